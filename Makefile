@@ -1,0 +1,37 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo install test lint benchmark lock
+
+demo: $(INSTALLED)
+	$(BIN)/snakemake --cores $(CORES)
+
+install: $(INSTALLED)
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+benchmark: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock faiss-cpu
+	$(BIN)/python -m benchmarks $(ARGS)
+
+# Needs uv on the PATH.
+lock:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-annotate --no-header --quiet --output-file requirements.lock
+
+$(INSTALLED): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "evoweight needs Python 3.11 or newer: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	@echo "Installing the dependencies into .venv; this takes a minute or two."
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	touch $@

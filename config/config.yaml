@@ -1,0 +1,19 @@
+# The demo, which runs when no --configfile is given. None of it applies to a run with your own file.
+# README.md, beside this file, explains every key.
+version: 1
+
+datasets:
+  tiles:
+    builtin: photo-tiles
+    features: [phow, dct]
+
+features:
+  phow: {words: 200, sizes: [4, 6], grids: [1, 2]}
+  dct: {words: 200}
+
+formulas:
+  my-formula: sqrt(TF) * IDF
+
+search:
+  presets: [quick]
+  seeds: 5

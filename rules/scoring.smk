@@ -1,0 +1,41 @@
+rule score_scheme:
+    input:
+        counts=paths.COUNTS,
+    output:
+        scores=paths.SCHEME_SCORES,
+    log:
+        "logs/score_scheme/{dataset}/{features}/fold-{fold}/{method}.log",
+    benchmark:
+        "logs/score_scheme/{dataset}/{features}/fold-{fold}/{method}.tsv"
+    conda:
+        "../envs/evoweight.yaml"
+    threads: cores.shared_by(study.baselines() + study.searches())
+    resources:
+        mem_mb=8000,
+        runtime=60,
+    params:
+        **stage("score", study.scoring_settings),
+    shell:
+        "{params.command} --log {log:q}"
+
+
+rule score_evolved:
+    input:
+        counts=paths.COUNTS,
+        formula=paths.FORMULA,
+    output:
+        scores=paths.EVOLVED_SCORES,
+    log:
+        "logs/score_evolved/{dataset}/{features}/fold-{fold}/{preset}-{seed}.log",
+    benchmark:
+        "logs/score_evolved/{dataset}/{features}/fold-{fold}/{preset}-{seed}.tsv"
+    conda:
+        "../envs/evoweight.yaml"
+    threads: cores.shared_by(study.searches())
+    resources:
+        mem_mb=8000,
+        runtime=60,
+    params:
+        **stage("score", study.scoring_settings),
+    shell:
+        "{params.command} --log {log:q}"

@@ -1,0 +1,19 @@
+rule search_formula:
+    input:
+        counts=paths.COUNTS,
+    output:
+        formula=paths.FORMULA,
+    log:
+        "logs/search_formula/{dataset}/{features}/fold-{fold}/{preset}-{seed}.log",
+    benchmark:
+        "logs/search_formula/{dataset}/{features}/fold-{fold}/{preset}-{seed}.tsv"
+    conda:
+        "../envs/evoweight.yaml"
+    threads: cores.shared_by(study.searches())
+    resources:
+        mem_mb=4000,
+        runtime=240,
+    params:
+        **stage("search_formula", study.search_settings),
+    shell:
+        "{params.command} --log {log:q}"

@@ -1,0 +1,48 @@
+"""A trained linear classifier, and training one from weighted rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evoweight.classifiers.gram import Gram, mean_row, split_along_mean, with_spare_column
+from evoweight.classifiers.gram_svm import GramSvm
+from evoweight.weighting.counts import row_slices
+
+_ENTRIES_PER_BLOCK = 1 << 22
+
+
+@dataclass(frozen=True)
+class LinearModel:
+    weights: np.ndarray
+    """(features + 1, classes); the last row is the bias."""
+    unconverged: int = 0
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        return rows.astype(np.float64) @ self.weights[:-1] + self.weights[-1]
+
+
+class GramRows:
+    """Weighted rows with their Gram matrix, scaled to a mean square length of 1 so that C means the same."""
+
+    def __init__(self, weighted: np.ndarray) -> None:
+        self._rest = with_spare_column(weighted)
+        self._scale = unit_scale(np.einsum("ij,ij->", weighted, weighted, dtype=np.float64), len(weighted))
+        self._rest *= np.float32(self._scale)
+        self._mean = mean_row(self._rest)
+        self.gram = Gram(split_along_mean(self._rest, self._mean), self._rest @ self._rest.T)
+
+    def fit(self, svm: GramSvm, c: float) -> LinearModel:
+        beta, bias, unconverged = svm.fit(self.gram, c)
+        mean = self._mean.astype(np.float64)
+        mean /= np.linalg.norm(mean)
+        weights = np.zeros((len(mean), len(bias)))
+        for rows in row_slices(self._rest.shape, _ENTRIES_PER_BLOCK):
+            weights += self._rest[rows].T.astype(np.float64) @ beta[rows]
+        # Rounding leaves a trace along the mean in the rest, where only `bias` belongs.
+        weights += np.outer(mean, bias - mean @ weights)
+        weights[:-1] *= self._scale
+        return LinearModel(weights, unconverged)
+
+
+def unit_scale(sum_of_squares: float, rows: int) -> float:
+    return float(np.sqrt(rows / sum_of_squares)) if sum_of_squares > 1e-60 else 1.0

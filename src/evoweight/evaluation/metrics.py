@@ -1,0 +1,34 @@
+"""Scores of predictions, averaged over the classes that are present in the truth."""
+
+import numpy as np
+
+
+def macro_f1(truth: np.ndarray, predicted: np.ndarray) -> float:
+    """Of classes numbered from 0."""
+    size = max(truth.max(), predicted.max()) + 1
+    actual, claimed = np.bincount(truth, minlength=size), np.bincount(predicted, minlength=size)
+    hits = np.bincount(truth[truth == predicted], minlength=size)
+    present = actual > 0
+    return float(np.mean(2 * hits[present] / (actual + claimed)[present]))
+
+
+def _auc(is_positive: np.ndarray, scores: np.ndarray) -> float:
+    """The chance that a positive outscores a negative; ties count half."""
+    negatives = np.sort(scores[~is_positive])
+    below, up_to = (np.searchsorted(negatives, scores[is_positive], side) for side in ("left", "right"))
+    return float(np.mean(below + up_to) / (2 * len(negatives)))
+
+
+def measure(truth: np.ndarray, classes: np.ndarray, scores: np.ndarray) -> dict[str, float]:
+    """Macro-F1, accuracy and one-vs-rest AUC, from labels and one column of `scores` for each of `classes`."""
+    predicted = classes[scores.argmax(axis=1)]
+    numbered = np.unique([truth, predicted], return_inverse=True)[1].reshape(2, -1)
+    columns, present = dict(zip(classes, scores.T, strict=True)), np.unique(truth)
+    # A class that training never saw has no scores, and ranks no better than chance.
+    unseen = np.zeros(len(truth))
+    aucs = [_auc(truth == label, columns.get(label, unseen)) for label in present] if len(present) > 1 else []
+    return {
+        "macro_f1": macro_f1(*numbered),
+        "accuracy": float(np.mean(truth == predicted)),
+        "auc": float(np.mean(aucs)) if aucs else np.nan,
+    }

@@ -1,0 +1,40 @@
+"""The long tables, one row a record, that all other tables and figures are made from."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from evoweight.evaluation.metrics import measure
+from evoweight.evaluation.results import KEY_COLUMNS, Key, Result
+
+Search = tuple[Key, dict[str, Any]]
+
+_HISTORY_COLUMNS = ["generation", "evaluations", "best_fitness", "mean_fitness", "mean_size", "best_formula"]
+
+
+def scores(results: Sequence[Result]) -> pd.DataFrame:
+    return pd.DataFrame([key | measure(s.truth, s.classes, s.scores) for key, s in results])
+
+
+def predictions(results: Sequence[Result]) -> pd.DataFrame:
+    return pd.concat(
+        pd.DataFrame(
+            {**key, "sample": s.samples, "group": s.groups, "truth": s.truth, "predicted": s.predicted}
+        )
+        for key, s in results
+    )
+
+
+def formulas(results: Sequence[Result]) -> pd.DataFrame:
+    return pd.DataFrame([key | s.learned for key, s in results])
+
+
+def generations(searches: Sequence[Search]) -> pd.DataFrame:
+    rows = [key | record for key, search in searches for record in search["history"]]
+    return pd.DataFrame(rows, columns=KEY_COLUMNS + _HISTORY_COLUMNS)
+
+
+def warnings(by_run: Iterable[tuple[Key, list[str]]]) -> pd.DataFrame:
+    rows = dict.fromkeys((key["dataset"], warning) for key, found in by_run for warning in found)
+    return pd.DataFrame(list(rows), columns=["dataset", "warning"])

@@ -1,0 +1,105 @@
+"""The estimator that evolves a weighting formula."""
+
+import logging
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from evoweight.errors import InputError
+from evoweight.parallel import one_blas_thread, usable_threads
+from evoweight.search.paper import PaperSearch
+from evoweight.search.problem import Problem, Record
+from evoweight.search.settings import DEFAULT_PRESET, search_settings
+from evoweight.vocabulary.layout import Layout
+from evoweight.weighting.counts import Counts, refuse_negative
+from evoweight.weighting.formula import weighting_text
+from evoweight.weighting.settings import WeightingSettings
+from evoweight.weighting.term_weighting import CountsTransformer
+
+_log = logging.getLogger("evoweight.progress")
+
+
+class EvolvedWeighting(CountsTransformer):
+    """Evolves a formula on the rows that it is fitted to, and then weights counts like `TermWeighting`.
+
+    Each generation is reported at level INFO to the logger "evoweight.progress".
+
+    Parameters
+    ----------
+    preset : "paper" or "quick"
+    layout, normalise, class_reduction : as for `TermWeighting`
+    settings : changes to the preset, with the keys of the config, such as `{"generations": 10}`
+    random_state : the search's seed
+    n_jobs : threads; they never change the result
+
+    Attributes
+    ----------
+    formula_ : the formula as text, which `TermWeighting` accepts
+    fitness_ : its fitness; the search maximised this, so it is no estimate of a test score
+    history_ : one dict a generation
+    """
+
+    def __init__(
+        self,
+        preset: str = DEFAULT_PRESET,
+        *,
+        layout: Any = None,
+        normalise: str = "l2",
+        class_reduction: str = "paper",
+        settings: Mapping[str, Any] | None = None,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.preset = preset
+        self.layout = layout
+        self.normalise = normalise
+        self.class_reduction = class_reduction
+        self.settings = settings
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def fit(self, X: Counts, y: Any, groups: Any = None) -> Self:
+        """Samples of one group are never validated against each other."""
+        settings = search_settings(self.preset, self.settings, "settings")
+        weighting = WeightingSettings.parse(
+            {"normalise": self.normalise, "class_reduction": self.class_reduction}
+        )
+        X, y = validate_data(self, X, y, accept_sparse="csr")
+        refuse_negative(X)
+        check_classification_targets(y)
+        if groups is not None and len(groups) != len(y):
+            raise InputError(f"there are {len(y)} samples, but groups has {len(groups)} entries")
+        classes = np.unique(y, return_inverse=True)[1]
+        groups = None if groups is None else np.unique(groups, return_inverse=True)[1]
+        problem = Problem(X, classes, groups, Layout.of(self.layout, X.shape[1]), weighting)
+        with one_blas_thread():
+            outcome = PaperSearch(problem, settings, self._seed(), usable_threads(self.n_jobs)).run(_report)
+        self.formula_, self.fitness_ = weighting_text(outcome.weighting), outcome.fitness
+        self.history_, self._details = outcome.history, outcome.details
+        self._weigher = problem.weigher(self.formula_).fit(X, classes)
+        return self
+
+    def transform(self, X: Counts) -> np.ndarray:
+        check_is_fitted(self)
+        return self._weigher.transform(self._checked(X, reset=False))
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31))
+
+
+def _report(record: Record) -> None:
+    _log.info(
+        "generation %(generation)d: fitness %(best_fitness).4f after %(evaluations)d evaluations", record
+    )

@@ -1,0 +1,99 @@
+"""The paper's fitness: the mean macro-F1 of an SVM over k folds."""
+
+import threading
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import xxhash
+
+from evoweight.classifiers.gram import Gram
+from evoweight.classifiers.gram_svm import GramSvm
+from evoweight.classifiers.llsvm import llsvm_scores
+from evoweight.classifiers.primal_svm import RowBlocks, fit_primal
+from evoweight.classifiers.settings import MOST_GRAM_ROWS
+from evoweight.evaluation.metrics import macro_f1
+from evoweight.samples.folds import Fold, stratified_folds
+from evoweight.search.memo import Memo
+from evoweight.search.pair_table import PairTable
+from evoweight.search.problem import Problem
+from evoweight.search.settings import PaperSettings
+from evoweight.weighting.counts import row_slices
+from evoweight.weighting.formula import Formula
+from evoweight.weighting.statistics import learn_statistics
+from evoweight.weighting.terminals import PAPER_TERMINALS, depends_on_sample, needs_labels, statistics_for
+
+_ENTRIES_PER_BLOCK = 1 << 22
+
+
+class Fitness(NamedTuple):
+    value: float
+    weights: bytes = b""
+    """A digest of the weights that an SVM was trained on; empty if none was needed."""
+    converged: bool = True
+
+
+WORST = Fitness(0.0)
+
+
+class FoldFitness:
+    """A pure function of the formula, safe to call from many threads."""
+
+    def __init__(self, problem: Problem, settings: PaperSettings, seed: int) -> None:
+        self._problem, self._settings = problem, settings
+        self.folds = stratified_folds(problem.classes, problem.groups, settings.folds, seed, "folds")
+        self._table = PairTable(problem.counts)
+        self._svm = GramSvm(problem.classes, problem.class_count)
+        self._memo, self._per_thread = Memo[Fitness](), threading.local()
+        names, reduction = statistics_for(PAPER_TERMINALS), problem.weighting.class_reduction
+
+        def terminals(rows: np.ndarray | slice) -> dict:
+            statistics = learn_statistics(names, problem.counts[rows], problem.classes[rows], reduction)
+            return self._table.terminals(statistics)
+
+        self._together = [(terminals(slice(None)), self.folds)]
+        self._apart = self._together
+        if settings.statistics_per_fold:
+            self._apart = [(terminals(fold[0]), [fold]) for fold in self.folds]
+
+    def __call__(self, formula: Formula) -> Fitness:
+        if not depends_on_sample(formula.terminals):
+            return WORST
+        tasks, digest = [], xxhash.xxh3_128()
+        for terminals, folds in self._apart if needs_labels(formula.terminals) else self._together:
+            values = self._table.evaluate(formula, terminals)
+            if values is None:
+                return WORST
+            digest.update(values.data)
+            tasks.append((values, folds))
+        key = digest.digest()
+        return self._memo.get(key) or self._memo.put(key, self._validate(tasks, key))
+
+    def _validate(self, tasks: Sequence[tuple[np.ndarray, Sequence[Fold]]], key: bytes) -> Fitness:
+        if not hasattr(self._per_thread, "rows"):
+            self._per_thread.rows = np.empty((self._table.shape[0], self._table.shape[1] + 1), np.float32)
+        rows, truth = self._per_thread.rows, self._problem.classes
+        f1s, converged = [], True
+        for values, folds in tasks:
+            self._table.fill(values, self._problem.weighting.normalise, rows)
+            scores, unconverged = self._held_out_scores(rows, folds)
+            converged &= not unconverged
+            predicted = scores.argmax(axis=1)
+            f1s += [macro_f1(truth[held], predicted[held]) for _, held in folds]
+        return Fitness(round(sum(f1s) / len(f1s), 12), key, converged)
+
+    def _held_out_scores(self, rows: np.ndarray, folds: Sequence[Fold]) -> tuple[np.ndarray, int]:
+        classes, class_count, c = self._problem.classes, self._problem.class_count, self._settings.c
+        if self._settings.fitness == "svm" and len(rows) <= MOST_GRAM_ROWS:
+            return self._svm.validate(Gram.consuming(rows), folds, c, finish=False)
+        rows, scores, unconverged = rows[:, :-1], np.zeros((len(rows), class_count)), 0
+        for train, held in folds:
+            if self._settings.fitness == "llsvm":
+                scores[held] = llsvm_scores(rows[train], classes[train], class_count, rows[held])
+                continue
+            stretches = row_slices((len(train), rows.shape[1]), _ENTRIES_PER_BLOCK)
+            with RowBlocks(rows[train[stretch]] for stretch in stretches) as blocks:
+                model = fit_primal(blocks, classes[train], class_count, c, threads=1)
+            scores[held] = model.scores(rows[held])
+            unconverged += model.unconverged
+        return scores, unconverged

@@ -1,0 +1,21 @@
+"""Draw the figures from the report's tables alone."""
+
+from evoweight.report import figures
+from evoweight.report.style import paper_style, save
+from evoweight.report.table_files import read_csv
+from evoweight.stages.job import Job, run
+
+
+def main(job: Job) -> None:
+    drawings = {
+        "gains": (figures.gains, "scores"),
+        "terminals": (figures.terminal_use, "formulas"),
+        "fitness": (figures.fitness, "generations"),
+    }
+    with paper_style():
+        for name, (draw, table) in drawings.items():
+            save(draw(read_csv(job.input(table))), job.outputs(name))
+
+
+if __name__ == "__main__":
+    run(main)

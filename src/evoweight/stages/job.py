@@ -1,0 +1,115 @@
+"""What every stage shares: its job file, its log, its provenance and its exit status."""
+
+import argparse
+import json
+import logging
+import sys
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import xxhash
+
+from evoweight.errors import BAD_INPUT_STATUS, DataWarning, InputError
+from evoweight.storage import read_provenance, write_text
+
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "deap", "pillow")
+_SECONDS_BETWEEN_PROGRESS = 15
+
+log = logging.getLogger("evoweight")
+
+
+@dataclass
+class Job:
+    recipe: dict[str, Any]
+    threads: int
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.recipe["settings"]
+
+    def inputs(self, name: str) -> list[Path]:
+        return [Path(file) for file in self.recipe["input"].get(name, [])]
+
+    def input(self, name: str) -> Path:
+        (file,) = self.inputs(name)
+        return file
+
+    def outputs(self, name: str) -> list[Path]:
+        return [Path(file) for file in self.recipe["output"][name]]
+
+    def output(self, name: str) -> Path:
+        (file,) = self.outputs(name)
+        return file
+
+    def warn(self, message: object) -> None:
+        if str(message) not in self.warnings:
+            self.warnings.append(str(message))
+            log.warning("warning: %s", message)
+
+    def provenance(self) -> dict[str, Any]:
+        """What made an output. Warnings travel with it, so that the report has those of every stage."""
+        files = [file for name in self.recipe["input"] for file in self.inputs(name)]
+        inputs = {str(file): read_provenance(file) for file in files if file.suffix in (".h5", ".json")}
+        digests = {file: upstream["digest"] for file, upstream in inputs.items()}
+        inherited = [warning for upstream in inputs.values() for warning in upstream["warnings"]]
+        return {
+            "digest": xxhash.xxh3_128_hexdigest(
+                " ".join([self.recipe["digest"], *digests.values()]).encode()
+            ),
+            "recipe": self.recipe["digest"],
+            "code": self.recipe["code"],
+            # Lists of samples are long, and the recipe's digest covers them.
+            "settings": {k: v for k, v in self.settings.items() if k not in ("samples", "splits", "train")},
+            "inputs": digests,
+            "versions": {library: version(library) for library in _LIBRARIES},
+            "warnings": list(dict.fromkeys([*inherited, *self.warnings])),
+        }
+
+
+class _Throttle(logging.Filter):
+    """Lets warnings through, and now and then a line of progress."""
+
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        due = time.monotonic() - self._last >= _SECONDS_BETWEEN_PROGRESS
+        if due:
+            self._last = time.monotonic()
+        return due or record.levelno > logging.INFO
+
+
+def run(stage: Callable[[Job], None]) -> None:
+    parser = argparse.ArgumentParser(description="Run one job of the workflow.")
+    parser.add_argument("job", type=Path)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--log", type=Path, required=True)
+    arguments = parser.parse_args()
+    job = Job(json.loads(arguments.job.read_bytes()), arguments.threads)
+    console = logging.StreamHandler()
+    console.addFilter(_Throttle())
+    console.setFormatter(logging.Formatter(f"[{job.recipe['name']}] %(message)s"))
+    log.handlers = [logging.FileHandler(arguments.log, "w", encoding="utf-8", errors="replace"), console]
+    log.setLevel(logging.INFO)
+    show_others = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *where: Any) -> None:
+        job.warn(message) if category is DataWarning else show_others(message, category, *where)
+
+    warnings.showwarning = show  # type: ignore[assignment]
+    try:
+        stage(job)
+    except InputError as error:
+        log.error("error: %s", error)
+        write_text(Path(job.recipe["errors"], f"{uuid4().hex}.txt"), f"{error}\n(in {job.recipe['name']})")
+        sys.exit(BAD_INPUT_STATUS)
+    except Exception:
+        log.exception("failed")
+        sys.exit(1)

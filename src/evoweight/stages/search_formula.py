@@ -1,0 +1,27 @@
+"""Evolve one formula on one fold's training rows."""
+
+from evoweight.search.evolved_weighting import EvolvedWeighting
+from evoweight.search.formula_file import FORMULA
+from evoweight.stages.job import Job, run
+from evoweight.vocabulary.counts_file import read_counts
+from evoweight.weighting.operators import PROTECTION_NOTE
+
+
+def main(job: Job) -> None:
+    train, settings = read_counts(job.input("counts"), "train"), job.settings
+    search = EvolvedWeighting(
+        settings["preset"],
+        layout=train.layout,
+        settings=settings["search"],
+        random_state=settings["seed"],
+        n_jobs=job.threads,
+        **settings["weighting"],
+    ).fit(train.counts, train.labels, train.groups)
+    found = {"formula": search.formula_, "note": PROTECTION_NOTE, "fitness": search.fitness_}
+    FORMULA.write_json(
+        job.output("formula"), job.provenance(), found | search._details | {"history": search.history_}
+    )
+
+
+if __name__ == "__main__":
+    run(main)

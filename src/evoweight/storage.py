@@ -1,0 +1,93 @@
+"""Versioned HDF5 and JSON files, written whole or not at all."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import h5py
+import numpy as np
+
+from evoweight.errors import InputError
+
+Provenance = Mapping[str, Any]
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once the block has succeeded."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid4().hex}.{path.name}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of stored file. HDF5 locks are off: each file has one writer and appears by rename."""
+
+    name: str
+    version: int
+
+    @contextmanager
+    def create_hdf5(self, path: Path, provenance: Provenance) -> Iterator[h5py.File]:
+        with replacing(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+            file.attrs.update(format=self.name, version=self.version, provenance=json.dumps(provenance))
+            yield file
+
+    @contextmanager
+    def open_hdf5(self, path: Path) -> Iterator[h5py.File]:
+        try:
+            file = h5py.File(path, "r", locking=False)
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read as HDF5 ({error})") from None
+        with file:
+            self._check(path, file.attrs)
+            yield file
+
+    def write_json(self, path: Path, provenance: Provenance, content: Mapping[str, Any]) -> None:
+        document = {"format": self.name, "version": self.version, **content, "provenance": provenance}
+        write_text(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
+
+    def read_json(self, path: Path) -> dict[str, Any]:
+        try:
+            document = json.loads(path.read_bytes())
+        except (OSError, ValueError) as error:
+            raise InputError(f"{path}: cannot be read as JSON ({error})") from None
+        self._check(path, document)
+        return document
+
+    def _check(self, path: Path, header: Mapping[str, Any]) -> None:
+        if header.get("format") != self.name:
+            raise InputError(f"{path}: not an {self.name} file")
+        if header["version"] > self.version:
+            raise InputError(
+                f"{path}: format version {header['version']} is newer than this evoweight reads "
+                f"({self.version}). Upgrade evoweight."
+            )
+
+
+def read_provenance(path: Path) -> dict[str, Any]:
+    if path.suffix == ".json":
+        return json.loads(path.read_bytes())["provenance"]
+    with h5py.File(path, "r", locking=False) as file:
+        return json.loads(file.attrs["provenance"])
+
+
+def put_texts(group: h5py.Group, name: str, texts: Iterable[str]) -> None:
+    group.create_dataset(name, data=np.array([str(text) for text in texts], dtype=h5py.string_dtype()))
+
+
+def get_texts(group: h5py.Group, name: str) -> np.ndarray:
+    return np.array(group[name].asstr()[:].tolist(), dtype=str)

@@ -1,0 +1,1 @@
+"""From local descriptors to counts of visual words."""

@@ -1,0 +1,86 @@
+"""The estimator that turns images into counts of visual words."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from evoweight.descriptors.extraction import extract
+from evoweight.descriptors.settings import FeatureSettings, feature_settings
+from evoweight.errors import InputError
+from evoweight.parallel import thread_map, usable_threads
+from evoweight.samples.images import Image
+from evoweight.vocabulary.codebook import Codebook, count_words
+from evoweight.vocabulary.sampling import sample_one
+
+
+class BagOfWords(TransformerMixin, BaseEstimator):
+    """Counts of visual words in a spatial pyramid.
+
+    Parameters
+    ----------
+    features : "phow" or "dct"
+    words, grids : the vocabulary's size and the pyramid's grids; None takes the kind's default
+    settings : any other keys of a `features` entry in the config, such as `{"step": 4}`
+    random_state : seed of the vocabulary
+    n_jobs : threads; they never change the result
+
+    Attributes
+    ----------
+    vocabulary_ : array (words, dimensions)
+    layout_ : the pyramid, to pass as `layout=` to `TermWeighting` and `EvolvedWeighting`
+    """
+
+    def __init__(
+        self,
+        features: str = "phow",
+        *,
+        words: int | None = None,
+        grids: Sequence[int] | None = None,
+        settings: Mapping[str, Any] | None = None,
+        random_state: int | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.features = features
+        self.words = words
+        self.grids = grids
+        self.settings = settings
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Iterable[Image], y: Any = None) -> Self:
+        """Learn the vocabulary from image files or arrays."""
+        settings = self._settings()
+
+        def sample(image: Image) -> np.ndarray:
+            return sample_one(extract(image, settings).vectors, settings.sample_per_image)
+
+        return self._fit_sampled(thread_map(sample, _images(X), usable_threads(self.n_jobs)))
+
+    def transform(self, X: Iterable[Image]) -> sparse.csr_array:
+        """Counts, one row an image."""
+        check_is_fitted(self)
+        codebook = Codebook(self.vocabulary_, self.layout_)
+        (counts,) = count_words(_images(X), self._fitted_settings, [codebook], usable_threads(self.n_jobs))
+        return counts
+
+    def _fit_sampled(self, samples: Iterable[np.ndarray]) -> Self:
+        """The second half of `fit`, where the workflow enters with its cached samples."""
+        self._fitted_settings = self._settings()
+        codebook = Codebook.learn(samples, self._fitted_settings, usable_threads(self.n_jobs))
+        self.vocabulary_, self.layout_ = codebook.centres, codebook.layout
+        return self
+
+    def _settings(self) -> FeatureSettings:
+        named = {"kind": self.features, "words": self.words, "grids": self.grids, "seed": self.random_state}
+        given = {key: value for key, value in named.items() if value is not None}
+        return feature_settings({**(self.settings or {}), **given})
+
+
+def _images(given: Iterable[Image]) -> Iterable[Image]:
+    if isinstance(given, str):
+        raise InputError(f"expected a list of images, not the single text {given!r}")
+    return given

@@ -1,0 +1,36 @@
+"""Bounded samples of descriptors, decided by content alone: not by names, labels or order."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import xxhash
+
+
+def _generator(vectors: np.ndarray, seed: int) -> np.random.Generator:
+    return np.random.default_rng([seed, xxhash.xxh3_64_intdigest(np.ascontiguousarray(vectors).ravel().data)])
+
+
+def sample_one(vectors: np.ndarray, most: int) -> np.ndarray:
+    """At most `most` of one sample's descriptors."""
+    if len(vectors) <= most:
+        return vectors
+    return vectors[_generator(vectors, 0).choice(len(vectors), most, replace=False)]
+
+
+def pool(samples: Iterable[np.ndarray], most: int, seed: int) -> np.ndarray:
+    """A uniform draw of at most `most` descriptors from a stream, holding about twice that many at a time."""
+    keys, vectors, held = [], [], 0
+    for sample in samples:
+        keys.append(_generator(sample, seed).random(len(sample)))
+        vectors.append(sample)
+        held += len(sample)
+        if held > 2 * most:
+            kept_keys, kept_vectors = _smallest(keys, vectors, most)
+            keys, vectors, held = [kept_keys], [kept_vectors], most
+    return _smallest(keys, vectors, most)[1] if keys else np.empty((0, 0))
+
+
+def _smallest(keys: list[np.ndarray], vectors: list[np.ndarray], most: int) -> tuple[np.ndarray, np.ndarray]:
+    joined = np.concatenate(keys)
+    kept = np.argsort(joined, kind="stable")[:most]
+    return joined[kept], np.concatenate(vectors)[kept]

@@ -1,0 +1,1 @@
+"""Term statistics, the formula language and the standard schemes."""

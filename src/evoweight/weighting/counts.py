@@ -1,0 +1,31 @@
+"""Count matrices, dense or sparse, read a few rows at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from evoweight.errors import InputError
+
+Counts = Any
+"""A NumPy array or a SciPy CSR matrix, one row a sample."""
+
+_ENTRIES_PER_BLOCK = 1 << 16
+
+
+def dense(counts: Counts) -> np.ndarray:
+    return np.asarray(counts if isinstance(counts, np.ndarray) else counts.toarray(), np.float64)
+
+
+def row_slices(shape: tuple[int, int], entries: int = _ENTRIES_PER_BLOCK) -> Iterator[slice]:
+    """By default, stretches of rows small enough that a formula's temporaries stay in cache."""
+    step = max(1, entries // max(1, shape[1]))
+    return (slice(start, min(start + step, shape[0])) for start in range(0, shape[0], step))
+
+
+def refuse_negative(counts: Counts) -> None:
+    if counts.min() < 0:
+        row, column = np.unravel_index(counts.argmin(), counts.shape)
+        raise InputError(
+            f"Negative values in data are not counts: row {row}, column {column} holds {counts[row, column]}"
+        )

@@ -1,0 +1,85 @@
+"""A formula as plain data: its nodes in prefix order."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from evoweight.weighting.operators import INFIX_PRECEDENCE, OPERATORS, SIGN_PRECEDENCE
+
+Node = str | float
+Value = TypeVar("Value")
+
+_ATOM_PRECEDENCE = 5
+
+
+def arity(node: Node) -> int:
+    return OPERATORS[node].arity if isinstance(node, str) and node in OPERATORS else 0
+
+
+@dataclass(frozen=True)
+class Formula:
+    nodes: tuple[Node, ...]
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __str__(self) -> str:
+        return self.fold(_leaf_text, _operator_text)[0]
+
+    @property
+    def depth(self) -> int:
+        """Nodes on the longest path; a lone terminal has depth 1."""
+        return self.fold(lambda _: 1, lambda _, depths: 1 + max(depths))
+
+    @property
+    def terminals(self) -> list[str]:
+        """Each use of a terminal."""
+        return [node for node in self.nodes if isinstance(node, str) and node not in OPERATORS]
+
+    def fold(self, leaf: Callable[[Node], Value], combine: Callable[[str, list[Value]], Value]) -> Value:
+        """Compute a value from the leaves up."""
+        stack: list[Value] = []
+        for node in reversed(self.nodes):
+            operands = [stack.pop() for _ in range(arity(node))]
+            stack.append(combine(str(node), operands) if operands else leaf(node))
+        return stack.pop()
+
+    def evaluate(self, lookup: Callable[[str], np.ndarray]) -> np.ndarray:
+        """The values, broadcast from those of the terminals. Overflow leaves them infinite or NaN."""
+        with np.errstate(all="ignore"):
+            return self.fold(
+                lambda node: lookup(node) if isinstance(node, str) else np.asarray(node),
+                lambda name, operands: OPERATORS[name].apply(*operands),
+            )
+
+
+Weighting = tuple[Formula, ...]
+"""Formulas whose outputs are joined side by side."""
+
+
+def weighting_text(weighting: Iterable[Formula]) -> str:
+    return "; ".join(map(str, weighting))
+
+
+def terminals_of(weighting: Iterable[Formula]) -> set[str]:
+    return {name for formula in weighting for name in formula.terminals}
+
+
+def _leaf_text(node: Node) -> tuple[str, int]:
+    text = node if isinstance(node, str) else repr(float(node)).removesuffix(".0")
+    return text, SIGN_PRECEDENCE if text.startswith("-") else _ATOM_PRECEDENCE
+
+
+def _operator_text(name: str, operands: list[tuple[str, int]]) -> tuple[str, int]:
+    if name not in INFIX_PRECEDENCE:
+        return f"{name}({', '.join(text for text, _ in operands)})", _ATOM_PRECEDENCE
+    precedence = INFIX_PRECEDENCE[name]
+    (left, left_precedence), (right, right_precedence) = operands
+    # Rounding makes a + (b + c) differ from a + b + c, so the tree's grouping is always kept.
+    if left_precedence < precedence or (name == "^" and left_precedence == precedence):
+        left = f"({left})"
+    if right_precedence <= precedence:
+        right = f"({right})"
+    return (f"{left}^{right}" if name == "^" else f"{left} {name} {right}"), precedence

@@ -1,0 +1,62 @@
+"""The language's operators. Each is protected: outside its domain it gives a number, not NaN."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+Array = np.ndarray
+
+
+@dataclass(frozen=True)
+class Operator:
+    arity: int
+    apply: Callable[..., Array]
+
+
+def _divide(a: Array, b: Array) -> Array:
+    return a / (b + (b == 0))
+
+
+def _log2(x: Array) -> Array:
+    return np.log2(np.abs(x) + (x == 0))
+
+
+def _log(x: Array) -> Array:
+    return np.log(np.abs(x) + (x == 0))
+
+
+def _power(x: Array, exponent: Array) -> Array:
+    undefined = ((x < 0) & (exponent != np.round(exponent))) | ((x == 0) & (exponent != 0))
+    # Zeros are the common case here, and the slow path of NumPy's `power`.
+    return np.power(np.where(undefined, 1, x), exponent) * ~undefined
+
+
+OPERATORS: dict[str, Operator] = {
+    "+": Operator(2, np.add),
+    "-": Operator(2, np.subtract),
+    "*": Operator(2, np.multiply),
+    "/": Operator(2, _divide),
+    "^": Operator(2, _power),
+    "min": Operator(2, np.minimum),
+    "max": Operator(2, np.maximum),
+    "log2": Operator(1, _log2),
+    "sqrt": Operator(1, lambda x: np.sqrt(np.maximum(x, 0))),
+    "square": Operator(1, np.square),
+    "log": Operator(1, _log),
+    "log1p": Operator(1, lambda x: np.copysign(np.log1p(np.abs(x)), x)),
+    "sat": Operator(1, lambda x: x / (1 + np.abs(x))),
+    "abs": Operator(1, np.abs),
+    "neg": Operator(1, np.negative),
+    "cos": Operator(1, np.cos),
+    "sin": Operator(1, np.sin),
+}
+
+INFIX_PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}
+SIGN_PRECEDENCE = 3
+PAPER_OPERATORS = ("+", "-", "*", "/", "log2", "sqrt", "square")
+
+PROTECTION_NOTE = (
+    "Operators are protected: a / 0 = a; log2 and log take |x| and give 0 at 0; log1p keeps the sign of x; "
+    "sqrt and ^ give 0 where they are undefined."
+)

@@ -1,0 +1,111 @@
+"""From text to formulas, with errors that point at the place."""
+
+import math
+import re
+from typing import NamedTuple, NoReturn
+
+from evoweight.errors import InputError, suggest
+from evoweight.weighting.formula import Formula, Node, Weighting
+from evoweight.weighting.operators import INFIX_PRECEDENCE, OPERATORS, SIGN_PRECEDENCE
+from evoweight.weighting.terminals import PAPER_ALIASES, TERMINALS
+
+MOST_CHARACTERS = 50_000
+MOST_NESTING = 200
+
+_TOKEN = re.compile(
+    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>[A-Za-z_]\w*)|(?P<sign>\*\*|\S)"
+)
+_FUNCTIONS = [name for name in OPERATORS if name not in INFIX_PRECEDENCE]
+_CONTEXT = 40
+
+
+class _Token(NamedTuple):
+    kind: str
+    text: str
+    position: int
+
+
+def parse(text: str) -> Weighting:
+    """One or more formulas, separated by semicolons."""
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"a formula may have {MOST_CHARACTERS} characters, and this one has {len(text)}")
+    return _Parser(text).weighting()
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        found = [
+            _Token(str(match.lastgroup), match.group().replace("**", "^"), match.start())
+            for match in _TOKEN.finditer(text)
+        ]
+        self._tokens = [_Token("end", "", len(text)), *reversed(found)]
+
+    def weighting(self) -> Weighting:
+        formulas = [Formula(tuple(self._expression(0, 0)))]
+        while self._take(";"):
+            formulas.append(Formula(tuple(self._expression(0, 0))))
+        if self._tokens[-1].kind != "end":
+            self._fail(self._tokens[-1], f"expected an operator, not '{self._tokens[-1].text}'")
+        return tuple(formulas)
+
+    def _expression(self, above: int, nesting: int) -> list[Node]:
+        """Everything that binds more tightly than the precedence `above`."""
+        if nesting > MOST_NESTING:
+            self._fail(self._tokens[-1], f"nested more than {MOST_NESTING} deep")
+        nodes = self._operand(nesting + 1)
+        while (precedence := INFIX_PRECEDENCE.get(self._tokens[-1].text, 0)) > above:
+            name = self._tokens.pop().text
+            nodes = [name, *nodes, *self._expression(precedence - (name == "^"), nesting + 1)]
+        return nodes
+
+    def _operand(self, nesting: int) -> list[Node]:
+        token = self._tokens.pop()
+        if token.kind == "number":
+            if not math.isfinite(float(token.text)):
+                self._fail(token, f"{token.text} is too large")
+            return [float(token.text)]
+        if token.kind == "name":
+            return self._call(token, nesting) if self._take("(") else [self._terminal(token)]
+        if token.text == "-":
+            nodes = self._expression(SIGN_PRECEDENCE, nesting)
+            return [-nodes[0]] if isinstance(nodes[0], float) else ["neg", *nodes]
+        if token.text != "(":
+            self._fail(token, "expected a number, a terminal, a function or '('")
+        nodes = self._expression(0, nesting)
+        self._expect(")")
+        return nodes
+
+    def _call(self, token: _Token, nesting: int) -> list[Node]:
+        if token.text not in _FUNCTIONS:
+            self._fail(token, f"unknown function '{token.text}'. {suggest(token.text, _FUNCTIONS)}")
+        nodes = [token.text, *self._expression(0, nesting)]
+        for _ in range(OPERATORS[token.text].arity - 1):
+            self._expect(",")
+            nodes += self._expression(0, nesting)
+        self._expect(")")
+        return nodes
+
+    def _terminal(self, token: _Token) -> str:
+        name = PAPER_ALIASES.get(token.text, token.text)
+        if name in _FUNCTIONS:
+            self._expect("(")
+        if name not in TERMINALS:
+            self._fail(token, f"unknown terminal '{name}'. {suggest(name, TERMINALS)}")
+        return name
+
+    def _take(self, text: str) -> bool:
+        found = self._tokens[-1].text == text
+        if found:
+            self._tokens.pop()
+        return found
+
+    def _expect(self, text: str) -> None:
+        if not self._take(text):
+            self._fail(self._tokens[-1], f"expected '{text}'")
+
+    def _fail(self, token: _Token, problem: str) -> NoReturn:
+        start = max(0, token.position - _CONTEXT)
+        excerpt = re.sub(r"\s", " ", self._text[start : token.position + _CONTEXT])
+        pointer = " " * (token.position - start) + "^"
+        raise InputError(f"position {token.position + 1} of the formula: {problem}\n  {excerpt}\n  {pointer}")

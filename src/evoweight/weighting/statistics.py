@@ -1,0 +1,123 @@
+"""Terminals that are learned from training rows: a number, or one number a term."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+import numpy as np
+
+from evoweight.errors import InputError
+from evoweight.weighting.counts import Counts, dense, row_slices
+
+Array = np.ndarray
+
+_BNS_CLIP = 0.0005
+_LEAST_FALSE_POSITIVE_RATE = 1e-8
+
+
+class Training:
+    """Tallies of the training rows. `tp`, `fp`, `fn` and `tn` are by presence, one row a class."""
+
+    def __init__(self, counts: Counts, labels: Array | None) -> None:
+        self.counts = counts
+        self.n, self.terms = counts.shape
+        self._classes = np.zeros(self.n, int) if labels is None else np.unique(labels, return_inverse=True)[1]
+        self.positives = np.bincount(self._classes)[:, None].astype(float)
+        self.negatives = self.n - self.positives
+
+    @cached_property
+    def _tallies(self) -> tuple[Array, Array, Array]:
+        tp, totals, peaks = np.zeros((len(self.positives), self.terms)), *np.zeros((2, self.terms))
+        for rows in row_slices(self.counts.shape):
+            block = dense(self.counts[rows])
+            for label, present in zip(self._classes[rows], block > 0, strict=True):
+                tp[label] += present
+            totals += block.sum(axis=0)
+            np.maximum(peaks, block.max(axis=0), out=peaks)
+        return tp, totals, peaks
+
+    tp = property(lambda self: self._tallies[0])
+    totals = property(lambda self: self._tallies[1])
+    peaks = property(lambda self: self._tallies[2])
+    df = cached_property(lambda self: self.tp.sum(axis=0))
+    fp = property(lambda self: self.df - self.tp)
+    fn = property(lambda self: self.positives - self.tp)
+    tn = property(lambda self: self.negatives - self.fp)
+    tpr = property(lambda self: self.tp / self.positives)
+    fpr = property(lambda self: _ratio(self.fp, self.negatives))
+
+
+def _ratio(a: Array, b: Array) -> Array:
+    """a / b, and 0 where b is 0."""
+    return np.where(b == 0, 0, a / np.where(b == 0, 1, b))
+
+
+def _bits(a: Array, b: Array) -> Array:
+    """The entropy of a two-way split, times its size."""
+    return sum(-part * np.log2(np.where(part > 0, _ratio(part, a + b), 1)) for part in (a, b))
+
+
+def _chi_squared(t: Training) -> Array:
+    return _ratio(t.n * (t.tp * t.tn - t.fp * t.fn) ** 2, t.positives * t.negatives * t.df * (t.n - t.df))
+
+
+def _information_gain(t: Training) -> Array:
+    return np.maximum(_bits(t.positives, t.negatives) - _bits(t.tp, t.fp) - _bits(t.fn, t.tn), 0) / t.n
+
+
+def _bi_normal_separation(t: Training) -> Array:
+    from scipy.special import ndtri  # Slow to import, and the Snakefile needs only the terminals' names.
+
+    tpr, fpr = (ndtri(np.clip(rate, _BNS_CLIP, 1 - _BNS_CLIP)) for rate in (t.tpr, t.fpr))
+    return np.abs(tpr - fpr)
+
+
+def _inverse_gravity_moment(t: Training) -> Array:
+    ranked = -np.sort(-t.tpr, axis=0)
+    return _ratio(ranked[0], (np.arange(1, len(ranked) + 1)[:, None] * ranked).sum(axis=0))
+
+
+UNSUPERVISED: dict[str, Callable[[Training], Array | float]] = {
+    "N": lambda t: t.n,
+    "V": lambda t: t.terms,
+    "AVGLEN": lambda t: t.totals.sum() / t.n,
+    "FGT": lambda t: t.totals,
+    "DF": lambda t: t.df,
+    "MAXTF": lambda t: t.peaks,
+    "IDF": lambda t: np.log(t.n / np.where(t.df == 0, t.n, t.df)),
+}
+
+# Those that give one row a class are reduced to one value a term.
+SUPERVISED: dict[str, Callable[[Training], Array]] = {
+    "CHI": _chi_squared,
+    "IG": _information_gain,
+    "TP": lambda t: t.tp,
+    "FP": lambda t: t.fp,
+    "TN": lambda t: t.tn,
+    "FN": lambda t: t.fn,
+    "ACC": lambda t: (t.tp + t.tn) / t.n,
+    "ACCBAL": lambda t: np.abs(t.tpr - t.fpr),
+    "BNS": _bi_normal_separation,
+    "F1": lambda t: 2 * t.tp / (t.positives + t.df),
+    "ODDS": lambda t: t.tp * t.tn / (np.maximum(t.fp, 1) * np.maximum(t.fn, 1)),
+    "POWER": lambda t: (1 - t.fpr) ** 5 - (1 - t.tpr) ** 5,
+    "PR": lambda t: t.tpr / np.where(t.fp == 0, _LEAST_FALSE_POSITIVE_RATE, t.fpr),
+    "RF": lambda t: np.log2(2 + t.tp / np.maximum(t.fp, 1)),
+    "IGM": _inverse_gravity_moment,
+}
+
+
+def learn_statistics(
+    names: Iterable[str], counts: Counts, labels: Array | None, class_reduction: str
+) -> dict[str, Array]:
+    """The named statistics. The reduction `paper` takes the mean for RF and the maximum for the rest."""
+    training = Training(counts, labels)
+    learned = {}
+    for name in sorted(names):
+        if name in SUPERVISED and labels is None:
+            raise InputError(f"the terminal {name} is learned from labels, and requires y to be passed")
+        values = np.asarray((UNSUPERVISED | SUPERVISED)[name](training), np.float64)
+        if values.ndim == 2:
+            averaged = class_reduction == "mean" or (class_reduction == "paper" and name == "RF")
+            values = values.mean(axis=0) if averaged else values.max(axis=0)
+        learned[name] = values
+    return learned

@@ -1,0 +1,39 @@
+"""Where the workflow keeps its files, relative to the working folder."""
+
+import re
+from pathlib import Path
+
+import xxhash
+
+DOWNLOADS = Path("data/downloads")
+DERIVED = "data/derived"
+JOBS = Path(DERIVED, ".jobs")
+DIGESTS = Path(DERIVED, ".digests")
+INPUT_ERRORS = Path(DERIVED, ".input-errors")
+
+_FEATURES = DERIVED + "/{dataset}/{features}"
+_FOLD = _FEATURES + "/fold-{fold}"
+
+SPLITS = DERIVED + "/{dataset}/splits.json"
+DESCRIPTORS = _FEATURES + "/descriptors/{shard}.h5"
+SHARD_COUNTS = _FEATURES + "/shard-counts/{shard}.h5"
+VOCABULARY = _FOLD + "/vocabulary.h5"
+COUNTS = _FOLD + "/counts.h5"
+FORMULA = _FOLD + "/search/{preset}/seed-{seed}.json"
+SCHEME_SCORES = _FOLD + "/scores/{method}.h5"
+EVOLVED_SCORES = _FOLD + "/scores/evolved/{preset}/seed-{seed}.h5"
+
+TABLES = "reports/tables"
+FIGURES = "reports/figures"
+SUMMARY = TABLES + "/summary.txt"
+
+ID_PATTERN = r"[a-z0-9][a-z0-9_-]*"
+_LONGEST_ID = 60
+
+
+def safe_id(name: str) -> str:
+    """A user's name for something as a path component, unique even where letter case is not."""
+    if re.fullmatch(ID_PATTERN, name) and len(name) <= _LONGEST_ID:
+        return name
+    readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:_LONGEST_ID]
+    return f"{readable or 'x'}-{xxhash.xxh3_64_hexdigest(name.encode())[:8]}"
