@@ -37,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     run = commands.add_parser(
         "run",
         help="run the whole workflow on one data set",
-        description=f"Write DIR/{_CONFIG_NAME} and run the workflow in DIR. Other keys in that file are kept.",
+        description=f"Write DIR/{_CONFIG_NAME} and run the workflow there. Keys that you add are kept.",
         epilog="Arguments after -- go to snakemake, as in: -- --dry-run",
     )
     run.add_argument("data", metavar="DATA", type=Path, help="a folder of class folders, or a sample sheet")

@@ -1,7 +1,7 @@
 """The Gram matrix of a linear SVM with a bias, split so that float32 keeps what tells rows apart.
 
-Weighted rows share most of their direction, and for some formulas they differ only in the fifth digit. So each
-row, extended by the bias's constant 1, is split into a part along the mean row and the rest:
+Weighted rows share most of their direction, and for some formulas they differ only in the fifth digit. So
+each row, extended by the bias's constant 1, is split into a part along the mean row and the rest:
 `x_i . x_j + 1 = along_i * along_j + rest_ij`.
 """
 

@@ -13,7 +13,7 @@ from evoweight.samples.folds import Fold
 
 _MOST_EPOCHS = 200
 _MOST_NEWTON_STEPS = 100
-_FINAL_TOLERANCE = 1e-3
+_FINAL_TOLERANCE = 1e-4
 _LEAST_TOLERANCE = 1e-13
 
 

@@ -26,7 +26,7 @@ class GramRows:
 
     def __init__(self, weighted: np.ndarray) -> None:
         self._rest = with_spare_column(weighted)
-        self._scale = unit_scale(np.einsum("ij,ij->", weighted, weighted, dtype=np.float64), len(weighted))
+        self._scale = unit_scale(square_lengths(weighted))
         self._rest *= np.float32(self._scale)
         self._mean = mean_row(self._rest)
         self.gram = Gram(split_along_mean(self._rest, self._mean), self._rest @ self._rest.T)
@@ -44,5 +44,10 @@ class GramRows:
         return LinearModel(weights, unconverged)
 
 
-def unit_scale(sum_of_squares: float, rows: int) -> float:
-    return float(np.sqrt(rows / sum_of_squares)) if sum_of_squares > 1e-60 else 1.0
+def square_lengths(rows: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", rows, rows, dtype=np.float64)
+
+
+def unit_scale(squares: np.ndarray) -> float:
+    """Blank rows do not count, so that rows of unit length stay as they are."""
+    return float(np.sqrt(np.count_nonzero(squares) / squares.sum())) if squares.sum() > 1e-60 else 1.0

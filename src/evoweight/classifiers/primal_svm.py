@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize, sparse
 
-from evoweight.classifiers.linear_svm import LinearModel, unit_scale
+from evoweight.classifiers.linear_svm import LinearModel, square_lengths, unit_scale
 from evoweight.parallel import thread_map
 
 _DENSEST_SPARSE = 0.1
@@ -23,11 +23,11 @@ class RowBlocks(AbstractContextManager["RowBlocks"]):
     def __init__(self, blocks: Iterable[np.ndarray]) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="evoweight-")
         self._blocks: list[tuple[slice, Any]] = []
-        self.rows, squares, held = 0, 0.0, 0
+        self.rows, held, squares = 0, 0, []
         total: Any = 0
         for block in blocks:
             total = total + block.sum(axis=0, dtype=np.float64)
-            squares += np.einsum("ij,ij->", block, block, dtype=np.float64)
+            squares.append(square_lengths(block))
             kept: Any = block
             if np.count_nonzero(block) <= _DENSEST_SPARSE * block.size:
                 kept = sparse.csr_array(block)
@@ -39,7 +39,7 @@ class RowBlocks(AbstractContextManager["RowBlocks"]):
                 np.save(kept, block)
             self._blocks.append((slice(self.rows, self.rows + len(block)), kept))
             self.rows += len(block)
-        self.scale = unit_scale(squares, self.rows)
+        self.scale = unit_scale(np.concatenate(squares))
         self.mean = total * self.scale / self.rows
 
     def __iter__(self) -> Iterator[tuple[slice, Any]]:

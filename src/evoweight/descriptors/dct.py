@@ -10,7 +10,7 @@ _FREQUENCIES = 8
 
 
 def describe(pixels: np.ndarray, settings: DctSettings) -> LocalDescriptors:
-    """Descriptors of a float image in [0, 1]. Grey counts as three equal channels; partial patches are left."""
+    """Descriptors of a float image in [0, 1]. Grey counts as three channels; partial patches are left."""
     height, width = pixels.shape[:2]
     side, kept = settings.patch, min(settings.patch, _FREQUENCIES)
     rows, columns = height // side, width // side

@@ -30,7 +30,7 @@ def describe(pixels: np.ndarray, settings: PhowSettings) -> LocalDescriptors:
 
 def dense_sift(grey: np.ndarray, settings: PhowSettings) -> tuple[np.ndarray, np.ndarray]:
     """Centres (x, y in pixels) and uint8 descriptors, ordered by size, then x, then y."""
-    grey = np.require(grey, np.float32, "CW")
+    grey = np.require(grey, np.float32, ["C", "W"])
     origins = [_origins(grey.shape, size, settings) for size in settings.sizes]
     total = sum(len(xs) * len(ys) for xs, ys in origins)
     centres, vectors = np.empty((total, 2)), np.empty((total, _DIMENSIONS), np.uint8)

@@ -20,7 +20,7 @@ def _auc(is_positive: np.ndarray, scores: np.ndarray) -> float:
 
 
 def measure(truth: np.ndarray, classes: np.ndarray, scores: np.ndarray) -> dict[str, float]:
-    """Macro-F1, accuracy and one-vs-rest AUC, from labels and one column of `scores` for each of `classes`."""
+    """Macro-F1, accuracy and one-vs-rest AUC, from labels and a column of `scores` for each class."""
     predicted = classes[scores.argmax(axis=1)]
     numbered = np.unique([truth, predicted], return_inverse=True)[1].reshape(2, -1)
     columns, present = dict(zip(classes, scores.T, strict=True)), np.unique(truth)

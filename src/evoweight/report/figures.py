@@ -56,7 +56,7 @@ def terminal_use(formulas: pd.DataFrame) -> Figure:
         ]
         axes.bar(numbered, [100 * uses[name] / len(texts) for name in names], color=COLOURS[0])
         axes.tick_params(axis="x", labelrotation=90)
-        axes.set(ylabel="Formulas that use it, %", ylim=(0, 100), title=f"{preset}: {len(texts)} formula(s)")
+        axes.set(ylabel="Formulas, %", ylim=(0, 100), title=f"{preset}: {len(texts)} formula(s)")
         axes.margins(x=0.01)
     return figure
 
@@ -74,10 +74,17 @@ def fitness(generations: pd.DataFrame) -> Figure:
             curve = (
                 of_seed.pivot(index="generation", columns="fold", values="best_fitness").ffill().mean(axis=1)
             )
-            style = {"color": COLOURS[number % len(COLOURS)], "linestyle": ("-", "--", ":", "-.")[number % 4]}
-            axes.plot(curve, drawstyle="steps-post", label=f"seed {seed}", linewidth=1.1, **style)
+            colour, dashes = COLOURS[number % len(COLOURS)], ("-", "--", ":", "-.")[number % 4]
+            axes.plot(
+                curve,
+                drawstyle="steps-post",
+                label=f"seed {seed}",
+                linewidth=1.1,
+                color=colour,
+                linestyle=dashes,
+            )
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        axes.set_ylabel("" if place % columns else "Best fitness on training rows")
+        axes.set_ylabel("" if place % columns else "Best fitness")
     figure.legend(
         *figure.axes[0].get_legend_handles_labels(),
         loc="outside lower center",

@@ -22,7 +22,12 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
 
 
 def read_csv(path: Path) -> pd.DataFrame:
-    return pd.read_csv(path, converters=dict.fromkeys(_TEXT_COLUMNS, unescape))
+    return pd.read_csv(
+        path,
+        keep_default_na=False,
+        na_values={"auc": [""]},
+        converters=dict.fromkeys(_TEXT_COLUMNS, unescape),
+    )
 
 
 def write_markdown(path: Path, table: pd.DataFrame, caption: str) -> None:

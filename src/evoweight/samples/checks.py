@@ -22,11 +22,10 @@ def duplicate_warnings(splits: Splits, digests: Sequence[str]) -> list[str]:
             rows for rows in copies if len({splits.labels[row] for row in rows}) > 1
         ],
     }
-    return [
-        f"{len(sets)} set(s) of {kind}: {some([' = '.join(splits.samples[r] for r in rows) for rows in sets], 3)}"
-        for kind, sets in kinds.items()
-        if sets
-    ]
+    named = {
+        kind: [" = ".join(splits.samples[r] for r in rows) for rows in sets] for kind, sets in kinds.items()
+    }
+    return [f"{len(sets)} set(s) of {kind}: {some(sets, 3)}" for kind, sets in named.items() if sets]
 
 
 def split_warnings(splits: Splits) -> list[str]:

@@ -37,7 +37,7 @@ class Dataset:
         return replace(self, samples=tuple(sample for sample in self.samples if sample.label in classes))
 
     def grouped_by(self, pattern: re.Pattern[str]) -> "Dataset":
-        """Take each sample's group from its name: the pattern's first bracket, or else all that it matches."""
+        """Take each sample's group from its name: the pattern's first bracket, or else its whole match."""
         if any(sample.group for sample in self.samples):
             raise InputError("group_pattern: the sample sheet gives groups already. Use one or the other.")
         matches = [pattern.search(sample.name) for sample in self.samples]

@@ -70,12 +70,12 @@ def _as_given(samples: Sequence[Sample]) -> Fold:
 
 def _hold_out(labels: np.ndarray, groups: np.ndarray | None, settings: SplitSettings) -> Fold:
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    if settings.train_per_class:
+    if settings.train_fraction:
+        wanted = np.maximum(1, np.minimum(np.round(sizes * settings.train_fraction), sizes - 1))
+    elif settings.train_per_class:
         purpose = f"{settings.train_per_class} training samples a class and a test sample"
         _require_sizes(labels, settings.train_per_class, purpose, "split.train_per_class", spare=1)
         wanted = np.full(len(sizes), settings.train_per_class)
-    else:
-        wanted = np.maximum(1, np.minimum(np.round(sizes * settings.train_fraction), sizes - 1))
     units = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
     make_up = np.zeros((units.max() + 1, len(sizes)), np.int32)
     np.add.at(make_up, (units, classes), 1)

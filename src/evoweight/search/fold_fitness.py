@@ -47,7 +47,7 @@ class FoldFitness:
         self._memo, self._per_thread = Memo[Fitness](), threading.local()
         names, reduction = statistics_for(PAPER_TERMINALS), problem.weighting.class_reduction
 
-        def terminals(rows: np.ndarray | slice) -> dict:
+        def terminals(rows: np.ndarray | slice) -> np.ndarray:
             statistics = learn_statistics(names, problem.counts[rows], problem.classes[rows], reduction)
             return self._table.terminals(statistics)
 
@@ -71,7 +71,7 @@ class FoldFitness:
 
     def _validate(self, tasks: Sequence[tuple[np.ndarray, Sequence[Fold]]], key: bytes) -> Fitness:
         if not hasattr(self._per_thread, "rows"):
-            self._per_thread.rows = np.empty((self._table.shape[0], self._table.shape[1] + 1), np.float32)
+            self._per_thread.rows = np.zeros((self._table.shape[0], self._table.shape[1] + 1), np.float32)
         rows, truth = self._per_thread.rows, self._problem.classes
         f1s, converged = [], True
         for values, folds in tasks:

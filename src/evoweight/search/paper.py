@@ -92,7 +92,7 @@ class PaperSearch:
         children = self._evaluated([child for child, _ in births])
         for at, (child, (_, parent)) in enumerate(zip(children, births, strict=True)):
             depth = child.formula.depth
-            # The dynamic limit: a deeper tree survives only by beating the best so far, and then sets the limit.
+            # The dynamic limit: a deeper tree survives only by beating the best so far, and then raises it.
             if child.fitness > best_fitness:
                 best_fitness, self._depth_limit = child.fitness, max(self._depth_limit, depth)
             elif depth > self._depth_limit:

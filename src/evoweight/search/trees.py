@@ -1,7 +1,7 @@
 """Formulas as DEAP's trees, and DEAP's operators on them.
 
-DEAP never picks a tree's root for crossover or mutation. So each formula hangs under a holder of another type,
-and every node of the formula, its root included, can be picked.
+DEAP never picks a tree's root for crossover or mutation. So each formula hangs under a holder of another
+type, and every node of the formula, its root included, can be picked.
 """
 
 import random
@@ -20,7 +20,7 @@ _deap_random = Lock()
 
 @contextmanager
 def seeded(seed: int, generation: int) -> Iterator[None]:
-    """DEAP draws from the global `random`. Lend it a state that these two numbers decide, then give it back."""
+    """DEAP draws from the global `random`. Lend it a state made of these numbers, then give it back."""
     with _deap_random:
         theirs = random.getstate()
         random.seed(f"{seed} {generation}")

@@ -27,9 +27,9 @@ class Codebook:
         vectors = pool(samples, settings.vocabulary_sample, settings.seed)
         if len(vectors) < settings.words:
             raise InputError(
-                f"{settings.words} words cannot be learned from the {len(vectors)} descriptors sampled from the "
-                "training images. Lower 'words', or raise 'sample_per_image' and 'vocabulary_sample' if the "
-                "images hold more descriptors."
+                f"{settings.words} words cannot be learned from the {len(vectors)} descriptors sampled "
+                "from the training images. Lower 'words', or raise 'sample_per_image' and "
+                "'vocabulary_sample' if the images hold more descriptors."
             )
         centres = kmeans(vectors, settings.words, settings.seed, threads)
         return cls(centres, Layout.of({"words": settings.words, "grids": settings.grids}))

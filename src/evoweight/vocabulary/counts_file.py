@@ -37,7 +37,12 @@ def write_counts(
         put_layout(file, layout)
         for name, values in layout.term_table().items():
             file[f"terms/{name}"] = values.astype(np.int32)
-        columns = {"name": splits.samples, "label": splits.labels, "group": splits.groups, "split": sides}
+        columns = {
+            "name": splits.samples,
+            "label": splits.labels,
+            "group": splits.groups,
+            "split": list(sides),
+        }
         for name, texts in columns.items():
             put_texts(file, f"samples/{name}", texts)
 
@@ -79,7 +84,7 @@ def get_csr(group: h5py.Group, wanted: np.ndarray | None = None) -> sparse.csr_a
     for start in range(0, stored_starts[-1], _CHUNK):
         stop = min(start + _CHUNK, stored_starts[-1])
         kept = np.repeat(wanted, np.diff(np.clip(stored_starts, start, stop)))
-        if size := np.count_nonzero(kept):
+        if size := int(kept.sum()):
             data[filled : filled + size] = group["data"][start:stop][kept]
             indices[filled : filled + size] = group["indices"][start:stop][kept]
             filled += size

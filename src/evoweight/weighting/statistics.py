@@ -53,7 +53,8 @@ def _ratio(a: Array, b: Array) -> Array:
 
 def _bits(a: Array, b: Array) -> Array:
     """The entropy of a two-way split, times its size."""
-    return sum(-part * np.log2(np.where(part > 0, _ratio(part, a + b), 1)) for part in (a, b))
+    of_a, of_b = (-part * np.log2(np.where(part > 0, _ratio(part, a + b), 1)) for part in (a, b))
+    return of_a + of_b
 
 
 def _chi_squared(t: Training) -> Array:

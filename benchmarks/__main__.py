@@ -1,0 +1,55 @@
+"""Run the benchmarks and print their table."""
+
+import argparse
+import json
+import os
+import tempfile
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from tabulate import tabulate
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from benchmarks import images, scale, scoring, search
+from benchmarks.common import Folders, Row
+
+BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
+    "search-caltech": partial(search.whole_search, "caltech_165x3000", 150, 100),
+    "search-scenes": partial(search.whole_search, "scenes_1500x2000", 50, 25),
+    "two-cores": search.two_cores,
+    "phow": images.phow,
+    "kmeans": images.clustering,
+    "scoring": scoring.tuned_scoring,
+    "largest-search": scale.largest_search,
+    "many-samples": scale.many_samples,
+    "extraction": scale.extraction,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(BENCHMARKS)}")
+    parser.add_argument("--out", type=Path, help="keeps results, so that a second run resumes")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(BENCHMARKS):
+        parser.error(f"unknown benchmark: {', '.join(unknown)}")
+    if "EVOWEIGHT_TEST_DATA" not in os.environ:
+        parser.error("set EVOWEIGHT_TEST_DATA to the folder of data sets; see docs/performance.md")
+    out = arguments.out or Path(tempfile.mkdtemp(prefix="evoweight-benchmarks-"))
+    out.mkdir(parents=True, exist_ok=True)
+    folders, rows = Folders(Path(os.environ["EVOWEIGHT_TEST_DATA"], "data").resolve(), out.resolve()), []
+    for name in arguments.names or BENCHMARKS:
+        saved = out / f"{name}.json"
+        if not saved.exists():
+            print(f"running {name}", flush=True)
+            with threadpool_limits(1):
+                saved.write_text(json.dumps(list(BENCHMARKS[name](folders)), indent=1))
+        rows += json.loads(saved.read_text())
+    print(tabulate(rows, Row._fields, "github", disable_numparse=True))
+    kernels = {library.get("architecture") for library in threadpool_info() if library["user_api"] == "blas"}
+    print(f"\nBLAS kernels: {', '.join(sorted(map(str, kernels)))}. Results are in {out}.")
+
+
+if __name__ == "__main__":
+    main()

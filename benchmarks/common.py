@@ -1,0 +1,68 @@
+"""Timing, the rows of the table, and the data that several benchmarks use."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from evoweight import BagOfWords
+from evoweight.samples.reading import read_dataset
+
+
+class Folders(NamedTuple):
+    data: Path
+    out: Path
+
+
+class Row(NamedTuple):
+    what: str
+    ours: str
+    peer: str
+    result: str
+    target: str = ""
+    met: str = ""
+
+
+def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    """Processor time, which on one thread is the wall time less what other programs took."""
+    start = time.process_time()
+    result = function(*arguments)
+    return time.process_time() - start, result
+
+
+def duration(seconds: float) -> str:
+    return (
+        f"{1000 * seconds:.3g} ms"
+        if seconds < 1
+        else f"{seconds:.1f} s"
+        if seconds < 100
+        else f"{seconds:.0f} s"
+    )
+
+
+def verdict(met: bool) -> str:
+    return "yes" if met else "NO"
+
+
+def speed_up(what: str, ours: float, peer: float, target: float | None = None) -> Row:
+    goal = (f"{target:g}x", verdict(peer / ours >= target)) if target else ()
+    return Row(what, duration(ours), duration(peer), f"{peer / ours:.2f}x faster", *goal)
+
+
+def search_matrix(folders: Folders, shape: str) -> tuple[np.ndarray, np.ndarray]:
+    stored = np.load(folders.data / f"counts/{shape}.npz")
+    return stored["counts"], np.unique(stored["labels"], return_inverse=True)[1]
+
+
+def training_counts(folders: Folders, dataset: str) -> tuple[sparse.csr_array, np.ndarray]:
+    """PHOW counts of a data set's training rows, with 12000 terms; made once."""
+    samples = [
+        sample for sample in read_dataset(folders.data / f"{dataset}.csv").samples if sample.side == "train"
+    ]
+    saved = folders.out / f"{dataset}-counts.npz"
+    if not saved.exists():
+        sparse.save_npz(saved, BagOfWords(n_jobs=-1).fit_transform([sample.path for sample in samples]))
+    return sparse.load_npz(saved), np.unique([sample.label for sample in samples], return_inverse=True)[1]

@@ -1,0 +1,83 @@
+"""The image path: PHOW, k-means and assignment."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances_argmin_min
+from threadpoolctl import threadpool_limits
+
+from benchmarks.common import Folders, Row, speed_up, timed, verdict
+from benchmarks.vlfeat import VlFeat
+from evoweight.descriptors.phow import describe
+from evoweight.descriptors.settings import PhowSettings
+from evoweight.samples.images import load_image
+from evoweight.samples.reading import read_dataset
+from evoweight.vocabulary.assignment import Assigner
+from evoweight.vocabulary.kmeans import kmeans
+from evoweight.vocabulary.sampling import sample_one
+
+_SETTINGS = PhowSettings()
+
+
+def _scenes(folders: Folders, every: int) -> Iterator[np.ndarray]:
+    return (
+        load_image(sample.path) for sample in read_dataset(folders.data / "scenes15.csv").samples[::every]
+    )
+
+
+def phow(folders: Folders) -> Iterator[Row]:
+    vlfeat, seconds = VlFeat(), []
+    for grey in _scenes(folders, every=30):
+        ours, described = timed(describe, grey, _SETTINGS)
+        theirs, count = timed(vlfeat.phow, grey, _SETTINGS.sizes, _SETTINGS.step)
+        assert count == len(described.vectors)
+        seconds.append((ours, theirs))
+    yield speed_up("PHOW of a 15 Scenes image, against VLFeat", *np.mean(seconds, axis=0), 2)
+
+
+def clustering(folders: Folders) -> Iterator[Row]:
+    import faiss  # Only this benchmark needs it.
+
+    faiss.omp_set_num_threads(1)
+    sampled = [sample_one(describe(grey, _SETTINGS).vectors, 256) for grey in _scenes(folders, every=11)]
+    vectors = np.concatenate(sampled)[: _SETTINGS.vocabulary_sample].astype(np.float32)
+    words = _SETTINGS.words
+
+    def by_faiss() -> np.ndarray:
+        clusters = faiss.Kmeans(vectors.shape[1], words, seed=0)
+        clusters.train(vectors)
+        return clusters.centroids
+
+    learners: dict[str, Callable[[], np.ndarray]] = {
+        "ours": lambda: kmeans(vectors, words, seed=0),
+        "faiss": by_faiss,
+        "scikit-learn": lambda: KMeans(words, max_iter=25, random_state=0).fit(vectors).cluster_centers_,
+    }
+    with threadpool_limits(1):
+        learned = {name: timed(learn) for name, learn in learners.items()}
+        seconds, centres = learned.pop("ours")
+        peer = min(learned, key=lambda name: learned[name][0])
+        yield speed_up(
+            f"k-means, {len(vectors)} x 128 to {words} words, against {peer}", seconds, learned[peer][0], 1
+        )
+        for name, (_, theirs) in learned.items():
+            excess = _inertia(vectors, centres) / _inertia(vectors, theirs) - 1
+            yield Row(
+                f"its inertia against {name}'s", "", "", f"{excess:+.2%}", "+1%", verdict(excess <= 0.01)
+            )
+        index = faiss.IndexFlatL2(vectors.shape[1])
+        index.add(centres)
+        fitted = KMeans(words, init=centres, max_iter=1).fit(centres)
+        assigners = {
+            "ours": Assigner(centres),
+            "faiss": lambda v: index.search(v, 1),
+            "scikit-learn": fitted.predict,
+        }
+        best = {name: min(timed(assign, vectors)[0] for _ in range(7)) for name, assign in assigners.items()}
+    seconds, peer = best.pop("ours"), min(best, key=best.__getitem__)
+    yield speed_up(f"assignment of those descriptors, against {peer}", seconds, best[peer], 1)
+
+
+def _inertia(vectors: np.ndarray, centres: np.ndarray) -> float:
+    return float(np.square(pairwise_distances_argmin_min(vectors, centres)[1], dtype=float).sum())

@@ -1,0 +1,39 @@
+"""Files that repeat facts of the code must not drift from it."""
+
+from pathlib import Path
+
+import yaml
+
+from evoweight.strict import Settings
+from evoweight.weighting.operators import OPERATORS
+from evoweight.weighting.schemes import SCHEMES
+from evoweight.weighting.terminals import TERMINALS
+from evoweight.workflow.config import Config
+
+ROOT = Path(__file__).parents[1]
+
+
+def descendants(model):
+    return [model, *(below for child in model.__subclasses__() for below in descendants(child))]
+
+
+def test_every_config_key_is_documented():
+    manual = (ROOT / "config/README.md").read_text()
+    keys = {key for model in descendants(Settings) for key in model.model_fields}
+    assert [key for key in keys if f"`{key}`" not in manual] == []
+
+
+def test_every_symbol_and_scheme_is_documented():
+    manual = (ROOT / "docs/formulas.md").read_text()
+    assert [name for name in (*TERMINALS, *OPERATORS, *SCHEMES) if f"`{name}`" not in manual] == []
+
+
+def test_shipped_configs_are_valid():
+    configs = [Config.parse(yaml.safe_load(path.read_text())) for path in (ROOT / "config").glob("*.yaml")]
+    assert len(configs) >= 2
+
+
+def test_the_conda_environment_follows_the_lock_file():
+    locked = {line.split()[0] for line in (ROOT / "requirements.lock").read_text().splitlines()}
+    _, *pins = yaml.safe_load((ROOT / "envs/evoweight.yaml").read_text())["dependencies"]
+    assert {pin.removeprefix("python-").replace("-base", "").replace("=", "==") for pin in pins} <= locked

@@ -1,0 +1,57 @@
+import pytest
+
+from evoweight.errors import InputError
+from evoweight.workflow import cores, paths
+from evoweight.workflow.config import Config
+
+DATASETS = {"datasets": {"d": {"path": "x"}}}
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"datsets": {}}, "unknown key 'datsets'. Did you mean 'datasets'?"),
+        (
+            {"datasets": {"d": {"path": "x", "split": {"fold": 3}}}},
+            "datasets.d.split: unknown key 'fold'. Did you",
+        ),
+        (
+            {"datasets": {"d": {"path": "x", "features": ["pow"]}}},
+            "datasets.d.features: unknown features 'pow'",
+        ),
+        ({"features": {"phow": {"word": 3}}}, "features.phow: unknown key 'word'. Did you mean 'words'?"),
+        ({"features": {"dct": {"words": "many"}}}, "features.dct.words: Input should be a valid integer"),
+        ({"search": {"paper": {"populaton": 3}}}, "search.paper: unknown key 'populaton'. Did you mean"),
+        ({"search": {"presets": ["papr"]}}, "Did you mean 'paper'?"),
+        ({"schemes": ["logtf"]}, "Did you mean 'log-tf'?"),
+        ({"formulas": {"mine": "TF +"}}, "formulas.mine: position 5"),
+        ({"formulas": {"tf": "sqrt(TF)"}}, "formulas.tf: a built-in method has this name"),
+    ],
+)
+def test_mistakes_name_their_key(config, message):
+    with pytest.raises(InputError) as raised:
+        Config.parse(DATASETS | config)
+    assert message in str(raised.value)
+
+
+def test_the_paper_preset_reduces_as_the_paper_did_unless_told_otherwise():
+    config = Config.parse(DATASETS)
+    assert [config.search_settings("d", "paper", classes).classes for classes in (15, 102)] == [None, 11]
+    assert config.search_settings("d", "paper", 15).terms == 3000
+    whole = Config.parse({"datasets": {"d": {"path": "x", "search": {"paper": {"classes": None}}}}})
+    assert whole.search_settings("d", "paper", 102).classes is None
+
+
+def test_ids_are_safe_and_distinct():
+    ids = [paths.safe_id(name) for name in ("a", "A", "a b", "a-b", "../a", "{a}", "日本", "$(x)")]
+    assert len(set(ids)) == len(ids)
+    assert all(paths.safe_id(safe) == safe for safe in ids)
+
+
+@pytest.mark.parametrize(("machine", "real"), [(32, [7, 7, 6, 6, 6]), (12, [3, 3, 2, 2, 2]), (2, [1] * 5)])
+def test_five_seeds_share_all_real_cores(machine, real, monkeypatch):
+    monkeypatch.setattr(cores, "usable_threads", lambda given: min(given, machine))
+    shares, jobs = cores.Cores(32, local=True), [{"seed": str(seed)} for seed in range(5)]
+    claimed = [shares.shared_by(jobs)(job) for job in jobs]
+    assert [shares.real(claim) for claim in claimed] == real
+    assert sum(claimed[:machine]) <= 32

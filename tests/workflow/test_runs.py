@@ -1,0 +1,213 @@
+"""The real workflow on a tiny study."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from examples import TEXTURES, write_class_folders
+from sklearn.metrics import f1_score
+
+from evoweight import BagOfWords, EvolvedWeighting
+from evoweight.vocabulary.counts_file import read_counts
+
+SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
+FOLD = "data/derived/tiny/phow/fold-0"
+FEATURES = {"words": 12, "sizes": [4], "grids": [1, 2]}
+SEARCH = {"population": 20, "generations": 2}
+TINY = {
+    "datasets": {"tiny": {"path": "my images/sheet.csv"}},
+    "features": {"phow": FEATURES},
+    "schemes": ["log-tf", "tf-chi"],
+    "search": {"presets": ["quick"], "seeds": 1, "quick": SEARCH},
+    "report": {"formats": ["png"]},
+}
+
+
+def snakemake(folder, *arguments, config=None):
+    if config:
+        (folder / "study.yaml").write_text(yaml.safe_dump(config))
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "-s",
+        SNAKEFILE,
+        "--configfile",
+        "study.yaml",
+        "--cores",
+        "2",
+    ]
+    return run([*command, *arguments], folder)
+
+
+def evoweight(folder, *arguments):
+    return run([Path(sys.executable).with_name("evoweight"), *arguments], folder)
+
+
+def run(command, folder):
+    return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def write_study(folder, test_label=lambda label: label):
+    images = write_class_folders(folder / "my images")
+    rows = [
+        (f"{label}/{number:02}.png", *((label, "train") if number < 8 else (test_label(label), "test")))
+        for label in TEXTURES
+        for number in range(12)
+    ]
+    pd.DataFrame(rows, columns=["path", "label", "split"]).to_csv(images / "sheet.csv", index=False)
+
+
+def table(folder, name):
+    return pd.read_csv(folder / f"reports/tables/{name}.csv", keep_default_na=False)
+
+
+def stored(path, name):
+    with h5py.File(path) as file:
+        return file[name][:]
+
+
+def planned_rules(folder, config=None):
+    output = snakemake(folder, "--dry-run", config=config).stdout
+    return {
+        line.split()[1].rstrip(":")
+        for line in output.splitlines()
+        if line.startswith(("rule ", "localrule "))
+    }
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    write_study(folder)
+    result = snakemake(folder, config=TINY)
+    assert result.returncode == 0, result.stdout
+    assert "evolved (quick)" in result.stdout
+    return folder
+
+
+def test_tables_have_the_public_columns_and_agree(finished):
+    scores, predictions = table(finished, "scores"), table(finished, "predictions")
+    key = ["dataset", "features", "method", "preset", "seed", "fold"]
+    assert list(scores) == [*key, "macro_f1", "accuracy", "auc"]
+    assert list(predictions) == [*key, "sample", "group", "truth", "predicted"]
+    assert list(scores.method) == ["log-tf", "tf-chi", "best-standard", "evolved"]
+    for method, rows in predictions.groupby("method"):
+        expected = f1_score(rows.truth, rows.predicted, average="macro")
+        assert scores.macro_f1[scores.method == method].item() == pytest.approx(expected)
+    assert scores.macro_f1.min() > 0.5
+    assert {file.stem for file in (finished / "reports/figures").iterdir()} >= {
+        "gains",
+        "terminals",
+        "fitness",
+    }
+
+
+def test_test_labels_change_nothing_but_the_scores(finished, tmp_path):
+    write_study(tmp_path, test_label={"brick": "grass", "grass": "a new class", "gravel": "brick"}.get)
+    assert snakemake(tmp_path, "--cores", "1", config=TINY).returncode == 0
+    # Class scores are a function of the vocabulary, the statistics, the formula and C.
+    for file, name in [
+        ("vocabulary", "centres"),
+        *((f"scores/{m}", "scores") for m in ("tf-chi", "evolved/quick/seed-0")),
+    ]:
+        np.testing.assert_array_equal(
+            *(stored(folder / FOLD / f"{file}.h5", name) for folder in (finished, tmp_path))
+        )
+    for name in ("formulas", "generations"):
+        pd.testing.assert_frame_equal(table(finished, name), table(tmp_path, name))
+    assert table(tmp_path, "scores").macro_f1.max() < 0.5
+    assert "no training sample of class a new class" in " ".join(table(tmp_path, "warnings").warning)
+
+
+def test_the_library_gives_the_workflows_counts_and_formula(finished):
+    train = read_counts(finished / FOLD / "counts.h5", "train")
+    images = [finished / "my images" / name for name in train.samples]
+    words = BagOfWords(settings=FEATURES)
+    counts = words.fit_transform(images)
+    np.testing.assert_array_equal(counts.toarray(), train.counts.toarray())
+    search = EvolvedWeighting("quick", layout=words.layout_, settings=SEARCH, random_state=0).fit(
+        counts, train.labels
+    )
+    assert (
+        search.history_ == json.loads((finished / FOLD / "search/quick/seed-0.json").read_text())["history"]
+    )
+
+
+def test_only_what_changed_is_planned(finished, tmp_path):
+    folder = shutil.copytree(finished, tmp_path / "copy")
+    assert "Nothing to be done" in snakemake(folder, "--cores", "32").stdout
+    more_generations = TINY | {"search": TINY["search"] | {"quick": SEARCH | {"generations": 3}}}
+    assert planned_rules(folder, more_generations) == {
+        "search_formula",
+        "score_evolved",
+        "tabulate",
+        "draw",
+        "all",
+    }
+    sheet = folder / "my images/sheet.csv"
+    sheet.write_text(sheet.read_text().replace("brick/00.png,brick", "brick/00.png,grass"))
+    relabelled = planned_rules(folder, TINY)
+    assert "score_scheme" in relabelled
+    assert not relabelled & {"sample_descriptors", "learn_vocabulary", "count_shard"}
+    shutil.copy2(folder / "my images/grass/01.png", folder / "my images/grass/02.png")
+    assert "sample_descriptors" in planned_rules(folder)
+
+
+def test_evoweight_run_with_folds_and_odd_names(tmp_path):
+    images = write_class_folders(tmp_path / "it's {a} $set", per_class=8)
+    (images / "brick").rename(images / "=1+1")
+    before = sorted(images.rglob("*"))
+    (tmp_path / "out dir").mkdir()
+    own = {"datasets": {images.name: {"path": "x", "split": {"folds": 2}}}, "scoring": {"folds": 2}}
+    own |= {"features": {"dct": {"words": 8}}, "schemes": ["tf"], "formulas": {"My own": "sqrt(TF)"}}
+    (tmp_path / "out dir/config.yaml").write_text(yaml.safe_dump(own))
+    result = evoweight(tmp_path, "run", images.name, "--out", "out dir", "--features", "dct", "--seeds", "0")
+    assert result.returncode == 0, result.stdout
+    predictions = table(tmp_path / "out dir", "predictions").query("method == 'My own'")
+    assert (set(predictions.dataset), set(predictions.fold)) == ({images.name}, {0, 1})
+    assert sorted(predictions.truth) == ["'=1+1"] * 8 + ["grass"] * 8 + ["gravel"] * 8
+    assert predictions["sample"].is_unique
+    assert sorted(images.rglob("*")) == before
+
+
+def keep_one_class(images):
+    for label in TEXTURES[1:]:
+        shutil.rmtree(images / label)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (shutil.rmtree, "images: no such folder"),
+        (keep_one_class, "only one class, 'brick'"),
+        (lambda images: [file.unlink() for file in images.glob("grass/0[0-4].png")], "class 'grass' has 3"),
+        (
+            lambda images: (images / "grass/03.png").write_text("no pixels"),
+            "03.png: cannot be read as an image",
+        ),
+        (lambda images: None, "400 words cannot be learned from the "),
+    ],
+)
+def test_bad_input_stops_with_its_cause(tmp_path, spoil, message):
+    images = write_class_folders(tmp_path / "images", per_class=8)
+    (tmp_path / "out").mkdir()
+    few = {"datasets": {"images": {"path": "x"}}, "features": {"dct": {"sample_per_image": 5}}}
+    (tmp_path / "out/config.yaml").write_text(yaml.safe_dump(few))
+    spoil(images)
+    result = evoweight(tmp_path, "run", "images", "--out", "out", "--features", "dct")
+    assert result.returncode == 2, result.stdout
+    assert message in result.stdout[-600:]
+    assert "Traceback" not in result.stdout
+
+
+def test_a_users_config_gets_nothing_from_the_demo(tmp_path):
+    result = snakemake(tmp_path, config={"schemes": ["tf"]})
+    assert (result.returncode, result.stdout.splitlines()[-1]) == (2, "error: datasets: this key is required")
