@@ -52,7 +52,9 @@ def clustering(folders: Folders) -> Iterator[Row]:
     learners: dict[str, Callable[[], np.ndarray]] = {
         "ours": lambda: kmeans(vectors, words, seed=0),
         "faiss": by_faiss,
-        "scikit-learn": lambda: KMeans(words, init="random", n_init=1, max_iter=25, random_state=0).fit(vectors).cluster_centers_,
+        "scikit-learn": lambda: (
+            KMeans(words, init="random", n_init=1, max_iter=25, random_state=0).fit(vectors).cluster_centers_
+        ),
     }
     with threadpool_limits(1):
         learned = {name: timed(learn) for name, learn in learners.items()}

@@ -20,8 +20,9 @@ from evoweight.search.problem import Problem
 from evoweight.search.settings import PaperSettings
 from evoweight.vocabulary.layout import Layout
 from evoweight.weighting.formula import Formula
+from evoweight.weighting.scope import Scope
 from evoweight.weighting.statistics import learn_statistics
-from evoweight.weighting.terminals import TerminalValues, statistics_for
+from evoweight.weighting.terminals import statistics_for
 
 _PEER_EVALUATIONS = 22_000
 _FORMULAS_A_GRAM_TIMING = 100
@@ -104,12 +105,10 @@ def _profile(fitness: FoldFitness, formulas: list[Formula]) -> Row:
 def _agreement(
     counts: np.ndarray, classes: np.ndarray, folds: list, found: list[tuple[Formula, float]]
 ) -> Iterator[Row]:
-    outliers = []
+    outliers, layout = [], Layout(counts.shape[1])
     for formula, value in found:
-        statistics = learn_statistics(statistics_for(formula.terminals), counts, classes, "paper")
-        rows = unit_rows(
-            formula.evaluate(TerminalValues(counts.astype(float), statistics, Layout(counts.shape[1])))
-        )
+        statistics = learn_statistics(statistics_for(formula.nodes), counts, classes, "paper", layout)
+        rows = unit_rows(Scope(counts.astype(float), statistics, layout).weights(formula))
         exact = exact_fitness(rows, classes, folds, PaperSettings().c)
         if abs(value - exact) > 0.01:
             spread = np.sqrt(rows.var(axis=0).sum())

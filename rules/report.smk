@@ -8,6 +8,8 @@ rule tabulate:
         predictions="reports/tables/predictions.csv",
         formulas="reports/tables/formulas.csv",
         generations="reports/tables/generations.csv",
+        fronts="reports/tables/fronts.csv",
+        verdicts="reports/tables/verdicts.csv",
         warnings="reports/tables/warnings.csv",
         comparison="reports/tables/comparison.csv",
         evolved="reports/tables/evolved.csv",

@@ -4,6 +4,10 @@ import numpy as np
 from PIL import Image
 from skimage import data
 
+from evoweight.search.problem import Problem
+from evoweight.vocabulary.layout import Layout
+from evoweight.weighting.settings import WeightingSettings
+
 TEXTURES = ("brick", "grass", "gravel")
 
 
@@ -13,6 +17,12 @@ def word_counts(rows=90, terms=60, classes=3, seed=0, signal=0.5):
     labels = np.arange(rows) % classes
     rates = np.exp(rng.normal(size=terms) + signal * rng.normal(size=(classes, terms)))
     return rng.poisson(rates[labels] * rng.gamma(0.7, 2, size=(rows, terms))), labels
+
+
+def problem_of(counts, classes, groups=None, layout=None, **weighting):
+    return Problem(
+        counts, classes, groups, Layout.of(layout, counts.shape[1]), WeightingSettings(**weighting)
+    )
 
 
 def texture_tiles(per_class=12, side=40):

@@ -1,5 +1,6 @@
 """The base of all settings: typed, frozen, and closed to unknown keys."""
 
+from collections.abc import Collection
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -28,6 +29,14 @@ class Settings(BaseModel):
             return cls.model_validate(given)
         except ValidationError as error:
             raise InputError("\n".join(_describe(problem, where) for problem in error.errors())) from None
+
+
+def known(names: tuple[str, ...], options: Collection[str], what: str) -> tuple[str, ...]:
+    """For validators: the names without repeats, if all are among the options."""
+    for name in names:
+        if name not in options:
+            raise ValueError(f"unknown {what} '{name}'. {suggest(name, options)}")
+    return tuple(dict.fromkeys(names))
 
 
 def _describe(problem: Any, where: str) -> str:

@@ -2,7 +2,7 @@ import random
 
 import numpy as np
 import pytest
-from examples import word_counts
+from examples import problem_of, word_counts
 from scipy import sparse
 
 from benchmarks.reference_svm import exact_fitness, unit_rows
@@ -10,22 +10,17 @@ from evoweight import EvolvedWeighting, TermWeighting
 from evoweight.search import fold_fitness, pair_program, paper
 from evoweight.search.fold_fitness import WORST, Fitness, FoldFitness
 from evoweight.search.pair_table import PairTable
-from evoweight.search.problem import Problem
 from evoweight.search.settings import PaperSettings
 from evoweight.search.trees import Breeder, seeded
 from evoweight.vocabulary.layout import Layout
 from evoweight.weighting.operators import PAPER_OPERATORS
 from evoweight.weighting.parser import parse
-from evoweight.weighting.settings import WeightingSettings
+from evoweight.weighting.scope import Scope
 from evoweight.weighting.statistics import learn_statistics
-from evoweight.weighting.terminals import PAPER_TERMINALS, TerminalValues, depends_on_sample, statistics_for
+from evoweight.weighting.terminals import PAPER_TERMINALS, depends_on_sample, statistics_for
 
 SMALL = {"population": 30, "generations": 4}
 BREEDER = Breeder(PAPER_TERMINALS, PAPER_OPERATORS)
-
-
-def problem_of(counts, classes, groups=None):
-    return Problem(counts, classes, groups, Layout(counts.shape[1]), WeightingSettings())
 
 
 def random_formulas(count):
@@ -35,7 +30,9 @@ def random_formulas(count):
 
 
 def statistics_of(counts, classes):
-    return learn_statistics(statistics_for(PAPER_TERMINALS), counts, classes, "paper")
+    return learn_statistics(
+        statistics_for(PAPER_TERMINALS), counts, classes, "paper", Layout(counts.shape[1])
+    )
 
 
 @pytest.mark.parametrize("norm", ["l2", "l1", "none"])
@@ -55,9 +52,9 @@ def test_the_pair_table_gives_the_weights_of_plain_evaluation(norm):
 
 def share_near_the_exact_svm(counts, classes, formulas):
     fitness = FoldFitness(problem_of(counts, classes), PaperSettings(), seed=0)
-    lookup = TerminalValues(counts.astype(float), statistics_of(counts, classes), Layout(counts.shape[1]))
+    scope = Scope(counts.astype(float), statistics_of(counts, classes), Layout(counts.shape[1]))
     gaps = [
-        found.value - exact_fitness(unit_rows(formula.evaluate(lookup)), classes, fitness.folds, 10)
+        found.value - exact_fitness(unit_rows(scope.weights(formula)), classes, fitness.folds, 10)
         for formula in formulas
         if (found := fitness(formula)) != WORST
     ]

@@ -1,13 +1,18 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from examples import word_counts
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evoweight.errors import InputError
+from evoweight.vocabulary.layout import Layout
 from evoweight.weighting.formula import Formula, weighting_text
 from evoweight.weighting.operators import OPERATORS
 from evoweight.weighting.parser import parse
-from evoweight.weighting.terminals import TERMINALS
+from evoweight.weighting.scope import Scope
+from evoweight.weighting.simplify import simplified
+from evoweight.weighting.statistics import learn_statistics
+from evoweight.weighting.terminals import TERMINALS, statistics_for
 
 
 def _applications(operands):
@@ -49,7 +54,7 @@ def test_any_text_parses_or_gets_a_position(text):
     ],
 )
 def test_precedence_and_protection(text, value):
-    assert parse(text)[0].evaluate({}.get) == pytest.approx(value)
+    assert Scope(np.ones((1, 1)), {}, Layout(1)).weights(*parse(text)).item() == pytest.approx(value)
 
 
 @pytest.mark.parametrize(
@@ -70,3 +75,36 @@ def test_typos_are_pointed_at(text, message):
 
 def test_the_papers_names_work():
     assert weighting_text(parse("log2(W19 + W22)")) == "log2(PR + TFRF)"
+
+
+@pytest.fixture(scope="module")
+def scope():
+    (counts, classes), layout = word_counts(rows=30, terms=50), Layout(10, ((1, 1), (2, 2)))
+    statistics = learn_statistics(statistics_for([*TERMINALS, *OPERATORS]), counts, classes, "paper", layout)
+    return Scope(counts.astype(float), statistics, layout)
+
+
+@settings(max_examples=600)
+@given(
+    st.recursive(
+        st.tuples(st.sampled_from(["TF", "KIN", "IDF", 0.0, 1.0, -2.0])), _applications, max_leaves=5
+    )
+)
+def test_simplifying_keeps_the_values(scope, nodes):
+    formula, shorter = Formula(nodes), simplified(Formula(nodes))
+    assert len(shorter) <= len(formula)
+    if np.isfinite(before := scope.weights(formula)).all():
+        np.testing.assert_array_equal(scope.weights(shorter), before)
+
+
+@pytest.mark.parametrize(
+    ("text", "shorter"),
+    [
+        ("(TF * 1 + 0)^(3 - 2)", "TF"),
+        ("abs(sqrt(mirror(mirror(TF))))", "sqrt(TF)"),
+        ("cos(abs(neg(max(TF, TF))))", "cos(TF)"),
+        ("TF / TF + sqrt(TF - 1)^2", "TF / TF + sqrt(TF - 1)^2"),
+    ],
+)
+def test_simplified(text, shorter):
+    assert str(simplified(*parse(text))) == shorter

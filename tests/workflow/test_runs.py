@@ -20,7 +20,7 @@ from evoweight.vocabulary.counts_file import read_counts
 SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
 FOLD = "data/derived/tiny/phow/fold-0"
 FEATURES = {"words": 12, "sizes": [4], "grids": [1, 2]}
-SEARCH = {"population": 20, "generations": 2}
+SEARCH = {"evaluations": 60}
 TINY = {
     "datasets": {"tiny": {"path": "my images/sheet.csv"}},
     "features": {"phow": FEATURES},
@@ -90,6 +90,7 @@ def finished(tmp_path_factory):
     result = snakemake(folder, config=TINY)
     assert result.returncode == 0, result.stdout
     assert "evolved (quick)" in result.stdout
+    assert "tiny (phow, quick): evolution " in result.stdout
     return folder
 
 
@@ -121,7 +122,7 @@ def test_test_labels_change_nothing_but_the_scores(finished, tmp_path):
         np.testing.assert_array_equal(
             *(stored(folder / FOLD / f"{file}.h5", name) for folder in (finished, tmp_path))
         )
-    for name in ("formulas", "generations"):
+    for name in ("formulas", "generations", "fronts"):
         pd.testing.assert_frame_equal(table(finished, name), table(tmp_path, name))
     assert table(tmp_path, "scores").macro_f1.max() < 0.5
     assert "no training sample of class a new class" in " ".join(table(tmp_path, "warnings").warning)
@@ -144,8 +145,8 @@ def test_the_library_gives_the_workflows_counts_and_formula(finished):
 def test_only_what_changed_is_planned(finished, tmp_path):
     folder = shutil.copytree(finished, tmp_path / "copy")
     assert "Nothing to be done" in snakemake(folder, "--cores", "32").stdout
-    more_generations = TINY | {"search": TINY["search"] | {"quick": SEARCH | {"generations": 3}}}
-    assert planned_rules(folder, more_generations) == {
+    longer = TINY | {"search": TINY["search"] | {"quick": SEARCH | {"evaluations": 70}}}
+    assert planned_rules(folder, longer) == {
         "search_formula",
         "score_evolved",
         "tabulate",

@@ -90,7 +90,7 @@ class Tuning:
             scores = np.sum([self._validate(self._weigh(fold[0]), [fold]) for fold in folds], axis=0)
         f1s = [macro_f1(classes, at_c.argmax(axis=1)) for at_c in scores]
         best = int(np.argmax(f1s))
-        self.c, self.f1, self.scores = self._grid[best], f1s[best], scores[best]
+        self.c, self.f1, self.scores = self._grid[best], f1s[best], scores
 
     def fit(self) -> LinearModel:
         return (self._all_rows or self._weigh(slice(None))).fit(self._svm, self.c)

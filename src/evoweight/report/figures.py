@@ -10,11 +10,14 @@ from matplotlib.ticker import MaxNLocator
 
 from evoweight.evaluation.results import BEST_STANDARD, EVOLVED
 from evoweight.report.style import COLOURS, WIDTH, label
+from evoweight.weighting.formula import nodes_of
 from evoweight.weighting.parser import parse
-from evoweight.weighting.terminals import PAPER_TERMINALS
+from evoweight.weighting.pyramid import RELATIONS
+from evoweight.weighting.terminals import PAPER_ALIASES, TERMINALS
 
 _SET = ["dataset", "features"]
 _PANELS_A_ROW = 3
+_MIXING_OPERATORS = ("whiten", "whole", *RELATIONS)
 
 
 def gains(scores: pd.DataFrame) -> Figure:
@@ -45,16 +48,16 @@ def gains(scores: pd.DataFrame) -> Figure:
 
 
 def terminal_use(formulas: pd.DataFrame) -> Figure:
-    """One panel a preset: the share of its formulas that use each terminal."""
+    """One panel a preset: the share of its formulas that use each terminal, or operator that mixes terms."""
     presets = formulas[formulas.method == EVOLVED].groupby("preset", sort=False).formula
     figure = Figure(figsize=(WIDTH, 2.2 * len(presets)))
     for axes, (preset, texts) in zip(figure.subplots(len(presets), squeeze=False).flat, presets, strict=True):
-        uses = Counter(name for text in texts for name in {t for f in parse(text) for t in f.terminals})
-        names = [*PAPER_TERMINALS, *sorted(set(uses) - set(PAPER_TERMINALS))]
-        numbered = [
-            f"{name} (W{at})" if name in PAPER_TERMINALS else name for at, name in enumerate(names, 1)
-        ]
-        axes.bar(numbered, [100 * uses[name] / len(texts) for name in names], color=COLOURS[0])
+        uses = Counter(node for text in texts for node in set(nodes_of(parse(text))))
+        if preset == "paper":
+            names = {f"{name} ({alias})": name for alias, name in PAPER_ALIASES.items()}
+        else:
+            names = {name: name for name in (*TERMINALS, *_MIXING_OPERATORS) if name in uses}
+        axes.bar(list(names), [100 * uses[name] / len(texts) for name in names.values()], color=COLOURS[0])
         axes.tick_params(axis="x", labelrotation=90)
         axes.set(ylabel="Formulas, %", ylim=(0, 100), title=f"{preset}: {len(texts)} formula(s)")
         axes.margins(x=0.01)

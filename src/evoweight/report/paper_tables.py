@@ -47,10 +47,14 @@ def evolved_formulas(
     return table[columns].round(4)
 
 
-def summary(comparison: pd.DataFrame, warnings: pd.DataFrame) -> str:
-    """The comparison turned on its side to fit a terminal, then the warnings."""
+def summary(comparison: pd.DataFrame, verdicts: pd.DataFrame, warnings: pd.DataFrame) -> str:
+    """The comparison turned on its side to fit a terminal, then the warnings and the verdicts."""
     headers = ["", *(f"{dataset}\n{features}" for dataset, features in comparison.iloc[:, :2].to_numpy())]
     rows = [[method, *cells] for method, cells in comparison.iloc[:, 2:].items()]
     lines = [tabulate(rows, headers, disable_numparse=True), "", COMPARISON_CAPTION]
-    lines += [f"warning ({dataset}): {warning}" for dataset, warning in warnings.to_numpy()]
+    for section in (
+        [f"warning ({dataset}): {text}" for dataset, text in warnings.to_numpy()],
+        [*verdicts.verdict],
+    ):
+        lines += ["", *section] if section else []
     return "\n".join(lines) + "\n"

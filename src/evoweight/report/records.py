@@ -35,6 +35,11 @@ def generations(searches: Sequence[Search]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=KEY_COLUMNS + _HISTORY_COLUMNS)
 
 
+def fronts(searches: Sequence[Search]) -> pd.DataFrame:
+    rows = [key | record for key, search in searches for record in search["front"]]
+    return pd.DataFrame(rows, columns=[*KEY_COLUMNS, "size", "fitness", "formula"])
+
+
 def warnings(by_run: Iterable[tuple[Key, list[str]]]) -> pd.DataFrame:
     rows = dict.fromkeys((key["dataset"], warning) for key, found in by_run for warning in found)
     return pd.DataFrame(list(rows), columns=["dataset", "warning"])

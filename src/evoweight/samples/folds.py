@@ -18,21 +18,25 @@ def stratified_folds(
 ) -> list[Fold]:
     """Every class is in every fold's training rows. `key` is the setting that errors point to."""
     _check_feasible(labels, groups, k, key)
-    splitter = (StratifiedKFold if groups is None else StratifiedGroupKFold)(
-        k, shuffle=True, random_state=seed
-    )
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")
-        folds = [
-            (train.astype(np.int64), held.astype(np.int64))
-            for train, held in splitter.split(labels, labels, groups)
-        ]
+    folds = _split(labels, groups, k, seed)
     for train, held in folds:
         lost = np.setdiff1d(labels[held], labels[train]).astype(str).tolist()
         if lost or not len(held):
             what = f"all of class {some(lost)} in one fold" if lost else "one fold empty"
             raise InputError(f"{k} folds by group leave {what}. Change '{key}', or add groups.")
     return folds
+
+
+def _split(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> list[Fold]:
+    splitter = (StratifiedKFold if groups is None else StratifiedGroupKFold)(
+        k, shuffle=True, random_state=seed
+    )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")
+        return [
+            (train.astype(np.int64), held.astype(np.int64))
+            for train, held in splitter.split(labels, labels, groups)
+        ]
 
 
 def _check_feasible(labels: np.ndarray, groups: np.ndarray | None, k: int, key: str) -> None:
@@ -54,6 +58,11 @@ def _check_feasible(labels: np.ndarray, groups: np.ndarray | None, k: int, key: 
             f"too few samples for {k} folds: the largest class has {sizes.max()}. "
             f"Set '{key}' to {sizes.max()} or less."
         )
+
+
+def halves(classes: np.ndarray, groups: np.ndarray | None, seed: int) -> list[Fold]:
+    """Two folds that, unlike `stratified_folds`, may leave a class out of one half."""
+    return _split(classes, groups, 2, seed)
 
 
 def stratified_subset(classes: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:

@@ -14,7 +14,8 @@ from evoweight.errors import InputError
 from evoweight.parallel import one_blas_thread, usable_threads
 from evoweight.search.paper import PaperSearch
 from evoweight.search.problem import Problem, Record
-from evoweight.search.settings import DEFAULT_PRESET, search_settings
+from evoweight.search.robust import RobustSearch
+from evoweight.search.settings import DEFAULT_PRESET, PaperSettings, search_settings
 from evoweight.vocabulary.layout import Layout
 from evoweight.weighting.counts import Counts, refuse_negative
 from evoweight.weighting.formula import weighting_text
@@ -31,9 +32,9 @@ class EvolvedWeighting(CountsTransformer):
 
     Parameters
     ----------
-    preset : "paper" or "quick"
+    preset : "robust", "quick" (the same on a small budget) or "paper"
     layout, normalise, class_reduction : as for `TermWeighting`
-    settings : changes to the preset, with the keys of the config, such as `{"generations": 10}`
+    settings : changes to the preset, with the keys of the config, such as `{"evaluations": 300}`
     random_state : the search's seed
     n_jobs : threads; they never change the result
 
@@ -42,6 +43,8 @@ class EvolvedWeighting(CountsTransformer):
     formula_ : the formula as text, which `TermWeighting` accepts
     fitness_ : its fitness; the search maximised this, so it is no estimate of a test score
     history_ : one dict a generation
+    front_ : `size`, `fitness` and `formula` of each formula that beats all smaller ones; empty for "paper"
+    fallback_ : the standard scheme that was returned because evolution found nothing better, or None
     """
 
     def __init__(
@@ -82,10 +85,14 @@ class EvolvedWeighting(CountsTransformer):
         classes = np.unique(y, return_inverse=True)[1]
         groups = None if groups is None else np.unique(groups, return_inverse=True)[1]
         problem = Problem(X, classes, groups, Layout.of(self.layout, X.shape[1]), weighting)
+        search: Any = PaperSearch if isinstance(settings, PaperSettings) else RobustSearch
         with one_blas_thread():
-            outcome = PaperSearch(problem, settings, self._seed(), usable_threads(self.n_jobs)).run(_report)
+            outcome = search(problem, settings, self._seed(), usable_threads(self.n_jobs)).run(_report)
         self.formula_, self.fitness_ = weighting_text(outcome.weighting), outcome.fitness
-        self.history_, self._details = outcome.history, outcome.details
+        self.history_, self.front_, self._details = outcome.history, outcome.front, outcome.details
+        self.fallback_ = None if outcome.details.get("evolved", True) else outcome.details["rival"]
+        if self.fallback_:
+            _log.warning("evolution found nothing better than %s, so that scheme is returned", self.fallback_)
         self._weigher = problem.weigher(self.formula_).fit(X, classes)
         return self
 

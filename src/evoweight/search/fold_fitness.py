@@ -48,7 +48,9 @@ class FoldFitness:
         names, reduction = statistics_for(PAPER_TERMINALS), problem.weighting.class_reduction
 
         def terminals(rows: np.ndarray | slice) -> np.ndarray:
-            statistics = learn_statistics(names, problem.counts[rows], problem.classes[rows], reduction)
+            statistics = learn_statistics(
+                names, problem.counts[rows], problem.classes[rows], reduction, problem.layout
+            )
             return self._table.terminals(statistics)
 
         self._together = [(terminals(slice(None)), self.folds)]

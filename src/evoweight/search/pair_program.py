@@ -73,7 +73,7 @@ def _apply(code: int, a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
     elif code == _SUBTRACT:
         for k in range(len(out)):
             out[k] = a[k] - b[k]
-    elif code == _MULTIPLY or code == _SQUARE:
+    elif code in (_MULTIPLY, _SQUARE):
         for k in range(len(out)):
             out[k] = a[k] * b[k]
     elif code == _DIVIDE:

@@ -46,4 +46,6 @@ class Outcome:
     fitness: float
     history: list[Record]
     """One record a generation."""
-    details: Record = field(default_factory=dict)
+    details: Record
+    front: list[Record] = field(default_factory=list)
+    """The fittest formula of each size that beats all smaller ones."""

@@ -3,12 +3,17 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
+from evoweight.classifiers.settings import MOST_GRAM_ROWS, Cost
 from evoweight.errors import InputError, suggest
-from evoweight.strict import Settings
+from evoweight.strict import Settings, known
+from evoweight.weighting.operators import OPERATORS
+from evoweight.weighting.terminals import TERMINALS
 
 Probability = Annotated[float, Field(ge=0, le=1)]
+
+_ESSENTIAL = ("TF", "+", "log1p")
 
 
 class PaperSettings(Settings):
@@ -22,20 +27,41 @@ class PaperSettings(Settings):
     initial_depth: Annotated[int, Field(ge=2, le=12)] = 6
     max_depth: Annotated[int, Field(ge=2, le=60)] = 17
     fitness: Literal["svm", "llsvm"] = "svm"
-    c: Annotated[float, Field(ge=1e-4, le=1e4)] = 10
+    c: Cost = 10
     folds: Annotated[int, Field(ge=2)] = 5
     statistics_per_fold: bool = False
     classes: Annotated[int, Field(ge=2)] | None = None
     terms: PositiveInt | None = None
 
 
-SearchSettings = PaperSettings
+class RobustSettings(Settings):
+    evaluations: PositiveInt = 720
+    patience: PositiveInt = 10
+    population: PositiveInt = 8
+    children: PositiveInt = 24
+    promoted: PositiveInt = 6
+    finalists: PositiveInt = 3
+    max_formulas: PositiveInt = 5
+    max_nodes: Annotated[int, Field(ge=5, le=200)] = 25
+    max_rows: Annotated[int, Field(ge=100, le=MOST_GRAM_ROWS)] = 2500
+    size_cost: Annotated[float, Field(ge=0)] = 0.0001
+    folds: Annotated[int, Field(ge=2)] = 5
+    without: tuple[str, ...] = ()
+
+    @field_validator("without")
+    @classmethod
+    def _known_symbols(cls, symbols: tuple[str, ...]) -> tuple[str, ...]:
+        return known(symbols, [name for name in (*TERMINALS, *OPERATORS) if name not in _ESSENTIAL], "symbol")
+
+
+SearchSettings = PaperSettings | RobustSettings
 
 PRESETS: dict[str, SearchSettings] = {
+    "robust": RobustSettings(),
+    "quick": RobustSettings(evaluations=180, finalists=2),
     "paper": PaperSettings(),
-    "quick": PaperSettings(population=100, generations=10),
 }
-DEFAULT_PRESET = "paper"
+DEFAULT_PRESET = "robust"
 
 
 def search_settings(preset: str, changes: Mapping[str, Any] | None, where: str) -> SearchSettings:

@@ -12,7 +12,7 @@ from typing import Any
 
 from deap import gp
 
-from evoweight.weighting.formula import Formula, Node
+from evoweight.weighting.formula import Formula, Node, arity
 from evoweight.weighting.operators import OPERATORS
 
 _deap_random = Lock()
@@ -67,19 +67,26 @@ class Breeder:
         return _formula(gp.mutNodeReplacement(self._tree(parent), self._symbols)[0][1:])
 
     def with_other_subtree(self, parent: Formula, depth: int) -> Formula:
-        return self.crossed_in(parent, self.grown(depth))
-
-    def crossed_in(self, parent: Formula, graft: Formula) -> Formula:
-        """Replace a random subtree by the whole of `graft`."""
         tree = self._tree(parent)
-        tree[tree.searchSubtree(random.randrange(1, len(tree)))] = self._tree(graft)[1:]
+        tree[tree.searchSubtree(random.randrange(1, len(tree)))] = self._tree(self.grown(depth))[1:]
         return _formula(tree[1:])
+
+    def shrunk(self, parent: Formula) -> Formula:
+        """Replace an operator by one of its operands."""
+        return _formula(gp.mutShrink(self._tree(parent))[0][1:])
 
     def _tree(self, formula: Formula) -> Any:
         return gp.PrimitiveTree([self._symbols.mapping["holder"], *map(self._symbol, formula.nodes)])
 
     def _symbol(self, node: Node) -> Any:
-        return self._symbols.mapping[node] if isinstance(node, str) else gp.Terminal(node, False, float)
+        if node in self._symbols.mapping:
+            return self._symbols.mapping[node]
+        # Constants, and symbols that a parent brings but that are never drawn.
+        return (
+            gp.Primitive(node, [float] * arity(node), float)
+            if arity(node)
+            else gp.Terminal(node, False, float)
+        )
 
 
 def _formula(symbols: Iterable[Any]) -> Formula:

@@ -17,10 +17,11 @@ def main(job: Job) -> None:
         n_jobs=job.threads,
         **settings["weighting"],
     ).fit(train.counts, train.labels, train.groups)
-    found = {"formula": search.formula_, "note": PROTECTION_NOTE, "fitness": search.fitness_}
-    FORMULA.write_json(
-        job.output("formula"), job.provenance(), found | search._details | {"history": search.history_}
-    )
+    found = {
+        name: getattr(search, f"{name}_") for name in ("formula", "fitness", "fallback", "front", "history")
+    }
+    content = {"note": PROTECTION_NOTE, "details": search._details} | found
+    FORMULA.write_json(job.output("formula"), job.provenance(), content)
 
 
 if __name__ == "__main__":

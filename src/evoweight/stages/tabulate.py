@@ -4,6 +4,7 @@ from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores_file import Scores
 from evoweight.report import paper_tables, records
 from evoweight.report.table_files import REPORT, write_csv, write_markdown
+from evoweight.report.verdicts import verdicts
 from evoweight.search.formula_file import FORMULA
 from evoweight.stages.job import Job, run
 from evoweight.storage import read_provenance, write_text
@@ -32,6 +33,8 @@ def main(job: Job) -> None:
         "predictions": records.predictions(results),
         "formulas": formulas,
         "generations": records.generations(searches),
+        "fronts": records.fronts(searches),
+        "verdicts": verdicts(results, searches),
         "warnings": warnings,
         "comparison": comparison,
         "evolved": evolved,
@@ -40,7 +43,7 @@ def main(job: Job) -> None:
         write_csv(job.output(name), table)
     write_markdown(job.output("comparison_md"), comparison, paper_tables.COMPARISON_CAPTION)
     write_markdown(job.output("evolved_md"), evolved, PROTECTION_NOTE)
-    write_text(job.output("summary"), paper_tables.summary(comparison, warnings))
+    write_text(job.output("summary"), paper_tables.summary(comparison, tables["verdicts"], warnings))
     REPORT.write_json(job.output("provenance"), job.provenance(), {})
 
 

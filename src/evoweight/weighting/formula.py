@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TypeVar
 
-import numpy as np
-
 from evoweight.weighting.operators import INFIX_PRECEDENCE, OPERATORS, SIGN_PRECEDENCE
 
 Node = str | float
@@ -46,14 +44,6 @@ class Formula:
             stack.append(combine(str(node), operands) if operands else leaf(node))
         return stack.pop()
 
-    def evaluate(self, lookup: Callable[[str], np.ndarray]) -> np.ndarray:
-        """The values, broadcast from those of the terminals. Overflow leaves them infinite or NaN."""
-        with np.errstate(all="ignore"):
-            return self.fold(
-                lambda node: lookup(node) if isinstance(node, str) else np.asarray(node),
-                lambda name, operands: OPERATORS[name].apply(*operands),
-            )
-
 
 Weighting = tuple[Formula, ...]
 """Formulas whose outputs are joined side by side."""
@@ -63,8 +53,12 @@ def weighting_text(weighting: Iterable[Formula]) -> str:
     return "; ".join(map(str, weighting))
 
 
-def terminals_of(weighting: Iterable[Formula]) -> set[str]:
-    return {name for formula in weighting for name in formula.terminals}
+def nodes_of(weighting: Iterable[Formula]) -> list[Node]:
+    return [node for formula in weighting for node in formula.nodes]
+
+
+def size_of(weighting: Iterable[Formula]) -> int:
+    return sum(map(len, weighting))
 
 
 def _leaf_text(node: Node) -> tuple[str, int]:

@@ -2,8 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+
+from evoweight.weighting.cooccurrence import whiten
+from evoweight.weighting.pyramid import RELATIONS, mean_of_related
 
 Array = np.ndarray
 
@@ -12,6 +16,8 @@ Array = np.ndarray
 class Operator:
     arity: int
     apply: Callable[..., Array]
+    takes_scope: bool = False
+    """Such an operator mixes a sample's terms, and gets the `Scope` as its last argument."""
 
 
 def _divide(a: Array, b: Array) -> Array:
@@ -27,9 +33,19 @@ def _log(x: Array) -> Array:
 
 
 def _power(x: Array, exponent: Array) -> Array:
+    # Zeros are common here, and the slow path of NumPy's `power`, so both branches avoid them.
+    if exponent.size == 1 and exponent.item() % 1:
+        return np.power(np.abs(x) + (x == 0), exponent) * (x > 0)
     undefined = ((x < 0) & (exponent != np.round(exponent))) | ((x == 0) & (exponent != 0))
-    # Zeros are the common case here, and the slow path of NumPy's `power`.
     return np.power(np.where(undefined, 1, x), exponent) * ~undefined
+
+
+def _across_cells(relation: str) -> Operator:
+    return Operator(1, lambda x, scope: mean_of_related(relation, x, scope.layout), takes_scope=True)
+
+
+def _whiten(x: Array, scope: Any) -> Array:
+    return whiten(x, scope.statistics["shared_directions"].astype(x.dtype))
 
 
 OPERATORS: dict[str, Operator] = {
@@ -50,6 +66,9 @@ OPERATORS: dict[str, Operator] = {
     "neg": Operator(1, np.negative),
     "cos": Operator(1, np.cos),
     "sin": Operator(1, np.sin),
+    "whiten": Operator(1, _whiten, takes_scope=True),
+    "whole": Operator(1, lambda x: x.mean(axis=1, keepdims=True)),
+    **{relation: _across_cells(relation) for relation in RELATIONS},
 }
 
 INFIX_PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "^": 4}

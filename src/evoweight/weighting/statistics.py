@@ -1,11 +1,14 @@
 """Terminals that are learned from training rows: a number, or one number a term."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 import numpy as np
+from scipy.special import ndtri
 
 from evoweight.errors import InputError
+from evoweight.vocabulary.layout import Layout
+from evoweight.weighting.cooccurrence import learn_kin, learn_shared_directions
 from evoweight.weighting.counts import Counts, dense, row_slices
 
 Array = np.ndarray
@@ -66,8 +69,6 @@ def _information_gain(t: Training) -> Array:
 
 
 def _bi_normal_separation(t: Training) -> Array:
-    from scipy.special import ndtri  # Slow to import, and the Snakefile needs only the terminals' names.
-
     tpr, fpr = (ndtri(np.clip(rate, _BNS_CLIP, 1 - _BNS_CLIP)) for rate in (t.tpr, t.fpr))
     return np.abs(tpr - fpr)
 
@@ -106,14 +107,16 @@ SUPERVISED: dict[str, Callable[[Training], Array]] = {
     "IGM": _inverse_gravity_moment,
 }
 
+_OF_WORDS = {"kin": learn_kin, "shared_directions": learn_shared_directions}
+
 
 def learn_statistics(
-    names: Iterable[str], counts: Counts, labels: Array | None, class_reduction: str
+    names: Collection[str], counts: Counts, labels: Array | None, class_reduction: str, layout: Layout
 ) -> dict[str, Array]:
     """The named statistics. The reduction `paper` takes the mean for RF and the maximum for the rest."""
     training = Training(counts, labels)
-    learned = {}
-    for name in sorted(names):
+    learned = {name: learn(counts, layout) for name, learn in _OF_WORDS.items() if name in names}
+    for name in sorted(set(names) - set(learned)):
         if name in SUPERVISED and labels is None:
             raise InputError(f"the terminal {name} is learned from labels, and requires y to be passed")
         values = np.asarray((UNSUPERVISED | SUPERVISED)[name](training), np.float64)

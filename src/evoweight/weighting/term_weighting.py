@@ -8,13 +8,15 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoweight.errors import DataWarning
+from evoweight.parallel import one_blas_thread
 from evoweight.vocabulary.layout import Layout
 from evoweight.weighting.counts import Counts, dense, refuse_negative, row_slices
-from evoweight.weighting.formula import terminals_of, weighting_text
+from evoweight.weighting.formula import nodes_of, weighting_text
 from evoweight.weighting.schemes import resolve
+from evoweight.weighting.scope import Scope
 from evoweight.weighting.settings import WeightingSettings
 from evoweight.weighting.statistics import learn_statistics
-from evoweight.weighting.terminals import TerminalValues, needs_labels, statistics_for
+from evoweight.weighting.terminals import needs_labels, statistics_for
 
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
@@ -40,7 +42,7 @@ class TermWeighting(CountsTransformer):
     Parameters
     ----------
     formula : a standard scheme's name, a formula, or several separated by ";" whose outputs are joined
-    layout : `BagOfWords.layout_`, or `{"words": 600, "grids": [2, 4]}`; only pyramid terminals need it
+    layout : `BagOfWords.layout_`, or `{"words": 600, "grids": [2, 4]}`; only pyramid symbols and KIN need it
     normalise : "l2", "l1" or "none"
     class_reduction : how a statistic of each class becomes one value: "paper", "max" or "mean"
 
@@ -66,7 +68,6 @@ class TermWeighting(CountsTransformer):
     def fit(self, X: Counts, y: Any = None) -> Self:
         WeightingSettings.parse({"normalise": self.normalise, "class_reduction": self.class_reduction})
         self._weighting = resolve(self.formula)
-        terminals = terminals_of(self._weighting)
         X = self._checked(X, reset=True)
         labels = (
             validate_data(self, X, y, accept_sparse="csr")[1]
@@ -75,7 +76,8 @@ class TermWeighting(CountsTransformer):
         )
         self._layout = Layout.of(self.layout, X.shape[1])
         self.formula_ = weighting_text(self._weighting)
-        self.statistics_ = learn_statistics(statistics_for(terminals), X, labels, self.class_reduction)
+        names = statistics_for(nodes_of(self._weighting))
+        self.statistics_ = learn_statistics(names, X, labels, self.class_reduction, self._layout)
         return self
 
     def transform(self, X: Counts) -> np.ndarray:
@@ -83,19 +85,18 @@ class TermWeighting(CountsTransformer):
         X = self._checked(X, reset=False)
         weighted = np.empty((X.shape[0], len(self._weighting) * X.shape[1]), np.float32)
         overflowed = 0
-        for rows in row_slices(X.shape):
-            counts = dense(X[rows])
-            lookup = TerminalValues(counts, self.statistics_, self._layout)
-            block = np.hstack([np.broadcast_to(f.evaluate(lookup), counts.shape) for f in self._weighting])
-            overflowed += _normalise(block, self.normalise)
-            weighted[rows] = block
+        with one_blas_thread():
+            for rows in row_slices(X.shape):
+                block = Scope(dense(X[rows]), self.statistics_, self._layout).weights(*self._weighting)
+                overflowed += _normalise(block, self.normalise)
+                weighted[rows] = block
         if overflowed:
             message = f"the formula {self.formula_} overflowed; the weights that did were set to 0"
             warnings.warn(message, DataWarning, stacklevel=2)
         return weighted
 
     def _supervised(self) -> bool:
-        return needs_labels(terminals_of(resolve(self.formula)))
+        return needs_labels(nodes_of(resolve(self.formula)))
 
 
 def _normalise(block: np.ndarray, norm: str) -> int:

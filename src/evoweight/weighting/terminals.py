@@ -1,41 +1,34 @@
-"""The language's terminals, and their values on some rows of counts."""
+"""The language's terminals, and what must be learned from training rows before a symbol can be used."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from evoweight.vocabulary.layout import Layout
+from evoweight.weighting.cooccurrence import mean_of_kin
+from evoweight.weighting.pyramid import cell_areas
 from evoweight.weighting.statistics import SUPERVISED, UNSUPERVISED
 
 
-class TerminalValues:
-    """Looks terminals up by name. Each broadcasts against the counts, and is computed once."""
-
-    def __init__(self, counts: np.ndarray, statistics: Mapping[str, np.ndarray], layout: Layout) -> None:
-        self.counts, self.layout = counts, layout
-        self._known = dict(statistics)
-
-    def __call__(self, name: str) -> np.ndarray:
-        if name not in self._known:
-            self._known[name] = _FROM_COUNTS[name].compute(self)
-        return self._known[name]
-
-
 @dataclass(frozen=True)
-class _FromCounts:
-    compute: Callable[[TerminalValues], np.ndarray]
+class Derived:
+    """A terminal that is computed from a `Scope`; the others are statistics, looked up as they are."""
+
+    compute: Callable[[Any], np.ndarray]
     statistics: tuple[str, ...] = ()
 
 
-_FROM_COUNTS = {
-    "TF": _FromCounts(lambda v: v.counts),
-    "TFIDF": _FromCounts(lambda v: v.counts * v("IDF"), ("IDF",)),
-    "TFRF": _FromCounts(lambda v: v.counts * v("RF"), ("RF",)),
-    "LEN": _FromCounts(lambda v: v.counts.sum(axis=1, keepdims=True)),
+DERIVED = {
+    "TF": Derived(lambda s: s.counts),
+    "TFIDF": Derived(lambda s: s.counts * s.terminal("IDF"), ("IDF",)),
+    "TFRF": Derived(lambda s: s.counts * s.terminal("RF"), ("RF",)),
+    "LEN": Derived(lambda s: s.counts.sum(axis=(1, 2), keepdims=True)),
+    "KIN": Derived(lambda s: mean_of_kin(s.counts, s.statistics["kin"]), ("kin",)),
+    "AREA": Derived(lambda s: cell_areas(s.layout)[None, :, None]),
 }
 
-TERMINALS = (*_FROM_COUNTS, *UNSUPERVISED, *SUPERVISED)
+TERMINALS = (*DERIVED, *UNSUPERVISED, *SUPERVISED)
 
 # W1 to W22 in Table 2 of Escalante et al.
 PAPER_TERMINALS = (
@@ -44,19 +37,20 @@ PAPER_TERMINALS = (
 )
 PAPER_ALIASES = {f"W{number}": name for number, name in enumerate(PAPER_TERMINALS, 1)}
 
-
-def statistics_for(terminals: Iterable[str]) -> set[str]:
-    """What must be learned from training rows before these terminals can be read."""
-    return {
-        statistic
-        for name in terminals
-        for statistic in (_FROM_COUNTS[name].statistics if name in _FROM_COUNTS else (name,))
-    }
+_STATISTICS_OF = {
+    **{name: (name,) for name in (*UNSUPERVISED, *SUPERVISED)},
+    **{name: terminal.statistics for name, terminal in DERIVED.items()},
+    "whiten": ("shared_directions",),
+}
 
 
-def needs_labels(terminals: Iterable[str]) -> bool:
-    return not statistics_for(terminals).isdisjoint(SUPERVISED)
+def statistics_for(symbols: Iterable[str | float]) -> set[str]:
+    return {statistic for symbol in symbols for statistic in _STATISTICS_OF.get(str(symbol), ())}
 
 
-def depends_on_sample(terminals: Iterable[str]) -> bool:
-    return not _FROM_COUNTS.keys().isdisjoint(terminals)
+def needs_labels(symbols: Iterable[str | float]) -> bool:
+    return not statistics_for(symbols).isdisjoint(SUPERVISED)
+
+
+def depends_on_sample(symbols: Iterable[str | float]) -> bool:
+    return any(symbol in DERIVED and symbol != "AREA" for symbol in symbols)

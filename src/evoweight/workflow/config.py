@@ -7,11 +7,11 @@ from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
 from evoweight.classifiers.settings import ScoringSettings
 from evoweight.descriptors.settings import KINDS, FeatureSettings, feature_settings
-from evoweight.errors import InputError, suggest
+from evoweight.errors import InputError
 from evoweight.samples.demo import BUILTIN
 from evoweight.samples.splits import SplitSettings
 from evoweight.search.settings import DEFAULT_PRESET, PRESETS, SearchSettings, search_settings
-from evoweight.strict import Settings
+from evoweight.strict import Settings, known
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES
 from evoweight.weighting.settings import WeightingSettings
@@ -24,14 +24,8 @@ _RESERVED_METHODS = {
 }
 
 
-def _known(names: tuple[str, ...], known: Any, what: str) -> tuple[str, ...]:
-    for name in names:
-        if name not in known:
-            raise ValueError(f"unknown {what} '{name}'. {suggest(name, known)}")
-    return tuple(dict.fromkeys(names))
-
-
 class PresetChanges(Settings):
+    robust: dict[str, Any] = Field(default_factory=dict)
     paper: dict[str, Any] = Field(default_factory=dict)
     quick: dict[str, Any] = Field(default_factory=dict)
 
@@ -43,7 +37,7 @@ class SearchConfig(PresetChanges):
     @field_validator("presets")
     @classmethod
     def _known_presets(cls, presets: tuple[str, ...]) -> tuple[str, ...]:
-        return _known(presets, PRESETS, "preset")
+        return known(presets, PRESETS, "preset")
 
 
 class DatasetConfig(Settings):
@@ -60,7 +54,7 @@ class DatasetConfig(Settings):
         if (self.path is None) == (self.builtin is None):
             raise ValueError("give either 'path' or 'builtin'")
         if self.builtin is not None:
-            _known((self.builtin,), BUILTIN, "built-in data set")
+            known((self.builtin,), BUILTIN, "built-in data set")
         return self
 
 
@@ -82,7 +76,7 @@ class Config(Settings):
     @field_validator("schemes")
     @classmethod
     def _known_schemes(cls, schemes: tuple[str, ...]) -> tuple[str, ...]:
-        return _known(schemes, SCHEMES, "scheme")
+        return known(schemes, SCHEMES, "scheme")
 
     @model_validator(mode="after")
     def _check_across_sections(self) -> Self:
@@ -99,7 +93,7 @@ class Config(Settings):
             search_settings(preset, getattr(self.search, preset), f"search.{preset}")
         for name, dataset in self.datasets.items():
             try:
-                _known(dataset.features, [*self.features, *KINDS], "features")
+                known(dataset.features, [*self.features, *KINDS], "features")
             except ValueError as error:
                 raise ValueError(f"datasets.{name}.features: {error}") from None
             for preset in PRESETS:

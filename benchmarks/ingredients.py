@@ -1,0 +1,133 @@
+"""What each ingredient of the robust search is worth, on validation splits inside the training rows."""
+
+import argparse
+import json
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from benchmarks import direct_weights
+from benchmarks.common import timed
+from evoweight import EvolvedWeighting
+from evoweight.classifiers.settings import ScoringSettings
+from evoweight.classifiers.weighted_svm import WeightedSvm, fit_weighted_svm
+from evoweight.evaluation.metrics import macro_f1
+from evoweight.samples.folds import stratified_folds
+from evoweight.search import loo_fitness, robust
+from evoweight.search.loo_fitness import class_balance, credits
+from evoweight.search.problem import Problem
+from evoweight.search.variation import PYRAMID_SYMBOLS
+from evoweight.vocabulary.counts_file import read_counts
+from evoweight.weighting.formula import size_of
+from evoweight.weighting.parser import parse
+from evoweight.weighting.schemes import SCHEMES
+from evoweight.weighting.settings import WeightingSettings
+
+_SPLITS, _INNER_FOLDS = 3, 4
+_BUDGET = {"evaluations": 300, "finalists": 2, "folds": _INNER_FOLDS}
+
+
+def _svm(problem: Problem, formula: str) -> WeightedSvm:
+    scoring = ScoringSettings(folds=_INNER_FOLDS)
+    return fit_weighted_svm(
+        problem.weigher(formula), problem.counts, problem.classes, problem.groups, scoring
+    )
+
+
+def _best_standard(problem: Problem, _: int) -> WeightedSvm:
+    return max((_svm(problem, scheme) for scheme in SCHEMES), key=lambda svm: svm.validation_f1)
+
+
+def _search(
+    patched: Callable[[], AbstractContextManager] = nullcontext, **changes: Any
+) -> Callable[[Problem, int], WeightedSvm]:
+    def method(problem: Problem, seed: int) -> WeightedSvm:
+        search = EvolvedWeighting(
+            "robust", layout=problem.layout, settings=_BUDGET | changes, random_state=seed
+        )
+        with patched():
+            return _svm(problem, search.fit(problem.counts, problem.classes, problem.groups).formula_)
+
+    return method
+
+
+def _by_word(problem: Problem, _: int) -> WeightedSvm:
+    # The factors take the place of a statistic, so that they are scored like any formula.
+    factors = {"IDF": direct_weights.factor_of_each_word(problem).astype(float)}
+    with patch("evoweight.weighting.term_weighting.learn_statistics", lambda *_: factors):
+        return _svm(problem, "log2(1 + TF) * IDF")
+
+
+def _leaking() -> AbstractContextManager:
+    return patch.object(robust, "halves", lambda classes, *_: [(np.arange(len(classes)),) * 2])
+
+
+METHODS = {
+    "best-standard": _best_standard,
+    "robust": _search(),
+    "no whiten": _search(without=["whiten"]),
+    "no pyramid symbols": _search(without=sorted(PYRAMID_SYMBOLS)),
+    "no KIN": _search(without=["KIN"]),
+    "one formula only": _search(max_formulas=1),
+    "no supervised terminals": _search(without=["RF", "BNS"]),
+    "supervised terminals see all labels": _search(_leaking),
+    "hard hits, not smooth": _search(lambda: patch.object(loo_fitness, "_SOFTNESS", 0)),
+    "no racing, equal time": _search(evaluations=130, children=6),
+    "no diversity": _search(lambda: patch.object(robust, "_LEAST_DIFFERENCE", -1)),
+    "no size cost": _search(size_cost=0),
+    "full budget": _search(evaluations=720),
+    "direct: four parameters": lambda problem, _: _svm(problem, direct_weights.few_parameters(problem)),
+    "direct: a factor a word": _by_word,
+}
+
+
+def _measure(path: Path, split: int, method: str) -> dict[str, Any]:
+    train = read_counts(path, "train")
+    classes = np.unique(train.labels, return_inverse=True)[1]
+    groups = None if train.groups is None else np.unique(train.groups, return_inverse=True)[1]
+    problem = Problem(train.counts, classes, groups, train.layout, WeightingSettings())
+    learning, held = stratified_folds(classes, groups, _SPLITS, 1, "splits")[split]
+    inner = problem.rows(learning)
+    seconds, svm = timed(METHODS[method], inner, split)
+    scores, formula = svm.scores(train.counts[held]), svm.weighting.formula_
+    return {
+        "macro_f1": 100 * macro_f1(classes[held], scores.argmax(axis=1)),
+        "smooth": 100 * class_balance(classes[held]) @ credits(scores, classes[held]),
+        **{"nodes": size_of(parse(formula)), "seconds": seconds, "formula": formula},
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.ingredients", description=__doc__)
+    parser.add_argument("counts", nargs="+", type=Path, help="counts.h5 files that the workflow wrote")
+    parser.add_argument("--out", type=Path, required=True, help="keeps results, so that a second run resumes")
+    parser.add_argument("--only", action="append", choices=METHODS)
+    arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    rows = []
+    for method in arguments.only or METHODS:
+        for split in range(_SPLITS):
+            for path in arguments.counts:
+                name = "-".join(path.parts[-4:-2])
+                saved = arguments.out / f"{method} {name} {split}.json"
+                if not saved.exists():
+                    with threadpool_limits(1):
+                        saved.write_text(json.dumps(_measure(path, split, method)))
+                rows.append({"method": method, "data": name, "split": split} | json.loads(saved.read_text()))
+    table = pd.DataFrame(rows).set_index(["method", "data", "split"]).drop(columns="formula")
+    for column in ("macro_f1", "smooth"):
+        changes = table[column].unstack("method", sort=False)
+        changes = changes.sub(changes.get("robust", 0), axis=0)
+        summary = changes.groupby("data").mean().T.assign(mean=changes.mean(), error=changes.sem())
+        print(f"\n{column}, points against robust:\n{summary.round(2).to_string()}")
+    print(table.groupby("method", sort=False)[["nodes", "seconds"]].mean().round().to_string())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""Did evolution help? One sentence for each data set, kind of feature and preset."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import pandas as pd
+
+from evoweight.evaluation.bootstrap import LEVEL, Gain, paired_gain
+from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, Result
+from evoweight.evaluation.scores_file import Scores
+from evoweight.report.records import Search
+
+_COLUMNS = ["dataset", "features", "preset", "gain", "low", "high", "units", "fallbacks", "verdict"]
+# With fewer, chance alone puts all of them on one side more often than the interval's level allows.
+_LEAST_UNITS = 6
+
+
+def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFrame:
+    baselines = {
+        (k["dataset"], k["features"], k["fold"]): s for k, s in results if k["method"] == BEST_STANDARD
+    }
+    runs: dict[tuple[str, ...], dict[str, list[Scores]]] = defaultdict(lambda: defaultdict(list))
+    for key, scores in results:
+        if key["method"] == EVOLVED:
+            runs[key["dataset"], key["features"], key["preset"]][key["fold"]].append(scores)
+    fell_back = defaultdict(list)
+    for key, search in searches:
+        fell_back[key["dataset"], key["features"], key["preset"]].append(bool(search["fallback"]))
+    rows = []
+    for (dataset, features, preset), folds in runs.items():
+        gain = paired_gain([(baselines[dataset, features, fold], seeds) for fold, seeds in folds.items()])
+        fallbacks = fell_back[dataset, features, preset]
+        sentence = f"{dataset} ({features}, {preset}): {_sentence(gain, sum(fallbacks), len(fallbacks))}"
+        rows.append(
+            [dataset, features, preset, gain.gain, gain.low, gain.high, gain.units, sum(fallbacks), sentence]
+        )
+    return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def _sentence(gain: Gain, fallbacks: int, searches: int) -> str:
+    units = f"{gain.units} test {'group' if gain.grouped else 'sample'}{'s' * (gain.units > 1)}"
+    evidence = f"{LEVEL:.0%} interval {100 * gain.low:+.2f} to {100 * gain.high:+.2f} over {units}"
+    if gain.units < _LEAST_UNITS:
+        answer, evidence = "it is not known whether evolution helped", f"{units}: too few for an interval"
+    elif gain.high < 0:
+        answer = "evolution did harm"
+    else:
+        answer = "evolution helped" if gain.low > 0 else "evolution made no clear difference"
+    if fallbacks == searches:
+        answer = "evolution did not help"
+    note = (
+        f"; {fallbacks} of {searches} searches found nothing better than a standard scheme"
+        if fallbacks
+        else ""
+    )
+    return f"{answer}, with {100 * gain.gain:+.2f} macro-F1 points against best-standard ({evidence}){note}."

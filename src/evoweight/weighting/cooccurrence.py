@@ -1,0 +1,65 @@
+"""Which words occur together, learned without labels from the finest cells of the training rows."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from evoweight.parallel import one_blas_thread
+from evoweight.vocabulary.layout import Layout
+from evoweight.weighting.counts import Counts, dense, row_slices
+
+_MOST_ENTRIES = 20_000_000
+_MOST_DIRECTIONS = 64
+_CELLS_A_DIRECTION = 20
+_VARIANCE_LEFT_ALONE = 5
+_MOST_KIN, _WORDS_A_KIN = 20, 10
+
+
+def _observations(counts: Counts, layout: Layout) -> np.ndarray:
+    """(cells of evenly spaced rows, words): log counts, less the mean of their term."""
+    sizes = [rows * columns for rows, columns in layout.grids]
+    finest = int(np.argmax(sizes))
+    start = sum(sizes[:finest]) * layout.words
+    step = -(-counts.shape[0] * counts.shape[1] // _MOST_ENTRIES)
+    logs = np.log1p(dense(counts[::step])[:, start : start + sizes[finest] * layout.words].astype(np.float32))
+    return (logs - logs.mean(axis=0)).reshape(-1, layout.words)
+
+
+def learn_shared_directions(counts: Counts, layout: Layout) -> np.ndarray:
+    """(words, k) matrix `D` such that `x - x D D'` damps the directions in which words vary together."""
+    observations = _observations(counts, layout)
+    # Directions fitted to few cells would describe those cells, and not new ones.
+    count = min(_MOST_DIRECTIONS, len(observations) // _CELLS_A_DIRECTION, layout.words // 2)
+    mean_variance = np.square(observations).sum(dtype=np.float64) / layout.words
+    if not count or not mean_variance:
+        return np.zeros((layout.words, 1))
+    with one_blas_thread():
+        _, sizes, directions = randomized_svd(observations, count + 1, n_iter=3, random_state=0)
+    kept = (_VARIANCE_LEFT_ALONE + np.square(sizes, dtype=np.float64) / mean_variance) ** -0.5
+    return np.ascontiguousarray(directions[:-1].T * np.sqrt(1 - kept[:-1] / kept[-1]))
+
+
+def whiten(values: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """Each row is a product of its own, so its rounding does not depend on the rows beside it."""
+    values = np.ascontiguousarray(np.broadcast_to(values, (*values.shape[:2], len(directions))))
+    return values - values @ directions @ directions.T
+
+
+def learn_kin(counts: Counts, layout: Layout) -> np.ndarray:
+    """(words, k): for each word, the others whose counts correlate with it most."""
+    observations = _observations(counts, layout)
+    observations /= np.maximum(np.linalg.norm(observations, axis=0), 1e-12)
+    count, kin = max(1, min(_MOST_KIN, layout.words // _WORDS_A_KIN)), []
+    with one_blas_thread():
+        for words in row_slices((layout.words, layout.words), _MOST_ENTRIES):
+            correlations = observations[:, words].T @ observations
+            np.fill_diagonal(correlations[:, words], -np.inf)
+            kin.append(np.argsort(-correlations, axis=1, kind="stable")[:, :count].copy())
+    return np.vstack(kin)
+
+
+def mean_of_kin(values: np.ndarray, kin: np.ndarray) -> np.ndarray:
+    words, count = kin.shape
+    shares = np.full(kin.size, 1 / count, values.dtype)
+    mixing = sparse.csr_array((shares, kin.ravel(), np.arange(words + 1) * count), shape=(words, words))
+    return np.ascontiguousarray((mixing @ values.reshape(-1, words).T).T).reshape(values.shape)

@@ -1,0 +1,44 @@
+"""Shorter formulas with the same values. Algebra that protection or rounding would break is not used."""
+
+import math
+
+import numpy as np
+
+from evoweight.weighting.formula import Formula, Node
+from evoweight.weighting.operators import OPERATORS
+
+_Nodes = tuple[Node, ...]
+
+_RIGHT_IDENTITY = {"+": 0.0, "-": 0.0, "*": 1.0, "/": 1.0, "^": 1.0}
+_NEVER_NEGATIVE = {"abs", "sqrt", "square", "TF", "KIN", "LEN", "AREA"}
+_IDEMPOTENT = {"whole", "abs"}
+_INVOLUTIONS = {"neg", "mirror"}
+_EVEN = {"abs", "square", "cos", "log", "log2"}
+
+
+def simplified(formula: Formula) -> Formula:
+    return Formula(formula.fold(lambda node: (node,), _rewritten))
+
+
+def _rewritten(name: str, operands: list[_Nodes]) -> _Nodes:
+    first, last = operands[0], operands[-1]
+    if all(isinstance(operand[0], float) for operand in operands) and not OPERATORS[name].takes_scope:
+        with np.errstate(all="ignore"):
+            value = OPERATORS[name].apply(*(np.full((1, 1, 1), operand[0]) for operand in operands)).item()
+        if math.isfinite(value):
+            return (value,)
+    if name in _RIGHT_IDENTITY and last == (_RIGHT_IDENTITY[name],):
+        return first
+    if name in ("+", "*") and first == (_RIGHT_IDENTITY[name],):
+        return last
+    if (
+        (name in ("min", "max") and first == last)
+        or (name == "abs" and first[0] in _NEVER_NEGATIVE)
+        or (name in _IDEMPOTENT and first[0] == name)
+    ):
+        return first
+    if name in _INVOLUTIONS and first[0] == name:
+        return first[1:]
+    if name in _EVEN and first[0] in ("abs", "neg"):
+        return _rewritten(name, [first[1:]])
+    return sum(operands, (name,))

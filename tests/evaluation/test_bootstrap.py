@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn.metrics import f1_score
+
+from evoweight.evaluation.bootstrap import paired_gain
+from evoweight.evaluation.results import Result
+from evoweight.evaluation.scores_file import Scores
+from evoweight.report.verdicts import verdicts
+
+
+def guesses(truth, skill, seed, groups=None, first=0):
+    scores = np.random.default_rng(seed).normal(size=(len(truth), 3)) + skill * np.eye(3)[truth]
+    groups = np.full(len(truth), "") if groups is None else groups.astype(str)
+    return Scores(scores, np.arange(3), first + np.arange(len(truth)), groups, truth, {})
+
+
+def f1(scores, rows=slice(None)):
+    return f1_score(scores.truth[rows], scores.predicted[rows], average="macro")
+
+
+def test_the_interval_is_scipys():
+    truth = np.arange(300) % 3
+    weak, strong = guesses(truth, 1, 0), guesses(truth, 1.5, 0)
+    theirs = stats.bootstrap(
+        (np.arange(300),),
+        lambda rows: f1(strong, rows) - f1(weak, rows),
+        n_resamples=1500,
+        method="percentile",
+        rng=0,
+    )
+    ours = paired_gain([(weak, [strong])])
+    assert (ours.low, ours.high) == pytest.approx(theirs.confidence_interval, abs=0.005)
+
+
+def test_the_gain_is_that_of_the_table_of_scores():
+    truths = (np.arange(30) % 3, np.arange(90) % 3)
+    folds = [
+        (guesses(truth, 1, 0, first=first), [guesses(truth, 2, seed, first=first) for seed in (1, 2)])
+        for truth, first in zip(truths, (0, 30), strict=True)
+    ]
+    expected = np.mean([f1(seed) - f1(baseline) for baseline, seeds in folds for seed in seeds])
+    assert paired_gain(folds).gain == pytest.approx(expected)
+
+
+def one_lucky_group(groups):
+    truth = np.arange(480) % 3
+    lucky = np.where(np.arange(480) < 60, 9, 0)[:, None]
+    return guesses(truth, 0, 0, groups), guesses(truth, lucky, 0, groups)
+
+
+def test_a_gain_in_one_group_of_eight_is_no_evidence():
+    by_sample, by_group = (one_lucky_group(groups) for groups in (None, np.arange(480) // 60))
+    assert paired_gain([(by_sample[0], by_sample[1:])]).low > 0.04
+    assert paired_gain([(by_group[0], by_group[1:])]).low <= 0
+
+
+def test_more_seeds_do_not_narrow_the_interval():
+    baseline, evolved = one_lucky_group(None)
+    assert paired_gain([(baseline, [evolved])]) == pytest.approx(paired_gain([(baseline, [evolved] * 5)]))
+
+
+@pytest.mark.parametrize(
+    ("skill", "groups", "fallback", "expected"),
+    [
+        (3, None, None, "evolution helped, with +"),
+        (0, None, None, "evolution did harm, with -"),
+        (1, None, None, "evolution made no clear difference, with +0.00"),
+        (3, None, "tf", "evolution did not help"),
+        (3, np.arange(300) // 100, None, "3 test groups: too few for an interval"),
+    ],
+)
+def test_verdicts(skill, groups, fallback, expected):
+    truth, key = np.arange(300) % 3, {"dataset": "d", "features": "f", "preset": "p", "fold": "0"}
+    methods = {"best-standard": 1, "evolved": skill}
+    results = [Result(key | {"method": name}, guesses(truth, s, 0, groups)) for name, s in methods.items()]
+    assert expected in verdicts(results, [(key, {"fallback": fallback})]).verdict.item()
