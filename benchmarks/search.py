@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.common import Folders, Row, duration, search_matrix, speed_up, timed, verdict
 from benchmarks.reference_svm import exact_fitness, unit_rows
 from evoweight import EvolvedWeighting, TermWeighting
-from evoweight.classifiers.gram import Gram
+from evoweight.classifiers.gram import Gram, row_buffer
 from evoweight.search import paper
 from evoweight.search.fold_fitness import Fitness, FoldFitness
 from evoweight.search.problem import Problem
@@ -84,7 +84,7 @@ def _linear_svc_seconds(counts: np.ndarray, classes: np.ndarray, folds: list, c:
 def _profile(fitness: FoldFitness, formulas: list[Formula]) -> Row:
     spent: Counter[str] = Counter()
     table, ((terminals, folds),) = fitness._table, fitness._together
-    rows = np.zeros((table.shape[0], table.shape[1] + 1), np.float32)
+    rows = row_buffer(*table.shape)
     for formula in formulas:
         steps = {}
         steps["formula"], values = timed(table.evaluate, formula, terminals)

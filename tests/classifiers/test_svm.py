@@ -10,7 +10,6 @@ from sklearn.svm import LinearSVC
 from benchmarks.reference_svm import exact_scores
 from evoweight import TermWeighting
 from evoweight.classifiers import gram_svm, llsvm, primal_svm, weighted_svm
-from evoweight.classifiers.gram import Gram
 from evoweight.classifiers.gram_svm import GramSvm
 from evoweight.classifiers.linear_svm import GramRows
 from evoweight.classifiers.settings import ScoringSettings
@@ -26,9 +25,12 @@ def weighted(formula="log-tf", **shape):
     return TermWeighting(formula).fit_transform(counts, classes), classes
 
 
-def test_the_split_gram_matrix_adds_up():
-    rows, _ = weighted()
-    along, rest = Gram.of(rows)
+@pytest.mark.parametrize(
+    "shape", [{"rows": 1}, {"rows": 37, "terms": 2500}, {"rows": 90, "terms": 16}, {"rows": 300}]
+)
+def test_the_split_gram_matrix_adds_up(shape):
+    rows, _ = weighted(**shape)
+    along, rest = GramRows(rows).gram
     np.testing.assert_allclose(np.outer(along, along) + rest, rows.astype(float) @ rows.T + 1, atol=1e-6)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evoweight.classifiers.gram import Gram, mean_row, split_along_mean, with_spare_column
+from evoweight.classifiers.gram import Gram, mean_row, row_buffer
 from evoweight.classifiers.gram_svm import GramSvm
 from evoweight.weighting.counts import row_slices
 
@@ -25,11 +25,11 @@ class GramRows:
     """Weighted rows with their Gram matrix, scaled to a mean square length of 1 so that C means the same."""
 
     def __init__(self, weighted: np.ndarray) -> None:
-        self._rest = with_spare_column(weighted)
+        self._rest, self._features = row_buffer(*weighted.shape), weighted.shape[1]
         self._scale = unit_scale(square_lengths(weighted))
-        self._rest *= np.float32(self._scale)
+        np.multiply(weighted, np.float32(self._scale), out=self._rest[:, : self._features])
         self._mean = mean_row(self._rest)
-        self.gram = Gram(split_along_mean(self._rest, self._mean), self._rest @ self._rest.T)
+        self.gram = Gram.consuming(self._rest, self._mean)
 
     def fit(self, svm: GramSvm, c: float) -> LinearModel:
         beta, bias, unconverged = svm.fit(self.gram, c)
@@ -40,8 +40,7 @@ class GramRows:
             weights += self._rest[rows].T.astype(np.float64) @ beta[rows]
         # Rounding leaves a trace along the mean in the rest, where only `bias` belongs.
         weights += np.outer(mean, bias - mean @ weights)
-        weights[:-1] *= self._scale
-        return LinearModel(weights, unconverged)
+        return LinearModel(np.vstack([self._scale * weights[: self._features], weights[-1]]), unconverged)
 
 
 def square_lengths(rows: np.ndarray) -> np.ndarray:

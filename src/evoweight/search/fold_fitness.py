@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from evoweight.classifiers.gram import Gram
+from evoweight.classifiers.gram import Gram, row_buffer
 from evoweight.classifiers.gram_svm import GramSvm
 from evoweight.classifiers.llsvm import llsvm_scores
 from evoweight.classifiers.primal_svm import RowBlocks, fit_primal
@@ -73,7 +73,7 @@ class FoldFitness:
 
     def _validate(self, tasks: Sequence[tuple[np.ndarray, Sequence[Fold]]], key: bytes) -> Fitness:
         if not hasattr(self._per_thread, "rows"):
-            self._per_thread.rows = np.zeros((self._table.shape[0], self._table.shape[1] + 1), np.float32)
+            self._per_thread.rows = row_buffer(*self._table.shape)
         rows, truth = self._per_thread.rows, self._problem.classes
         f1s, converged = [], True
         for values, folds in tasks:
@@ -88,7 +88,7 @@ class FoldFitness:
         classes, class_count, c = self._problem.classes, self._problem.class_count, self._settings.c
         if self._settings.fitness == "svm" and len(rows) <= MOST_GRAM_ROWS:
             return self._svm.validate(Gram.consuming(rows), folds, c, finish=False)
-        rows, scores, unconverged = rows[:, :-1], np.zeros((len(rows), class_count)), 0
+        rows, scores, unconverged = rows[:, : self._table.shape[1]], np.zeros((len(rows), class_count)), 0
         for train, held in folds:
             if self._settings.fitness == "llsvm":
                 scores[held] = llsvm_scores(rows[train], classes[train], class_count, rows[held])

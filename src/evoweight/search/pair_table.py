@@ -43,13 +43,13 @@ class PairTable:
         return scaled if _scale(values, self._term_of_pair, scaled) else None
 
     def fill(self, values: np.ndarray, norm: str, out: np.ndarray) -> None:
-        """Write the normalised rows into `out`, which has a spare last column."""
+        """Write the normalised rows into `out`, a `row_buffer`."""
         _gather(values, self._codes, norm == "l2", out)
         if norm != "l2":
-            rows = out[:, :-1].astype(np.float64)
+            rows = out[:, : self.shape[1]].astype(np.float64)
             if norm == "l1":
                 rows /= np.maximum(np.abs(rows).sum(axis=1, keepdims=True), 1e-300)
-            out[:, :-1] = rows * unit_scale(square_lengths(rows))
+            out[:, : self.shape[1]] = rows * unit_scale(square_lengths(rows))
 
 
 @kernel("b1(f8[::1], u4[::1], f4[::1])")
@@ -74,6 +74,7 @@ def _scale(values: np.ndarray, term_of_pair: np.ndarray, out: np.ndarray) -> boo
 def _gather(values: np.ndarray, codes: np.ndarray, unit_length: bool, out: np.ndarray) -> None:
     for i in range(len(codes)):
         row, row_codes, square = out[i], codes[i], 0.0
+        row[len(row_codes) :] = 0
         for k in range(len(row_codes)):
             row[k] = values[row_codes[k]]
         if not unit_length:
