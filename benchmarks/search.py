@@ -122,14 +122,19 @@ def _agreement(
 
 
 def two_cores(folders: Folders) -> Iterator[Row]:
-    counts, classes = search_matrix(folders, "caltech_165x3000")
+    yield from _on_two_cores("paper", "caltech_165x3000", folders)
+    yield from _on_two_cores("robust", "scenes_1500x2000", folders)
+
+
+def _on_two_cores(preset: str, shape: str, folders: Folders) -> Iterator[Row]:
+    counts, classes = search_matrix(folders, shape)
     seconds, histories = [], []
     for threads in (2, 1):
         start = time.perf_counter()
         histories.append(
-            EvolvedWeighting("paper", random_state=0, n_jobs=threads).fit(counts, classes).history_
+            EvolvedWeighting(preset, random_state=0, n_jobs=threads).fit(counts, classes).history_
         )
         seconds.append(time.perf_counter() - start)
-    yield speed_up("paper search, 165x3000, 2 cores against 1", *seconds, 1.7)
+    yield speed_up(f"{preset} search, {shape.split('_')[1]}, 2 cores against 1", *seconds, 1.7)
     same = histories[0] == histories[1]
     yield Row("its result on 2 cores and on 1", "", "", "same" if same else "differs", "same", verdict(same))

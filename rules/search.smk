@@ -11,7 +11,7 @@ rule search_formula:
         "../envs/evoweight.yaml"
     threads: cores.shared_by(study.searches())
     resources:
-        mem_mb=4000,
+        mem_mb=8000,
         runtime=240,
     params:
         **stage("search_formula", study.search_settings),

@@ -11,6 +11,8 @@ from evoweight.weighting.formula import Formula
 from evoweight.weighting.scope import Scope
 from evoweight.weighting.terminals import depends_on_sample
 
+# Chunks stay in cache, and yet are large enough that threads seldom wait for the GIL.
+_ENTRIES_PER_CHUNK = 1 << 17
 # Below this, float32 rounding of the Gram matrix would drown what tells the rows apart.
 _LEAST_VARIANCE_SHARE = 1e-4
 
@@ -27,7 +29,7 @@ class Blocks:
         self._problem = problem
         chunks = [
             (rows, dense(problem.counts[rows]).astype(np.float32))
-            for rows in row_slices(problem.counts.shape)
+            for rows in row_slices(problem.counts.shape, _ENTRIES_PER_CHUNK)
         ]
         self._scopes = [
             [(rows, Scope(counts, of_view, problem.layout)) for rows, counts in chunks]

@@ -69,6 +69,7 @@ class RobustSearch:
             report(history[-1])
         schemes = {name: member.assessment for name, member in standard.items()}
         evolved = [m.assessment for m in population if all(m is not scheme for scheme in standard.values())]
+        del self._fitness, self._looks  # The final choice needs the memory of their caches.
         chosen, fitness, choice = choose(
             self._problem, schemes, evolved, self._settings, self._seed, self._threads
         )
