@@ -2,8 +2,8 @@
 
 import argparse
 import json
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -19,7 +19,7 @@ from evoweight.classifiers.settings import ScoringSettings
 from evoweight.classifiers.weighted_svm import WeightedSvm, fit_weighted_svm
 from evoweight.evaluation.metrics import macro_f1
 from evoweight.samples.folds import stratified_folds
-from evoweight.search import loo_fitness, robust
+from evoweight.search import loo_fitness, robust, variation
 from evoweight.search.loo_fitness import class_balance, credits
 from evoweight.search.problem import Problem
 from evoweight.search.variation import PYRAMID_SYMBOLS
@@ -64,8 +64,15 @@ def _by_word(problem: Problem, _: int) -> WeightedSvm:
         return _svm(problem, "log2(1 + TF) * IDF")
 
 
-def _leaking() -> AbstractContextManager:
-    return patch.object(robust, "halves", lambda classes, *_: [(np.arange(len(classes)),) * 2])
+@contextmanager
+def _supervised(leaking: bool) -> Iterator[None]:
+    """Give the search RF and BNS, judged on rows whose labels they have seen or have not."""
+    halves = (lambda classes, *_: [(np.arange(len(classes)),) * 2]) if leaking else robust.halves
+    with (
+        patch.object(variation, "_OF_WEIGHTS", (*variation._OF_WEIGHTS, "TF * RF^0.5", "TF * BNS^0.2")),
+        patch.multiple(robust, SYMBOLS=(*robust.SYMBOLS, "RF", "BNS"), halves=halves),
+    ):
+        yield
 
 
 METHODS = {
@@ -75,11 +82,10 @@ METHODS = {
     "no pyramid symbols": _search(without=sorted(PYRAMID_SYMBOLS)),
     "no KIN": _search(without=["KIN"]),
     "one formula only": _search(max_formulas=1),
-    "no supervised terminals": _search(without=["RF", "BNS"]),
-    "supervised terminals see all labels": _search(_leaking),
+    "with RF and BNS": _search(lambda: _supervised(leaking=False)),
+    "with RF and BNS that see all labels": _search(lambda: _supervised(leaking=True)),
     "hard hits, not smooth": _search(lambda: patch.object(loo_fitness, "_SOFTNESS", 0)),
     "no racing, equal time": _search(evaluations=130, children=6),
-    "no diversity": _search(lambda: patch.object(robust, "_LEAST_DIFFERENCE", -1)),
     "no size cost": _search(size_cost=0),
     "full budget": _search(evaluations=720),
     "direct: four parameters": lambda problem, _: _svm(problem, direct_weights.few_parameters(problem)),
@@ -108,11 +114,14 @@ def main() -> None:
     parser.add_argument("counts", nargs="+", type=Path, help="counts.h5 files that the workflow wrote")
     parser.add_argument("--out", type=Path, required=True, help="keeps results, so that a second run resumes")
     parser.add_argument("--only", action="append", choices=METHODS)
+    parser.add_argument(
+        "--splits", type=int, choices=range(1, _SPLITS + 1), default=_SPLITS, help="use fewer"
+    )
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     rows = []
     for method in arguments.only or METHODS:
-        for split in range(_SPLITS):
+        for split in range(arguments.splits):
             for path in arguments.counts:
                 name = "-".join(path.parts[-4:-2])
                 saved = arguments.out / f"{method} {name} {split}.json"

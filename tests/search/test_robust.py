@@ -17,6 +17,9 @@ from evoweight.evaluation.scores_file import Scores
 from evoweight.report.verdicts import verdicts
 from evoweight.search import robust
 from evoweight.search.loo_fitness import LooFitness, Part, class_balance, credits
+from evoweight.search.settings import RobustSettings
+from evoweight.search.variation import Variation
+from evoweight.vocabulary.layout import Layout
 from evoweight.weighting.formula import size_of, weighting_text
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES, resolve
@@ -51,9 +54,9 @@ def test_the_closed_form_equals_refitting_on_the_printed_formula(grouped, normal
 
 def test_supervised_terminals_do_not_see_the_labels_they_are_judged_on(monkeypatch):
     noise = problem_of(*word_counts(terms=2000, signal=0))
-    assert fitness_of(noise, "TF / TF * BNS^3").fitness < 0.45
+    assert fitness_of(noise, "TF / TF * IG^2").fitness < 0.45
     monkeypatch.setattr(robust, "halves", lambda *_: [(np.arange(90), np.arange(90))])
-    assert fitness_of(noise, "TF / TF * BNS^3").fitness > 0.6
+    assert fitness_of(noise, "TF / TF * IG^2").fitness > 0.6
 
 
 @pytest.mark.parametrize("text", ["IDF", "TF - TF", "2^(100 * TF)", "1e6 + TF", "TF; AREA"])
@@ -148,3 +151,16 @@ def test_it_finds_structure_that_no_standard_scheme_can_see():
     )
     assert f1 > 0.9
     assert "): evolution helped" in verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed"),
+    [
+        ("sqrt((TF + KIN) / LEN)", True),
+        ("TF * sin(LEN)", False),
+        ("TF + 1 / LEN", False),
+        ("TF / log(LEN)", False),
+    ],
+)
+def test_evolved_formulas_cannot_read_the_size_of_an_image(text, allowed):
+    assert Variation(RobustSettings(), Layout(5)).allows((Part(*parse(text), 1),)) == allowed

@@ -30,7 +30,7 @@ class Gram(NamedTuple):
 
 
 def row_buffer(rows: int, columns: int) -> np.ndarray:
-    """Float32 zeros with spare columns: the last takes the bias, and the others pad rows to whole cache lines."""
+    """Float32 zeros with spare columns: the last takes the bias, and the others fill the cache line."""
     width = (columns // LANES + 1) * LANES
     flat = np.zeros(rows * width + LANES, np.float32)
     skip = -(flat.ctypes.data // flat.itemsize) % LANES

@@ -23,7 +23,6 @@ from evoweight.weighting.terminals import statistics_for
 _LOOKS = 3
 _LEAST_ROWS_TO_RACE = 450
 _TOURNAMENT = 3
-_LEAST_DIFFERENCE = 0.01
 _LEAST_PROGRESS = 1e-4
 
 
@@ -128,13 +127,7 @@ class RobustSearch:
         return assessment.fitness - self._settings.size_cost * size_of(assessment.weighting)
 
     def _survivors(self, members: list[Member]) -> list[Member]:
-        """The best, without those that get the same rows right as a better one."""
-        kept: list[Member] = []
-        for member in sorted(members, key=lambda member: -member.score):
-            gaps = (np.abs(member.assessment.credits - other.assessment.credits).mean() for other in kept)
-            if all(gap > _LEAST_DIFFERENCE * (1 - member.assessment.fitness) for gap in gaps):
-                kept.append(member)
-        return kept[: self._settings.population]
+        return sorted(members, key=lambda member: -member.score)[: self._settings.population]
 
     def _extend_front(self, members: list[Member]) -> None:
         for _, assessment, _ in members:

@@ -13,7 +13,7 @@ from evoweight.weighting.parser import parse
 from evoweight.weighting.simplify import simplified
 
 PYRAMID_SYMBOLS = {"whole", "row", "column", "near", "mirror", "AREA"}
-_TERMINALS = ("TF", "KIN", "LEN", "AREA", "IDF", "RF", "BNS")
+_TERMINALS = ("TF", "KIN", "AREA", "IDF")
 _OPERATORS = (
     *("+", "-", "*", "/", "min", "max", "sqrt", "square", "log1p", "sat", "abs", "cos", "sin"),
     *("whiten", "whole", "row", "column", "near", "mirror"),
@@ -29,7 +29,7 @@ _OF_COUNTS = (
 _OF_WEIGHTS = (
     *["whiten(TF)"] * 4,
     *("TF + 0.5 * near(TF)", "TF + 0.5 * row(TF)", "TF + 0.5 * whole(TF)", "whole(TF)", "row(TF)"),
-    *("TF * AREA^0.2", "TF * IDF^0.2", "TF * RF^0.5", "TF * BNS^0.2", "log1p(TF)"),
+    *("TF * AREA^0.2", "TF * IDF^0.2", "log1p(TF)"),
 )
 _VIEWS = (
     *("TF", "cos(0.9 * TF)", "sin(0.9 * TF)", "cos(1.5 * TF)", "sin(1.5 * TF)", "abs(whiten(TF))"),
@@ -66,7 +66,9 @@ class Variation:
     ) -> Candidate | None:
         for _ in range(_TRIES):
             (move,) = random.choices(list(self._moves), list(self._moves.values()))
-            child = tuple(Part(simplified(formula), share) for formula, share in move(parent, mate))
+            child = tuple(
+                Part(_unscaled(simplified(formula)), share) for formula, share in move(parent, mate)
+            )
             if self.allows(child) and is_new(child):
                 return child
         return None
@@ -77,6 +79,7 @@ class Variation:
             0 < len(formulas) == len(set(formulas)) <= self._settings.max_formulas
             and max(map(len, formulas)) + _NODES_OF_A_FACTOR <= self._settings.max_nodes
             and all(self._banned.isdisjoint(formula.nodes) for formula in formulas)
+            and all(map(_only_divides_by_length, formulas))
         )
 
     def _pattern(self, patterns: Iterable[str]) -> Formula:
@@ -137,6 +140,24 @@ class Variation:
             self._breeder.shrunk,
         ]
         return _changed(parent, random.choice(operators))
+
+
+def _only_divides_by_length(formula: Formula) -> bool:
+    """Left free, LEN ends up in terms like sin(LEN), which recognise a class by the size of its images."""
+
+    def combine(name: str, operands: list[set[Node]]) -> set[Node]:
+        is_share = name == "/" and operands[1] == {"LEN"} and not operands[0].isdisjoint({"TF", "KIN"})
+        return operands[0] if is_share else set[Node]({name}).union(*operands)
+
+    return "LEN" not in formula.fold(lambda node: {node}, combine)
+
+
+def _unscaled(formula: Formula) -> Formula:
+    """Without a leading constant factor, which the part's share overrides."""
+    first = next(at for at, node in enumerate(formula.nodes) if node != "*")
+    if first == 0 or not isinstance(formula.nodes[first], float):
+        return formula
+    return _unscaled(Formula(formula.nodes[: first - 1] + formula.nodes[first + 1 :]))
 
 
 def _changed(parent: Candidate, change: Callable[[Formula], Formula], chance_of_all: float = 0) -> Candidate:
