@@ -15,7 +15,8 @@ from evoweight.samples.folds import stratified_folds
 
 def tuned_scoring(folders: Folders) -> Iterator[Row]:
     counts, classes = training_counts(folders, "caltech101")
-    settings, weighting = ScoringSettings(), TermWeighting("log-tf")
+    # Three values of C keep the peer to minutes.
+    settings, weighting = ScoringSettings(c_grid=(0.1, 1, 10)), TermWeighting("log-tf")
     ours, svm = timed(fit_weighted_svm, weighting, counts, classes, None, settings)
     folds = stratified_folds(classes, None, settings.folds, settings.seed, "folds")
     grid = GridSearchCV(LinearSVC(random_state=0), {"C": settings.c_grid}, scoring="f1_macro", cv=folds)
