@@ -7,6 +7,7 @@ include: "rules/common.smk"
 include: "rules/counts.smk"
 include: "rules/search.smk"
 include: "rules/scoring.smk"
+include: "rules/models.smk"
 include: "rules/report.smk"
 
 
@@ -14,6 +15,7 @@ rule all:
     default_target: True
     input:
         REPORT,
+        files(paths.MODEL, study.models()),
 
 
 rule counts:
@@ -29,6 +31,11 @@ rule baselines:
 rule evolve:
     input:
         files(paths.EVOLVED_SCORES, study.searches()),
+
+
+rule models:
+    input:
+        files(paths.MODEL, study.models()),
 
 
 rule figures:

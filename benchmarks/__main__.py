@@ -21,6 +21,7 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "phow": images.phow,
     "kmeans": images.clustering,
     "scoring": scoring.tuned_scoring,
+    "loading": scoring.loading,
     "largest-search": scale.largest_search,
     "many-samples": scale.many_samples,
     "extraction": scale.extraction,

@@ -9,7 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from evoweight import BagOfWords
-from evoweight.samples.reading import read_dataset
+from evoweight.intake.reading import read_data
+from evoweight.intake.settings import DataSettings
+from evoweight.samples.dataset import Sample
 
 
 class Folders(NamedTuple):
@@ -57,11 +59,14 @@ def search_matrix(folders: Folders, shape: str) -> tuple[np.ndarray, np.ndarray]
     return stored["counts"], np.unique(stored["labels"], return_inverse=True)[1]
 
 
+def samples_of(folders: Folders, dataset: str) -> tuple[Sample, ...]:
+    sheet = folders.data / f"{dataset}.csv"
+    return read_data(sheet, DataSettings(path=str(sheet)))[0].samples
+
+
 def training_counts(folders: Folders, dataset: str) -> tuple[sparse.csr_array, np.ndarray]:
     """PHOW counts of a data set's training rows, with 12000 terms; made once."""
-    samples = [
-        sample for sample in read_dataset(folders.data / f"{dataset}.csv").samples if sample.side == "train"
-    ]
+    samples = [sample for sample in samples_of(folders, dataset) if sample.side == "train"]
     saved = folders.out / f"{dataset}-counts.npz"
     if not saved.exists():
         sparse.save_npz(saved, BagOfWords(n_jobs=-1).fit_transform([sample.path for sample in samples]))

@@ -7,12 +7,11 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin_min
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import Folders, Row, speed_up, timed, verdict
+from benchmarks.common import Folders, Row, samples_of, speed_up, timed, verdict
 from benchmarks.vlfeat import VlFeat
 from evoweight.descriptors.phow import describe
 from evoweight.descriptors.settings import PhowSettings
 from evoweight.samples.images import load_image
-from evoweight.samples.reading import read_dataset
 from evoweight.vocabulary.assignment import Assigner
 from evoweight.vocabulary.kmeans import kmeans
 from evoweight.vocabulary.sampling import sample_one
@@ -21,9 +20,7 @@ _SETTINGS = PhowSettings()
 
 
 def _scenes(folders: Folders, every: int) -> Iterator[np.ndarray]:
-    return (
-        load_image(sample.path) for sample in read_dataset(folders.data / "scenes15.csv").samples[::every]
-    )
+    return (load_image(sample.path) for sample in samples_of(folders, "scenes15")[::every])
 
 
 def phow(folders: Folders) -> Iterator[Row]:

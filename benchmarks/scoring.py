@@ -1,4 +1,4 @@
-"""The final SVM with its tuning of C."""
+"""The final SVM with its tuning of C, and opening it as a model."""
 
 from collections.abc import Iterator
 
@@ -6,10 +6,12 @@ import numpy as np
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import LinearSVC
 
-from benchmarks.common import Folders, Row, speed_up, timed, training_counts
-from evoweight import TermWeighting
+from benchmarks.common import Folders, Row, duration, speed_up, timed, training_counts, verdict
+from evoweight import BagOfWords, TermWeighting
 from evoweight.classifiers.settings import ScoringSettings
 from evoweight.classifiers.weighted_svm import fit_weighted_svm
+from evoweight.descriptors.settings import PhowSettings
+from evoweight.models.model import Model, load_model, save_model
 from evoweight.samples.folds import stratified_folds
 
 
@@ -27,3 +29,17 @@ def tuned_scoring(folders: Folders) -> Iterator[Row]:
     yield Row(
         "the C that each chose", f"{svm.c:g}", f"{grid.best_params_['C']:g}", f"scores within {gap:.0e}"
     )
+
+
+def loading(folders: Folders) -> Iterator[Row]:
+    counts, classes = training_counts(folders, "caltech101")
+    words, path = BagOfWords._of(PhowSettings(), np.zeros((600, 128), np.float32)), folders.out / "model.h5"
+    weighting = TermWeighting("; ".join(["whiten(log1p(TF + KIN))"] * 5), layout=words.layout_)
+    save_model(
+        path,
+        {},
+        Model(fit_weighted_svm(weighting, counts, classes, None, ScoringSettings(c_grid=(1,))), words),
+    )
+    seconds, _ = timed(load_model, path)
+    what = "load_model, 102 classes x 5 formulas x 12000 terms"
+    yield Row(what, duration(seconds), "", f"{path.stat().st_size / 1e6:.0f} MB", "1 s", verdict(seconds < 1))

@@ -48,7 +48,7 @@ rule learn_vocabulary:
         "logs/learn_vocabulary/{dataset}/{features}/fold-{fold}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(study.folds())
+    threads: cores.shared_by(study.folds(scored=False))
     resources:
         mem_mb=2000,
         runtime=30,
@@ -90,6 +90,8 @@ rule join_counts:
         "logs/join_counts/{dataset}/{features}/fold-{fold}.log",
     benchmark:
         "logs/join_counts/{dataset}/{features}/fold-{fold}.tsv"
+    wildcard_constraints:
+        features="(?!counts/)" + paths.ID_PATTERN,
     conda:
         "../envs/evoweight.yaml"
     threads: cores.claim(1)
@@ -98,5 +100,28 @@ rule join_counts:
         runtime=30,
     params:
         **stage("join_counts", study.count_settings),
+    shell:
+        "{params.command} --log {log:q}"
+
+
+rule import_counts:
+    input:
+        splits=paths.SPLITS,
+    output:
+        counts=paths.COUNTS,
+    log:
+        "logs/import_counts/{dataset}/{features}/fold-{fold}.log",
+    benchmark:
+        "logs/import_counts/{dataset}/{features}/fold-{fold}.tsv"
+    wildcard_constraints:
+        features="counts",
+    conda:
+        "../envs/evoweight.yaml"
+    threads: cores.claim(1)
+    resources:
+        mem_mb=8000,
+        runtime=60,
+    params:
+        **stage("import_counts", study.import_settings),
     shell:
         "{params.command} --log {log:q}"

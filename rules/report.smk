@@ -6,6 +6,8 @@ rule tabulate:
     output:
         scores="reports/tables/scores.csv",
         predictions="reports/tables/predictions.csv",
+        group_scores="reports/tables/group_scores.csv",
+        group_predictions="reports/tables/group_predictions.csv",
         formulas="reports/tables/formulas.csv",
         generations="reports/tables/generations.csv",
         fronts="reports/tables/fronts.csv",
@@ -60,5 +62,29 @@ rule draw:
         "{params.command} --log {log:q}"
 
 
-# Every figure shows evolved formulas, so a study without a search has tables only.
-REPORT = [*rules.tabulate.output, *(rules.draw.output if study.searches() else [])]
+rule contact_sheet:
+    output:
+        sheet=paths.CONTACT_SHEET,
+    log:
+        "logs/contact_sheet/{dataset}/{features}.log",
+    benchmark:
+        "logs/contact_sheet/{dataset}/{features}.tsv"
+    priority: 10
+    conda:
+        "../envs/evoweight.yaml"
+    threads: cores.claim(1)
+    resources:
+        mem_mb=2000,
+        runtime=60,
+    params:
+        **stage("contact_sheet", study.contact_sheet_settings),
+    shell:
+        "{params.command} --log {log:q}"
+
+
+# The drawn figures all show evolved formulas, so a study without a search has none.
+REPORT = [
+    *files(paths.CONTACT_SHEET, list(study.feature_sets("images"))),
+    *rules.tabulate.output,
+    *(rules.draw.output if study.searches() else []),
+]

@@ -9,7 +9,7 @@ rule score_scheme:
         "logs/score_scheme/{dataset}/{features}/fold-{fold}/{method}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(study.baselines() + study.searches())
+    threads: cores.shared_by(study.baselines(scored=False) + study.searches(scored=False))
     resources:
         mem_mb=8000,
         runtime=60,
@@ -31,7 +31,7 @@ rule score_evolved:
         "logs/score_evolved/{dataset}/{features}/fold-{fold}/{preset}-{seed}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(study.searches())
+    threads: cores.shared_by(study.searches(scored=False))
     resources:
         mem_mb=8000,
         runtime=60,

@@ -9,7 +9,7 @@ rule search_formula:
         "logs/search_formula/{dataset}/{features}/fold-{fold}/{preset}-{seed}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(study.searches())
+    threads: cores.shared_by(study.searches(scored=False))
     resources:
         mem_mb=8000,
         runtime=240,

@@ -1,31 +1,29 @@
-"""The `evoweight` command."""
+"""The `evoweight` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import argparse
-import os
 import subprocess
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from evoweight.descriptors.settings import KINDS
-from evoweight.errors import BAD_INPUT_STATUS, InputError
-from evoweight.parallel import usable_threads
-from evoweight.search.settings import DEFAULT_PRESET, PRESETS
-from evoweight.storage import write_text
+from evoweight.errors import BAD_INPUT_STATUS, DataWarning, InputError, stop_if_any
 
 _PACKAGE = Path(__file__).parent
 _CONFIG_NAME = "config.yaml"
+_TEXT_KEYS = ("group_pattern", "decimal", "labels", "mirror", "columns.", "formulas.")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     ours = list(sys.argv[1:] if argv is None else argv)
-    cut = ours.index("--") if "--" in ours else len(ours)
+    cut = ours.index("--") if "--" in ours and ours[0] == "run" else len(ours)
     arguments = _parser().parse_args(ours[:cut])
+    arguments.snakemake = ours[cut + 1 :]
     try:
-        return _run(arguments, ours[cut + 1 :])
+        return arguments.command(arguments)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT_STATUS
@@ -33,24 +31,40 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="evoweight", description="Evolve term weighting for visual words.")
-    commands = parser.add_subparsers(dest="command", required=True)
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    data = argparse.ArgumentParser(add_help=False)
+    data.add_argument(
+        "data", metavar="DATA", help="class folders, a sample sheet, counts, or a public data set's name"
+    )
+    data.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        type=_assignment,
+        action="append",
+        default=[],
+        help="a key of the data set or the config, such as columns.group=Patient; may be repeated",
+    )
     run = commands.add_parser(
         "run",
+        parents=[data],
         help="run the whole workflow on one data set",
-        description=f"Write DIR/{_CONFIG_NAME} and run the workflow there. Keys that you add are kept.",
+        description=f"Write DIR/{_CONFIG_NAME} and run the workflow there. Keys set earlier are kept.",
         epilog="Arguments after -- go to snakemake, as in: -- --dry-run",
     )
-    run.add_argument("data", metavar="DATA", type=Path, help="a folder of class folders, or a sample sheet")
     run.add_argument("--out", metavar="DIR", type=Path, required=True, help="where results go")
     run.add_argument(
-        "--features",
-        metavar="NAME",
-        action="append",
-        help=f"{' or '.join(KINDS)}; may be repeated (default: phow)",
+        "--features", metavar="NAME", action="append", help="phow (default) or dct; may be repeated"
     )
-    run.add_argument("--preset", choices=PRESETS, help=f"the search (default: {DEFAULT_PRESET})")
+    run.add_argument("--preset", metavar="NAME", help="the search: robust (default), quick or paper")
     run.add_argument("--seeds", metavar="N", type=_count, help="searches a fold (default: 5)")
     run.add_argument("--cores", metavar="N", type=_count, help="default: all")
+    run.set_defaults(command=_run)
+    check = commands.add_parser("check", parents=[data], help="decode every sample and list all problems")
+    check.set_defaults(command=_check)
+    predict = commands.add_parser("predict", help="classify new samples; writes CSV to standard output")
+    predict.add_argument("model", metavar="MODEL", type=Path, help="a file under reports/models/")
+    predict.add_argument("samples", metavar="FILE_OR_FOLDER", type=Path, nargs="+")
+    predict.set_defaults(command=_predict)
     return parser
 
 
@@ -60,56 +74,66 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _run(arguments: argparse.Namespace, snakemake_arguments: list[str]) -> int:
-    data, out = Path(os.path.abspath(arguments.data)), arguments.out.resolve()  # noqa: PTH100  Links keep their name.
-    if not data.exists():
-        raise InputError(f"{arguments.data}: no such folder or file")
-    if out.is_relative_to(data.resolve()):
-        raise InputError(f"--out {arguments.out} lies inside the data folder; choose a folder elsewhere")
-    config_path = out / _CONFIG_NAME
+def _assignment(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not '{text}'")
     try:
-        _write_config(config_path, data, arguments)
+        return key, value if key.startswith(_TEXT_KEYS) else yaml.safe_load(value)
+    except yaml.YAMLError:
+        raise argparse.ArgumentTypeError(f"the value of {key} is not valid YAML: {value}") from None
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    from evoweight.parallel import usable_threads
+    from evoweight.storage import write_text
+    from evoweight.workflow.run_config import config_for, read_config
+
+    out = arguments.out.resolve()
+    if Path(arguments.data).exists() and out.is_relative_to(Path(arguments.data).resolve()):
+        raise InputError(f"--out {arguments.out} lies inside the data folder; choose a folder elsewhere")
+    flags = {"search.presets": arguments.preset and [arguments.preset], "search.seeds": arguments.seeds}
+    assignments = [*((key, value) for key, value in flags.items() if value is not None), *arguments.set]
+    path = out / _CONFIG_NAME
+    try:
+        before = read_config(path) if path.exists() else {}
+        config = config_for(arguments.data, before, assignments, arguments.features)
+        if config != before:
+            write_text(path, yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
     except OSError as error:
         raise InputError(f"--out {arguments.out}: cannot be written ({error.strerror})") from None
     # In a checkout, the Snakefile is at the top; a wheel carries it along.
     snakefile = next(
-        path for path in (_PACKAGE / "bundled/Snakefile", _PACKAGE.parents[1] / "Snakefile") if path.exists()
+        file for file in (_PACKAGE / "bundled/Snakefile", _PACKAGE.parents[1] / "Snakefile") if file.exists()
     )
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(snakefile), "--directory", str(out)]
-    command += ["--configfile", str(config_path), "--cores", str(arguments.cores or usable_threads(-1))]
-    status = subprocess.run([*command, *snakemake_arguments], check=False).returncode
+    command += ["--configfile", str(path), "--cores", str(arguments.cores or usable_threads(-1))]
+    status = subprocess.run([*command, *arguments.snakemake], check=False).returncode
     return status if status in (0, BAD_INPUT_STATUS) else 1
 
 
-def _write_config(path: Path, data: Path, arguments: argparse.Namespace) -> None:
-    """Set what the command line gives, and keep what an earlier run or the user has put there."""
-    before = _read_config(path)
-    name = data.name if data.is_dir() else data.stem
-    datasets = before.get("datasets", {})
-    if set(datasets) - {name}:
-        raise InputError(
-            f"{path} belongs to other data ({', '.join(map(str, datasets))}); choose another --out"
-        )
-    dataset = datasets.get(name, {}) | {"path": str(data)} | _given(features=arguments.features)
-    presets = arguments.preset and [arguments.preset]
-    search = before.get("search", {}) | _given(presets=presets, seeds=arguments.seeds)
-    config = {"version": 1} | before | {"datasets": {name: dataset}, "search": search}
-    if config != before:
-        write_text(path, yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
+def _check(arguments: argparse.Namespace) -> int:
+    from evoweight.intake.summary import describe
+    from evoweight.workflow.config import Config
+    from evoweight.workflow.paths import DOWNLOADS
+    from evoweight.workflow.planned_dataset import survey_dataset
+    from evoweight.workflow.run_config import config_for
+
+    config = Config.parse(config_for(arguments.data, {}, arguments.set))
+    survey = survey_dataset(next(iter(config.datasets)), config, DOWNLOADS, memo=None)
+    print(describe(survey), end="\n\n", flush=True)
+    stop_if_any(survey.problems)
+    print("No problems found.")
+    return 0
 
 
-def _given(**values: Any) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value is not None}
+def _predict(arguments: argparse.Namespace) -> int:
+    from evoweight.models.model import load_model
+    from evoweight.models.prediction import write_predictions
 
-
-def _read_config(path: Path) -> dict[str, Any]:
-    if not path.exists():
-        return {}
-    from evoweight.workflow.config import Config  # Slow to import, and `--help` should be quick.
-
-    try:
-        config = yaml.safe_load(path.read_bytes())
-        Config.parse(config)
-    except (yaml.YAMLError, InputError) as error:
-        raise InputError(f"{path}: {error}") from None
-    return config
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", DataWarning)
+        write_predictions(load_model(arguments.model, n_jobs=-1), arguments.samples, sys.stdout)
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        print(f"warning: {message}", file=sys.stderr)
+    return 0

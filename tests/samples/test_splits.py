@@ -62,10 +62,11 @@ def test_infeasible_splits_say_why(given_samples, message):
 
 
 def test_leaks_and_absent_classes_are_reported():
-    splits = Splits(list("wxyz"), list("abab"), [""] * 4, {"0": {"train": [0, 1, 3], "test": [2]}})
-    assert (
-        "both training and test rows, which inflates the scores: w = y"
-        in duplicate_warnings(splits, "1213")[1]
+    found = samples("abab")
+    splits = Splits(list("0123"), list("abab"), [""] * 4, {"0": {"train": [0, 1, 3], "test": [2]}})
+    copies, none = (
+        duplicate_warnings(dict(zip(found, digests, strict=True)), splits) for digests in ("wxwz", "wxyz")
     )
-    assert duplicate_warnings(splits, "1234") == []
+    assert "both training and test rows, which inflates the scores: 0 = 2" in copies[1]
+    assert none == []
     assert split_warnings(splits) == ["fold 0 has no test sample of class b"]

@@ -43,7 +43,7 @@ def test_the_paper_preset_reduces_as_the_paper_did_unless_told_otherwise():
 
 
 def test_ids_are_safe_and_distinct():
-    ids = [paths.safe_id(name) for name in ("a", "A", "a b", "a-b", "../a", "{a}", "日本", "$(x)")]
+    ids = [paths.safe_id(name) for name in ("a", "A", "a b", "a-b", "v1.2", "../a", "{a}", "日本", "$(x)")]
     assert len(set(ids)) == len(ids)
     assert all(paths.safe_id(safe) == safe for safe in ids)
 

@@ -1,8 +1,8 @@
 """The real workflow on a tiny study."""
 
+import io
 import json
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from commands import evoweight, run, table
 from examples import TEXTURES, write_class_folders
 from sklearn.metrics import f1_score
 
-from evoweight import BagOfWords, EvolvedWeighting
+from evoweight import BagOfWords, EvolvedWeighting, load_model
 from evoweight.vocabulary.counts_file import read_counts
 
 SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
@@ -47,14 +48,6 @@ def snakemake(folder, *arguments, config=None):
     return run([*command, *arguments], folder)
 
 
-def evoweight(folder, *arguments):
-    return run([Path(sys.executable).with_name("evoweight"), *arguments], folder)
-
-
-def run(command, folder):
-    return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-
-
 def write_study(folder, test_label=lambda label: label):
     images = write_class_folders(folder / "my images")
     rows = [
@@ -63,10 +56,6 @@ def write_study(folder, test_label=lambda label: label):
         for number in range(12)
     ]
     pd.DataFrame(rows, columns=["path", "label", "split"]).to_csv(images / "sheet.csv", index=False)
-
-
-def table(folder, name):
-    return pd.read_csv(folder / f"reports/tables/{name}.csv", keep_default_na=False)
 
 
 def stored(path, name):
@@ -142,6 +131,42 @@ def test_the_library_gives_the_workflows_counts_and_formula(finished):
     )
 
 
+@pytest.mark.parametrize("method", ["evolved", "best-standard"])
+def test_a_model_alone_reproduces_the_workflows_test_scores(finished, tmp_path, method):
+    shutil.copy(finished / f"reports/models/tiny/phow/quick/{method}.h5", tmp_path / "model.h5")
+    expected = table(finished, "predictions").query("method == @method")
+    (tmp_path / "new").mkdir()
+    for number, name in enumerate(expected["sample"]):
+        shutil.copy(finished / "my images" / name, tmp_path / f"new/{number:02}.png")
+    formulas = table(finished, "formulas")
+    formula = formulas.formula[formulas.method == method].item()
+    source = (
+        "evolved/quick/seed-0"
+        if method == "evolved"
+        else formulas.method[formulas.formula == formula].iloc[0]
+    )
+    scores = stored(finished / FOLD / f"scores/{source}.h5", "scores")
+    printed = pd.read_csv(io.StringIO(evoweight(tmp_path, "predict", "model.h5", "new").stdout), dtype=str)
+    assert list(printed) == ["sample", "label", *TEXTURES]
+    assert list(printed.label) == list(expected.predicted)
+    np.testing.assert_array_equal(printed[list(TEXTURES)].map(float), scores)
+    model = load_model(tmp_path / "model.h5")
+    np.testing.assert_array_equal(model.decision_function([tmp_path / "new/07.png"]), scores[7:8])
+    assert model.formula_ == formula
+
+
+def test_predict_names_bad_input_and_prints_no_rows(finished, tmp_path):
+    model, good = finished / "reports/models/tiny/phow/quick/evolved.h5", finished / "my images/brick/00.png"
+    (tmp_path / "bad.png").write_text("no pixels")
+    for arguments, message in (
+        ((model, good, "bad.png"), "bad.png: cannot be read"),
+        ((good, good), "as HDF5"),
+    ):
+        result = evoweight(tmp_path, "predict", *arguments)
+        assert (result.returncode, len(result.stdout.splitlines())) == (2, 1)
+        assert message in result.stdout
+
+
 def test_only_what_changed_is_planned(finished, tmp_path):
     folder = shutil.copytree(finished, tmp_path / "copy")
     assert "Nothing to be done" in snakemake(folder, "--cores", "32").stdout
@@ -149,6 +174,7 @@ def test_only_what_changed_is_planned(finished, tmp_path):
     assert planned_rules(folder, longer) == {
         "search_formula",
         "score_evolved",
+        "save_model",
         "tabulate",
         "draw",
         "all",

@@ -9,6 +9,7 @@ from evoweight.classifiers.gram_svm import GramSvm
 from evoweight.weighting.counts import row_slices
 
 _ENTRIES_PER_BLOCK = 1 << 22
+_ROWS_A_PRODUCT = 48
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,16 @@ class LinearModel:
     unconverged: int = 0
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        return rows.astype(np.float64) @ self.weights[:-1] + self.weights[-1]
+        """Products all have one shape, so that a row's rounding does not depend on how many come with it."""
+        scores, block = (
+            np.empty((len(rows), self.weights.shape[1])),
+            np.zeros((_ROWS_A_PRODUCT, rows.shape[1])),
+        )
+        for start in range(0, len(rows), _ROWS_A_PRODUCT):
+            some = rows[start : start + _ROWS_A_PRODUCT]
+            block[: len(some)] = some
+            scores[start : start + len(some)] = (block @ self.weights[:-1])[: len(some)]
+        return scores + self.weights[-1]
 
 
 class GramRows:

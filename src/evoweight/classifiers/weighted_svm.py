@@ -33,7 +33,8 @@ class WeightedSvm:
     def scores(self, counts: Counts) -> np.ndarray:
         with one_blas_thread():
             blocks = row_slices(counts.shape, _ENTRIES_PER_BLOCK)
-            return np.vstack([self.model.scores(self.weighting.transform(counts[rows])) for rows in blocks])
+            parts = [self.model.scores(self.weighting.transform(counts[rows])) for rows in blocks]
+        return np.vstack([np.empty((0, len(self.classes))), *parts])
 
 
 def fit_weighted_svm(

@@ -5,16 +5,24 @@ from typing import Any
 
 import numpy as np
 
-from evoweight.descriptors import dct, phow
+from evoweight.descriptors import dct, imported, phow
 from evoweight.descriptors.local import LocalDescriptors
 from evoweight.descriptors.settings import FeatureSettings
-from evoweight.samples.images import Image, load_image
+from evoweight.samples.images import load_image
 
-_DESCRIBERS: dict[str, Callable[[np.ndarray, Any], LocalDescriptors]] = {
-    "phow": phow.describe,
-    "dct": dct.describe,
+
+def _of_pixels(
+    describe: Callable[[np.ndarray, Any], LocalDescriptors],
+) -> Callable[[Any, Any], LocalDescriptors]:
+    return lambda image, settings: describe(load_image(image, settings.max_height, settings.images), settings)
+
+
+_DESCRIBERS: dict[str, Callable[[Any, Any], LocalDescriptors]] = {
+    "phow": _of_pixels(phow.describe),
+    "dct": _of_pixels(dct.describe),
+    "descriptors": imported.describe,
 }
 
 
-def extract(image: Image, settings: FeatureSettings) -> LocalDescriptors:
-    return _DESCRIBERS[settings.kind](load_image(image, settings.max_height), settings)
+def extract(sample: Any, settings: FeatureSettings) -> LocalDescriptors:
+    return _DESCRIBERS[settings.kind](sample, settings)

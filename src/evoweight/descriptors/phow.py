@@ -22,10 +22,14 @@ _EPSILON = _f32(2.0**-23)
 
 def describe(pixels: np.ndarray, settings: PhowSettings) -> LocalDescriptors:
     """Descriptors of a float image in [0, 1], grey or RGB."""
-    grey = pixels if pixels.ndim == 2 else (pixels * _GREY).sum(axis=2)
+    grey = to_grey(pixels)
     centres, vectors = dense_sift(grey, settings)
     height, width = grey.shape
     return LocalDescriptors(vectors, centres / (max(width - 1, 1), max(height - 1, 1)))
+
+
+def to_grey(pixels: np.ndarray) -> np.ndarray:
+    return pixels if pixels.ndim == 2 else (pixels * _GREY).sum(axis=2)
 
 
 def dense_sift(grey: np.ndarray, settings: PhowSettings) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,10 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
 from evoweight.errors import InputError, suggest
+from evoweight.samples.image_settings import ImageSettings
 from evoweight.strict import Settings
+
+Grids = Annotated[tuple[PositiveInt | tuple[PositiveInt, PositiveInt], ...], Field(min_length=1)]
 
 _VOCABULARY_KEYS = {"words", "grids", "vocabulary_sample", "seed"}
 
@@ -13,15 +16,14 @@ _VOCABULARY_KEYS = {"words", "grids", "vocabulary_sample", "seed"}
 class FeatureSettings(Settings):
     kind: str
     words: Annotated[int, Field(ge=2)]
-    grids: Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
+    grids: Grids
     sample_per_image: PositiveInt = 256
     vocabulary_sample: PositiveInt = 100_000
     seed: NonNegativeInt = 0
-    max_height: PositiveInt | None = None
 
     @field_validator("grids")
     @classmethod
-    def _each_grid_once(cls, grids: tuple[int, ...]) -> tuple[int, ...]:
+    def _each_grid_once(cls, grids: Grids) -> Grids:
         if len(set(grids)) < len(grids):
             raise ValueError("a grid is listed twice")
         return grids
@@ -31,25 +33,45 @@ class FeatureSettings(Settings):
         return self.model_dump(mode="json", exclude=_VOCABULARY_KEYS)
 
 
-class PhowSettings(FeatureSettings):
+class PixelSettings(FeatureSettings):
+    max_height: PositiveInt | None = None
+    images: ImageSettings = ImageSettings()
+
+
+class PhowSettings(PixelSettings):
     kind: Literal["phow"] = "phow"
     words: Annotated[int, Field(ge=2)] = 600
-    grids: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (2, 4)
+    grids: Grids = (2, 4)
     max_height: PositiveInt | None = 480
     sizes: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (4, 6, 8, 10)
     step: PositiveInt = 3
     contrast_threshold: Annotated[float, Field(ge=0)] = 0.005
 
 
-class DctSettings(FeatureSettings):
+class DctSettings(PixelSettings):
     kind: Literal["dct"] = "dct"
     words: Annotated[int, Field(ge=2)] = 400
-    grids: Annotated[tuple[PositiveInt, ...], Field(min_length=1)] = (1,)
+    grids: Grids = (1,)
     sample_per_image: PositiveInt = 128
     patch: Annotated[int, Field(ge=2)] = 8
 
 
-KINDS: dict[str, type[FeatureSettings]] = {"phow": PhowSettings, "dct": DctSettings}
+class ImportedSettings(FeatureSettings):
+    kind: Literal["descriptors"] = "descriptors"
+    words: Annotated[int, Field(ge=2)] = 600
+    grids: Grids = (1,)
+    packed_bits: bool | None = None
+
+    def descriptor_settings(self) -> dict[str, Any]:
+        """Positions are read only for a pyramid."""
+        return super().descriptor_settings() | self.model_dump(mode="json", include={"grids"})
+
+
+KINDS: dict[str, type[FeatureSettings]] = {
+    "phow": PhowSettings,
+    "dct": DctSettings,
+    "descriptors": ImportedSettings,
+}
 
 
 def feature_settings(given: dict[str, Any], where: str = "") -> FeatureSettings:

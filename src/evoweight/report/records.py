@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from evoweight.evaluation.metrics import measure
+from evoweight.evaluation.pooling import pooled
 from evoweight.evaluation.results import KEY_COLUMNS, Key, Result
 
 Search = tuple[Key, dict[str, Any]]
@@ -24,6 +25,33 @@ def predictions(results: Sequence[Result]) -> pd.DataFrame:
         )
         for key, s in results
     )
+
+
+def group_scores(results: Sequence[Result]) -> pd.DataFrame:
+    """The metrics over whole groups, where every group has one label."""
+    by_group = [Result(key, pooled(s)) for key, s in results if any(s.groups)]
+    mixed = {key["dataset"] for key, s in by_group if not all(s.truth)}
+    pure = scores([result for result in by_group if result.key["dataset"] not in mixed])
+    return pure.reindex(columns=[*KEY_COLUMNS, "macro_f1", "accuracy", "auc"])
+
+
+def group_predictions(results: Sequence[Result]) -> pd.DataFrame:
+    rows = []
+    for key, s in (result for result in results if any(result.scores.groups)):
+        whole, hits = pooled(s), s.predicted == s.truth
+        for group, truth, predicted in zip(whole.groups, whole.truth, whole.predicted, strict=True):
+            of_group = hits[s.groups == group]
+            rows.append(
+                [
+                    *(key[c] for c in KEY_COLUMNS),
+                    group,
+                    len(of_group),
+                    of_group.mean(),
+                    truth,
+                    truth and predicted,
+                ]
+            )
+    return pd.DataFrame(rows, columns=[*KEY_COLUMNS, "group", "samples", "accuracy", "truth", "predicted"])
 
 
 def formulas(results: Sequence[Result]) -> pd.DataFrame:

@@ -1,12 +1,14 @@
 """A data set as read: its samples with their labels, before any split is drawn."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from evoweight.errors import InputError, some, stop_if_any, suggest
+from evoweight.samples.arrays import ARRAY_SUFFIXES
 
 Side = Literal["train", "test"]
 
@@ -24,12 +26,26 @@ class Sample:
     label: str
     group: str = ""
     side: Side | None = None
+    row: int = 0
+    """Its place in a file of many samples."""
+
+    def __post_init__(self) -> None:
+        # macOS stores an accent as a character of its own, and the two forms look the same.
+        for name in ("label", "group"):
+            object.__setattr__(self, name, unicodedata.normalize("NFC", getattr(self, name)))
 
 
 @dataclass(frozen=True)
 class Dataset:
     samples: tuple[Sample, ...]
     warnings: tuple[str, ...] = ()
+    problems: tuple[str, ...] = ()
+    """Collected rather than raised, so that a check can go on and find the others too."""
+
+    @property
+    def kind(self) -> str:
+        arrays = [sample.path.suffix.lower() in ARRAY_SUFFIXES for sample in self.samples]
+        return "descriptors" if arrays and all(arrays) else "images"
 
     def only_classes(self, classes: Sequence[str]) -> "Dataset":
         known = sorted({sample.label for sample in self.samples})

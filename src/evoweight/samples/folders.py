@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evoweight.errors import InputError, some
+from evoweight.samples.arrays import ARRAY_SUFFIXES
 from evoweight.samples.dataset import Dataset, Sample, Side, side_named
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".pgm", ".ppm", ".pbm"}
@@ -13,22 +14,26 @@ _VALIDATION_NAMES = {"val", "valid", "validation"}
 
 
 def read_folders(root: Path) -> Dataset:
+    """Of images or, if there are none, of files of descriptors."""
+    for suffixes in (IMAGE_SUFFIXES, ARRAY_SUFFIXES):
+        if (dataset := _read(root, suffixes)).samples:
+            return dataset
+    raise InputError(f"{root}: no images in class folders. Expected a layout like {root}/<class>/<image>.")
+
+
+def _read(root: Path, suffixes: set[str]) -> Dataset:
     ignored: list[Path] = []
     samples: list[Sample] = []
     for parent, side in _sides(root, ignored):
         for folder in _subfolders(parent, ignored):
-            images = sorted(_images(folder, ignored))
-            if not images:
+            files = sorted(files_under(folder, suffixes, ignored))
+            if not files:
                 ignored.append(folder)
             samples += [
-                Sample(path.relative_to(root).as_posix(), path, folder.name, "", side) for path in images
+                Sample(path.relative_to(root).as_posix(), path, folder.name, "", side) for path in files
             ]
-    if not samples:
-        raise InputError(
-            f"{root}: no images in class folders. Expected a layout like {root}/<class>/<image>."
-        )
     names = sorted({path.relative_to(root).as_posix() for path in ignored})
-    warnings = (f"ignored, as not an image in a class folder: {some(names, 20)}",) if names else ()
+    warnings = (f"ignored, as not a sample in a class folder: {some(names, 20)}",) if names else ()
     return Dataset(tuple(samples), warnings)
 
 
@@ -48,25 +53,25 @@ def _sides(root: Path, ignored: list[Path]) -> list[tuple[Path, Side | None]]:
     return folders
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith(".") or name in ("__MACOSX", "@eaDir")
 
 
 def _subfolders(parent: Path, ignored: list[Path]) -> list[Path]:
     entries = sorted(parent.iterdir())
-    folders = [entry for entry in entries if entry.is_dir() and not _is_hidden(entry.name)]
+    folders = [entry for entry in entries if entry.is_dir() and not is_hidden(entry.name)]
     ignored += set(entries) - set(folders)
     return folders
 
 
-def _images(folder: Path, ignored: list[Path]) -> Iterator[Path]:
+def files_under(folder: Path, suffixes: set[str], ignored: list[Path]) -> Iterator[Path]:
     for entry in list(os.scandir(folder)):
         path = Path(entry.path)
-        if _is_hidden(entry.name):
+        if is_hidden(entry.name):
             ignored.append(path)
         elif entry.is_dir():
-            yield from _images(path, ignored)
-        elif path.suffix.lower() in IMAGE_SUFFIXES:
+            yield from files_under(path, suffixes, ignored)
+        elif path.suffix.lower() in suffixes:
             yield path
         else:
             ignored.append(path)

@@ -1,67 +1,80 @@
 """A sample sheet: `path` and `label`, and optionally `group` and `split`."""
 
-import csv
-import io
-from pathlib import Path
+import os
+import re
+from collections.abc import Iterator
 
-from charset_normalizer import from_bytes
-
-from evoweight.csv_text import unescape
-from evoweight.errors import InputError, stop_if_any, suggest
+from evoweight.errors import InputError, suggest
 from evoweight.samples.dataset import Dataset, Sample, side_named
+from evoweight.samples.spreadsheet import Table, folded
+from evoweight.strict import Settings
 
-_REQUIRED = ("path", "label")
-_OPTIONAL = ("group", "split")
-_SEPARATORS = ",;\t|"
+_LIKE_A_GROUP = re.compile(
+    r"\b(patient|subject|donor|animal|mouse|case|slide|participant|batch|site)s?(id)?\b"
+)
 
 
-def read_sheet(sheet: Path) -> Dataset:
-    header, rows = _table(sheet)
-    columns = {name: header.index(name) for name in (*_REQUIRED, *_OPTIONAL) if name in header}
-    stop_if_any([f"{sheet}: two columns are called '{name}'" for name in columns if header.count(name) > 1])
+class Columns(Settings):
+    """The header of the column that holds each thing."""
+
+    path: str = "path"
+    label: str = "label"
+    group: str = "group"
+    split: str = "split"
+    sample: str = "sample"
+
+    def located(self, table: Table, *roles: str) -> dict[str, int]:
+        """The places of those that the table has. One that the user has named must be there."""
+        places = {role: table.column(getattr(self, role)) for role in roles}
+        for role, place in places.items():
+            if place is None and (name := getattr(self, role)) != role:
+                raise InputError(
+                    f"{table.path}: 'columns.{role}' is '{name}', but no column is. "
+                    f"{suggest(name, table.header[:50])}"
+                )
+        return {role: place for role, place in places.items() if place is not None}
+
+
+def row_problems(row: dict[str, str]) -> Iterator[str]:
+    yield from (f"'{role}' is empty" for role, cell in row.items() if not cell)
+    if row.get("split") and side_named(row["split"]) is None:
+        yield f"'split' must be train or test, not '{row['split']}'"
+
+
+def read_sheet(table: Table, columns: Columns) -> Dataset:
+    places, sheet = columns.located(table, "path", "label", "group", "split"), table.path
     samples, problems, first_rows = [], [], dict[str, int]()
-    for number, cells in rows:
-        row = {name: unescape(cells[at]) if at < len(cells) else "" for name, at in columns.items()}
+    for number, cells in table.rows:
+        row = {role: cells[place] for role, place in places.items()}
         name = row["path"].replace("\\", "/")
         sample = Sample(
             name, sheet.parent / name, row["label"], row.get("group", ""), side_named(row.get("split", ""))
         )
-        found = [f"'{column}' is empty" for column, cell in row.items() if not cell]
-        if any(cells[len(header) :]):
+        found = [*row_problems(row), *filter(None, [table.overflows(cells)])]
+        if name and not os.path.isfile(sample.path):  # noqa: PTH113  Unlike Path's, it takes any text.
+            on_windows = re.match(r"[A-Za-z]:/", name)
             found.append(
-                f"it has more cells than the header's {len(header)}. Quote cells that hold a separator."
+                f"no such file: {name}" + ". Make the path relative to the sheet." * bool(on_windows)
             )
-        if name and not sample.path.is_file():
-            found.append(f"no such file: {sample.path}")
-        if row.get("split") and sample.side is None:
-            found.append(f"'split' must be train or test, not '{row['split']}'")
-        if name and first_rows.setdefault(name, number) != number:
-            found.append(f"{name} is listed in row {first_rows[name]} too")
+        if name and first_rows.setdefault(os.path.normpath(name), number) != number:
+            found.append(f"{name} is listed in row {first_rows[os.path.normpath(name)]} too")
         problems += [f"{sheet}, row {number}: {problem}" for problem in found]
-        samples.append(sample)
-    stop_if_any(problems)
-    if not samples:
+        samples += [] if found else [sample]
+    if not table.rows:
         raise InputError(f"{sheet}: no rows under the header")
-    unused = [name for name in header if name and name not in columns]
-    absent = [name for name in _OPTIONAL if name not in columns]
-    hints = ((name, suggest(name, absent)) for name in unused)
-    warnings = [f"{sheet.name}: the column '{n}' is not used. {hint}" for n, hint in hints if "mean" in hint]
-    return Dataset(tuple(samples), tuple(warnings))
+    return Dataset(tuple(samples), (*_hints(table, places), *table.warnings), tuple(problems))
 
 
-def _table(sheet: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
-    """The header, wherever it stands, and the numbered rows under it that hold something."""
-    decoded = from_bytes(sheet.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if decoded is None:
-        raise InputError(f"{sheet}: not a text file. Save the sheet as CSV.")
-    for separator in _SEPARATORS:
-        reader = csv.reader(io.StringIO(str(decoded), newline=""), delimiter=separator, skipinitialspace=True)
-        try:
-            rows = [(number, [cell.strip() for cell in cells]) for number, cells in enumerate(reader, 1)]
-        except csv.Error as error:
-            raise InputError(f"{sheet}, line {reader.line_num}: {error}") from None
-        for number, cells in rows:
-            header = [cell.casefold() for cell in cells]
-            if set(_REQUIRED) <= set(header):
-                return header, [row for row in rows[number:] if any(row[1])]
-    raise InputError(f"{sheet}: no header row with the columns 'path' and 'label'")
+def _hints(table: Table, places: dict[str, int]) -> Iterator[str]:
+    """A group or split that goes unused changes the scores, so columns that look like one are pointed out."""
+    for place, name in enumerate(table.header):
+        if place not in places.values():
+            for role in ("group", "split"):
+                alike = "mean" in suggest(name, [role]) or (
+                    role == "group" and _LIKE_A_GROUP.search(folded(name))
+                )
+                if alike and role not in places:
+                    yield (
+                        f"{table.path.name}: the column '{name}' is not used. "
+                        f"If it gives the {role}, set 'columns.{role}' to it."
+                    )

@@ -4,7 +4,7 @@ import numpy as np
 
 from evoweight.descriptors.extraction import extract
 from evoweight.descriptors.settings import feature_settings
-from evoweight.errors import InputError, some, stop_if_any
+from evoweight.errors import some
 from evoweight.parallel import thread_map, usable_threads
 from evoweight.stages.job import Job, run
 from evoweight.vocabulary.files import write_descriptors
@@ -13,25 +13,17 @@ from evoweight.vocabulary.sampling import sample_one
 
 def main(job: Job) -> None:
     settings, samples = feature_settings(job.settings["features"]), job.settings["samples"]
-    problems: list[str] = []
-    blank: list[str] = []
+    featureless: list[str] = []
 
     def sample(name: str) -> np.ndarray:
-        try:
-            vectors = extract(samples[name]["path"], settings).vectors
-        except InputError as error:
-            problems.append(str(error))
-            return np.empty(0)
-        if (vectors[-1:] == vectors[:1]).all() and (vectors == vectors[:1]).all():
-            blank.append(name)
+        vectors = extract(samples[name]["path"], settings).vectors
+        if not vectors.any() and not samples[name]["blank"]:
+            featureless.append(name)
         return sample_one(vectors, settings.sample_per_image)
 
     sampled = dict(zip(samples, thread_map(sample, samples, usable_threads(job.threads)), strict=True))
-    stop_if_any(sorted(problems))
-    if blank:
-        job.warn(
-            f"{len(blank)} image(s) are blank or too small for {settings.kind}: {some(sorted(blank), 20)}"
-        )
+    if featureless:
+        job.warn(f"too small or too flat for {settings.kind}: {some(sorted(featureless), 20)}")
     write_descriptors(job.output("descriptors"), job.provenance(), sampled)
 
 

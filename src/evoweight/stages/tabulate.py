@@ -31,6 +31,8 @@ def main(job: Job) -> None:
     tables = {
         "scores": scores,
         "predictions": records.predictions(results),
+        "group_scores": records.group_scores(results),
+        "group_predictions": records.group_predictions(results),
         "formulas": formulas,
         "generations": records.generations(searches),
         "fronts": records.fronts(searches),

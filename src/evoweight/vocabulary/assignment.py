@@ -3,6 +3,7 @@
 import numpy as np
 
 from evoweight.compiled import kernel
+from evoweight.errors import InputError
 from evoweight.lanes import LANES, load, spread, store, where_greater
 from evoweight.parallel import thread_map
 
@@ -21,6 +22,10 @@ class Assigner:
         self._offsets[:words] = -0.5 * np.square(centres, dtype=np.float64).sum(axis=1)
 
     def __call__(self, vectors: np.ndarray, threads: int = 1) -> np.ndarray:
+        if len(vectors) and vectors.shape[1] != self._centres.shape[1]:
+            raise InputError(
+                f"descriptors have {vectors.shape[1]} dimensions, but words have {self._centres.shape[1]}"
+            )
         step = _CHUNK * _CHUNKS_PER_TASK
         tasks = (vectors[start : start + step] for start in range(0, len(vectors), step))
         return np.concatenate([np.empty(0, np.int32), *thread_map(self._assign, tasks, threads)])

@@ -14,6 +14,7 @@ from evoweight.errors import InputError
 from evoweight.parallel import thread_map, usable_threads
 from evoweight.samples.images import Image
 from evoweight.vocabulary.codebook import Codebook, count_words
+from evoweight.vocabulary.layout import Layout
 from evoweight.vocabulary.sampling import sample_one
 
 
@@ -22,9 +23,10 @@ class BagOfWords(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    features : "phow" or "dct"
+    features : "phow" or "dct" for images, as files or arrays; "descriptors" for local descriptors made
+        elsewhere, as files, arrays or pairs of (descriptors, positions)
     words, grids : the vocabulary's size and the pyramid's grids; None takes the kind's default
-    settings : any other keys of a `features` entry in the config, such as `{"step": 4}`
+    settings : any other keys of a `features` entry in the config, such as `{"step": 4}`, and `images`
     random_state : seed of the vocabulary
     n_jobs : threads; they never change the result
 
@@ -52,7 +54,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Iterable[Image], y: Any = None) -> Self:
-        """Learn the vocabulary from image files or arrays."""
+        """Learn the vocabulary from a list of samples."""
         settings = self._settings()
 
         def sample(image: Image) -> np.ndarray:
@@ -73,6 +75,20 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         codebook = Codebook.learn(samples, self._fitted_settings, usable_threads(self.n_jobs))
         self.vocabulary_, self.layout_ = codebook.centres, codebook.layout
         return self
+
+    @classmethod
+    def _of(cls, settings: FeatureSettings, vocabulary: np.ndarray, n_jobs: int | None = None) -> Self:
+        """A fitted estimator, from what a file has kept of one."""
+        words = cls(settings.kind, settings=settings.model_dump(mode="json"), n_jobs=n_jobs)
+        words._fitted_settings, words.vocabulary_ = settings, vocabulary
+        words.layout_ = Layout.of({"words": settings.words, "grids": settings.grids})
+        return words
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
 
     def _settings(self) -> FeatureSettings:
         named = {"kind": self.features, "words": self.words, "grids": self.grids, "seed": self.random_state}

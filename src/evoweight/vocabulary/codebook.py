@@ -28,7 +28,7 @@ class Codebook:
         if len(vectors) < settings.words:
             raise InputError(
                 f"{settings.words} words cannot be learned from the {len(vectors)} descriptors sampled "
-                "from the training images. Lower 'words', or raise 'sample_per_image' and "
+                "from the training rows. Lower 'words', or raise 'sample_per_image' and "
                 "'vocabulary_sample' if the images hold more descriptors."
             )
         centres = kmeans(vectors, settings.words, settings.seed, threads)

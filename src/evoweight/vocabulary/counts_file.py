@@ -1,5 +1,6 @@
 """The counts file: one fold's counts, with the samples and terms that they are of. See docs/outputs.md."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +28,13 @@ class CountedRows:
 
 
 def write_counts(
-    path: Path, provenance: Provenance, counts: sparse.csr_array, layout: Layout, splits: Splits, fold: str
+    path: Path,
+    provenance: Provenance,
+    counts: sparse.csr_array,
+    layout: Layout,
+    splits: Splits,
+    fold: str,
+    terms: Sequence[str] = (),
 ) -> None:
     sides = np.full(len(splits.samples), "unused")
     for side, rows in splits.folds[fold].items():
@@ -37,6 +44,7 @@ def write_counts(
         put_layout(file, layout)
         for name, values in layout.term_table().items():
             file[f"terms/{name}"] = values.astype(np.int32)
+        put_texts(file, "terms/name", terms)
         columns = {
             "name": splits.samples,
             "label": splits.labels,
@@ -54,6 +62,19 @@ def read_counts(path: Path, side: str) -> CountedRows:
         names, labels, groups = (get_texts(file, f"samples/{c}")[wanted] for c in ("name", "label", "group"))
         counts = get_csr(file["counts"], wanted)
         return CountedRows(counts, get_layout(file), names, labels, groups if any(groups) else None)
+
+
+def read_all_counts(path: Path) -> tuple[sparse.csr_array, Layout, list[str], dict[str, np.ndarray]]:
+    """The counts, their layout, the terms' names and the samples' columns."""
+    with _COUNTS.open_hdf5(path) as file:
+        columns = {name: get_texts(file, f"samples/{name}") for name in ("name", "label", "group", "split")}
+        return get_csr(file["counts"]), get_layout(file), read_term_names(path), columns
+
+
+def read_term_names(path: Path) -> list[str]:
+    """Empty unless the counts were imported with names."""
+    with _COUNTS.open_hdf5(path) as file:
+        return get_texts(file, "terms/name").tolist()
 
 
 def put_layout(file: h5py.File, layout: Layout) -> None:

@@ -19,7 +19,7 @@ def write_descriptors(path: Path, provenance: Provenance, samples: Mapping[str, 
     with _DESCRIPTORS.create_hdf5(path, provenance) as file:
         put_texts(file, "samples", samples)
         file["starts"] = np.cumsum([0, *map(len, samples.values())])
-        file["vectors"] = np.concatenate(list(samples.values()))
+        file["vectors"] = np.concatenate(list(filter(len, samples.values())) or [np.empty((0, 0))])
 
 
 def read_descriptors(paths: Iterable[Path], wanted: Collection[str]) -> Iterator[np.ndarray]:

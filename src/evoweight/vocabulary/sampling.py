@@ -20,7 +20,7 @@ def sample_one(vectors: np.ndarray, most: int) -> np.ndarray:
 def pool(samples: Iterable[np.ndarray], most: int, seed: int) -> np.ndarray:
     """A uniform draw of at most `most` descriptors from a stream, holding about twice that many at a time."""
     keys, vectors, held = [], [], 0
-    for sample in samples:
+    for sample in filter(len, samples):
         keys.append(_generator(sample, seed).random(len(sample)))
         vectors.append(sample)
         held += len(sample)

@@ -67,17 +67,19 @@ class TermWeighting(CountsTransformer):
 
     def fit(self, X: Counts, y: Any = None) -> Self:
         WeightingSettings.parse({"normalise": self.normalise, "class_reduction": self.class_reduction})
-        self._weighting = resolve(self.formula)
         X = self._checked(X, reset=True)
         labels = (
             validate_data(self, X, y, accept_sparse="csr")[1]
             if y is not None and self._supervised()
             else None
         )
-        self._layout = Layout.of(self.layout, X.shape[1])
-        self.formula_ = weighting_text(self._weighting)
-        names = statistics_for(nodes_of(self._weighting))
-        self.statistics_ = learn_statistics(names, X, labels, self.class_reduction, self._layout)
+        layout, names = Layout.of(self.layout, X.shape[1]), statistics_for(nodes_of(resolve(self.formula)))
+        return self._fitted(layout, learn_statistics(names, X, labels, self.class_reduction, layout))
+
+    def _fitted(self, layout: Layout, statistics: dict[str, np.ndarray]) -> Self:
+        self._weighting, self._layout = resolve(self.formula), layout
+        self.formula_, self.statistics_ = weighting_text(self._weighting), statistics
+        self.n_features_in_ = layout.terms
         return self
 
     def transform(self, X: Counts) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The workflow's config. config/README.md explains every key."""
 
-import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
@@ -8,8 +7,7 @@ from pydantic import Field, NonNegativeInt, field_validator, model_validator
 from evoweight.classifiers.settings import ScoringSettings
 from evoweight.descriptors.settings import KINDS, FeatureSettings, feature_settings
 from evoweight.errors import InputError
-from evoweight.samples.demo import BUILTIN
-from evoweight.samples.splits import SplitSettings
+from evoweight.intake.settings import DataSettings
 from evoweight.search.settings import DEFAULT_PRESET, PRESETS, SearchSettings, search_settings
 from evoweight.strict import Settings, known
 from evoweight.weighting.parser import parse
@@ -22,6 +20,9 @@ _RESERVED_METHODS = {
     *("best-standard", "evolved", "ensemble", "fused", "svm", "rs-svm", "gpc", "rs-ab", "rs-rb"),
     *("dl1", "dl2", "dl3", "s-d", "e1", "e2", "e3", "e4"),
 }
+
+IMPORTED_COUNTS = "counts"
+"""Stands where the name of the features would, for a data set that is counts already."""
 
 
 class PresetChanges(Settings):
@@ -40,22 +41,9 @@ class SearchConfig(PresetChanges):
         return known(presets, PRESETS, "preset")
 
 
-class DatasetConfig(Settings):
-    path: Annotated[str, Field(min_length=1)] | None = None
-    builtin: str | None = None
-    features: Annotated[tuple[str, ...], Field(min_length=1)] = ("phow",)
-    classes: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
-    group_pattern: re.Pattern[str] | None = None
-    split: SplitSettings = SplitSettings()
+class DatasetConfig(DataSettings):
+    features: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
     search: PresetChanges = PresetChanges()
-
-    @model_validator(mode="after")
-    def _one_source(self) -> Self:
-        if (self.path is None) == (self.builtin is None):
-            raise ValueError("give either 'path' or 'builtin'")
-        if self.builtin is not None:
-            known((self.builtin,), BUILTIN, "built-in data set")
-        return self
 
 
 class ReportConfig(Settings):
@@ -80,7 +68,16 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _check_across_sections(self) -> Self:
-        for name in self.features:
+        for section in (self.datasets, KINDS | self.features, SCHEMES | self.formulas):
+            if len({name.casefold() for name in section}) < len(section):
+                raise ValueError(
+                    f"names that differ only in letter case would share files: {', '.join(section)}"
+                )
+        for name, given in self.features.items():
+            if name == IMPORTED_COUNTS:
+                raise ValueError(f"features.{name}: this name stands for imported counts; choose another")
+            if "images" in given:
+                raise ValueError(f"features.{name}: 'images' belongs to a data set")
             self.feature_settings(name)
         for name, text in self.formulas.items():
             if name in SCHEMES or name in _RESERVED_METHODS:
@@ -93,7 +90,7 @@ class Config(Settings):
             search_settings(preset, getattr(self.search, preset), f"search.{preset}")
         for name, dataset in self.datasets.items():
             try:
-                known(dataset.features, [*self.features, *KINDS], "features")
+                known(dataset.features or (), [*self.features, *KINDS, IMPORTED_COUNTS], "features")
             except ValueError as error:
                 raise ValueError(f"datasets.{name}.features: {error}") from None
             for preset in PRESETS:
@@ -102,6 +99,12 @@ class Config(Settings):
 
     def feature_settings(self, name: str) -> FeatureSettings:
         return feature_settings({"kind": name, **self.features.get(name, {})}, f"features.{name}")
+
+    def inner_folds(self, dataset: str) -> dict[str, tuple[int, int]]:
+        """The number of folds and their seed, by the key that sets them."""
+        presets = self.search.presets if self.search.seeds else ()
+        searches = {f"search.{p}.folds": (self.search_settings(dataset, p, 2).folds, 0) for p in presets}
+        return {"scoring.folds": (self.scoring.folds, self.scoring.seed)} | searches
 
     def search_settings(self, dataset: str, preset: str, class_count: int) -> SearchSettings:
         changes = getattr(self.search, preset) | getattr(self.datasets[dataset].search, preset)

@@ -12,10 +12,10 @@ import xxhash
 import yaml
 from snakemake.utils import update_config
 
+from evoweight.code_digest import code_digest
 from evoweight.errors import BAD_INPUT_STATUS, InputError
 from evoweight.storage import write_text
 from evoweight.workflow import paths
-from evoweight.workflow.code_digest import code_digest
 from evoweight.workflow.cores import Cores
 from evoweight.workflow.study import Json, Study, Wildcards
 
@@ -104,6 +104,6 @@ def print_summary(started: float) -> None:
     summary = Path(paths.SUMMARY)
     if summary.exists() and summary.stat().st_mtime >= started:
         print(f"\n{summary.read_text(encoding='utf-8')}")
-        for name, folder in (("Tables", paths.TABLES), ("Figures", paths.FIGURES)):
+        for name, folder in (("Tables", paths.TABLES), ("Figures", paths.FIGURES), ("Models", paths.MODELS)):
             if Path(folder).is_dir():
                 print(f"{name}: {Path(folder).resolve()}")

@@ -8,7 +8,7 @@ import xxhash
 DOWNLOADS = Path("data/downloads")
 DERIVED = "data/derived"
 JOBS = Path(DERIVED, ".jobs")
-DIGESTS = Path(DERIVED, ".digests")
+INSPECTIONS = Path(DERIVED, ".inspections")
 INPUT_ERRORS = Path(DERIVED, ".input-errors")
 
 _FEATURES = DERIVED + "/{dataset}/{features}"
@@ -26,13 +26,16 @@ EVOLVED_SCORES = _FOLD + "/scores/evolved/{preset}/seed-{seed}.h5"
 TABLES = "reports/tables"
 FIGURES = "reports/figures"
 SUMMARY = TABLES + "/summary.txt"
+CONTACT_SHEET = FIGURES + "/samples/{dataset}/{features}.png"
+MODELS = "reports/models"
+MODEL = MODELS + "/{dataset}/{features}/{preset}/{method}.h5"
 
-ID_PATTERN = r"[a-z0-9][a-z0-9_-]*"
+ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
 _LONGEST_ID = 60
 
 
 def safe_id(name: str) -> str:
-    """A user's name for something as a path component, unique even where letter case is not."""
+    """A user's name for something as a path component."""
     if re.fullmatch(ID_PATTERN, name) and len(name) <= _LONGEST_ID:
         return name
     readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:_LONGEST_ID]

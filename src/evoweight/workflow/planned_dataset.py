@@ -1,82 +1,83 @@
-"""A data set as the workflow sees it when it plans: listed, split, checked and cut into shards."""
+"""A data set as the workflow sees it when it plans: checked, split and cut into shards."""
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import xxhash
 
-from evoweight.errors import InputError
-from evoweight.samples.checks import duplicate_warnings, split_warnings
-from evoweight.samples.contents import content_digests
-from evoweight.samples.dataset import Dataset
-from evoweight.samples.demo import builtin_sheet
-from evoweight.samples.folds import stratified_folds
-from evoweight.samples.reading import read_dataset
-from evoweight.samples.splits import split_samples
-from evoweight.samples.splits_file import ALL_ROWS, Splits
+from evoweight.descriptors.settings import FeatureSettings, ImportedSettings, PixelSettings
+from evoweight.errors import InputError, stop_if_any
+from evoweight.intake.survey import Survey, survey
 from evoweight.workflow import paths
-from evoweight.workflow.config import Config, DatasetConfig
+from evoweight.workflow.config import IMPORTED_COUNTS, Config
 
 _LARGEST_MEAN_SHARD = 512
+_DEFAULT_FEATURES = {"images": "phow", "descriptors": "descriptors", "counts": IMPORTED_COUNTS}
+_MOST_IMAGES_SHOWN = 64
+
+Manifest = dict[str, dict[str, Any]]
+"""By a sample's name: its `path`, `digest` and whether it is `blank`, but no label or split."""
 
 
-@dataclass(frozen=True)
+def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None) -> Survey:
+    settings = config.datasets[name]
+    wanted = [
+        config.feature_settings(f) for f in settings.features or ("descriptors",) if f != IMPORTED_COUNTS
+    ]
+    descriptors = next((found for found in wanted if isinstance(found, ImportedSettings)), ImportedSettings())
+    return survey(settings, descriptors, config.inner_folds(name), downloads, memo)
+
+
 class PlannedDataset:
-    name: str
-    splits: Splits
-    shards: dict[str, dict[str, dict[str, str]]]
-    """By shard and sample name, the `path` and `digest`. Labels and splits have no part in it."""
-    warnings: list[str]
-
-    @classmethod
-    def load(cls, name: str, config: Config) -> "PlannedDataset":
+    def __init__(self, name: str, config: Config) -> None:
+        self.name, self.settings = name, config.datasets[name]
         try:
-            dataset = _read(config.datasets[name])
-            splits = _split(dataset, config.datasets[name])
-            for fold in splits.scored_folds:
-                _check_inner_folds(splits, fold, config)
-            files = [sample.path for sample in dataset.samples]
-            digests = content_digests(files, paths.DIGESTS / f"{paths.safe_id(name)}.json")
+            self.survey = survey_dataset(
+                name, config, paths.DOWNLOADS, paths.INSPECTIONS / f"{paths.safe_id(name)}.json"
+            )
+            stop_if_any(self.survey.problems)
+            names = self.settings.features or (_DEFAULT_FEATURES[self.survey.kind],)
+            self.features = {features: self._features(features, config) for features in names}
         except InputError as error:
             raise InputError(f"data set '{name}': {error}") from None
-        warnings = [*dataset.warnings, *duplicate_warnings(splits, digests), *split_warnings(splits)]
-        return cls(name, splits, _shards(splits.samples, files, digests), warnings)
+        self.splits = self.survey.splits
 
+    def _features(self, name: str, config: Config) -> FeatureSettings | None:
+        settings = None if name == IMPORTED_COUNTS else config.feature_settings(name)
+        takes = "images" if isinstance(settings, PixelSettings) else "descriptors" if settings else "counts"
+        if takes != self.survey.kind:
+            raise InputError(f"the features '{name}' need {takes}, but this data holds {self.survey.kind}")
+        return (
+            settings.model_copy(update={"images": self.settings.images})
+            if settings and takes == "images"
+            else settings
+        )
 
-def _read(settings: DatasetConfig) -> Dataset:
-    path = builtin_sheet(settings.builtin, paths.DOWNLOADS) if settings.builtin else Path(str(settings.path))
-    dataset = read_dataset(path.expanduser())
-    if settings.classes:
-        dataset = dataset.only_classes(settings.classes)
-    return dataset.grouped_by(settings.group_pattern) if settings.group_pattern else dataset
+    @cached_property
+    def manifest(self) -> Manifest:
+        return {
+            sample.name: {"path": str(sample.path), "digest": found.digest, "blank": found.blank}
+            for sample, found in self.survey.findings.items()
+        }
 
+    @cached_property
+    def shards(self) -> dict[str, Manifest]:
+        """Cut by a hash of the name, so that a new image changes one shard until the data set has doubled."""
+        count = 2 ** max(0, math.ceil(math.log2(len(self.manifest) / _LARGEST_MEAN_SHARD)))
+        shards: dict[str, Manifest] = defaultdict(dict)
+        for name in sorted(self.manifest):
+            shards[str(xxhash.xxh3_64_intdigest(name.encode()) % count)][name] = self.manifest[name]
+        return dict(sorted(shards.items()))
 
-def _split(dataset: Dataset, settings: DatasetConfig) -> Splits:
-    samples = dataset.samples
-    folds = {
-        str(number): {"train": train.tolist(), "test": test.tolist()}
-        for number, (train, test) in enumerate(split_samples(samples, settings.split))
-    }
-    if len(folds) > 1:
-        folds[ALL_ROWS] = {"train": list(range(len(samples))), "test": []}
-    return Splits([s.name for s in samples], [s.label for s in samples], [s.group for s in samples], folds)
-
-
-def _check_inner_folds(splits: Splits, fold: str, config: Config) -> None:
-    scoring = config.scoring
-    try:
-        stratified_folds(*splits.training_labels(fold), scoring.folds, scoring.seed, "scoring.folds")
-    except InputError as error:
-        raise InputError(f"in the training rows of fold {fold}, {error}") from None
-
-
-def _shards(names: list[str], files: list[Path], digests: list[str]) -> dict[str, dict[str, dict[str, str]]]:
-    """Cut by a hash of the name, so that a new image changes one shard until the data set has doubled."""
-    count = 2 ** max(0, math.ceil(math.log2(len(names) / _LARGEST_MEAN_SHARD)))
-    shards: dict[str, dict[str, dict[str, str]]] = defaultdict(dict)
-    for name, file, digest in sorted(zip(names, files, digests, strict=True)):
-        shard = xxhash.xxh3_64_intdigest(name.encode(errors="surrogateescape")) % count
-        shards[str(shard)][name] = {"path": str(file), "digest": digest}
-    return dict(sorted(shards.items()))
+    def examples(self) -> dict[str, list[dict[str, Any]]]:
+        """1, 2, 4 or 8 evenly spaced samples of each class."""
+        by_class = defaultdict(list)
+        for name, label in zip(self.splits.samples, self.splits.labels, strict=True):
+            by_class[label].append(self.manifest[name])
+        each = next((count for count in (8, 4, 2) if count * len(by_class) <= _MOST_IMAGES_SHOWN), 1)
+        return {
+            label: found[:: max(1, len(found) // each)][:each] for label, found in sorted(by_class.items())
+        }

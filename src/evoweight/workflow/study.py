@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from evoweight.errors import InputError
-from evoweight.samples.folds import stratified_folds
+from evoweight.evaluation.results import BEST_STANDARD, EVOLVED
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config
 from evoweight.workflow.planned_dataset import PlannedDataset
@@ -18,37 +17,63 @@ class Study:
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.config = Config.parse(dict(config))
-        self.datasets = {paths.safe_id(n): PlannedDataset.load(n, self.config) for n in self.config.datasets}
-        features = (name for dataset in self.config.datasets.values() for name in dataset.features)
+        self.datasets = {
+            paths.safe_id(name): PlannedDataset(name, self.config) for name in self.config.datasets
+        }
+        features = (name for dataset in self.datasets.values() for name in dataset.features)
         self._names = {paths.safe_id(name): name for name in (*features, *self.config.methods)}
-        for search in self.searches():
-            if search["seed"] == "0":
-                self._check_search_folds(search)
 
-    def feature_sets(self) -> Iterator[Wildcards]:
+    def feature_sets(self, *kinds: str) -> Iterator[Wildcards]:
+        """Of the data sets of these kinds, or of all."""
         for key, dataset in self.datasets.items():
-            for features in dict.fromkeys(self.config.datasets[dataset.name].features):
-                yield {"dataset": key, "features": paths.safe_id(features)}
+            if not kinds or dataset.survey.kind in kinds:
+                yield from ({"dataset": key, "features": paths.safe_id(name)} for name in dataset.features)
 
     def shards(self) -> list[Wildcards]:
-        return [{**w, "shard": shard} for w in self.feature_sets() for shard in self._dataset(w).shards]
+        sets = self.feature_sets("images", "descriptors")
+        return [{**w, "shard": shard} for w in sets for shard in self._dataset(w).shards]
 
-    def folds(self) -> list[Wildcards]:
+    def folds(self, scored: bool = True) -> list[Wildcards]:
+        """Without `scored`, also the fold of all rows that a model is trained on under k-fold."""
+        splits = ((w, self._dataset(w).splits) for w in self.feature_sets())
         return [
-            {**w, "fold": fold} for w in self.feature_sets() for fold in self._dataset(w).splits.scored_folds
+            {**w, "fold": fold}
+            for w, of_set in splits
+            for fold in (of_set.scored_folds if scored else of_set.folds)
         ]
 
-    def baselines(self) -> list[Wildcards]:
+    def baselines(self, scored: bool = True) -> list[Wildcards]:
         return [
-            {**w, "method": paths.safe_id(method)} for w in self.folds() for method in self.config.methods
+            {**w, "method": paths.safe_id(method)}
+            for w in self.folds(scored)
+            for method in self.config.methods
         ]
 
-    def searches(self) -> list[Wildcards]:
-        search = self.config.search
+    def searches(self, scored: bool = True) -> list[Wildcards]:
         runs = [
-            {"preset": preset, "seed": str(seed)} for preset in search.presets for seed in range(search.seeds)
+            {"preset": preset, "seed": seed}
+            for preset in self.config.search.presets
+            for seed in self._seeds()
         ]
-        return [{**w, **run} for w in self.folds() for run in runs]
+        return [{**w, **run} for w in self.folds(scored) for run in runs]
+
+    def models(self) -> list[Wildcards]:
+        methods = [BEST_STANDARD, *([EVOLVED] if self._seeds() else [])]
+        presets = self.config.search.presets
+        return [
+            {**w, "preset": p, "method": m} for w in self.feature_sets() for p in presets for m in methods
+        ]
+
+    def model_inputs(self, w: Wildcards) -> dict[str, list[str]]:
+        """`rivals` are the scores files of the formulas that the model is chosen among."""
+        final = {**w, "fold": list(self._dataset(w).splits.folds)[-1]}
+        if w["method"] == EVOLVED:
+            rivals = files(paths.EVOLVED_SCORES, [final | {"seed": seed} for seed in self._seeds()])
+        else:
+            methods = self.config.schemes if w["method"] == BEST_STANDARD else [w["method"]]
+            rivals = files(paths.SCHEME_SCORES, [final | {"method": method} for method in methods])
+        vocabulary = files(paths.VOCABULARY, [final] if self._features(w) else [])
+        return {"rivals": rivals, "counts": files(paths.COUNTS, [final]), "vocabulary": vocabulary}
 
     def of_each_shard(self, pattern: str, w: Wildcards) -> list[str]:
         return [pattern.format_map({**w, "shard": shard}) for shard in self._dataset(w).shards]
@@ -60,16 +85,16 @@ class Study:
 
     def split_settings(self, w: Wildcards) -> Json:
         dataset = self._dataset(w)
-        return {"splits": dataset.splits.as_json(), "warnings": dataset.warnings}
+        return {"splits": dataset.splits.as_json(), "warnings": dataset.survey.warnings}
 
     def descriptor_settings(self, w: Wildcards) -> Json:
-        features = self.config.feature_settings(self._names[w["features"]]).descriptor_settings()
+        features = self._features(w).descriptor_settings()
         return {"features": features, "samples": self._dataset(w).shards[w["shard"]]}
 
     def vocabulary_settings(self, w: Wildcards) -> Json:
         splits = self._dataset(w).splits
         return {
-            "features": self.config.feature_settings(self._names[w["features"]]).model_dump(mode="json"),
+            "features": self._features(w).model_dump(mode="json"),
             "train": sorted(splits.samples[row] for row in splits.folds[w["fold"]]["train"]),
         }
 
@@ -78,6 +103,29 @@ class Study:
 
     def count_settings(self, w: Wildcards) -> Json:
         return {"fold": w["fold"]}
+
+    def import_settings(self, w: Wildcards) -> Json:
+        dataset = self._dataset(w)
+        data = dataset.settings.model_dump(
+            mode="json", include={"path", "columns", "labels", "decimal", "layout"}
+        )
+        return {
+            "fold": w["fold"],
+            "data": data,
+            "samples": dataset.manifest,
+            "terms": dataset.survey.terms_digest,
+        }
+
+    def contact_sheet_settings(self, w: Wildcards) -> Json:
+        return {"features": self._features(w).descriptor_settings(), "samples": self._dataset(w).examples()}
+
+    def model_settings(self, w: Wildcards) -> Json:
+        features = self._features(w)
+        reading = self._dataset(w).settings.model_dump(mode="json", include={"columns", "decimal"})
+        return self.config.model_dump(mode="json", include={"weighting", "scoring"}) | {
+            "features": features and features.model_dump(mode="json"),
+            "reading": None if features else reading,
+        }
 
     def scoring_settings(self, w: Wildcards) -> Json:
         settings = self.config.model_dump(mode="json", include={"weighting", "scoring"})
@@ -112,20 +160,15 @@ class Study:
         return self.datasets[w["dataset"]]
 
     def _named(self, w: Wildcards) -> Json:
-        method = self._names[w["method"]] if "method" in w else "evolved"
+        method = self._names[w["method"]] if "method" in w else EVOLVED
         named = {"dataset": self._dataset(w).name, "features": self._names[w["features"]], "method": method}
         return named | {key: w.get(key, "") for key in ("preset", "seed", "fold")}
 
-    def _check_search_folds(self, w: Wildcards) -> None:
-        dataset, folds = self._dataset(w), self.search_settings(w)["search"]["folds"]
-        try:
-            stratified_folds(
-                *dataset.splits.training_labels(w["fold"]), folds, 0, f"search.{w['preset']}.folds"
-            )
-        except InputError as error:
-            raise InputError(
-                f"data set '{dataset.name}': in the training rows of fold {w['fold']}, {error}"
-            ) from None
+    def _features(self, w: Wildcards) -> Any:
+        return self._dataset(w).features[self._names[w["features"]]]
+
+    def _seeds(self) -> list[str]:
+        return [str(seed) for seed in range(self.config.search.seeds)]
 
 
 def files(pattern: str, jobs: list[Wildcards]) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import xxhash
 
-_SOURCE_ROOT = Path(__file__).parents[2]
+_SOURCE_ROOT = Path(__file__).parents[1]
 
 
 @cache

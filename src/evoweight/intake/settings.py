@@ -1,0 +1,44 @@
+"""Where a data set is, and how to read it."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from evoweight.descriptors.settings import Grids
+from evoweight.samples.demo import BUILTIN
+from evoweight.samples.image_settings import ImageSettings
+from evoweight.samples.public import PUBLIC
+from evoweight.samples.sheets import Columns
+from evoweight.samples.splits import SplitSettings
+from evoweight.strict import Settings, known
+
+
+class LayoutSettings(Settings):
+    words: PositiveInt
+    grids: Grids
+
+
+class DataSettings(Settings):
+    path: Annotated[str, Field(min_length=1)] | None = None
+    builtin: str | None = None
+    public: str | None = None
+    mirror: str | None = None
+    columns: Columns = Columns()
+    labels: str | None = None
+    decimal: Literal[".", ","] | None = None
+    layout: LayoutSettings | None = None
+    images: ImageSettings = ImageSettings()
+    classes: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    group_pattern: re.Pattern[str] | None = None
+    duplicates: Literal["warn", "drop", "refuse"] = "warn"
+    skip_unreadable: bool = False
+    split: SplitSettings = SplitSettings()
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(source is not None for source in (self.path, self.builtin, self.public)) != 1:
+            raise ValueError("give one of 'path', 'public' and 'builtin'")
+        for name, options in ((self.builtin, BUILTIN), (self.public, PUBLIC)):
+            known(() if name is None else (name,), options, "data set")
+        return self

@@ -1,0 +1,132 @@
+"""The check of a data set: everything that is wrong with it, found at once, and its split."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from evoweight.descriptors.settings import ImportedSettings
+from evoweight.errors import InputError, some
+from evoweight.intake.imported_counts import ImportedCounts
+from evoweight.intake.inspection import Finding, inspect_files
+from evoweight.intake.reading import locate, read_data
+from evoweight.intake.settings import DataSettings
+from evoweight.samples.checks import duplicate_warnings, spelling_warnings, split_warnings
+from evoweight.samples.dataset import Sample
+from evoweight.samples.folds import stratified_folds
+from evoweight.samples.splits import split_samples
+from evoweight.samples.splits_file import ALL_ROWS, Splits
+
+
+@dataclass
+class Survey:
+    path: Path
+    kind: str
+    """One of images, descriptors and counts."""
+    findings: dict[Sample, Finding]
+    """Of the samples that are used, in order."""
+    warnings: list[str]
+    problems: list[str]
+    splits: Splits = field(default_factory=lambda: Splits([], [], [], {}))
+    terms_digest: str = ""
+    """Of imported counts' layout and term names, which the rows' digests leave out."""
+
+    def keep(self, wanted: set[Sample], reason: str) -> None:
+        if dropped := [sample.name for sample in self.findings if sample not in wanted]:
+            self.warnings.append(f"{len(dropped)} sample(s) left out as {reason}: {some(dropped, 20)}")
+            self.findings = {sample: found for sample, found in self.findings.items() if sample in wanted}
+
+
+def survey(
+    settings: DataSettings,
+    descriptors: ImportedSettings,
+    inner_folds: Mapping[str, tuple[int, int]],
+    downloads: Path,
+    memo: Path | None,
+) -> Survey:
+    """`inner_folds` gives the number of folds and their seed, by the key that sets them."""
+    path = locate(settings, downloads)
+    dataset, imported = read_data(path, settings)
+    if settings.classes:
+        dataset = dataset.only_classes(settings.classes)
+    if settings.group_pattern:
+        dataset = dataset.grouped_by(settings.group_pattern)
+    kind, files = "counts" if imported else dataset.kind, [sample.path for sample in dataset.samples]
+    if imported:
+        findings = [_row_finding(imported, sample.row) for sample in dataset.samples]
+    else:
+        findings = inspect_files(files, settings.images if kind == "images" else descriptors, memo)
+    by_sample = dict(zip(dataset.samples, findings, strict=True))
+    found = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
+    if imported:
+        found.terms_digest = xxhash.xxh3_128_hexdigest(repr((imported.layout, imported.terms)).encode())
+    if settings.skip_unreadable:
+        found.keep({sample for sample, finding in by_sample.items() if not finding.problem}, "unreadable")
+    found.problems += [finding.problem for finding in found.findings.values() if finding.problem]
+    _check_contents(found, settings)
+    try:
+        found.splits = _split(list(found.findings), settings)
+    except InputError as error:
+        found.problems.append(str(error))
+    found.problems += dict.fromkeys(_inner_fold_problems(found.splits, inner_folds))
+    duplicates = duplicate_warnings({sample: f.digest for sample, f in found.findings.items()}, found.splits)
+    (found.problems if settings.duplicates == "refuse" else found.warnings).extend(duplicates)
+    found.warnings += [*spelling_warnings(found.findings), *split_warnings(found.splits)]
+    return found
+
+
+def _row_finding(imported: ImportedCounts, row: int) -> Finding:
+    stretch = slice(*imported.counts.indptr[row : row + 2])
+    values, terms = (
+        imported.counts.data[stretch].astype(float),
+        imported.counts.indices[stretch].astype(np.int64),
+    )
+    digest = xxhash.xxh3_128_hexdigest(values[values != 0].tobytes() + terms[values != 0].tobytes())
+    return Finding(digest, blank=not values.any())
+
+
+def _check_contents(found: Survey, settings: DataSettings) -> None:
+    if settings.duplicates == "drop":
+        first: dict[str, Sample] = {}
+        for sample in sorted(found.findings, key=lambda sample: sample.side == "test"):
+            first.setdefault(found.findings[sample].digest or sample.name, sample)
+        found.keep(set(first.values()), "copies of others")
+    if blank := [sample.name for sample, finding in found.findings.items() if finding.blank]:
+        found.warnings.append(f"{len(blank)} sample(s) are blank: {some(blank, 20)}")
+    forms = defaultdict(list)
+    for sample, finding in found.findings.items():
+        if finding.form:
+            forms[finding.form].append(sample.name)
+    if len(forms) > 1:
+        mixture = "; ".join(f"{len(names)} of {form} ({some(names, 3)})" for form, names in forms.items())
+        if found.kind == "descriptors":
+            found.problems.append(f"descriptors differ in length: {mixture}")
+        else:
+            found.warnings.append(
+                f"mixed depths, which are scaled differently and may betray a class: {mixture}"
+            )
+
+
+def _split(samples: list[Sample], settings: DataSettings) -> Splits:
+    if not samples:
+        raise InputError("no usable samples")
+    folds = {
+        str(number): {"train": train.tolist(), "test": test.tolist()}
+        for number, (train, test) in enumerate(split_samples(samples, settings.split))
+    }
+    if len(folds) > 1:
+        folds[ALL_ROWS] = {"train": list(range(len(samples))), "test": []}
+    return Splits([s.name for s in samples], [s.label for s in samples], [s.group for s in samples], folds)
+
+
+def _inner_fold_problems(splits: Splits, inner_folds: Mapping[str, tuple[int, int]]) -> Iterator[str]:
+    for key, (count, seed) in inner_folds.items():
+        for fold in splits.folds:
+            try:
+                stratified_folds(*splits.training_labels(fold), count, seed, key)
+            except InputError as error:
+                yield f"in the training rows of fold {fold}, {error}"
+                break

@@ -1,0 +1,100 @@
+"""What `evoweight predict` does: from the paths that a user names to rows of CSV."""
+
+import csv
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+from scipy import sparse
+
+from evoweight.csv_text import escape
+from evoweight.descriptors.settings import ImportedSettings, PixelSettings
+from evoweight.errors import DataWarning, InputError, some, stop_if_any
+from evoweight.intake.imported_counts import ImportedCounts
+from evoweight.intake.inspection import inspect_files
+from evoweight.intake.reading import read_unlabelled_counts
+from evoweight.intake.settings import DataSettings
+from evoweight.models.model import Model
+from evoweight.samples.arrays import ARRAY_SUFFIXES
+from evoweight.samples.folders import IMAGE_SUFFIXES, files_under
+
+
+def write_predictions(model: Model, paths: Sequence[Path], out: TextIO) -> None:
+    """Every input is checked first, so the output is whole or empty."""
+    stop_if_any([f"{path}: no such folder or file" for path in paths if not path.exists()])
+    names, samples = (
+        _counts(model, paths) if model._words is None else _files(model._words._fitted_settings, paths)
+    )
+    scores = model.decision_function(samples)
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(["sample", "label", *map(escape, model.classes_)])
+    for name, row in zip(names, scores, strict=True):
+        writer.writerow([escape(name), escape(model.classes_[row.argmax()]), *row.tolist()])
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, DataWarning, stacklevel=2)
+
+
+def _files(settings: object, paths: Sequence[Path]) -> tuple[list[str], list[Path]]:
+    assert isinstance(settings, PixelSettings | ImportedSettings)
+    suffixes = IMAGE_SUFFIXES if isinstance(settings, PixelSettings) else ARRAY_SUFFIXES
+    files, ignored = list[Path](), list[Path]()
+    for path in paths:
+        found = sorted(files_under(path, suffixes, ignored)) if path.is_dir() else [path]
+        if not found:
+            raise InputError(f"{path}: holds no file ending in {', '.join(sorted(suffixes))}")
+        files += found
+    findings = inspect_files(
+        files, settings.images if isinstance(settings, PixelSettings) else settings, memo=None
+    )
+    stop_if_any([finding.problem for finding in findings if finding.problem])
+    if ignored:
+        _warn(f"ignored: {some(sorted(map(str, ignored)), 20)}")
+    if blank := [str(file) for file, finding in zip(files, findings, strict=True) if finding.blank]:
+        _warn(f"these are blank, so their labels mean nothing: {some(blank, 20)}")
+    return list(map(str, files)), files
+
+
+def _counts(model: Model, paths: Sequence[Path]) -> tuple[list[str], sparse.csr_array]:
+    names, matrices = list[str](), []
+    for path in paths:
+        if path.is_dir():
+            raise InputError(
+                f"{path}: this model was trained on counts, so it takes files of counts, not folders"
+            )
+        imported = read_unlabelled_counts(path, DataSettings.parse({"path": str(path), **model._reading}))
+        stop_if_any([f"{path}, {problem}" for problem in (*imported.problems, *imported.bad_cells())])
+        names += imported.names if len(paths) == 1 else (f"{path}:{name}" for name in imported.names)
+        matrices.append(_in_model_order(imported, model, path))
+    return names, sparse.vstack(matrices, format="csr")
+
+
+def _in_model_order(imported: ImportedCounts, model: Model, path: Path) -> sparse.csr_array:
+    """Terms are matched by name where both sides have names, and otherwise by place."""
+    counts, wanted = imported.counts, model._svm.weighting.n_features_in_
+    if not (imported.terms and model._terms) or list(imported.terms) == list(model._terms):
+        if counts.shape[1] != wanted:
+            raise InputError(f"{path}: has {counts.shape[1]} terms, but the model was trained on {wanted}")
+        return counts
+    place_of = {term: place for place, term in enumerate(model._terms)}
+    missing, unknown = (
+        sorted(set(place_of) - set(imported.terms)),
+        sorted(set(imported.terms) - set(place_of)),
+    )
+    if missing and not imported.lists_only_used_terms:
+        raise InputError(f"{path}: lacks the model's term {some(missing)}")
+    if len(place_of) < wanted or len(set(imported.terms)) < len(imported.terms):
+        raise InputError(f"{path}: term names repeat, so the columns must stand in the order of training")
+    if unknown:
+        _warn(f"{path}: the model does not know the term {some(unknown)}")
+    columns, places = (
+        np.array([(at, place_of[t]) for at, t in enumerate(imported.terms) if t in place_of], int)
+        .reshape(-1, 2)
+        .T
+    )
+    return counts @ sparse.csr_array(
+        (np.ones(len(columns)), (columns, places)), shape=(counts.shape[1], wanted)
+    )

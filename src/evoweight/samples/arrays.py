@@ -1,0 +1,35 @@
+"""Named arrays from NumPy's and MATLAB's files. Nothing is unpickled."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evoweight.errors import InputError
+
+ARRAY_SUFFIXES = {".npy", ".npz", ".mat"}
+_MOST_BYTES = 32 << 30
+
+
+def read_arrays(path: Path) -> dict[str, Any]:
+    """By their names in lower case. The array of a .npy file has an empty name."""
+    try:
+        if path.suffix.lower() == ".mat":
+            from pymatreader import read_mat  # Slow to import, and rarely needed.
+
+            return {name.lower(): value for name, value in read_mat(path).items() if not name.startswith("_")}
+        loaded = np.load(path, allow_pickle=False)
+        if isinstance(loaded, np.ndarray):
+            return {"": loaded}
+        with loaded:
+            if sum(member.file_size for member in loaded.zip.infolist()) > _MOST_BYTES:
+                raise ValueError("it unpacks to over 32 GB")
+            return {name.lower(): loaded[name] for name in loaded}
+    except Exception as error:  # These readers raise many kinds on a damaged file.
+        advice = " Save text as array.astype(str), not as objects." if "Object arrays" in str(error) else ""
+        raise InputError(f"{path}: cannot be read ({error}).{advice}") from None
+
+
+def first_of(arrays: Mapping[str, Any], *names: str) -> Any:
+    return next((arrays[name] for name in names if name in arrays), None)

@@ -1,0 +1,58 @@
+"""The config that a command line stands for."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from evoweight.errors import InputError
+from evoweight.samples.public import PUBLIC
+from evoweight.workflow.config import Config
+
+Json = dict[str, Any]
+
+
+def read_config(path: Path) -> Json:
+    try:
+        config = yaml.safe_load(path.read_bytes())
+        Config.parse(config)
+    except (yaml.YAMLError, InputError) as error:
+        raise InputError(f"{path}: {error}") from None
+    return config
+
+
+def config_for(
+    data: str, before: Json, assignments: Sequence[tuple[str, Any]], features: list[str] | None = None
+) -> Json:
+    """`before`, with the data and the dotted keys set. A key that is not the config's is the data set's."""
+    path = Path(os.path.abspath(data))  # noqa: PTH100  Unlike `resolve`, it keeps the name of a link.
+    if not path.exists() and data not in PUBLIC:
+        raise InputError(f"{data}: no such folder or file")
+    name = path.name if path.is_dir() else path.stem
+    if others := set(map(str, before.get("datasets", {}))) - {name}:
+        raise InputError(
+            f"the config in --out belongs to other data ({', '.join(others)}); choose another folder"
+        )
+    source = {"path": str(path)} if path.exists() else {"public": data}
+    dataset = (
+        next(iter(before.get("datasets", {}).values()), {})
+        | source
+        | ({"features": features} if features else {})
+    )
+    config = {"version": 1} | before | {"datasets": {name: dataset}}
+    for key, value in assignments:
+        keys = key.split(".")
+        config = _with(config, keys if keys[0] in Config.model_fields else ["datasets", name, *keys], value)
+    if labels := Config.parse(config).datasets[name].labels:
+        # The workflow runs in another folder.
+        config = _with(config, ["datasets", name, "labels"], str(Path(labels).expanduser().absolute()))
+    return config
+
+
+def _with(section: Any, keys: Sequence[str], value: Any) -> Any:
+    if not keys:
+        return value
+    section = section if isinstance(section, dict) else {}
+    return section | {keys[0]: _with(section.get(keys[0]), keys[1:], value)}

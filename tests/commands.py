@@ -1,0 +1,19 @@
+"""Running the product as users do."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+
+def evoweight(folder, *arguments):
+    return run([Path(sys.executable).with_name("evoweight"), *arguments], folder)
+
+
+def run(command, folder):
+    return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def table(folder, name):
+    return pd.read_csv(folder / f"reports/tables/{name}.csv", keep_default_na=False)

@@ -1,0 +1,93 @@
+"""From each kind of data that users bring to predictions on new samples."""
+
+import io
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from commands import evoweight, table
+from examples import word_counts
+from sklearn.metrics import accuracy_score
+
+from evoweight import load_model
+from evoweight.evaluation.scores_file import Scores
+
+DOCS = Path(__file__).parents[2] / "docs"
+SMALL = ("--seeds", "0", "--set", "schemes=[log-tf]")
+
+
+def predictions(folder, *arguments):
+    result = evoweight(folder, "predict", *arguments)
+    assert result.returncode == 0, result.stdout
+    return pd.read_csv(io.StringIO(result.stdout), dtype={"label": str})
+
+
+def test_the_tutorial(tmp_path):
+    shutil.copytree(DOCS, tmp_path / "docs")
+    commands = "\n".join(re.findall(r"```sh\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.S))
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    result = subprocess.run(
+        ["bash", "-ec", commands], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stderr
+    assert "'Patient' is not used" in result.stdout
+    assert "24 groups" in result.stdout
+    new = pd.read_csv(tmp_path / "predictions.csv")
+    assert len(new) == 6
+    assert [Path(name).stem.split("-")[0] for name in new["sample"]] == list(new.label)
+    assert {path.name for path in (tmp_path / "lab").iterdir()} == {"biopsies.xlsx", "slides", "new"}
+    results = tmp_path / "results"
+    assert (results / "reports/figures/samples/biopsies/phow.png").exists()
+    assert set(table(results, "predictions").groupby("group").fold.nunique()) == {1}
+    patients = table(results, "group_predictions").query("method == 'log-tf' and fold == 0")
+    scores = Scores.read(results / "data/derived/biopsies/phow/fold-0/scores/log-tf.h5")
+    by_mean = pd.DataFrame(scores.scores, columns=scores.classes).groupby(scores.groups).mean().idxmax(axis=1)
+    assert dict(zip(patients.group, patients.predicted, strict=True)) == by_mean.to_dict()
+    scored = table(results, "group_scores").query("method == 'log-tf' and fold == 0")
+    assert scored.accuracy.item() == pytest.approx(accuracy_score(patients.truth, patients.predicted))
+
+
+def test_a_table_of_counts(tmp_path):
+    counts, classes = word_counts(rows=60, terms=30, signal=1)
+    frame = pd.DataFrame(counts).add_prefix("w").assign(label=np.array(["007", "7", "NA"])[classes])
+    frame.assign(split=["train"] * 45 + ["test"] * 15).to_csv(tmp_path / "My.Counts.csv", sep=";")
+    result = evoweight(tmp_path, "run", "My.Counts.csv", "--out", "out", *SMALL)
+    assert result.returncode == 0, result.stdout
+    model = tmp_path / "out/reports/models/My.Counts/counts/robust/best-standard.h5"
+    expected = Scores.read(tmp_path / "out/data/derived/My.Counts/counts/fold-0/scores/log-tf.h5")
+    np.testing.assert_array_equal(load_model(model).decision_function(counts[45:]), expected.scores)
+    frame.iloc[45:, -2::-1].to_csv(tmp_path / "reordered.csv", index=False)
+    np.testing.assert_allclose(
+        predictions(tmp_path, model, "reordered.csv")[["007", "7", "NA"]], expected.scores
+    )
+    frame.iloc[45:, 1:].to_csv(tmp_path / "short.csv", index=False)
+    assert "lacks the model's term w0" in evoweight(tmp_path, "predict", model, "short.csv").stdout
+    text = (tmp_path / "My.Counts.csv").read_text()
+    (tmp_path / "My.Counts.csv").write_text(text.replace("\n0;", "\n0;1", 1))
+    assert "import_counts" in evoweight(tmp_path, "run", "My.Counts.csv", "--out", "out", "--", "-n").stdout
+
+
+def test_descriptors_made_elsewhere(tmp_path):
+    rng = np.random.default_rng(0)
+    for side, label, number in np.ndindex(2, 2, 6):
+        folder = tmp_path / "gestures" / ("train", "test")[side] / ("wave", "clap")[label]
+        folder.mkdir(parents=True, exist_ok=True)
+        times = rng.random(40)
+        # The classes hold the same descriptors, in opposite order.
+        np.savez(
+            folder / f"{number}.npz",
+            descriptors=rng.normal(size=(40, 5)) + 9 * ((times > 0.5) == label)[:, None],
+            positions=times,
+        )
+    pyramid = ("--set", "features.descriptors={words: 2, grids: [[1, 2]]}")
+    result = evoweight(tmp_path, "run", "gestures", "--out", "out", *SMALL, *pyramid)
+    assert result.returncode == 0, result.stdout
+    assert set(table(tmp_path / "out", "scores").accuracy) == {1}
+    model = "out/reports/models/gestures/descriptors/robust/best-standard.h5"
+    assert list(predictions(tmp_path, model, "gestures/test").label) == ["clap"] * 6 + ["wave"] * 6
