@@ -1,6 +1,7 @@
 """The `evoweight` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import argparse
+import os
 import subprocess
 import sys
 import warnings
@@ -27,6 +28,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT_STATUS
+    except BrokenPipeError:
+        # As in `evoweight predict ... | head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -102,6 +102,11 @@ def test_both_forms_of_an_accent_are_one_label(tmp_path):
     assert {sample.label for sample in read_dataset(tmp_path).samples} == {"caf\u00e9"}
 
 
+def test_a_file_name_in_another_encoding_is_named(tmp_path):
+    touch(tmp_path, "a/1.png", "a/caf\udce9.png")
+    assert r"caf\xe9.png': its name is not UTF-8" in read_dataset(tmp_path).problems[0]
+
+
 def test_groups_from_names(tmp_path):
     touch(tmp_path, "a/p01_x.png", "b/p02_y.png")
     dataset = read_dataset(tmp_path)

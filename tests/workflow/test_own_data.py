@@ -91,3 +91,5 @@ def test_descriptors_made_elsewhere(tmp_path):
     assert set(table(tmp_path / "out", "scores").accuracy) == {1}
     model = "out/reports/models/gestures/descriptors/robust/best-standard.h5"
     assert list(predictions(tmp_path, model, "gestures/test").label) == ["clap"] * 6 + ["wave"] * 6
+    np.savez(tmp_path / "other.npz", descriptors=np.ones((2, 4)), positions=[0, 1])
+    assert "other.npz: has 4 dimensions" in evoweight(tmp_path, "predict", model, "other.npz").stdout

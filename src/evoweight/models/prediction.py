@@ -19,14 +19,13 @@ from evoweight.intake.settings import DataSettings
 from evoweight.models.model import Model
 from evoweight.samples.arrays import ARRAY_SUFFIXES
 from evoweight.samples.folders import IMAGE_SUFFIXES, files_under
+from evoweight.vocabulary.bag_of_words import BagOfWords
 
 
 def write_predictions(model: Model, paths: Sequence[Path], out: TextIO) -> None:
     """Every input is checked first, so the output is whole or empty."""
     stop_if_any([f"{path}: no such folder or file" for path in paths if not path.exists()])
-    names, samples = (
-        _counts(model, paths) if model._words is None else _files(model._words._fitted_settings, paths)
-    )
+    names, samples = _counts(model, paths) if model._words is None else _files(model._words, paths)
     scores = model.decision_function(samples)
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(["sample", "label", *map(escape, model.classes_)])
@@ -38,7 +37,8 @@ def _warn(message: str) -> None:
     warnings.warn(message, DataWarning, stacklevel=2)
 
 
-def _files(settings: object, paths: Sequence[Path]) -> tuple[list[str], list[Path]]:
+def _files(words: BagOfWords, paths: Sequence[Path]) -> tuple[list[str], list[Path]]:
+    settings = words._fitted_settings
     assert isinstance(settings, PixelSettings | ImportedSettings)
     suffixes = IMAGE_SUFFIXES if isinstance(settings, PixelSettings) else ARRAY_SUFFIXES
     files, ignored = list[Path](), list[Path]()
@@ -51,6 +51,12 @@ def _files(settings: object, paths: Sequence[Path]) -> tuple[list[str], list[Pat
         files, settings.images if isinstance(settings, PixelSettings) else settings, memo=None
     )
     stop_if_any([finding.problem for finding in findings if finding.problem])
+    if isinstance(settings, ImportedSettings):
+        wanted = f"{words.vocabulary_.shape[1]} dimensions"
+        others = (
+            (file, f.form) for file, f in zip(files, findings, strict=True) if f.form not in ("", wanted)
+        )
+        stop_if_any([f"{file}: has {form}, but the model takes {wanted}" for file, form in others])
     if ignored:
         _warn(f"ignored: {some(sorted(map(str, ignored)), 20)}")
     if blank := [str(file) for file, finding in zip(files, findings, strict=True) if finding.blank]:

@@ -1,4 +1,4 @@
-"""Small real data sets, made from pixels that scikit-image and scikit-learn ship."""
+"""The demo's data, made from photographs that scikit-image ships."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -16,8 +16,6 @@ _PHOTOGRAPHS = (
     *("coins", "grass", "gravel", "immunohistochemistry", "rocket"),
 )
 _TILE = 64
-_DIGITS = 600
-_DIGIT_SIDE = 32
 
 
 def _photo_tiles() -> Iterator[_Row]:
@@ -32,19 +30,7 @@ def _photo_tiles() -> Iterator[_Row]:
             yield name, "train" if column < columns // 2 else "test", tile
 
 
-def _digits() -> Iterator[_Row]:
-    """Handwritten digits (Alpaydin and Kaynak), enlarged. They are stored writer by writer."""
-    from sklearn.datasets import load_digits
-
-    digits = load_digits()
-    for side, rows in (("train", range(_DIGITS // 2)), ("test", range(-_DIGITS // 2, 0))):
-        for row in rows:
-            small = PIL.Image.fromarray((digits.images[row] * 255 / 16).astype(np.uint8))
-            pixels = np.asarray(small.resize((_DIGIT_SIDE, _DIGIT_SIDE), PIL.Image.Resampling.BICUBIC))
-            yield str(digits.target[row]), side, pixels
-
-
-BUILTIN: dict[str, Callable[[], Iterator[_Row]]] = {"photo-tiles": _photo_tiles, "digits": _digits}
+BUILTIN: dict[str, Callable[[], Iterator[_Row]]] = {"photo-tiles": _photo_tiles}
 
 
 def builtin_sheet(name: str, folder: Path) -> Path:

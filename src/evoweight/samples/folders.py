@@ -1,6 +1,7 @@
 """A folder of class folders, perhaps under `train/` and `test/`."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -32,9 +33,14 @@ def _read(root: Path, suffixes: set[str]) -> Dataset:
             samples += [
                 Sample(path.relative_to(root).as_posix(), path, folder.name, "", side) for path in files
             ]
-    names = sorted({path.relative_to(root).as_posix() for path in ignored})
+    names = sorted({os.fsencode(path.relative_to(root)).decode(errors="replace") for path in ignored})
     warnings = (f"ignored, as not a sample in a class folder: {some(names, 20)}",) if names else ()
-    return Dataset(tuple(samples), warnings)
+    # Python gives the bytes of a name that is not UTF-8 as surrogates, which no table could hold.
+    garbled = {sample for sample in samples if re.search("[\udc80-\udcff]", sample.name)}
+    problems = sorted(
+        f"{os.fsencode(sample.path)!r}: its name is not UTF-8. Rename it." for sample in garbled
+    )
+    return Dataset(tuple(sample for sample in samples if sample not in garbled), warnings, tuple(problems))
 
 
 def _sides(root: Path, ignored: list[Path]) -> list[tuple[Path, Side | None]]:

@@ -49,13 +49,19 @@ def learn_kin(counts: Counts, layout: Layout) -> np.ndarray:
     """(words, k): for each word, the others whose counts correlate with it most."""
     observations = _observations(counts, layout)
     observations /= np.maximum(np.linalg.norm(observations, axis=0), 1e-12)
-    count, kin = max(1, min(_MOST_KIN, layout.words // _WORDS_A_KIN)), []
+    count, kin = max(1, min(_MOST_KIN, layout.words // _WORDS_A_KIN)), list[np.ndarray]()
     with one_blas_thread():
         for words in row_slices((layout.words, layout.words), _MOST_ENTRIES):
             correlations = observations[:, words].T @ observations
             np.fill_diagonal(correlations[:, words], -np.inf)
-            kin.append(np.argsort(-correlations, axis=1, kind="stable")[:, :count].copy())
+            kin += (_largest(row, count) for row in correlations)
     return np.vstack(kin)
+
+
+def _largest(values: np.ndarray, count: int) -> np.ndarray:
+    """Their places, largest first, without sorting a whole vocabulary."""
+    places = np.flatnonzero(values >= np.partition(values, -count)[-count])
+    return places[np.argsort(-values[places], kind="stable")[:count]]
 
 
 def mean_of_kin(values: np.ndarray, kin: np.ndarray) -> np.ndarray:
