@@ -7,6 +7,7 @@ include: "rules/common.smk"
 include: "rules/counts.smk"
 include: "rules/search.smk"
 include: "rules/scoring.smk"
+include: "rules/ensembles.smk"
 include: "rules/models.smk"
 include: "rules/report.smk"
 
@@ -15,7 +16,7 @@ rule all:
     default_target: True
     input:
         REPORT,
-        files(paths.MODEL, study.models()),
+        files(paths.MODEL, study.models() + ensembles.models()),
 
 
 rule counts:
@@ -33,9 +34,16 @@ rule evolve:
         files(paths.EVOLVED_SCORES, study.searches()),
 
 
+rule ensembles:
+    input:
+        files(paths.ENSEMBLE_SCORES, ensembles.methods()),
+        files(paths.FUSED_SCORES, ensembles.fusions()),
+        REPORT if ensembles.covers_the_study() else [],
+
+
 rule models:
     input:
-        files(paths.MODEL, study.models()),
+        files(paths.MODEL, study.models() + ensembles.models()),
 
 
 rule figures:

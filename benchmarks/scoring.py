@@ -11,7 +11,8 @@ from evoweight import BagOfWords, TermWeighting
 from evoweight.classifiers.settings import ScoringSettings
 from evoweight.classifiers.weighted_svm import fit_weighted_svm
 from evoweight.descriptors.settings import PhowSettings
-from evoweight.models.model import Model, load_model, save_model
+from evoweight.models.model import Model, Source
+from evoweight.models.model_file import load_model, save_model
 from evoweight.samples.folds import stratified_folds
 
 
@@ -38,7 +39,10 @@ def loading(folders: Folders) -> Iterator[Row]:
     save_model(
         path,
         {},
-        Model(fit_weighted_svm(weighting, counts, classes, None, ScoringSettings(c_grid=(1,))), words),
+        Model(
+            fit_weighted_svm(weighting, counts, classes, None, ScoringSettings(c_grid=(1,))),
+            [Source(PhowSettings(), words.vocabulary_)],
+        ),
     )
     seconds, _ = timed(load_model, path)
     what = "load_model, 102 classes x 5 formulas x 12000 terms"

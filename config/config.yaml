@@ -5,7 +5,7 @@ version: 1
 datasets:
   tiles:
     builtin: photo-tiles
-    features: [phow, dct]
+    features: [phow, dct, lpq]
 
 features:
   phow: {words: 200, sizes: [4, 6], grids: [1, 2]}

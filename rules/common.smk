@@ -1,14 +1,17 @@
 import time
 from pathlib import Path
 
+from evoweight.ensembles.settings import MEMBERS
 from evoweight.workflow import launch, paths
 from evoweight.workflow.cores import Cores
+from evoweight.workflow.ensemble_plan import EnsemblePlan
 from evoweight.workflow.study import files
 
 STARTED = time.time()
 ROOT = Path(str(workflow.current_basedir)).parent
 
 study = launch.plan(config, workflow.overwrite_configfiles, demo=ROOT / "config/config.yaml")
+ensembles = EnsemblePlan(study)
 cores = Cores(workflow.resource_settings.cores, workflow.local_exec)
 deployment = {method.name for method in workflow.deployment_settings.deployment_method}
 stage = launch.Launcher(cores, conda="CONDA" in deployment)

@@ -7,6 +7,8 @@ rule save_model:
         "logs/save_model/{dataset}/{features}/{preset}/{method}.log",
     benchmark:
         "logs/save_model/{dataset}/{features}/{preset}/{method}.tsv"
+    wildcard_constraints:
+        method=paths.one_of(["best-standard", "evolved", *study.config.methods]),
     conda:
         "../envs/evoweight.yaml"
     threads: cores.claim(1)
@@ -15,5 +17,51 @@ rule save_model:
         runtime=60,
     params:
         **stage("save_model", study.model_settings),
+    shell:
+        "{params.command} --log {log:q}"
+
+
+rule save_ensemble:
+    input:
+        unpack(ensembles.ensemble_model_inputs),
+    output:
+        model=paths.MODEL,
+    log:
+        "logs/save_ensemble/{dataset}/{features}/{preset}/{method}.log",
+    benchmark:
+        "logs/save_ensemble/{dataset}/{features}/{preset}/{method}.tsv"
+    wildcard_constraints:
+        method=paths.one_of([*MEMBERS, *ensembles.recipes]),
+    conda:
+        "../envs/evoweight.yaml"
+    threads: cores.claim(1)
+    resources:
+        mem_mb=8000,
+        runtime=600,
+    params:
+        **stage("save_ensemble", ensembles.ensemble_model_settings),
+    shell:
+        "{params.command} --log {log:q}"
+
+
+rule save_fused:
+    input:
+        unpack(ensembles.fused_model_inputs),
+    output:
+        model=paths.MODEL,
+    log:
+        "logs/save_fused/{dataset}/{features}/{preset}/{method}.log",
+    benchmark:
+        "logs/save_fused/{dataset}/{features}/{preset}/{method}.tsv"
+    wildcard_constraints:
+        method="fused",
+    conda:
+        "../envs/evoweight.yaml"
+    threads: cores.claim(1)
+    resources:
+        mem_mb=8000,
+        runtime=60,
+    params:
+        **stage("save_fused", ensembles.fused_model_settings),
     shell:
         "{params.command} --log {log:q}"

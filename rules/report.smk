@@ -1,22 +1,20 @@
+RECORDS = (
+    "scores predictions group_scores group_predictions formulas generations fronts verdicts warnings".split()
+)
+SUMMARIES = "comparison evolved ensemble_auc ensemble_wilcoxon ensemble_holm".split()
+FIGURES = ["gains", "terminals", "fitness"] * bool(study.searches()) + ["ranks"] * bool(ensembles.methods())
+
+
 rule tabulate:
     input:
         baselines=files(paths.SCHEME_SCORES, study.baselines()),
-        evolved=files(paths.EVOLVED_SCORES, study.searches()),
+        searches=files(paths.EVOLVED_SCORES, study.searches()),
+        ensembles=files(paths.ENSEMBLE_SCORES, ensembles.methods()),
+        fusions=files(paths.FUSED_SCORES, ensembles.fusions()),
         formulas=files(paths.FORMULA, study.searches()),
     output:
-        scores="reports/tables/scores.csv",
-        predictions="reports/tables/predictions.csv",
-        group_scores="reports/tables/group_scores.csv",
-        group_predictions="reports/tables/group_predictions.csv",
-        formulas="reports/tables/formulas.csv",
-        generations="reports/tables/generations.csv",
-        fronts="reports/tables/fronts.csv",
-        verdicts="reports/tables/verdicts.csv",
-        warnings="reports/tables/warnings.csv",
-        comparison="reports/tables/comparison.csv",
-        evolved="reports/tables/evolved.csv",
-        comparison_md="reports/tables/comparison.md",
-        evolved_md="reports/tables/evolved.md",
+        **{name: f"{paths.TABLES}/{name}.csv" for name in RECORDS + SUMMARIES},
+        **{f"{name}_md": f"{paths.TABLES}/{name}.md" for name in SUMMARIES},
         summary=paths.SUMMARY,
         provenance="reports/tables/provenance.json",
     log:
@@ -31,7 +29,7 @@ rule tabulate:
         mem_mb=2000,
         runtime=10,
     params:
-        **stage("tabulate", study.table_settings),
+        **stage("tabulate", ensembles.table_settings),
     shell:
         "{params.command} --log {log:q}"
 
@@ -42,9 +40,10 @@ rule draw:
         formulas=rules.tabulate.output.formulas,
         generations=rules.tabulate.output.generations,
     output:
-        gains=expand("reports/figures/gains.{suffix}", suffix=study.config.report.formats),
-        terminals=expand("reports/figures/terminals.{suffix}", suffix=study.config.report.formats),
-        fitness=expand("reports/figures/fitness.{suffix}", suffix=study.config.report.formats),
+        **{
+            name: [f"{paths.FIGURES}/{name}.{suffix}" for suffix in study.config.report.formats]
+            for name in FIGURES
+        },
     log:
         "logs/draw.log",
     benchmark:
@@ -82,9 +81,8 @@ rule contact_sheet:
         "{params.command} --log {log:q}"
 
 
-# The drawn figures all show evolved formulas, so a study without a search has none.
 REPORT = [
-    *files(paths.CONTACT_SHEET, list(study.feature_sets("images"))),
+    *files(paths.CONTACT_SHEET, study.pictured()),
     *rules.tabulate.output,
-    *(rules.draw.output if study.searches() else []),
+    *rules.draw.output,
 ]

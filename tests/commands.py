@@ -5,6 +5,9 @@ import sys
 from pathlib import Path
 
 import pandas as pd
+import yaml
+
+SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
 
 
 def evoweight(folder, *arguments):
@@ -17,3 +20,20 @@ def run(command, folder):
 
 def table(folder, name):
     return pd.read_csv(folder / f"reports/tables/{name}.csv", keep_default_na=False)
+
+
+def snakemake(folder, *arguments, config=None):
+    if config:
+        (folder / "study.yaml").write_text(yaml.safe_dump(config))
+    command = [
+        sys.executable,
+        "-m",
+        "snakemake",
+        "-s",
+        SNAKEFILE,
+        "--configfile",
+        "study.yaml",
+        "--cores",
+        "2",
+    ]
+    return run([*command, *arguments], folder)

@@ -39,7 +39,9 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     data = argparse.ArgumentParser(add_help=False)
     data.add_argument(
-        "data", metavar="DATA", help="class folders, a sample sheet, counts, or a public data set's name"
+        "data",
+        metavar="DATA",
+        help="class folders, a sample sheet, a table, counts, or a public data set's name",
     )
     data.add_argument(
         "--set",
@@ -58,10 +60,18 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--out", metavar="DIR", type=Path, required=True, help="where results go")
     run.add_argument(
-        "--features", metavar="NAME", action="append", help="phow (default) or dct; may be repeated"
+        "--features",
+        metavar="NAME",
+        action="append",
+        help="such as phow (the default for images), dct, ltp or lpq; may be repeated",
     )
-    run.add_argument("--preset", metavar="NAME", help="the search: robust (default), quick or paper")
+    run.add_argument(
+        "--preset", metavar="NAME", help="sizes of search and ensembles: robust (default), quick or paper"
+    )
     run.add_argument("--seeds", metavar="N", type=_count, help="searches a fold (default: 5)")
+    run.add_argument(
+        "--ensembles", action="store_true", help="add the ensembles, and a fusion of the features"
+    )
     run.add_argument("--cores", metavar="N", type=_count, help="default: all")
     run.set_defaults(command=_run)
     check = commands.add_parser("check", parents=[data], help="decode every sample and list all problems")
@@ -98,6 +108,7 @@ def _run(arguments: argparse.Namespace) -> int:
     if Path(arguments.data).exists() and out.is_relative_to(Path(arguments.data).resolve()):
         raise InputError(f"--out {arguments.out} lies inside the data folder; choose a folder elsewhere")
     flags = {"search.presets": arguments.preset and [arguments.preset], "search.seeds": arguments.seeds}
+    flags["ensembles"] = arguments.ensembles or None
     assignments = [*((key, value) for key, value in flags.items() if value is not None), *arguments.set]
     path = out / _CONFIG_NAME
     try:
@@ -133,7 +144,7 @@ def _check(arguments: argparse.Namespace) -> int:
 
 
 def _predict(arguments: argparse.Namespace) -> int:
-    from evoweight.models.model import load_model
+    from evoweight.models.model_file import load_model
     from evoweight.models.prediction import write_predictions
 
     with warnings.catch_warnings(record=True) as caught:

@@ -85,6 +85,25 @@ def read_provenance(path: Path) -> dict[str, Any]:
         return json.loads(file.attrs["provenance"])
 
 
+def put_state(group: h5py.Group, name: str, state: Any) -> None:
+    """Nested dicts and lists of numeric arrays. Other values go in as JSON."""
+    if isinstance(state, dict | list):
+        inner = group.create_group(name, track_order=True)
+        inner.attrs["is_list"] = isinstance(state, list)
+        for key, value in enumerate(state) if isinstance(state, list) else state.items():
+            put_state(inner, str(key), value)
+    else:
+        group[name] = state if isinstance(state, np.ndarray | np.generic) else json.dumps(state)
+
+
+def get_state(stored: h5py.Group | h5py.Dataset) -> Any:
+    """The inverse of `put_state`, except that a tuple comes back as a list."""
+    if isinstance(stored, h5py.Group):
+        parts = {name: get_state(inner) for name, inner in stored.items()}
+        return list(parts.values()) if stored.attrs["is_list"] else parts
+    return json.loads(stored[()]) if stored.dtype == object else stored[()]
+
+
 def put_texts(group: h5py.Group, name: str, texts: Iterable[str]) -> None:
     group.create_dataset(name, data=np.array([str(text) for text in texts], dtype=h5py.string_dtype()))
 

@@ -25,7 +25,12 @@ def images(tmp_path):
 def test_clean_data(check, images):
     status, output = check(images, "--set", r"group_pattern=(\d+)\.png")
     assert status == 0
-    for expected in ("30 samples of images (uint8)", "gravel", "10 groups: 00, 01", "No problems found."):
+    for expected in (
+        "30 samples, read as images (uint8)",
+        "gravel",
+        "10 groups: 00, 01",
+        "No problems found.",
+    ):
         assert expected in output
     assert "warning" not in output
 

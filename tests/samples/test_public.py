@@ -15,7 +15,7 @@ from examples import write_class_folders
 from evoweight.cli import main
 from evoweight.errors import InputError
 from evoweight.samples import archives
-from evoweight.samples.public import PUBLIC, Source, public_folder
+from evoweight.samples.public import PUBLIC, Source, public_path
 
 
 @pytest.fixture
@@ -45,29 +45,29 @@ def test_a_name_is_downloaded_once(served, capsys):
     assert main(["check", "caltech101"]) == 0
     served[0].unlink()
     assert main(["check", "caltech101"]) == 0
-    assert capsys.readouterr().out.count("24 samples of images") == 2
+    assert capsys.readouterr().out.count("24 samples, read as images") == 2
 
 
 def test_a_mirror_is_used(served, tmp_path):
     archive, url = served
     (archive.parent / "mirror").mkdir()
     archive.rename(archive.parent / "mirror/set.zip")
-    assert (public_folder("caltech101", tmp_path / "downloads", f"{url}/mirror/") / "brick").is_dir()
+    assert (public_path("caltech101", tmp_path / "downloads", f"{url}/mirror/") / "brick").is_dir()
 
 
 def test_a_wrong_checksum_leaves_nothing_behind(served, tmp_path):
     served[0].write_bytes(b"something else")
     with pytest.raises(InputError, match="SHA256 hash"):
-        public_folder("caltech101", tmp_path / "downloads", None)
+        public_path("caltech101", tmp_path / "downloads", None)
     assert list((tmp_path / "downloads").iterdir()) == []
 
 
 def test_a_failed_download_says_where_to_put_the_file(served, tmp_path):
     kept = served[0].rename(tmp_path / "fetched elsewhere")
     with pytest.raises(InputError, match="put it at ") as raised:
-        public_folder("caltech101", tmp_path / "downloads", None)
+        public_path("caltech101", tmp_path / "downloads", None)
     kept.rename(str(raised.value).rpartition("put it at ")[2])
-    assert (public_folder("caltech101", tmp_path / "downloads", None) / "brick").is_dir()
+    assert (public_path("caltech101", tmp_path / "downloads", None) / "brick").is_dir()
 
 
 def test_archives_stay_inside_their_folder_and_their_limit(tmp_path, monkeypatch):

@@ -3,73 +3,24 @@
 import io
 import json
 import shutil
-import sys
-from pathlib import Path
 
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from commands import evoweight, run, table
+from commands import evoweight, snakemake, table
 from examples import TEXTURES, write_class_folders
 from sklearn.metrics import f1_score
+from studies import FEATURES, FOLD, SEARCH, TINY, planned_rules, write_study
 
 from evoweight import BagOfWords, EvolvedWeighting, load_model
 from evoweight.vocabulary.counts_file import read_counts
-
-SNAKEFILE = Path(__file__).parents[2] / "Snakefile"
-FOLD = "data/derived/tiny/phow/fold-0"
-FEATURES = {"words": 12, "sizes": [4], "grids": [1, 2]}
-SEARCH = {"evaluations": 60}
-TINY = {
-    "datasets": {"tiny": {"path": "my images/sheet.csv"}},
-    "features": {"phow": FEATURES},
-    "schemes": ["log-tf", "tf-chi"],
-    "search": {"presets": ["quick"], "seeds": 1, "quick": SEARCH},
-    "report": {"formats": ["png"]},
-}
-
-
-def snakemake(folder, *arguments, config=None):
-    if config:
-        (folder / "study.yaml").write_text(yaml.safe_dump(config))
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "-s",
-        SNAKEFILE,
-        "--configfile",
-        "study.yaml",
-        "--cores",
-        "2",
-    ]
-    return run([*command, *arguments], folder)
-
-
-def write_study(folder, test_label=lambda label: label):
-    images = write_class_folders(folder / "my images")
-    rows = [
-        (f"{label}/{number:02}.png", *((label, "train") if number < 8 else (test_label(label), "test")))
-        for label in TEXTURES
-        for number in range(12)
-    ]
-    pd.DataFrame(rows, columns=["path", "label", "split"]).to_csv(images / "sheet.csv", index=False)
 
 
 def stored(path, name):
     with h5py.File(path) as file:
         return file[name][:]
-
-
-def planned_rules(folder, config=None):
-    output = snakemake(folder, "--dry-run", config=config).stdout
-    return {
-        line.split()[1].rstrip(":")
-        for line in output.splitlines()
-        if line.startswith(("rule ", "localrule "))
-    }
 
 
 @pytest.fixture(scope="module")

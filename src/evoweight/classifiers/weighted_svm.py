@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -16,19 +17,32 @@ from evoweight.evaluation.metrics import macro_f1
 from evoweight.parallel import one_blas_thread, thread_map
 from evoweight.samples.folds import Fold, stratified_folds, stratified_subset
 from evoweight.weighting.counts import Counts, row_slices
-from evoweight.weighting.term_weighting import TermWeighting
 
 _ENTRIES_PER_BLOCK = 1 << 22
 
 
+class FeatureMap(Protocol):
+    """A term weighting, or an estimator that stands in for one."""
+
+    @property
+    def formula_(self) -> str: ...
+    def fit(self, X: Counts, y: Any = None) -> Self: ...
+    def transform(self, X: Counts) -> np.ndarray: ...
+    def _supervised(self) -> bool: ...
+
+
 @dataclass(frozen=True)
 class WeightedSvm:
-    weighting: TermWeighting
+    weighting: FeatureMap
     model: LinearModel
     classes: np.ndarray
     c: float
     validation_f1: float
     """Macro-F1 of the held-out training rows at that C."""
+
+    @property
+    def learned(self) -> dict[str, Any]:
+        return {"formula": self.weighting.formula_, "c": self.c, "validation_f1": self.validation_f1}
 
     def scores(self, counts: Counts) -> np.ndarray:
         with one_blas_thread():
@@ -38,7 +52,7 @@ class WeightedSvm:
 
 
 def fit_weighted_svm(
-    weighting: TermWeighting,
+    weighting: FeatureMap,
     counts: Counts,
     labels: np.ndarray,
     groups: np.ndarray | None,
@@ -72,7 +86,7 @@ class Tuning:
 
     def __init__(
         self,
-        weighting: TermWeighting,
+        weighting: FeatureMap,
         counts: Counts,
         classes: np.ndarray,
         groups: np.ndarray | None,

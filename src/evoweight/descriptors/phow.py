@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from evoweight.compiled import inlined, kernel
+from evoweight.descriptors.grey import to_grey
 from evoweight.descriptors.local import LocalDescriptors
 from evoweight.descriptors.settings import PhowSettings
 from evoweight.lanes import LANES, load, spread, spread_from, store
@@ -14,7 +15,6 @@ _CELLS = 4
 _DIMENSIONS = _CELLS * _CELLS * _ORIENTATIONS
 _SIZE_PER_SIGMA = 6
 _WINDOW_IN_CELLS = 1.5
-_GREY = np.array([0.2989, 0.5870, 0.1140], dtype=np.float32)
 _STRIDE = 4 * LANES
 _f32 = np.float32
 _EPSILON = _f32(2.0**-23)
@@ -26,10 +26,6 @@ def describe(pixels: np.ndarray, settings: PhowSettings) -> LocalDescriptors:
     centres, vectors = dense_sift(grey, settings)
     height, width = grey.shape
     return LocalDescriptors(vectors, centres / (max(width - 1, 1), max(height - 1, 1)))
-
-
-def to_grey(pixels: np.ndarray) -> np.ndarray:
-    return pixels if pixels.ndim == 2 else (pixels * _GREY).sum(axis=2)
 
 
 def dense_sift(grey: np.ndarray, settings: PhowSettings) -> tuple[np.ndarray, np.ndarray]:

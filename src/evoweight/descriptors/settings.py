@@ -1,6 +1,6 @@
 """Settings of each kind of feature: its descriptor and its vocabulary."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
@@ -15,6 +15,17 @@ _VOCABULARY_KEYS = {"words", "grids", "vocabulary_sample", "seed"}
 
 class FeatureSettings(Settings):
     kind: str
+    takes: ClassVar[str]
+    """The kind of data that it describes."""
+
+    def descriptor_settings(self) -> dict[str, Any]:
+        """The keys that descriptors depend on; the others only shape the vocabulary."""
+        return self.model_dump(mode="json", exclude=_VOCABULARY_KEYS)
+
+
+class WordSettings(FeatureSettings):
+    """Of local descriptors, which become words. The other kinds give one vector a sample."""
+
     words: Annotated[int, Field(ge=2)]
     grids: Grids
     sample_per_image: PositiveInt = 256
@@ -28,17 +39,15 @@ class FeatureSettings(Settings):
             raise ValueError("a grid is listed twice")
         return grids
 
-    def descriptor_settings(self) -> dict[str, Any]:
-        """The keys that descriptors depend on; the others only shape the vocabulary."""
-        return self.model_dump(mode="json", exclude=_VOCABULARY_KEYS)
-
 
 class PixelSettings(FeatureSettings):
+    takes = "images"
+    sees_colour: ClassVar[bool] = False
     max_height: PositiveInt | None = None
     images: ImageSettings = ImageSettings()
 
 
-class PhowSettings(PixelSettings):
+class PhowSettings(PixelSettings, WordSettings):
     kind: Literal["phow"] = "phow"
     words: Annotated[int, Field(ge=2)] = 600
     grids: Grids = (2, 4)
@@ -48,7 +57,8 @@ class PhowSettings(PixelSettings):
     contrast_threshold: Annotated[float, Field(ge=0)] = 0.005
 
 
-class DctSettings(PixelSettings):
+class DctSettings(PixelSettings, WordSettings):
+    sees_colour = True
     kind: Literal["dct"] = "dct"
     words: Annotated[int, Field(ge=2)] = 400
     grids: Grids = (1,)
@@ -56,7 +66,18 @@ class DctSettings(PixelSettings):
     patch: Annotated[int, Field(ge=2)] = 8
 
 
-class ImportedSettings(FeatureSettings):
+class LtpSettings(PixelSettings):
+    kind: Literal["ltp"] = "ltp"
+    threshold: Annotated[float, Field(gt=0)] = 3
+    mapping: Literal["u2", "riu2"] = "u2"
+
+
+class LpqSettings(PixelSettings):
+    kind: Literal["lpq"] = "lpq"
+
+
+class ImportedSettings(WordSettings):
+    takes = "descriptors"
     kind: Literal["descriptors"] = "descriptors"
     words: Annotated[int, Field(ge=2)] = 600
     grids: Grids = (1,)
@@ -70,6 +91,8 @@ class ImportedSettings(FeatureSettings):
 KINDS: dict[str, type[FeatureSettings]] = {
     "phow": PhowSettings,
     "dct": DctSettings,
+    "ltp": LtpSettings,
+    "lpq": LpqSettings,
     "descriptors": ImportedSettings,
 }
 
@@ -80,3 +103,10 @@ def feature_settings(given: dict[str, Any], where: str = "") -> FeatureSettings:
     if kind not in KINDS:
         raise InputError(f"{where or 'features'}: unknown kind of feature '{kind}'. {suggest(kind, KINDS)}")
     return KINDS[kind].parse(given, where)
+
+
+def word_settings(given: dict[str, Any]) -> WordSettings:
+    settings = feature_settings(given)
+    if not isinstance(settings, WordSettings):
+        raise InputError(f"the features '{settings.kind}' describe a whole sample, and give no words")
+    return settings

@@ -19,6 +19,11 @@ def _auc(is_positive: np.ndarray, scores: np.ndarray) -> float:
     return float(np.mean(below + up_to) / (2 * len(negatives)))
 
 
+def mean_auc(truth: np.ndarray, scores: np.ndarray) -> float:
+    """One-vs-rest, of at least two classes numbered from 0."""
+    return float(np.mean([_auc(truth == label, scores[:, label]) for label in np.unique(truth)]))
+
+
 def measure(truth: np.ndarray, classes: np.ndarray, scores: np.ndarray) -> dict[str, float]:
     """Macro-F1, accuracy and one-vs-rest AUC, from labels and a column of `scores` for each class."""
     predicted = classes[scores.argmax(axis=1)]

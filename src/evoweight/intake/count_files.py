@@ -47,8 +47,8 @@ def _from_arrays(path: Path) -> ImportedCounts:
     terms = first_of(arrays, "terms", "vocabulary")
     imported = ImportedCounts(
         sparse.csr_array(matrix if matrix.dtype != np.float16 else matrix.astype(float)),
-        {role: _texts(values) for role, values in found.items() if values is not None},
         () if terms is None else _texts(terms),
+        about_rows={role: _texts(values) for role, values in found.items() if values is not None},
     )
     if imported.counts.shape[0] != len(imported.about_rows.get("label", ())) == imported.counts.shape[1]:
         imported.counts = sparse.csr_array(imported.counts.T)
@@ -84,7 +84,9 @@ def _from_svmlight(path: Path) -> ImportedCounts:
         {"group": _texts(queries)} if len(queries) else {}
     )
     terms = [str(term) for term in range(first, counts.shape[1])]
-    return ImportedCounts(sparse.csr_array(counts[:, first:]), about_rows, terms, lists_only_used_terms=True)
+    return ImportedCounts(
+        sparse.csr_array(counts[:, first:]), terms, about_rows=about_rows, lists_only_used_terms=True
+    )
 
 
 def _from_our_file(path: Path) -> ImportedCounts:
@@ -94,7 +96,7 @@ def _from_our_file(path: Path) -> ImportedCounts:
         role: values[used].tolist() for role, values in columns.items() if any(values)
     }
     about_rows["sample"] = about_rows.pop("name")
-    imported = ImportedCounts(counts[used], about_rows, terms, layout=layout)
+    imported = ImportedCounts(counts[used], terms, about_rows=about_rows, layout=layout)
     if "test" not in about_rows["split"]:
         del about_rows["split"]
         imported.warnings.append(

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from evoweight.errors import InputError, some
 from evoweight.intake.count_files import read_count_file
-from evoweight.intake.count_tables import read_count_table
-from evoweight.intake.imported_counts import ImportedCounts
+from evoweight.intake.count_tables import could_be_counts, read_count_table
+from evoweight.intake.feature_tables import ImportedTable, from_matrix, read_feature_table
+from evoweight.intake.imported_counts import ImportedCounts, ImportedRows
 from evoweight.intake.settings import DataSettings
+from evoweight.samples.arrays import ARRAY_SUFFIXES
 from evoweight.samples.dataset import Dataset, Sample, side_named
 from evoweight.samples.demo import builtin_sheet
-from evoweight.samples.folders import read_folders
-from evoweight.samples.public import public_folder
+from evoweight.samples.folders import IMAGE_SUFFIXES, read_folders
+from evoweight.samples.public import public_path
 from evoweight.samples.sheets import read_sheet, row_problems
 from evoweight.samples.spreadsheet import Table, find_table, folded
 from evoweight.vocabulary.layout import Layout
@@ -22,30 +24,59 @@ def locate(settings: DataSettings, downloads: Path) -> Path:
     if settings.builtin:
         return builtin_sheet(settings.builtin, downloads)
     if settings.public:
-        return public_folder(settings.public, downloads, settings.mirror)
+        return public_path(settings.public, downloads, settings.mirror)
     return _existing(str(settings.path))
 
 
-def read_data(path: Path, settings: DataSettings) -> tuple[Dataset, ImportedCounts | None]:
-    """The samples, and their counts if the data is counts."""
+def read_data(
+    path: Path, settings: DataSettings, wanted: str | None = None
+) -> tuple[Dataset, ImportedCounts | ImportedTable | None]:
+    """The samples, and their rows if one file holds them. `wanted` settles between "counts" and "table".
+
+    `TABLE_IF_SPREADSHEET` leaves the formats of counts, such as svmlight, to be counts.
+    """
     try:
         if path.is_dir():
             return read_folders(path), None
-        imported = read_count_file(path)
-        if imported is None:
-            table = _table(path, settings, labelled=settings.labels is None)
-            if table.column(settings.columns.path) is not None or settings.columns.path != "path":
-                return read_sheet(table, settings.columns), None
-            imported = read_count_table(table, settings.columns, settings.decimal)
+        imported = read_count_file(path) or _read_spreadsheet(path, settings, wanted)
+        if isinstance(imported, Dataset):
+            return imported, None
         if settings.labels:
             table = _table(_existing(settings.labels), settings, labelled=True)
             for role, place in settings.columns.located(table, "sample", "label", "group", "split").items():
                 _add_column(imported, role, [cells[place] for _, cells in table.rows], table.path)
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be read ({error.strerror})") from None
-    given = settings.layout.model_dump() if settings.layout else imported.layout
-    imported.layout = Layout.of(given, imported.counts.shape[1])
-    return _counted_samples(path, imported), imported
+    if isinstance(imported, ImportedCounts):
+        imported = from_matrix(imported) if wanted == "table" else _checked_counts(path, imported, settings)
+    return _row_samples(path, imported), imported
+
+
+def _read_spreadsheet(
+    path: Path, settings: DataSettings, wanted: str | None
+) -> Dataset | ImportedCounts | ImportedTable:
+    columns = settings.columns
+    # A label given by its place has no header to look for.
+    by_place = columns.label.isdigit() or columns.label.casefold() in ("first", "last")
+    table = None if by_place else _headed_table(path, settings, labelled=settings.labels is None)
+    if table and (table.column(columns.path) is not None or columns.path != "path"):
+        return read_sheet(table, columns)
+    if table and (wanted == "counts" or (wanted is None and could_be_counts(table, columns))):
+        return read_count_table(table, columns, settings.decimal)
+    suffixes = tuple(IMAGE_SUFFIXES | ARRAY_SUFFIXES)
+    lists_files = find_table(path, lambda cells: any(cell.endswith(suffixes) for cell in cells))
+    if wanted == "counts" or columns.path != "path" or (wanted != "table" and lists_files):
+        return read_count_table(_table(path, settings, labelled=True), columns, settings.decimal)
+    return read_feature_table(path, settings)
+
+
+def _checked_counts(path: Path, imported: ImportedCounts, settings: DataSettings) -> ImportedCounts:
+    terms = imported.counts.shape[1]
+    if imported.terms and len(imported.terms) != terms:
+        raise InputError(f"{path}: {terms} columns of counts, but {len(imported.terms)} 'terms'")
+    imported.layout = Layout.of(settings.layout.model_dump() if settings.layout else imported.layout, terms)
+    imported.problems += imported.bad_cells()
+    return imported
 
 
 def read_unlabelled_counts(path: Path, settings: DataSettings) -> ImportedCounts:
@@ -62,7 +93,7 @@ def _existing(text: str) -> Path:
     return path
 
 
-def _table(path: Path, settings: DataSettings, *, labelled: bool) -> Table:
+def _headed_table(path: Path, settings: DataSettings, *, labelled: bool) -> Table | None:
     label, file = folded(settings.columns.label), folded(settings.columns.path)
     # The strictest test goes first, so that a title which holds the word "label" is not taken for the header.
     tests = [
@@ -70,9 +101,12 @@ def _table(path: Path, settings: DataSettings, *, labelled: bool) -> Table:
         lambda cells: label in cells and sum(map(bool, cells)) > 1,
         lambda cells: label in cells if labelled else sum(map(bool, cells)) > 2,
     ]
-    for is_header in tests:
-        if table := find_table(path, is_header):
-            return table
+    return next(filter(None, (find_table(path, is_header) for is_header in tests)), None)
+
+
+def _table(path: Path, settings: DataSettings, *, labelled: bool) -> Table:
+    if table := _headed_table(path, settings, labelled=labelled):
+        return table
     raise InputError(
         f"{path}: found no header row with a column '{settings.columns.label}'. A sample sheet needs "
         "the columns 'path' and 'label', and a table of counts needs 'label'. If yours have other headers, "
@@ -80,14 +114,14 @@ def _table(path: Path, settings: DataSettings, *, labelled: bool) -> Table:
     )
 
 
-def _add_column(imported: ImportedCounts, role: str, values: list[str], sheet: Path) -> None:
+def _add_column(imported: ImportedRows, role: str, values: list[str], sheet: Path) -> None:
     if role == "sample" and list(imported.about_rows.get(role, values)) != values:
         raise InputError(f"{sheet}: its samples are not those of the counts, in the same order")
     imported.about_rows[role] = values
 
 
-def _counted_samples(path: Path, imported: ImportedCounts) -> Dataset:
-    count, about = imported.counts.shape[0], imported.about_rows
+def _row_samples(path: Path, imported: ImportedRows) -> Dataset:
+    count, about = len(imported), imported.about_rows
     if "label" not in about:
         raise InputError(
             f"{path}: it holds no 'labels'. Add them, or set 'labels' to a sheet with a column 'label'."
@@ -95,11 +129,7 @@ def _counted_samples(path: Path, imported: ImportedCounts) -> Dataset:
     for role, values in about.items():
         if len(values) != count:
             raise InputError(f"{path}: {count} rows of counts, but {len(values)} of '{role}'")
-    if imported.terms and len(imported.terms) != imported.counts.shape[1]:
-        raise InputError(
-            f"{path}: {imported.counts.shape[1]} columns of counts, but {len(imported.terms)} 'terms'"
-        )
-    samples, problems = [], [*imported.problems, *imported.bad_cells()]
+    samples, problems = [], list(imported.problems)
     for at, name in enumerate(imported.names):
         row = {role: values[at] for role, values in about.items()}
         found = [f"row {imported.row_number(at)}: {problem}" for problem in row_problems(row)]

@@ -13,10 +13,18 @@ from evoweight.samples.sheets import Columns
 from evoweight.samples.splits import SplitSettings
 from evoweight.strict import Settings, known
 
+TABLE_IF_SPREADSHEET = "table if spreadsheet"
+
 
 class LayoutSettings(Settings):
     words: PositiveInt
     grids: Grids
+
+
+class TableSettings(Settings):
+    header: bool | None = None
+    categorical: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
 
 
 class DataSettings(Settings):
@@ -28,6 +36,7 @@ class DataSettings(Settings):
     labels: str | None = None
     decimal: Literal[".", ","] | None = None
     layout: LayoutSettings | None = None
+    table: TableSettings = TableSettings()
     images: ImageSettings = ImageSettings()
     classes: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
     group_pattern: re.Pattern[str] | None = None

@@ -17,7 +17,8 @@ def describe(survey: Survey) -> str:
         for label, size in sorted(sizes.items())
     ]
     sections = [
-        f"{survey.path}: {len(samples)} samples of {survey.kind}" + f" ({', '.join(forms)})" * bool(forms),
+        f"{survey.path}: {len(samples)} samples, read as {survey.kind}"
+        + f" ({', '.join(forms)})" * bool(forms),
         tabulate(classes, ["class", "samples", "groups"], disable_numparse=True),
         f"{len(groups)} groups: {some(groups, 30)}" if groups else "No groups: samples count as independent.",
     ]

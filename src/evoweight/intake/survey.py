@@ -25,14 +25,14 @@ from evoweight.samples.splits_file import ALL_ROWS, Splits
 class Survey:
     path: Path
     kind: str
-    """One of images, descriptors and counts."""
+    """One of images, descriptors, counts and table."""
     findings: dict[Sample, Finding]
     """Of the samples that are used, in order."""
     warnings: list[str]
     problems: list[str]
     splits: Splits = field(default_factory=lambda: Splits([], [], [], {}))
     terms_digest: str = ""
-    """Of imported counts' layout and term names, which the rows' digests leave out."""
+    """Of what an imported file says of its columns, which the rows' digests leave out."""
 
     def keep(self, wanted: set[Sample], reason: str) -> None:
         if dropped := [sample.name for sample in self.findings if sample not in wanted]:
@@ -46,23 +46,27 @@ def survey(
     inner_folds: Mapping[str, tuple[int, int]],
     downloads: Path,
     memo: Path | None,
+    wanted: str | None = None,
 ) -> Survey:
     """`inner_folds` gives the number of folds and their seed, by the key that sets them."""
     path = locate(settings, downloads)
-    dataset, imported = read_data(path, settings)
+    dataset, imported = read_data(path, settings, wanted)
     if settings.classes:
         dataset = dataset.only_classes(settings.classes)
     if settings.group_pattern:
         dataset = dataset.grouped_by(settings.group_pattern)
-    kind, files = "counts" if imported else dataset.kind, [sample.path for sample in dataset.samples]
-    if imported:
-        findings = [_row_finding(imported, sample.row) for sample in dataset.samples]
+    if isinstance(imported, ImportedCounts):
+        kind, findings = "counts", [_row_finding(imported, sample.row) for sample in dataset.samples]
+    elif imported:
+        kind, findings = "table", [_table_finding(imported.cells[sample.row]) for sample in dataset.samples]
     else:
+        kind, files = dataset.kind, [sample.path for sample in dataset.samples]
         findings = inspect_files(files, settings.images if kind == "images" else descriptors, memo)
     by_sample = dict(zip(dataset.samples, findings, strict=True))
     found = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
     if imported:
-        found.terms_digest = xxhash.xxh3_128_hexdigest(repr((imported.layout, imported.terms)).encode())
+        about = (imported.layout, imported.terms) if isinstance(imported, ImportedCounts) else imported.form
+        found.terms_digest = xxhash.xxh3_128_hexdigest(repr(about).encode())
     if settings.skip_unreadable:
         found.keep({sample for sample, finding in by_sample.items() if not finding.problem}, "unreadable")
     found.problems += [finding.problem for finding in found.findings.values() if finding.problem]
@@ -71,7 +75,8 @@ def survey(
         found.splits = _split(list(found.findings), settings)
     except InputError as error:
         found.problems.append(str(error))
-    found.problems += dict.fromkeys(_inner_fold_problems(found.splits, inner_folds))
+    if kind != "table":
+        found.problems += dict.fromkeys(_inner_fold_problems(found.splits, inner_folds))
     duplicates = duplicate_warnings({sample: f.digest for sample, f in found.findings.items()}, found.splits)
     (found.problems if settings.duplicates == "refuse" else found.warnings).extend(duplicates)
     found.warnings += [*spelling_warnings(found.findings), *split_warnings(found.splits)]
@@ -86,6 +91,11 @@ def _row_finding(imported: ImportedCounts, row: int) -> Finding:
     )
     digest = xxhash.xxh3_128_hexdigest(values[values != 0].tobytes() + terms[values != 0].tobytes())
     return Finding(digest, blank=not values.any())
+
+
+def _table_finding(cells: np.ndarray) -> Finding:
+    row = cells.tolist()
+    return Finding(xxhash.xxh3_128_hexdigest(repr(row).encode()), blank=all(c == "" or c != c for c in row))
 
 
 def _check_contents(found: Survey, settings: DataSettings) -> None:

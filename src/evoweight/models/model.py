@@ -1,93 +1,84 @@
-"""Everything between a raw sample and its class, in one object and one file. See docs/outputs.md."""
+"""Everything between a raw sample and its class, in one object."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.utils import check_array
 
-from evoweight.classifiers.linear_svm import LinearModel
+from evoweight.classifiers.joined_features import side_by_side
 from evoweight.classifiers.weighted_svm import WeightedSvm
-from evoweight.descriptors.settings import feature_settings
-from evoweight.errors import InputError
-from evoweight.storage import Format, Provenance, get_texts, put_texts
-from evoweight.vocabulary.bag_of_words import BagOfWords
-from evoweight.vocabulary.counts_file import get_layout, put_layout
+from evoweight.descriptors.settings import FeatureSettings
+from evoweight.descriptors.whole import describe_all
+from evoweight.ensembles.reduction import project
+from evoweight.parallel import usable_threads
+from evoweight.vocabulary.bag_of_words import BagOfWords, listed
 from evoweight.weighting.term_weighting import TermWeighting
 
-_MODEL = Format("evoweight-model", 1)
+if TYPE_CHECKING:
+    from evoweight.ensembles.heterogeneous import HeterogeneousEnsemble
+
+
+@dataclass(frozen=True)
+class Source:
+    """One kind of feature."""
+
+    settings: FeatureSettings
+    vocabulary: np.ndarray | None
+    """None if it describes whole samples."""
+
+    def columns(self, samples: Sequence[Any], n_jobs: int | None) -> Any:
+        if self.vocabulary is None:
+            return describe_all(samples, self.settings, usable_threads(n_jobs))
+        return BagOfWords._of(self.settings, self.vocabulary, n_jobs).transform(samples)
+
+
+@dataclass(frozen=True)
+class EnsembleClassifier:
+    """On counts, it weights and reduces them first."""
+
+    ensemble: "HeterogeneousEnsemble"
+    weighting: TermWeighting | None = None
+    projection: np.ndarray | None = None
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.ensemble.classes_
+
+    def scores(self, rows: Any) -> np.ndarray:
+        if self.weighting and self.projection is not None:
+            rows = project(self.weighting, self.projection, rows)
+        return self.ensemble.class_scores(rows)
 
 
 @dataclass(frozen=True)
 class Model:
-    """Takes what it was trained on: image files or arrays, descriptors, or a matrix of counts."""
+    """Takes what it was trained on: files or arrays, a matrix of counts, or a table's columns."""
 
-    _svm: WeightedSvm
-    _words: BagOfWords | None
-    """None for a model of imported counts."""
+    _classifier: WeightedSvm | EnsembleClassifier
+    _sources: Sequence[Source] = ()
+    """Empty for counts and tables."""
     _terms: Sequence[str] = ()
     _reading: Any = None
-    """For imported counts, the settings that their file was read with."""
+    """For counts and tables, how their file was read."""
+    _n_jobs: int | None = None
 
     @property
     def classes_(self) -> np.ndarray:
-        return self._svm.classes
+        return self._classifier.classes
 
     @property
-    def formula_(self) -> str:
-        return self._svm.weighting.formula_
+    def formula_(self) -> str | None:
+        return self._classifier.weighting.formula_ if self._classifier.weighting else None
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """Margins, not probabilities: one row a sample, and one column a class even for two classes."""
-        return self._svm.scores(
-            self._words.transform(X) if self._words else check_array(X, accept_sparse="csr")
-        )
+        """Class scores: one row a sample, and one column a class even for two classes."""
+        if self._sources:
+            samples = list(listed(X))
+            parts = [source.columns(samples, self._n_jobs) for source in self._sources]
+            return self._classifier.scores(side_by_side(parts) if len(parts) > 1 else parts[0])
+        return self._classifier.scores(check_array(X, accept_sparse="csr") if self.formula_ else X)
 
     def predict(self, X: Any) -> np.ndarray:
         return self.classes_[self.decision_function(X).argmax(axis=1)]
-
-
-def save_model(path: Path, provenance: Provenance, model: Model) -> None:
-    svm, weighting = model._svm, model._svm.weighting
-    about = {
-        "formula": weighting.formula_,
-        "weighting": {"normalise": weighting.normalise, "class_reduction": weighting.class_reduction},
-        "c": svm.c,
-        "validation_f1": svm.validation_f1,
-        "features": model._words and model._words._fitted_settings.model_dump(mode="json"),
-        "reading": model._reading,
-    }
-    with _MODEL.create_hdf5(path, provenance) as file:
-        file.attrs["about"] = json.dumps(about)
-        put_layout(file, weighting._layout)
-        put_texts(file, "classes", svm.classes)
-        put_texts(file, "terms", model._terms)
-        file["weights"] = svm.model.weights
-        file.create_group("statistics").update(weighting.statistics_)
-        if model._words:
-            file["vocabulary"] = model._words.vocabulary_
-
-
-def load_model(path: str | PathLike[str], n_jobs: int | None = None) -> Model:
-    """Open a model file that the workflow wrote. It holds plain data, and nothing in it is run as code."""
-    with _MODEL.open_hdf5(Path(path)) as file:
-        try:
-            about, layout = json.loads(file.attrs["about"]), get_layout(file)
-            statistics = {name: np.asarray(values[()]) for name, values in file["statistics"].items()}
-            weighting = TermWeighting(about["formula"], layout=layout, **about["weighting"])._fitted(
-                layout, statistics
-            )
-            classifier = LinearModel(file["weights"][:])
-            svm = WeightedSvm(
-                weighting, classifier, get_texts(file, "classes"), about["c"], about["validation_f1"]
-            )
-            words = None
-            if about["features"]:
-                words = BagOfWords._of(feature_settings(about["features"]), file["vocabulary"][:], n_jobs)
-            return Model(svm, words, get_texts(file, "terms").tolist(), about["reading"])
-        except (KeyError, OSError) as error:
-            raise InputError(f"{path}: the model is damaged ({error})") from None

@@ -4,7 +4,7 @@ import csv
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO, cast
 
 import numpy as np
 from scipy import sparse
@@ -12,20 +12,21 @@ from scipy import sparse
 from evoweight.csv_text import escape
 from evoweight.descriptors.settings import ImportedSettings, PixelSettings
 from evoweight.errors import DataWarning, InputError, some, stop_if_any
+from evoweight.intake.feature_tables import from_matrix, read_like
 from evoweight.intake.imported_counts import ImportedCounts
 from evoweight.intake.inspection import inspect_files
 from evoweight.intake.reading import read_unlabelled_counts
 from evoweight.intake.settings import DataSettings
-from evoweight.models.model import Model
+from evoweight.models.model import Model, Source
 from evoweight.samples.arrays import ARRAY_SUFFIXES
 from evoweight.samples.folders import IMAGE_SUFFIXES, files_under
-from evoweight.vocabulary.bag_of_words import BagOfWords
+from evoweight.weighting.term_weighting import TermWeighting
 
 
 def write_predictions(model: Model, paths: Sequence[Path], out: TextIO) -> None:
     """Every input is checked first, so the output is whole or empty."""
     stop_if_any([f"{path}: no such folder or file" for path in paths if not path.exists()])
-    names, samples = _counts(model, paths) if model._words is None else _files(model._words, paths)
+    names, samples = _files(model._sources[0], paths) if model._sources else _rows(model, paths)
     scores = model.decision_function(samples)
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(["sample", "label", *map(escape, model.classes_)])
@@ -37,8 +38,8 @@ def _warn(message: str) -> None:
     warnings.warn(message, DataWarning, stacklevel=2)
 
 
-def _files(words: BagOfWords, paths: Sequence[Path]) -> tuple[list[str], list[Path]]:
-    settings = words._fitted_settings
+def _files(source: Source, paths: Sequence[Path]) -> tuple[list[str], Any]:
+    settings = source.settings
     assert isinstance(settings, PixelSettings | ImportedSettings)
     suffixes = IMAGE_SUFFIXES if isinstance(settings, PixelSettings) else ARRAY_SUFFIXES
     files, ignored = list[Path](), list[Path]()
@@ -51,8 +52,8 @@ def _files(words: BagOfWords, paths: Sequence[Path]) -> tuple[list[str], list[Pa
         files, settings.images if isinstance(settings, PixelSettings) else settings, memo=None
     )
     stop_if_any([finding.problem for finding in findings if finding.problem])
-    if isinstance(settings, ImportedSettings):
-        wanted = f"{words.vocabulary_.shape[1]} dimensions"
+    if isinstance(settings, ImportedSettings) and source.vocabulary is not None:
+        wanted = f"{source.vocabulary.shape[1]} dimensions"
         others = (
             (file, f.form) for file, f in zip(files, findings, strict=True) if f.form not in ("", wanted)
         )
@@ -64,23 +65,30 @@ def _files(words: BagOfWords, paths: Sequence[Path]) -> tuple[list[str], list[Pa
     return list(map(str, files)), files
 
 
-def _counts(model: Model, paths: Sequence[Path]) -> tuple[list[str], sparse.csr_array]:
-    names, matrices = list[str](), []
+def _rows(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
+    names, parts = list[str](), list[Any]()
     for path in paths:
         if path.is_dir():
             raise InputError(
-                f"{path}: this model was trained on counts, so it takes files of counts, not folders"
+                f"{path}: this model was trained on a file of rows, so it takes such files, not folders"
             )
-        imported = read_unlabelled_counts(path, DataSettings.parse({"path": str(path), **model._reading}))
-        stop_if_any([f"{path}, {problem}" for problem in (*imported.problems, *imported.bad_cells())])
+        imported: Any
+        if model.formula_:
+            imported = read_unlabelled_counts(path, DataSettings.parse({"path": str(path), **model._reading}))
+            imported.problems += imported.bad_cells()
+        elif model._reading:
+            imported = read_like(path, model._reading)
+        else:
+            imported = from_matrix(read_unlabelled_counts(path, DataSettings(path=str(path))))
+        stop_if_any([f"{path}, {problem}" for problem in imported.problems])
         names += imported.names if len(paths) == 1 else (f"{path}:{name}" for name in imported.names)
-        matrices.append(_in_model_order(imported, model, path))
-    return names, sparse.vstack(matrices, format="csr")
+        parts.append(_in_model_order(imported, model, path) if model.formula_ else imported.cells)
+    return names, sparse.vstack(parts, format="csr") if model.formula_ else np.vstack(parts)
 
 
 def _in_model_order(imported: ImportedCounts, model: Model, path: Path) -> sparse.csr_array:
     """Terms are matched by name where both sides have names, and otherwise by place."""
-    counts, wanted = imported.counts, model._svm.weighting.n_features_in_
+    counts, wanted = imported.counts, cast(TermWeighting, model._classifier.weighting).n_features_in_
     if not (imported.terms and model._terms) or list(imported.terms) == list(model._terms):
         if counts.shape[1] != wanted:
             raise InputError(f"{path}: has {counts.shape[1]} terms, but the model was trained on {wanted}")

@@ -1,11 +1,11 @@
-"""Tables 5 and 6 of Escalante et al., and the summary that ends a run."""
+"""Tables 5 and 6 of Escalante et al., which are of words alone."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 from tabulate import tabulate
 
-from evoweight.evaluation.results import KEY_COLUMNS
+from evoweight.evaluation.results import EVOLVED, KEY_COLUMNS
 from evoweight.report.records import Search
 
 COMPARISON_CAPTION = (
@@ -16,6 +16,7 @@ COMPARISON_CAPTION = (
 
 def comparison(scores: pd.DataFrame) -> pd.DataFrame:
     """One row a data set and kind of feature, one column a method."""
+    scores = scores[(scores.preset == "") | (scores.method == EVOLVED)]
     table = scores.assign(
         method=scores.method.where(scores.preset == "", scores.method + " (" + scores.preset + ")"),
         f1=100 * scores.macro_f1,
@@ -47,14 +48,8 @@ def evolved_formulas(
     return table[columns].round(4)
 
 
-def summary(comparison: pd.DataFrame, verdicts: pd.DataFrame, warnings: pd.DataFrame) -> str:
-    """The comparison turned on its side to fit a terminal, then the warnings and the verdicts."""
+def summary(comparison: pd.DataFrame) -> list[str]:
+    """The comparison turned on its side to fit a terminal."""
     headers = ["", *(f"{dataset}\n{features}" for dataset, features in comparison.iloc[:, :2].to_numpy())]
     rows = [[method, *cells] for method, cells in comparison.iloc[:, 2:].items()]
-    lines = [tabulate(rows, headers, disable_numparse=True), "", COMPARISON_CAPTION]
-    for section in (
-        [f"warning ({dataset}): {text}" for dataset, text in warnings.to_numpy()],
-        [*verdicts.verdict],
-    ):
-        lines += ["", *section] if section else []
-    return "\n".join(lines) + "\n"
+    return [tabulate(rows, headers, disable_numparse=True), COMPARISON_CAPTION] if rows else []

@@ -55,7 +55,9 @@ def group_predictions(results: Sequence[Result]) -> pd.DataFrame:
 
 
 def formulas(results: Sequence[Result]) -> pd.DataFrame:
-    return pd.DataFrame([key | s.learned for key, s in results])
+    return pd.DataFrame(
+        [key | s.learned for key, s in results], columns=[*KEY_COLUMNS, "formula", "c", "validation_f1"]
+    )
 
 
 def generations(searches: Sequence[Search]) -> pd.DataFrame:

@@ -32,7 +32,7 @@ def read_csv(path: Path) -> pd.DataFrame:
 
 def write_markdown(path: Path, table: pd.DataFrame, caption: str) -> None:
     def cell(column: str, value: object) -> str:
-        text = " ".join(str(value).split())
+        text = "" if pd.isna(value) else " ".join(str(value).split())
         return f"`{text}`" if column == "formula" else re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", text)
 
     rows = [[cell(column, value) for column, value in row.items()] for _, row in table.iterrows()]

@@ -65,6 +65,13 @@ def halves(classes: np.ndarray, groups: np.ndarray | None, seed: int) -> list[Fo
     return _split(classes, groups, 2, seed)
 
 
+def lenient_folds(classes: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> list[Fold]:
+    """As many as the rows allow, up to `k`, or none. A class may be missing from a fold's training rows."""
+    k = min(k, np.bincount(classes).max(), len(classes if groups is None else np.unique(groups)))
+    folds = _split(classes, groups, k, seed) if k > 1 else []
+    return [(train, held) for train, held in folds if len(train) and len(held)]
+
+
 def stratified_subset(classes: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
     """About `size` rows in the classes' proportions, with enough of each small class to validate on."""
     chosen = []

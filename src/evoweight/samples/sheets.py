@@ -9,6 +9,9 @@ from evoweight.samples.dataset import Dataset, Sample, side_named
 from evoweight.samples.spreadsheet import Table, folded
 from evoweight.strict import Settings
 
+ID_HEADERS = {"", "id", "sample id", "name", "index", "file", "filename", "document", "unnamed: 0"}
+"""A first column with one of these headers names the samples."""
+
 _LIKE_A_GROUP = re.compile(
     r"\b(patient|subject|donor|animal|mouse|case|slide|participant|batch|site)s?(id)?\b"
 )
@@ -62,10 +65,10 @@ def read_sheet(table: Table, columns: Columns) -> Dataset:
         samples += [] if found else [sample]
     if not table.rows:
         raise InputError(f"{sheet}: no rows under the header")
-    return Dataset(tuple(samples), (*_hints(table, places), *table.warnings), tuple(problems))
+    return Dataset(tuple(samples), (*unused_column_hints(table, places), *table.warnings), tuple(problems))
 
 
-def _hints(table: Table, places: dict[str, int]) -> Iterator[str]:
+def unused_column_hints(table: Table, places: dict[str, int]) -> Iterator[str]:
     """A group or split that goes unused changes the scores, so columns that look like one are pointed out."""
     for place, name in enumerate(table.header):
         if place not in places.values():
@@ -75,6 +78,6 @@ def _hints(table: Table, places: dict[str, int]) -> Iterator[str]:
                 )
                 if alike and role not in places:
                     yield (
-                        f"{table.path.name}: the column '{name}' is not used. "
-                        f"If it gives the {role}, set 'columns.{role}' to it."
+                        f"{table.path.name}: the column '{name}' is not used as the {role}. "
+                        f"If it gives that, set 'columns.{role}' to it."
                     )

@@ -26,10 +26,14 @@ class Splits:
     def scored_folds(self) -> list[str]:
         return [fold for fold in self.folds if fold != ALL_ROWS]
 
+    def of(self, fold: str, side: str, column: list[str]) -> np.ndarray:
+        return np.array(column)[self.folds[fold][side]]
+
     def training_labels(self, fold: str) -> tuple[np.ndarray, np.ndarray | None]:
         """Labels and groups of a fold's training rows."""
-        rows = self.folds[fold]["train"]
-        return np.array(self.labels)[rows], np.array(self.groups)[rows] if self.groups[0] else None
+        return self.of(fold, "train", self.labels), self.of(fold, "train", self.groups) if self.groups[
+            0
+        ] else None
 
     def as_json(self) -> dict[str, Any]:
         return vars(self)

@@ -50,7 +50,9 @@ def folded(header: str) -> str:
 
 def find_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
     """The table under the first row that `is_header` accepts, which is given the folded cells."""
-    for separator, lines, warnings in _readings(path):
+    for separator, lines, warnings in readings(path):
+        if separator == " ":
+            break
         rows = ((number, [unescape(cell.strip()) for cell in cells]) for number, cells in enumerate(lines, 1))
         try:
             for number, header in rows:
@@ -66,8 +68,13 @@ def find_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table | No
     return None
 
 
-def _readings(path: Path) -> Iterator[tuple[str, Iterator[list[str]], tuple[str, ...]]]:
-    """The rows of each sheet of a workbook, or of a text under each separator."""
+def filled_rows(lines: Iterator[list[str]]) -> list[Row]:
+    rows = ((number, [unescape(cell.strip()) for cell in cells]) for number, cells in enumerate(lines, 1))
+    return [(number, cells) for number, cells in rows if any(cells)]
+
+
+def readings(path: Path) -> Iterator[tuple[str, Iterator[list[str]], tuple[str, ...]]]:
+    """The rows of each sheet of a workbook, or of a text under each separator, with spaces last."""
     content = path.read_bytes()
     if content.startswith(b"PK\3\4"):
         yield from (("", iter(sheet), ()) for sheet in _workbook(path, content))
@@ -82,6 +89,7 @@ def _readings(path: Path) -> Iterator[tuple[str, Iterator[list[str]], tuple[str,
             csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True),
             warnings,
         )
+    yield " ", (line.split() for line in text.splitlines()), warnings
 
 
 def _text(path: Path, content: bytes) -> tuple[str, tuple[str, ...]]:

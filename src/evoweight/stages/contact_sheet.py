@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evoweight.descriptors.phow import to_grey
+from evoweight.descriptors.grey import to_grey
 from evoweight.descriptors.settings import PixelSettings, feature_settings
 from evoweight.report.contact_sheet import contact_sheet
 from evoweight.report.style import paper_style, save
@@ -16,7 +16,7 @@ def main(job: Job) -> None:
 
     def pixels(sample: dict[str, str]) -> np.ndarray:
         loaded = load_image(sample["path"], settings.max_height, settings.images)
-        return to_grey(loaded) if settings.kind == "phow" else loaded
+        return loaded if settings.sees_colour else to_grey(loaded)
 
     with paper_style():
         save(

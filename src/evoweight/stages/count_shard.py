@@ -1,6 +1,6 @@
 """Count the words of a shard's images, under every fold's vocabulary at once."""
 
-from evoweight.descriptors.settings import feature_settings
+from evoweight.descriptors.settings import word_settings
 from evoweight.parallel import usable_threads
 from evoweight.stages.job import Job, run
 from evoweight.vocabulary.codebook import Codebook, count_words
@@ -8,7 +8,7 @@ from evoweight.vocabulary.files import read_vocabulary, write_shard
 
 
 def main(job: Job) -> None:
-    samples, settings = job.settings["samples"], feature_settings(job.settings["features"])
+    samples, settings = job.settings["samples"], word_settings(job.settings["features"])
     codebooks = [Codebook(*read_vocabulary(path)) for path in job.inputs("vocabularies")]
     images = [sample["path"] for sample in samples.values()]
     counts = count_words(images, settings, codebooks, usable_threads(job.threads))

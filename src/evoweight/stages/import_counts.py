@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from evoweight.intake.imported_counts import ImportedCounts
 from evoweight.intake.reading import read_data
 from evoweight.intake.settings import DataSettings
 from evoweight.samples.splits_file import Splits
@@ -11,8 +12,8 @@ from evoweight.vocabulary.counts_file import write_counts
 
 def main(job: Job) -> None:
     settings, splits = DataSettings.parse(job.settings["data"]), Splits.read(job.input("splits"))
-    _, imported = read_data(Path(str(settings.path)), settings)
-    assert imported
+    _, imported = read_data(Path(str(settings.path)), settings, "counts")
+    assert isinstance(imported, ImportedCounts)
     assert imported.layout
     row_of = {name: row for row, name in enumerate(imported.names)}
     counts = imported.counts[[row_of[name] for name in splits.samples]]

@@ -42,7 +42,7 @@ class Job:
         return file
 
     def outputs(self, name: str) -> list[Path]:
-        return [Path(file) for file in self.recipe["output"][name]]
+        return [Path(file) for file in self.recipe["output"].get(name, [])]
 
     def output(self, name: str) -> Path:
         (file,) = self.outputs(name)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.settings import feature_settings
+from evoweight.descriptors.settings import word_settings
 from evoweight.errors import some
 from evoweight.parallel import thread_map, usable_threads
 from evoweight.stages.job import Job, run
@@ -12,7 +12,7 @@ from evoweight.vocabulary.sampling import sample_one
 
 
 def main(job: Job) -> None:
-    settings, samples = feature_settings(job.settings["features"]), job.settings["samples"]
+    settings, samples = word_settings(job.settings["features"]), job.settings["samples"]
     featureless: list[str] = []
 
     def sample(name: str) -> np.ndarray:

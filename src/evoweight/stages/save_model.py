@@ -2,34 +2,26 @@
 
 from evoweight.classifiers.settings import ScoringSettings
 from evoweight.classifiers.weighted_svm import fit_weighted_svm
-from evoweight.descriptors.settings import feature_settings
-from evoweight.evaluation.scores_file import Scores
-from evoweight.models.model import Model, save_model
+from evoweight.evaluation.scores_file import best_learned
+from evoweight.models.model import Model
+from evoweight.models.model_file import save_model
 from evoweight.parallel import usable_threads
 from evoweight.stages.job import Job, run
-from evoweight.vocabulary.bag_of_words import BagOfWords
+from evoweight.stages.sources import sources_of
 from evoweight.vocabulary.counts_file import read_counts, read_term_names
-from evoweight.vocabulary.files import read_vocabulary
 from evoweight.weighting.term_weighting import TermWeighting
 
 
 def main(job: Job) -> None:
     settings, train = job.settings, read_counts(job.input("counts"), "train")
-    best = max(
-        (Scores.read(file).learned for file in job.inputs("rivals")), key=lambda found: found["validation_f1"]
-    )
+    best = best_learned(job.inputs("rivals"))
     # Training is deterministic, so at the same C this is the very SVM that was scored.
     scoring = ScoringSettings.parse(settings["scoring"] | {"c_grid": [best["c"]]})
     weighting = TermWeighting(best["formula"], layout=train.layout, **settings["weighting"])
     svm = fit_weighted_svm(
         weighting, train.counts, train.labels, train.groups, scoring, usable_threads(job.threads)
     )
-    words = None
-    if settings["features"]:
-        words = BagOfWords._of(
-            feature_settings(settings["features"]), read_vocabulary(job.input("vocabulary"))[0]
-        )
-    model = Model(svm, words, read_term_names(job.input("counts")), settings["reading"])
+    model = Model(svm, sources_of(job), read_term_names(job.input("counts")), settings["reading"])
     save_model(job.output("model"), job.provenance(), model)
 
 

@@ -26,8 +26,7 @@ def main(job: Job) -> None:
     svm = _train(job)
     test = read_counts(job.input("counts"), "test")
     groups = np.full(len(test.samples), "") if test.groups is None else test.groups
-    learned = {"formula": svm.weighting.formula_, "c": svm.c, "validation_f1": svm.validation_f1}
-    scores = Scores(svm.scores(test.counts), svm.classes, test.samples, groups, test.labels, learned)
+    scores = Scores(svm.scores(test.counts), svm.classes, test.samples, groups, test.labels, svm.learned)
     scores.write(job.output("scores"), job.provenance())
 
 

@@ -1,8 +1,8 @@
 """Gather every method's scores and every search's log into the report's tables."""
 
 from evoweight.evaluation.results import Result, with_best_standard
-from evoweight.evaluation.scores_file import Scores
-from evoweight.report import paper_tables, records
+from evoweight.evaluation.scores_file import Scores, read_folds
+from evoweight.report import ensemble_tables, paper_tables, records
 from evoweight.report.table_files import REPORT, write_csv, write_markdown
 from evoweight.report.verdicts import verdicts
 from evoweight.search.formula_file import FORMULA
@@ -10,20 +10,33 @@ from evoweight.stages.job import Job, run
 from evoweight.storage import read_provenance, write_text
 from evoweight.weighting.operators import PROTECTION_NOTE
 
+_CAPTIONS = {
+    "comparison": paper_tables.COMPARISON_CAPTION,
+    "evolved": PROTECTION_NOTE,
+    "ensemble_auc": ensemble_tables.AUC_CAPTION,
+    "ensemble_wilcoxon": ensemble_tables.WILCOXON_CAPTION,
+    "ensemble_holm": ensemble_tables.HOLM_CAPTION,
+}
+
 
 def main(job: Job) -> None:
     settings = job.settings
-    runs = list(
-        zip(
-            settings["baselines"] + settings["searches"],
-            job.inputs("baselines") + job.inputs("evolved"),
-            strict=True,
-        )
-    )
+    runs = [
+        run
+        for name in ("baselines", "searches", "fusions")
+        for run in zip(settings[name], job.inputs(name), strict=True)
+    ]
+    ensembles = list(zip(settings["ensembles"], job.inputs("ensembles"), strict=True))
     results = with_best_standard([Result(key, Scores.read(file)) for key, file in runs], settings["standard"])
     searches = list(zip(settings["searches"], map(FORMULA.read_json, job.inputs("formulas")), strict=True))
-    warnings = records.warnings((key, read_provenance(file)["warnings"]) for key, file in runs)
-    scores, formulas = records.scores(results), records.formulas(results)
+    warnings = records.warnings((key, read_provenance(file)["warnings"]) for key, file in runs + ensembles)
+    formulas = records.formulas(results)
+    results += [
+        Result(key | {"fold": fold}, found)
+        for key, file in ensembles
+        for fold, (found, _) in read_folds(file).items()
+    ]
+    scores = records.scores(results)
     comparison, evolved = (
         paper_tables.comparison(scores),
         paper_tables.evolved_formulas(formulas, scores, searches),
@@ -40,12 +53,18 @@ def main(job: Job) -> None:
         "warnings": warnings,
         "comparison": comparison,
         "evolved": evolved,
+        "ensemble_auc": ensemble_tables.auc_table(scores),
+        "ensemble_wilcoxon": ensemble_tables.wilcoxon_table(scores),
+        "ensemble_holm": ensemble_tables.holm_table(scores, settings["control"]),
     }
     for name, table in tables.items():
         write_csv(job.output(name), table)
-    write_markdown(job.output("comparison_md"), comparison, paper_tables.COMPARISON_CAPTION)
-    write_markdown(job.output("evolved_md"), evolved, PROTECTION_NOTE)
-    write_text(job.output("summary"), paper_tables.summary(comparison, tables["verdicts"], warnings))
+    for name, caption in _CAPTIONS.items():
+        write_markdown(job.output(f"{name}_md"), tables[name], caption)
+    sections = [*paper_tables.summary(comparison), *ensemble_tables.summary(scores)]
+    sections += ["\n".join(f"warning ({dataset}): {text}" for dataset, text in warnings.to_numpy())]
+    sections += ["\n".join(tables["verdicts"].verdict)]
+    write_text(job.output("summary"), "\n\n".join(filter(None, sections)) + "\n")
     REPORT.write_json(job.output("provenance"), job.provenance(), {})
 
 

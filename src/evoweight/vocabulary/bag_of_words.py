@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.settings import FeatureSettings, feature_settings
+from evoweight.descriptors.settings import WordSettings, word_settings
 from evoweight.errors import InputError
 from evoweight.parallel import thread_map, usable_threads
 from evoweight.samples.images import Image
@@ -60,13 +60,13 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         def sample(image: Image) -> np.ndarray:
             return sample_one(extract(image, settings).vectors, settings.sample_per_image)
 
-        return self._fit_sampled(thread_map(sample, _images(X), usable_threads(self.n_jobs)))
+        return self._fit_sampled(thread_map(sample, listed(X), usable_threads(self.n_jobs)))
 
     def transform(self, X: Iterable[Image]) -> sparse.csr_array:
         """Counts, one row an image."""
         check_is_fitted(self)
         codebook = Codebook(self.vocabulary_, self.layout_)
-        (counts,) = count_words(_images(X), self._fitted_settings, [codebook], usable_threads(self.n_jobs))
+        (counts,) = count_words(listed(X), self._fitted_settings, [codebook], usable_threads(self.n_jobs))
         return counts
 
     def _fit_sampled(self, samples: Iterable[np.ndarray]) -> Self:
@@ -77,7 +77,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         return self
 
     @classmethod
-    def _of(cls, settings: FeatureSettings, vocabulary: np.ndarray, n_jobs: int | None = None) -> Self:
+    def _of(cls, settings: Any, vocabulary: np.ndarray, n_jobs: int | None = None) -> Self:
         """A fitted estimator, from what a file has kept of one."""
         words = cls(settings.kind, settings=settings.model_dump(mode="json"), n_jobs=n_jobs)
         words._fitted_settings, words.vocabulary_ = settings, vocabulary
@@ -90,13 +90,13 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         tags.transformer_tags.preserves_dtype = []
         return tags
 
-    def _settings(self) -> FeatureSettings:
+    def _settings(self) -> WordSettings:
         named = {"kind": self.features, "words": self.words, "grids": self.grids, "seed": self.random_state}
         given = {key: value for key, value in named.items() if value is not None}
-        return feature_settings({**(self.settings or {}), **given})
+        return word_settings({**(self.settings or {}), **given})
 
 
-def _images(given: Iterable[Image]) -> Iterable[Image]:
+def listed(given: Iterable[Image]) -> Iterable[Image]:
     if isinstance(given, str):
         raise InputError(f"expected a list of images, not the single text {given!r}")
     return given

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.settings import FeatureSettings
+from evoweight.descriptors.settings import WordSettings
 from evoweight.errors import InputError
 from evoweight.parallel import thread_map
 from evoweight.samples.images import Image
@@ -23,7 +23,7 @@ class Codebook:
     layout: Layout
 
     @classmethod
-    def learn(cls, samples: Iterable[np.ndarray], settings: FeatureSettings, threads: int) -> "Codebook":
+    def learn(cls, samples: Iterable[np.ndarray], settings: WordSettings, threads: int) -> "Codebook":
         vectors = pool(samples, settings.vocabulary_sample, settings.seed)
         if len(vectors) < settings.words:
             raise InputError(
@@ -36,7 +36,7 @@ class Codebook:
 
 
 def count_words(
-    images: Iterable[Image], settings: FeatureSettings, codebooks: Sequence[Codebook], threads: int
+    images: Iterable[Image], settings: WordSettings, codebooks: Sequence[Codebook], threads: int
 ) -> list[sparse.csr_array]:
     """The counts under each codebook, in one pass that holds only a few images' descriptors at a time."""
     assigners = [Assigner(codebook.centres) for codebook in codebooks]

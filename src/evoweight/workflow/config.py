@@ -6,8 +6,9 @@ from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
 from evoweight.classifiers.settings import ScoringSettings
 from evoweight.descriptors.settings import KINDS, FeatureSettings, feature_settings
+from evoweight.ensembles.settings import FUSED, METHODS, Recipe, Sizes, sizes_of
 from evoweight.errors import InputError
-from evoweight.intake.settings import DataSettings
+from evoweight.intake.settings import TABLE_IF_SPREADSHEET, DataSettings, TableSettings
 from evoweight.search.settings import DEFAULT_PRESET, PRESETS, SearchSettings, search_settings
 from evoweight.strict import Settings, known
 from evoweight.weighting.parser import parse
@@ -16,13 +17,10 @@ from evoweight.weighting.settings import WeightingSettings
 
 # Escalante et al. search Caltech's 102 classes on 11 of them and 3000 terms, but keep all of 20 or fewer.
 _PAPER_CLASSES, _PAPER_TERMS, _FEW_CLASSES = 11, 3000, 20
-_RESERVED_METHODS = {
-    *("best-standard", "evolved", "ensemble", "fused", "svm", "rs-svm", "gpc", "rs-ab", "rs-rb"),
-    *("dl1", "dl2", "dl3", "s-d", "e1", "e2", "e3", "e4"),
-}
+_RESERVED_METHODS = {"best-standard", "evolved", FUSED, *METHODS, *SCHEMES}
 
-IMPORTED_COUNTS = "counts"
-"""Stands where the name of the features would, for a data set that is counts already."""
+IMPORTED = ("counts", "table")
+"""Stand where the name of the features would, for a data set that is one file of rows."""
 
 
 class PresetChanges(Settings):
@@ -44,6 +42,42 @@ class SearchConfig(PresetChanges):
 class DatasetConfig(DataSettings):
     features: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
     search: PresetChanges = PresetChanges()
+    ensembles: bool | tuple[str, ...] = False
+
+    @property
+    def rows_wanted(self) -> str | None:
+        """Whether a file of rows is to be read as counts or as a table; None leaves it to the file."""
+        if named := [name for name in self.features or () if name in IMPORTED]:
+            return named[0]
+        if self.table != TableSettings():
+            return "table"
+        return TABLE_IF_SPREADSHEET if self.ensembles else None
+
+
+class EnsemblesConfig(PresetChanges):
+    methods: Annotated[tuple[str, ...], Field(min_length=1)] = METHODS
+    custom: dict[str, Recipe] = Field(default_factory=dict)
+    presets: tuple[str, ...] | None = None
+    control: str = "e4"
+
+    @model_validator(mode="after")
+    def _known_names(self) -> Self:
+        known((*self.methods, self.control), [*METHODS, *self.custom], "method")
+        known(self.presets or (), PRESETS, "preset")
+        for name, recipe in self.custom.items():
+            if name.casefold() in _RESERVED_METHODS:
+                raise ValueError(f"custom.{name}: a built-in method has this name; choose another")
+            known(recipe.members, METHODS, f"member of '{name}',")
+        for preset in PRESETS:
+            self.sizes(preset)
+        return self
+
+    def sizes(self, preset: str) -> Sizes:
+        return sizes_of(preset, getattr(self, preset), preset)
+
+    def chosen(self, of_dataset: bool | tuple[str, ...]) -> list[str]:
+        own = of_dataset if isinstance(of_dataset, tuple) else ()
+        return list(dict.fromkeys(own or (*self.methods, *self.custom)))
 
 
 class ReportConfig(Settings):
@@ -59,6 +93,7 @@ class Config(Settings):
     weighting: WeightingSettings = WeightingSettings()
     scoring: ScoringSettings = ScoringSettings()
     search: SearchConfig = SearchConfig()
+    ensembles: EnsemblesConfig = EnsemblesConfig()
     report: ReportConfig = ReportConfig()
 
     @field_validator("schemes")
@@ -68,19 +103,19 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _check_across_sections(self) -> Self:
-        for section in (self.datasets, KINDS | self.features, SCHEMES | self.formulas):
+        for section in (self.datasets, KINDS | self.features, SCHEMES | self.formulas, self.ensembles.custom):
             if len({name.casefold() for name in section}) < len(section):
                 raise ValueError(
                     f"names that differ only in letter case would share files: {', '.join(section)}"
                 )
         for name, given in self.features.items():
-            if name == IMPORTED_COUNTS:
-                raise ValueError(f"features.{name}: this name stands for imported counts; choose another")
+            if name in IMPORTED:
+                raise ValueError(f"features.{name}: this name stands for a file of rows; choose another")
             if "images" in given:
                 raise ValueError(f"features.{name}: 'images' belongs to a data set")
             self.feature_settings(name)
         for name, text in self.formulas.items():
-            if name in SCHEMES or name in _RESERVED_METHODS:
+            if name in self.ensembles.custom or name in _RESERVED_METHODS:
                 raise ValueError(f"formulas.{name}: a built-in method has this name; choose another")
             try:
                 parse(text)
@@ -90,9 +125,14 @@ class Config(Settings):
             search_settings(preset, getattr(self.search, preset), f"search.{preset}")
         for name, dataset in self.datasets.items():
             try:
-                known(dataset.features or (), [*self.features, *KINDS, IMPORTED_COUNTS], "features")
+                known(dataset.features or (), [*self.features, *KINDS, *IMPORTED], "features")
+                known(
+                    tuple(self.ensembles.chosen(dataset.ensembles)),
+                    [*METHODS, *self.ensembles.custom],
+                    "method",
+                )
             except ValueError as error:
-                raise ValueError(f"datasets.{name}.features: {error}") from None
+                raise ValueError(f"datasets.{name}: {error}") from None
             for preset in PRESETS:
                 search_settings(preset, getattr(dataset.search, preset), f"datasets.{name}.search.{preset}")
         return self

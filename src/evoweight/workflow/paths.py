@@ -1,6 +1,7 @@
 """Where the workflow keeps its files, relative to the working folder."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import xxhash
@@ -23,6 +24,12 @@ FORMULA = _FOLD + "/search/{preset}/seed-{seed}.json"
 SCHEME_SCORES = _FOLD + "/scores/{method}.h5"
 EVOLVED_SCORES = _FOLD + "/scores/evolved/{preset}/seed-{seed}.h5"
 
+COLUMNS = _FEATURES + "/columns/{shard}.h5"
+TABLE = DERIVED + "/{dataset}/table.h5"
+REDUCED = _FOLD + "/reduced/{preset}.h5"
+ENSEMBLE_SCORES = _FEATURES + "/ensembles/{preset}/{method}.h5"
+FUSED_SCORES = _FOLD + "/scores/fused/{preset}.h5"
+
 TABLES = "reports/tables"
 FIGURES = "reports/figures"
 SUMMARY = TABLES + "/summary.txt"
@@ -30,7 +37,7 @@ CONTACT_SHEET = FIGURES + "/samples/{dataset}/{features}.png"
 MODELS = "reports/models"
 MODEL = MODELS + "/{dataset}/{features}/{preset}/{method}.h5"
 
-ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
+ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
 _LONGEST_ID = 60
 
 
@@ -40,3 +47,8 @@ def safe_id(name: str) -> str:
         return name
     readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:_LONGEST_ID]
     return f"{readable or 'x'}-{xxhash.xxh3_64_hexdigest(name.encode())[:8]}"
+
+
+def one_of(names: Iterable[str]) -> str:
+    """A wildcard's pattern."""
+    return "|".join(re.escape(safe_id(name)) for name in names)

@@ -12,10 +12,11 @@ from evoweight.descriptors.settings import FeatureSettings, ImportedSettings, Pi
 from evoweight.errors import InputError, stop_if_any
 from evoweight.intake.survey import Survey, survey
 from evoweight.workflow import paths
-from evoweight.workflow.config import IMPORTED_COUNTS, Config
+from evoweight.workflow.config import IMPORTED, Config
 
 _LARGEST_MEAN_SHARD = 512
-_DEFAULT_FEATURES = {"images": "phow", "descriptors": "descriptors", "counts": IMPORTED_COUNTS}
+_IMAGE_FEATURES = ("phow",)
+_TEXTURES = ("ltp", "lpq")
 _MOST_IMAGES_SHOWN = 64
 
 Manifest = dict[str, dict[str, Any]]
@@ -24,11 +25,9 @@ Manifest = dict[str, dict[str, Any]]
 
 def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None) -> Survey:
     settings = config.datasets[name]
-    wanted = [
-        config.feature_settings(f) for f in settings.features or ("descriptors",) if f != IMPORTED_COUNTS
-    ]
+    wanted = [config.feature_settings(f) for f in settings.features or ("descriptors",) if f not in IMPORTED]
     descriptors = next((found for found in wanted if isinstance(found, ImportedSettings)), ImportedSettings())
-    return survey(settings, descriptors, config.inner_folds(name), downloads, memo)
+    return survey(settings, descriptors, config.inner_folds(name), downloads, memo, settings.rows_wanted)
 
 
 class PlannedDataset:
@@ -39,20 +38,22 @@ class PlannedDataset:
                 name, config, paths.DOWNLOADS, paths.INSPECTIONS / f"{paths.safe_id(name)}.json"
             )
             stop_if_any(self.survey.problems)
-            names = self.settings.features or (_DEFAULT_FEATURES[self.survey.kind],)
+            usual = _IMAGE_FEATURES + _TEXTURES * bool(self.settings.ensembles)
+            names = self.settings.features or (usual if self.survey.kind == "images" else (self.survey.kind,))
             self.features = {features: self._features(features, config) for features in names}
         except InputError as error:
             raise InputError(f"data set '{name}': {error}") from None
         self.splits = self.survey.splits
+        self.all_features = "+".join(self.features)
 
     def _features(self, name: str, config: Config) -> FeatureSettings | None:
-        settings = None if name == IMPORTED_COUNTS else config.feature_settings(name)
-        takes = "images" if isinstance(settings, PixelSettings) else "descriptors" if settings else "counts"
+        settings = None if name in IMPORTED else config.feature_settings(name)
+        takes = settings.takes if settings else name
         if takes != self.survey.kind:
             raise InputError(f"the features '{name}' need {takes}, but this data holds {self.survey.kind}")
         return (
             settings.model_copy(update={"images": self.settings.images})
-            if settings and takes == "images"
+            if isinstance(settings, PixelSettings)
             else settings
         )
 

@@ -44,7 +44,11 @@ def config_for(
     config = {"version": 1} | before | {"datasets": {name: dataset}}
     for key, value in assignments:
         keys = key.split(".")
-        config = _with(config, keys if keys[0] in Config.model_fields else ["datasets", name, *keys], value)
+        # A data set has `features` and `ensembles` too, but as plain values and not as sections.
+        is_own = keys[0] not in Config.model_fields or (
+            key in ("features", "ensembles") and not isinstance(value, dict)
+        )
+        config = _with(config, ["datasets", name, *keys] if is_own else keys, value)
     if labels := Config.parse(config).datasets[name].labels:
         # The workflow runs in another folder.
         config = _with(config, ["datasets", name, "labels"], str(Path(labels).expanduser().absolute()))

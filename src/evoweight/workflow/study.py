@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from evoweight.descriptors.settings import WordSettings
 from evoweight.evaluation.results import BEST_STANDARD, EVOLVED
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config
@@ -20,22 +21,30 @@ class Study:
         self.datasets = {
             paths.safe_id(name): PlannedDataset(name, self.config) for name in self.config.datasets
         }
-        features = (name for dataset in self.datasets.values() for name in dataset.features)
+        features = (
+            name for dataset in self.datasets.values() for name in (*dataset.features, dataset.all_features)
+        )
         self._names = {paths.safe_id(name): name for name in (*features, *self.config.methods)}
 
-    def feature_sets(self, *kinds: str) -> Iterator[Wildcards]:
-        """Of the data sets of these kinds, or of all."""
+    def feature_sets(self, words: bool | None = True) -> Iterator[Wildcards]:
+        """Those that end as counts of words, the others, or with None all."""
         for key, dataset in self.datasets.items():
-            if not kinds or dataset.survey.kind in kinds:
-                yield from ({"dataset": key, "features": paths.safe_id(name)} for name in dataset.features)
+            sets = ({"dataset": key, "features": paths.safe_id(name)} for name in dataset.features)
+            yield from (w for w in sets if words in (None, self.has_words(w)))
+
+    def has_words(self, w: Wildcards) -> bool:
+        return isinstance(self.features(w), WordSettings) or self.dataset(w).survey.kind == "counts"
+
+    def pictured(self) -> list[Wildcards]:
+        return [w for w in self.feature_sets(None) if self.dataset(w).survey.kind == "images"]
 
     def shards(self) -> list[Wildcards]:
-        sets = self.feature_sets("images", "descriptors")
-        return [{**w, "shard": shard} for w in sets for shard in self._dataset(w).shards]
+        sets = filter(self.features, self.feature_sets())
+        return [{**w, "shard": shard} for w in sets for shard in self.dataset(w).shards]
 
     def folds(self, scored: bool = True) -> list[Wildcards]:
         """Without `scored`, also the fold of all rows that a model is trained on under k-fold."""
-        splits = ((w, self._dataset(w).splits) for w in self.feature_sets())
+        splits = ((w, self.dataset(w).splits) for w in self.feature_sets())
         return [
             {**w, "fold": fold}
             for w, of_set in splits
@@ -66,64 +75,76 @@ class Study:
 
     def model_inputs(self, w: Wildcards) -> dict[str, list[str]]:
         """`rivals` are the scores files of the formulas that the model is chosen among."""
-        final = {**w, "fold": list(self._dataset(w).splits.folds)[-1]}
-        if w["method"] == EVOLVED:
-            rivals = files(paths.EVOLVED_SCORES, [final | {"seed": seed} for seed in self._seeds()])
+        final = self.final(w)
+        if w["method"] in map(paths.safe_id, self.config.methods):
+            rivals = files(paths.SCHEME_SCORES, [final])
         else:
-            methods = self.config.schemes if w["method"] == BEST_STANDARD else [w["method"]]
-            rivals = files(paths.SCHEME_SCORES, [final | {"method": method} for method in methods])
-        vocabulary = files(paths.VOCABULARY, [final] if self._features(w) else [])
+            rivals = self.rivals(final, evolved=w["method"] != BEST_STANDARD)
+        vocabulary = files(paths.VOCABULARY, [final] if self.features(w) else [])
         return {"rivals": rivals, "counts": files(paths.COUNTS, [final]), "vocabulary": vocabulary}
 
+    def rivals(self, w: Wildcards, evolved: bool = True) -> list[str]:
+        """The scores files of a fold's seeds or, without any, of its standard schemes."""
+        if evolved and self._seeds():
+            return files(paths.EVOLVED_SCORES, [{**w, "seed": seed} for seed in self._seeds()])
+        return files(paths.SCHEME_SCORES, [{**w, "method": method} for method in self.config.schemes])
+
+    def final(self, w: Wildcards) -> Wildcards:
+        """With the fold that a model is trained on."""
+        return {**w, "fold": list(self.dataset(w).splits.folds)[-1]}
+
     def of_each_shard(self, pattern: str, w: Wildcards) -> list[str]:
-        return [pattern.format_map({**w, "shard": shard}) for shard in self._dataset(w).shards]
+        return [pattern.format_map({**w, "shard": shard}) for shard in self.dataset(w).shards]
 
     def of_each_fold(self, pattern: str, w: Wildcards) -> list[str]:
-        return [pattern.format_map({**w, "fold": fold}) for fold in self._dataset(w).splits.folds]
+        return [pattern.format_map({**w, "fold": fold}) for fold in self.dataset(w).splits.folds]
 
     # The settings of each stage: all that it depends on beside its input files, and nothing more.
 
     def split_settings(self, w: Wildcards) -> Json:
-        dataset = self._dataset(w)
+        dataset = self.dataset(w)
         return {"splits": dataset.splits.as_json(), "warnings": dataset.survey.warnings}
 
     def descriptor_settings(self, w: Wildcards) -> Json:
-        features = self._features(w).descriptor_settings()
-        return {"features": features, "samples": self._dataset(w).shards[w["shard"]]}
+        features = self.features(w).descriptor_settings()
+        return {"features": features, "samples": self.dataset(w).shards[w["shard"]]}
 
     def vocabulary_settings(self, w: Wildcards) -> Json:
-        splits = self._dataset(w).splits
+        splits = self.dataset(w).splits
         return {
-            "features": self._features(w).model_dump(mode="json"),
+            "features": self.features(w).model_dump(mode="json"),
             "train": sorted(splits.samples[row] for row in splits.folds[w["fold"]]["train"]),
         }
 
     def shard_count_settings(self, w: Wildcards) -> Json:
-        return self.descriptor_settings(w) | {"folds": list(self._dataset(w).splits.folds)}
+        return self.descriptor_settings(w) | {"folds": list(self.dataset(w).splits.folds)}
 
     def count_settings(self, w: Wildcards) -> Json:
         return {"fold": w["fold"]}
 
     def import_settings(self, w: Wildcards) -> Json:
-        dataset = self._dataset(w)
+        dataset = self.dataset(w)
         data = dataset.settings.model_dump(
-            mode="json", include={"path", "columns", "labels", "decimal", "layout"}
+            mode="json", include={"columns", "labels", "decimal", "layout", "table"}
         )
         return {
-            "fold": w["fold"],
-            "data": data,
+            "fold": w.get("fold"),
+            "data": data | {"path": str(dataset.survey.path)},
             "samples": dataset.manifest,
             "terms": dataset.survey.terms_digest,
         }
 
     def contact_sheet_settings(self, w: Wildcards) -> Json:
-        return {"features": self._features(w).descriptor_settings(), "samples": self._dataset(w).examples()}
+        return {"features": self.features(w).descriptor_settings(), "samples": self.dataset(w).examples()}
 
     def model_settings(self, w: Wildcards) -> Json:
-        features = self._features(w)
-        reading = self._dataset(w).settings.model_dump(mode="json", include={"columns", "decimal"})
-        return self.config.model_dump(mode="json", include={"weighting", "scoring"}) | {
-            "features": features and features.model_dump(mode="json"),
+        return self.config.model_dump(mode="json", include={"weighting", "scoring"}) | self.source_settings(w)
+
+    def source_settings(self, w: Wildcards) -> Json:
+        features = self.features(w)
+        reading = self.dataset(w).settings.model_dump(mode="json", include={"columns", "decimal"})
+        return {
+            "features": [features.model_dump(mode="json")] if features else [],
             "reading": None if features else reading,
         }
 
@@ -134,7 +155,7 @@ class Study:
         )
 
     def search_settings(self, w: Wildcards) -> Json:
-        dataset = self._dataset(w)
+        dataset = self.dataset(w)
         class_count = len(set(dataset.splits.training_labels(w["fold"])[0]))
         return {
             "preset": w["preset"],
@@ -149,23 +170,22 @@ class Study:
         """What each input file is of, in the order of the inputs."""
         return {
             "standard": list(self.config.schemes),
-            "baselines": [self._named(w) for w in self.baselines()],
-            "searches": [self._named(w) for w in self.searches()],
+            "baselines": [self.named(w, self._names[w["method"]]) for w in self.baselines()],
+            "searches": [self.named(w, EVOLVED) for w in self.searches()],
         }
 
     def figure_settings(self, _: Wildcards) -> Json:
         return self.config.report.model_dump(mode="json")
 
-    def _dataset(self, w: Wildcards) -> PlannedDataset:
+    def dataset(self, w: Wildcards) -> PlannedDataset:
         return self.datasets[w["dataset"]]
 
-    def _named(self, w: Wildcards) -> Json:
-        method = self._names[w["method"]] if "method" in w else EVOLVED
-        named = {"dataset": self._dataset(w).name, "features": self._names[w["features"]], "method": method}
+    def named(self, w: Wildcards, method: str) -> Json:
+        named = {"dataset": self.dataset(w).name, "features": self._names[w["features"]], "method": method}
         return named | {key: w.get(key, "") for key in ("preset", "seed", "fold")}
 
-    def _features(self, w: Wildcards) -> Any:
-        return self._dataset(w).features[self._names[w["features"]]]
+    def features(self, w: Wildcards) -> Any:
+        return self.dataset(w).features[self._names[w["features"]]]
 
     def _seeds(self) -> list[str]:
         return [str(seed) for seed in range(self.config.search.seeds)]

@@ -1,0 +1,50 @@
+"""Tests over several data sets, with one number for each set and method (Demsar)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+ALPHA = 0.10
+"""The level that Nanni et al. use."""
+
+# Scores that differ only by rounding are ties.
+_DECIMALS = 10
+
+
+class Wilcoxon(NamedTuple):
+    p: float
+    """Two-sided."""
+    leads: bool
+
+
+def wilcoxon(first: np.ndarray, second: np.ndarray) -> Wilcoxon:
+    """Ties are split evenly between the signs."""
+    gaps = np.round(np.subtract(first, second), _DECIMALS)
+    if len(gaps) < 2 or not gaps.any():
+        return Wilcoxon(1.0, bool(gaps.sum() > 0))
+    leads = np.sign(gaps) @ stats.rankdata(abs(gaps)) > 0
+    return Wilcoxon(float(stats.wilcoxon(gaps, zero_method="zsplit").pvalue), bool(leads))
+
+
+def can_reach(alpha: float, sets: int, comparisons: int = 1) -> bool:
+    """Whether even a win on every set would be significant."""
+    return comparisons * 2.0 ** (1 - sets) < alpha
+
+
+def holm(ps: Sequence[float]) -> np.ndarray:
+    order, adjusted = np.argsort(ps), np.empty(len(ps))
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(np.take(ps, order) * np.arange(len(ps), 0, -1)))
+    return adjusted
+
+
+def mean_ranks(scores: np.ndarray) -> np.ndarray:
+    """Of (sets, methods); the best has rank 1."""
+    return stats.rankdata(-np.round(scores, _DECIMALS), axis=1).mean(axis=0)
+
+
+def critical_difference(sets: int, methods: int) -> float:
+    """Nemenyi's: mean ranks that are nearer than this are not shown to differ."""
+    q = stats.studentized_range.ppf(1 - ALPHA, methods, np.inf) / np.sqrt(2)
+    return float(q * np.sqrt(methods * (methods + 1) / (6 * sets)))

@@ -1,0 +1,35 @@
+"""A tiny study for the real workflow."""
+
+import pandas as pd
+from commands import snakemake
+from examples import TEXTURES, write_class_folders
+
+FOLD = "data/derived/tiny/phow/fold-0"
+FEATURES = {"words": 12, "sizes": [4], "grids": [1, 2]}
+SEARCH = {"evaluations": 60}
+TINY = {
+    "datasets": {"tiny": {"path": "my images/sheet.csv"}},
+    "features": {"phow": FEATURES},
+    "schemes": ["log-tf", "tf-chi"],
+    "search": {"presets": ["quick"], "seeds": 1, "quick": SEARCH},
+    "report": {"formats": ["png"]},
+}
+
+
+def write_study(folder, test_label=lambda label: label):
+    images = write_class_folders(folder / "my images")
+    rows = [
+        (f"{label}/{number:02}.png", *((label, "train") if number < 8 else (test_label(label), "test")))
+        for label in TEXTURES
+        for number in range(12)
+    ]
+    pd.DataFrame(rows, columns=["path", "label", "split"]).to_csv(images / "sheet.csv", index=False)
+
+
+def planned_rules(folder, config=None):
+    output = snakemake(folder, "--dry-run", config=config).stdout
+    return {
+        line.split()[1].rstrip(":")
+        for line in output.splitlines()
+        if line.startswith(("rule ", "localrule "))
+    }
