@@ -11,7 +11,7 @@ from pathlib import Path
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import images, scale, scoring, search
+from benchmarks import images, scale, scoring, search, tables
 from benchmarks.common import Folders, Row
 
 BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
@@ -19,6 +19,8 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "search-scenes": partial(search.whole_search, "scenes_1500x2000", 50, 25),
     "two-cores": search.two_cores,
     "phow": images.phow,
+    "ltp": images.ternary_patterns,
+    "tables": tables.default_ensemble,
     "kmeans": images.clustering,
     "scoring": scoring.tuned_scoring,
     "loading": scoring.loading,

@@ -1,16 +1,18 @@
-"""The image path: PHOW, k-means and assignment."""
+"""The image path: PHOW, LTP, k-means and assignment."""
 
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from skimage.feature import local_binary_pattern
 from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances_argmin_min
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import Folders, Row, samples_of, speed_up, timed, verdict
 from benchmarks.vlfeat import VlFeat
+from evoweight.descriptors import ltp
 from evoweight.descriptors.phow import describe
-from evoweight.descriptors.settings import PhowSettings
+from evoweight.descriptors.settings import LtpSettings, PhowSettings
 from evoweight.samples.images import load_image
 from evoweight.vocabulary.assignment import Assigner
 from evoweight.vocabulary.kmeans import kmeans
@@ -31,6 +33,17 @@ def phow(folders: Folders) -> Iterator[Row]:
         assert count == len(described.vectors)
         seconds.append((ours, theirs))
     yield speed_up("PHOW of a 15 Scenes image, against VLFeat", *np.mean(seconds, axis=0), 2)
+
+
+def ternary_patterns(folders: Folders) -> Iterator[Row]:
+    seconds, settings = [], LtpSettings()
+    for grey in _scenes(folders, every=30):
+        levels = np.rint(255 * grey).astype(np.uint8)
+        theirs = sum(
+            timed(local_binary_pattern, levels, *ring, "nri_uniform")[0] for ring in ltp.NEIGHBOURHOODS
+        )
+        seconds.append((timed(ltp.describe, grey, settings)[0], theirs))
+    yield speed_up("LTP of a 15 Scenes image, against scikit-image's LBP", *np.mean(seconds, axis=0), 3)
 
 
 def clustering(folders: Folders) -> Iterator[Row]:

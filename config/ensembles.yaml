@@ -14,5 +14,5 @@ datasets:
   votes: {path: data/uci/house-votes-84.data, columns: {label: first}}
   kth-tips:
     path: data/kth_tips
-    features: [ltp, lpq]
+    features: [lpq]
     group_pattern: 'scale_(\d+)'

@@ -16,6 +16,11 @@ cores = Cores(workflow.resource_settings.cores, workflow.local_exec)
 deployment = {method.name for method in workflow.deployment_settings.deployment_method}
 stage = launch.Launcher(cores, conda="CONDA" in deployment)
 
+if workflow.local_exec:
+    # Snakemake 9.27's rate limiter wakes the scheduler once a second for every job that has ever finished,
+    # which after a few hundred jobs takes a whole core. Local jobs need no limit.
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+
 
 wildcard_constraints:
     dataset=paths.ID_PATTERN,

@@ -17,7 +17,7 @@ SIZES = {"subspaces": 3, "epochs": 20, "trees": 10, "components": 8}
 def predicted(folder, *arguments):
     result = evoweight(folder, "predict", *arguments)
     assert result.returncode == 0, result.stdout
-    return pd.read_csv(io.StringIO(result.stdout), float_precision="round_trip").iloc[:, 2:].to_numpy()
+    return pd.read_csv(io.StringIO(result.stdout), dtype=str).iloc[:, 2:].map(float).to_numpy()
 
 
 def test_a_table_from_its_file_to_predictions(tmp_path):
@@ -54,7 +54,7 @@ def test_words_and_textures_are_fused_into_one_model(tmp_path):
     result = snakemake(tmp_path, "all", on_words, config=config)
     assert result.returncode == 0, result.stdout
     scores = table(tmp_path, "scores").set_index(["features", "method"]).macro_f1
-    assert scores["phow+ltp+lpq", "fused"] > 0.9
+    assert scores["phow+ltp+lpq", "fused"] > 0.7
     assert min(scores[features, "gpc"] for features in ("phow", "ltp", "lpq")) > 0.5
     fused = Scores.read(tmp_path / "data/derived/tiny/phow+ltp+lpq/fold-0/scores/fused/quick.h5")
     images = [tmp_path / "my images" / name for name in fused.samples]

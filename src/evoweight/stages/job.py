@@ -1,6 +1,7 @@
 """What every stage shares: its job file, its log, its provenance and its exit status."""
 
 import argparse
+import gc
 import json
 import logging
 import sys
@@ -113,3 +114,5 @@ def run(stage: Callable[[Job], None]) -> None:
     except Exception:
         log.exception("failed")
         sys.exit(1)
+    # Python's exit would search every imported module for garbage once more.
+    gc.freeze()
