@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test lint benchmark lock
+.PHONY: demo install test test-wheel test-slurm test-full lint benchmark lock
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
@@ -12,6 +12,18 @@ install: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest
+
+test-wheel: $(INSTALLED)
+	$(BIN)/pytest -m wheel
+
+# Needs root. The plugin asks SLURM for its config whenever Snakemake starts, so it stays out of the usual path.
+test-slurm: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --no-deps --upgrade --target .venv/slurm \
+		snakemake-executor-plugin-slurm snakemake-executor-plugin-slurm-jobstep
+	PYTHONPATH="$(CURDIR)/.venv/slurm" tests/slurm/cluster.sh $(BIN)/pytest -m slurm
+
+test-full: $(INSTALLED)
+	$(BIN)/pytest -m 'not slurm'
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

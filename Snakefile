@@ -10,6 +10,7 @@ include: "rules/scoring.smk"
 include: "rules/ensembles.smk"
 include: "rules/models.smk"
 include: "rules/report.smk"
+include: "rules/upkeep.smk"
 
 
 rule all:

@@ -26,7 +26,7 @@ from evoweight.vocabulary.layout import Layout
 from evoweight.weighting.schemes import SCHEMES
 
 _SAMPLES, _SHARD, _TRAIN = 50_000, 500, 40_000
-_PROVENANCE = {"digest": "", "warnings": []}
+_PROVENANCE = {"id": "", "warnings": []}
 
 
 def _measured(function: Callable[..., Any], *arguments: Any) -> tuple[float, float]:
@@ -62,7 +62,9 @@ def largest_search(folders: Folders) -> Iterator[Row]:
 
 def _job(settings: dict[str, Any], inputs: dict[str, list[Path]], outputs: dict[str, list[Path]]) -> Job:
     return Job(
-        {"settings": settings, "input": inputs, "output": outputs, "digest": "", "code": ""}, threads=1
+        {"settings": settings, "input": inputs, "output": outputs, "wildcards": {}}
+        | dict.fromkeys(("stage", "digest", "code"), ""),
+        threads=1,
     )
 
 

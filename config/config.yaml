@@ -3,7 +3,7 @@
 version: 1
 
 datasets:
-  tiles:
+  photo-tiles:
     builtin: photo-tiles
     features: [phow, dct, lpq]
 

@@ -2,24 +2,39 @@ import time
 from pathlib import Path
 
 from evoweight.ensembles.settings import MEMBERS
-from evoweight.workflow import launch, paths
+from evoweight.workflow import launch, overview, paths, recovery
 from evoweight.workflow.cores import Cores
+from evoweight.workflow.costs import Costs, resources
 from evoweight.workflow.ensemble_plan import EnsemblePlan
+from evoweight.workflow.ledger import Ledger
+from evoweight.workflow.recipes import Recipes
 from evoweight.workflow.study import files
 
 STARTED = time.time()
 ROOT = Path(str(workflow.current_basedir)).parent
 
-study = launch.plan(config, workflow.overwrite_configfiles, demo=ROOT / "config/config.yaml")
-ensembles = EnsemblePlan(study)
-cores = Cores(workflow.resource_settings.cores, workflow.local_exec)
-deployment = {method.name for method in workflow.deployment_settings.deployment_method}
-stage = launch.Launcher(cores, conda="CONDA" in deployment)
 
-if workflow.local_exec:
-    # Snakemake 9.27's rate limiter wakes the scheduler once a second for every job that has ever finished,
-    # which after a few hundred jobs takes a whole core. Local jobs need no limit.
-    workflow.scheduling_settings.max_jobs_per_timespan = None
+def runs_locally():
+    return workflow.is_main_process and workflow.local_exec
+
+
+def module_prefix():
+    return str(rules.split.output.splits).removesuffix(paths.SPLITS)
+
+
+def tidy_settings(wildcards):
+    return {"derived": module_prefix() + paths.DERIVED, "busy": recovery.others_are_running()}
+
+
+if workflow.is_main_process:
+    recovery.recover(workflow)
+
+study = launch.plan(config, workflow.overwrite_configfiles, demo=ROOT / "config/config.yaml")
+ensembles, costs, recipes = EnsemblePlan(study), Costs(study), Recipes()
+ledger = Ledger(recipes, module_prefix, judging=workflow.is_main_process)
+cores = Cores(workflow.resource_settings.cores, runs_locally)
+deployment = {method.name for method in workflow.deployment_settings.deployment_method}
+stage = launch.Launcher(recipes, cores, conda="CONDA" in deployment)
 
 
 wildcard_constraints:
@@ -33,12 +48,18 @@ wildcard_constraints:
 
 
 onstart:
+    if workflow.local_exec:
+        # Snakemake 9.27's rate limiter wakes the scheduler once a second for every job that has ever
+        # finished, which after a few hundred jobs takes a whole core. Local jobs need no limit.
+        workflow.scheduler.job_rate_limiter = None
     launch.forget_input_errors()
 
 
 onsuccess:
-    launch.print_summary(STARTED)
+    launch.print_summary(STARTED, module_prefix())
 
 
 onerror:
+    if workflow.execution_settings.keep_going:
+        stage.report_what_finished(rules.tabulate, rules.draw, ledger)
     launch.stop_on_input_errors()

@@ -1,4 +1,6 @@
 rule split:
+    input:
+        changed=ledger.watch(paths.SPLITS),
     output:
         splits=paths.SPLITS,
     log:
@@ -8,10 +10,9 @@ rule split:
     localrule: True
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=500,
-        runtime=5,
+        **resources(costs.small),
     params:
         **stage("split", study.split_settings),
     shell:
@@ -19,6 +20,8 @@ rule split:
 
 
 rule sample_descriptors:
+    input:
+        changed=ledger.watch(paths.DESCRIPTORS),
     output:
         descriptors=paths.DESCRIPTORS,
     log:
@@ -27,10 +30,9 @@ rule sample_descriptors:
         "logs/sample_descriptors/{dataset}/{features}/{shard}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(study.shards())
+    threads: cores.shared_by(study.shards(), costs.descriptors)
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **resources(costs.descriptors),
     params:
         **stage("sample_descriptors", study.descriptor_settings),
     shell:
@@ -40,6 +42,7 @@ rule sample_descriptors:
 rule learn_vocabulary:
     input:
         descriptors=lambda w: study.of_each_shard(paths.DESCRIPTORS, w),
+        changed=ledger.watch(paths.VOCABULARY),
     output:
         vocabulary=paths.VOCABULARY,
     log:
@@ -48,10 +51,9 @@ rule learn_vocabulary:
         "logs/learn_vocabulary/{dataset}/{features}/fold-{fold}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(study.folds(scored=False))
+    threads: cores.shared_by(study.folds(scored=False), costs.vocabulary)
     resources:
-        mem_mb=2000,
-        runtime=30,
+        **resources(costs.vocabulary),
     params:
         **stage("learn_vocabulary", study.vocabulary_settings),
     shell:
@@ -61,6 +63,7 @@ rule learn_vocabulary:
 rule count_shard:
     input:
         vocabularies=lambda w: study.of_each_fold(paths.VOCABULARY, w),
+        changed=ledger.watch(paths.SHARD_COUNTS),
     output:
         counts=paths.SHARD_COUNTS,
     log:
@@ -69,10 +72,9 @@ rule count_shard:
         "logs/count_shard/{dataset}/{features}/{shard}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(study.shards())
+    threads: cores.shared_by(study.shards(), costs.shard_counts)
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **resources(costs.shard_counts),
     params:
         **stage("count_shard", study.shard_count_settings),
     shell:
@@ -84,6 +86,7 @@ rule join_counts:
         splits=paths.SPLITS,
         vocabulary=paths.VOCABULARY,
         shards=lambda w: study.of_each_shard(paths.SHARD_COUNTS, w),
+        changed=ledger.watch(paths.COUNTS),
     output:
         counts=paths.COUNTS,
     log:
@@ -94,10 +97,9 @@ rule join_counts:
         features="(?!counts/)" + paths.ID_PATTERN,
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **resources(costs.counts),
     params:
         **stage("join_counts", study.count_settings),
     shell:
@@ -107,6 +109,7 @@ rule join_counts:
 rule import_counts:
     input:
         splits=paths.SPLITS,
+        changed=ledger.watch(paths.COUNTS),
     output:
         counts=paths.COUNTS,
     log:
@@ -117,10 +120,9 @@ rule import_counts:
         features="counts",
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=8000,
-        runtime=60,
+        **resources(costs.counts),
     params:
         **stage("import_counts", study.import_settings),
     shell:

@@ -1,4 +1,6 @@
 rule describe_shard:
+    input:
+        changed=ledger.watch(paths.COLUMNS),
     output:
         columns=paths.COLUMNS,
     log:
@@ -7,10 +9,9 @@ rule describe_shard:
         "logs/describe_shard/{dataset}/{features}/{shard}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(ensembles.shards())
+    threads: cores.shared_by(ensembles.shards(), costs.descriptors)
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **resources(costs.descriptors),
     params:
         **stage("describe_shard", study.descriptor_settings),
     shell:
@@ -18,18 +19,20 @@ rule describe_shard:
 
 
 rule import_table:
+    input:
+        changed=ledger.watch(paths.TABLE),
     output:
         columns=paths.TABLE,
     log:
         "logs/import_table/{dataset}.log",
     benchmark:
         "logs/import_table/{dataset}.tsv"
+    localrule: True
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **resources(costs.small),
     params:
         **stage("import_table", study.import_settings),
     shell:
@@ -39,6 +42,7 @@ rule import_table:
 rule reduce_words:
     input:
         unpack(ensembles.reduction_inputs),
+        changed=ledger.watch(paths.REDUCED),
     output:
         columns=paths.REDUCED,
     log:
@@ -47,10 +51,9 @@ rule reduce_words:
         "logs/reduce_words/{dataset}/{features}/fold-{fold}/{preset}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=8000,
-        runtime=60,
+        **resources(costs.model),
     params:
         **stage("reduce_words", ensembles.reduction_settings),
     shell:
@@ -60,6 +63,7 @@ rule reduce_words:
 rule train_member:
     input:
         unpack(ensembles.member_inputs),
+        changed=ledger.watch(paths.ENSEMBLE_SCORES),
     output:
         scores=paths.ENSEMBLE_SCORES,
     log:
@@ -70,10 +74,9 @@ rule train_member:
         method=paths.one_of(MEMBERS),
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(ensembles.members())
+    threads: cores.shared_by(ensembles.members(), costs.member)
     resources:
-        mem_mb=8000,
-        runtime=600,
+        **resources(costs.member),
     params:
         **stage("train_member", ensembles.member_settings),
     shell:
@@ -83,6 +86,7 @@ rule train_member:
 rule fuse_members:
     input:
         unpack(ensembles.recipe_inputs),
+        changed=ledger.watch(paths.ENSEMBLE_SCORES),
     output:
         scores=paths.ENSEMBLE_SCORES,
     log:
@@ -94,10 +98,9 @@ rule fuse_members:
     localrule: True
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=500,
-        runtime=5,
+        **resources(costs.small),
     params:
         **stage("fuse_members", ensembles.recipe_settings),
     shell:
@@ -107,6 +110,7 @@ rule fuse_members:
 rule score_fused:
     input:
         unpack(ensembles.fusion_inputs),
+        changed=ledger.watch(paths.FUSED_SCORES),
     output:
         scores=paths.FUSED_SCORES,
     log:
@@ -115,10 +119,9 @@ rule score_fused:
         "logs/score_fused/{dataset}/{features}/fold-{fold}/{preset}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(ensembles.fusions())
+    threads: cores.shared_by(ensembles.fusions(), costs.fusion)
     resources:
-        mem_mb=8000,
-        runtime=60,
+        **resources(costs.fusion),
     params:
         **stage("score_fused", ensembles.fusion_settings),
     shell:

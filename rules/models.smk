@@ -1,6 +1,7 @@
 rule save_model:
     input:
         unpack(study.model_inputs),
+        changed=ledger.watch(paths.MODEL),
     output:
         model=paths.MODEL,
     log:
@@ -11,10 +12,9 @@ rule save_model:
         method=paths.one_of(["best-standard", "evolved", *study.config.methods]),
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=8000,
-        runtime=60,
+        **resources(costs.model),
     params:
         **stage("save_model", study.model_settings),
     shell:
@@ -24,6 +24,7 @@ rule save_model:
 rule save_ensemble:
     input:
         unpack(ensembles.ensemble_model_inputs),
+        changed=ledger.watch(paths.MODEL),
     output:
         model=paths.MODEL,
     log:
@@ -34,10 +35,9 @@ rule save_ensemble:
         method=paths.one_of([*MEMBERS, *ensembles.recipes]),
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=8000,
-        runtime=600,
+        **resources(costs.ensemble_model),
     params:
         **stage("save_ensemble", ensembles.ensemble_model_settings),
     shell:
@@ -47,6 +47,7 @@ rule save_ensemble:
 rule save_fused:
     input:
         unpack(ensembles.fused_model_inputs),
+        changed=ledger.watch(paths.MODEL),
     output:
         model=paths.MODEL,
     log:
@@ -57,10 +58,9 @@ rule save_fused:
         method="fused",
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=8000,
-        runtime=60,
+        **resources(costs.fusion),
     params:
         **stage("save_fused", ensembles.fused_model_settings),
     shell:

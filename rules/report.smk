@@ -2,7 +2,7 @@ RECORDS = (
     "scores predictions group_scores group_predictions formulas generations fronts verdicts warnings".split()
 )
 SUMMARIES = "comparison evolved ensemble_auc ensemble_wilcoxon ensemble_holm".split()
-FIGURES = ["gains", "terminals", "fitness"] * bool(study.searches()) + ["ranks"] * bool(ensembles.methods())
+FIGURES = launch.figure_names(bool(study.searches()), bool(ensembles.methods()))
 
 
 rule tabulate:
@@ -12,11 +12,12 @@ rule tabulate:
         ensembles=files(paths.ENSEMBLE_SCORES, ensembles.methods()),
         fusions=files(paths.FUSED_SCORES, ensembles.fusions()),
         formulas=files(paths.FORMULA, study.searches()),
+        changed=ledger.watch(paths.TABLES_RECORD),
     output:
         **{name: f"{paths.TABLES}/{name}.csv" for name in RECORDS + SUMMARIES},
         **{f"{name}_md": f"{paths.TABLES}/{name}.md" for name in SUMMARIES},
         summary=paths.SUMMARY,
-        provenance="reports/tables/provenance.json",
+        provenance=paths.TABLES_RECORD,
     log:
         "logs/tabulate.log",
     benchmark:
@@ -24,10 +25,9 @@ rule tabulate:
     localrule: True
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **resources(costs.report),
     params:
         **stage("tabulate", ensembles.table_settings),
     shell:
@@ -39,11 +39,14 @@ rule draw:
         scores=rules.tabulate.output.scores,
         formulas=rules.tabulate.output.formulas,
         generations=rules.tabulate.output.generations,
+        tables=rules.tabulate.output.provenance,
+        changed=ledger.watch(paths.FIGURES_RECORD),
     output:
         **{
             name: [f"{paths.FIGURES}/{name}.{suffix}" for suffix in study.config.report.formats]
             for name in FIGURES
         },
+        provenance=paths.FIGURES_RECORD,
     log:
         "logs/draw.log",
     benchmark:
@@ -51,10 +54,9 @@ rule draw:
     localrule: True
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **resources(costs.small),
     params:
         **stage("draw", study.figure_settings),
     shell:
@@ -62,19 +64,22 @@ rule draw:
 
 
 rule contact_sheet:
+    input:
+        changed=ledger.watch(paths.CONTACT_RECORD),
     output:
         sheet=paths.CONTACT_SHEET,
+        provenance=paths.CONTACT_RECORD,
     log:
         "logs/contact_sheet/{dataset}/{features}.log",
     benchmark:
         "logs/contact_sheet/{dataset}/{features}.tsv"
     priority: 10
+    localrule: True
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.claim(1)
+    threads: cores.one
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **resources(costs.contact_sheet),
     params:
         **stage("contact_sheet", study.contact_sheet_settings),
     shell:

@@ -1,6 +1,7 @@
 rule score_scheme:
     input:
         counts=paths.COUNTS,
+        changed=ledger.watch(paths.SCHEME_SCORES),
     output:
         scores=paths.SCHEME_SCORES,
     log:
@@ -9,10 +10,9 @@ rule score_scheme:
         "logs/score_scheme/{dataset}/{features}/fold-{fold}/{method}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(study.baselines(scored=False) + study.searches(scored=False))
+    threads: cores.shared_by(study.baselines(scored=False) + study.searches(scored=False), costs.scoring)
     resources:
-        mem_mb=8000,
-        runtime=60,
+        **resources(costs.scoring),
     params:
         **stage("score", study.scoring_settings),
     shell:
@@ -23,6 +23,7 @@ rule score_evolved:
     input:
         counts=paths.COUNTS,
         formula=paths.FORMULA,
+        changed=ledger.watch(paths.EVOLVED_SCORES),
     output:
         scores=paths.EVOLVED_SCORES,
     log:
@@ -31,10 +32,9 @@ rule score_evolved:
         "logs/score_evolved/{dataset}/{features}/fold-{fold}/{preset}-{seed}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by(study.searches(scored=False))
+    threads: cores.shared_by(study.searches(scored=False), costs.scoring)
     resources:
-        mem_mb=8000,
-        runtime=60,
+        **resources(costs.scoring),
     params:
         **stage("score", study.scoring_settings),
     shell:

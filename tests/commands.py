@@ -1,13 +1,28 @@
 """Running the product as users do."""
 
+import contextlib
+import os
+import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
 SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
+SNAKEMAKE = [
+    sys.executable,
+    "-m",
+    "snakemake",
+    "-s",
+    SNAKEFILE,
+    "--cores=2",
+    "--configfile",
+    "study.yaml",
+    "--nocolor",
+]
 
 
 def evoweight(folder, *arguments):
@@ -25,15 +40,27 @@ def table(folder, name):
 def snakemake(folder, *arguments, config=None):
     if config:
         (folder / "study.yaml").write_text(yaml.safe_dump(config))
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "-s",
-        SNAKEFILE,
-        "--configfile",
-        "study.yaml",
-        "--cores",
-        "2",
-    ]
-    return run([*command, *arguments], folder)
+    return run([*SNAKEMAKE, *arguments], folder)
+
+
+def started(folder):
+    """Snakemake in a process group of its own, so that `kill` takes its jobs too."""
+    return subprocess.Popen(
+        SNAKEMAKE, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
+    )
+
+
+def kill(process):
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def wait_until(condition, process, seconds=600):
+    deadline = time.monotonic() + seconds
+    while process.poll() is None and time.monotonic() < deadline:
+        with contextlib.suppress(FileNotFoundError):
+            if condition():
+                return
+        time.sleep(0.05)
+    raise AssertionError("the run ended, or took too long, before the awaited moment")

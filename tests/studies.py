@@ -1,7 +1,10 @@
 """A tiny study for the real workflow."""
 
+import re
+from collections import Counter
+
 import pandas as pd
-from commands import snakemake
+from commands import snakemake, table
 from examples import TEXTURES, write_class_folders
 
 FOLD = "data/derived/tiny/phow/fold-0"
@@ -14,6 +17,10 @@ TINY = {
     "search": {"presets": ["quick"], "seeds": 1, "quick": SEARCH},
     "report": {"formats": ["png"]},
 }
+LONG = TINY | {"search": TINY["search"] | {"quick": {"evaluations": 1200, "patience": 100}}}
+"""A search that lasts long enough to be caught half-way."""
+CHECKPOINT = f"{FOLD}/search/quick/seed-0.checkpoint"
+SEARCH_LOG = "logs/search_formula/tiny/phow/fold-0/quick-0.log"
 
 
 def write_study(folder, test_label=lambda label: label):
@@ -33,3 +40,15 @@ def planned_rules(folder, config=None):
         for line in output.splitlines()
         if line.startswith(("rule ", "localrule "))
     }
+
+
+def rules_run(folder, *arguments, config=None):
+    """How many jobs of each rule a real run did."""
+    result = snakemake(folder, *arguments, config=config)
+    assert result.returncode == 0, result.stdout
+    return Counter(re.findall(r"^Finished jobid: \d+ \(Rule: (?!all\))(\w+)\)", result.stdout, re.M))
+
+
+def assert_same_results(first, second):
+    for name in ("scores", "predictions", "formulas", "generations", "fronts"):
+        pd.testing.assert_frame_equal(table(first, name), table(second, name), check_exact=True)

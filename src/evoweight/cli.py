@@ -14,6 +14,8 @@ import yaml
 from evoweight.errors import BAD_INPUT_STATUS, DataWarning, InputError, stop_if_any
 
 _PACKAGE = Path(__file__).parent
+# In a checkout the workflow is at the top; a wheel carries it along.
+_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").exists() else _PACKAGE.parents[1]
 _CONFIG_NAME = "config.yaml"
 _TEXT_KEYS = ("group_pattern", "decimal", "labels", "mirror", "columns.", "formulas.")
 
@@ -101,6 +103,7 @@ def _assignment(text: str) -> tuple[str, Any]:
 
 def _run(arguments: argparse.Namespace) -> int:
     from evoweight.parallel import usable_threads
+    from evoweight.samples.demo import BUILTIN
     from evoweight.storage import write_text
     from evoweight.workflow.run_config import config_for, read_config
 
@@ -112,18 +115,19 @@ def _run(arguments: argparse.Namespace) -> int:
     assignments = [*((key, value) for key, value in flags.items() if value is not None), *arguments.set]
     path = out / _CONFIG_NAME
     try:
+        is_demo = arguments.data in BUILTIN and not Path(arguments.data).exists()
         before = read_config(path) if path.exists() else {}
-        config = config_for(arguments.data, before, assignments, arguments.features)
+        start = before or (read_config(_ROOT / "config/config.yaml") if is_demo else {})
+        config = config_for(arguments.data, start, assignments, arguments.features)
         if config != before:
             write_text(path, yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
     except OSError as error:
         raise InputError(f"--out {arguments.out}: cannot be written ({error.strerror})") from None
-    # In a checkout, the Snakefile is at the top; a wheel carries it along.
-    snakefile = next(
-        file for file in (_PACKAGE / "bundled/Snakefile", _PACKAGE.parents[1] / "Snakefile") if file.exists()
-    )
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(snakefile), "--directory", str(out)]
-    command += ["--configfile", str(path), "--cores", str(arguments.cores or usable_threads(-1))]
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(_ROOT / "Snakefile")]
+    command += ["--configfile", str(path), "--directory", str(out)]
+    # A profile's cores are those of the cluster, and not of this machine.
+    if arguments.cores or not any(word.startswith("--profile") for word in arguments.snakemake):
+        command += ["--cores", str(arguments.cores or usable_threads(-1))]
     status = subprocess.run([*command, *arguments.snakemake], check=False).returncode
     return status if status in (0, BAD_INPUT_STATUS) else 1
 

@@ -1,6 +1,7 @@
 """Versioned HDF5 and JSON files, written whole or not at all."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,6 +24,9 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{uuid4().hex}.{path.name}")
     try:
         yield scratch
+        # A full disk may show only now, and a crash must not leave the name without the bytes.
+        with scratch.open("rb") as written:
+            os.fsync(written.fileno())
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -76,13 +80,6 @@ class Format:
                 f"{path}: format version {header['version']} is newer than this evoweight reads "
                 f"({self.version}). Upgrade evoweight."
             )
-
-
-def read_provenance(path: Path) -> dict[str, Any]:
-    if path.suffix == ".json":
-        return json.loads(path.read_bytes())["provenance"]
-    with h5py.File(path, "r", locking=False) as file:
-        return json.loads(file.attrs["provenance"])
 
 
 def put_state(group: h5py.Group, name: str, state: Any) -> None:

@@ -9,6 +9,7 @@ from benchmarks.reference_svm import exact_fitness, unit_rows
 from evoweight import EvolvedWeighting, TermWeighting
 from evoweight.search import fold_fitness, pair_program, paper
 from evoweight.search.fold_fitness import WORST, Fitness, FoldFitness
+from evoweight.search.journal import Journal
 from evoweight.search.pair_table import PairTable
 from evoweight.search.settings import PaperSettings
 from evoweight.search.trees import Breeder, seeded
@@ -120,7 +121,7 @@ def test_a_seed_gives_one_search_on_any_threads(changes):
 def run_with_fitness(monkeypatch, value_of, **settings):
     seen = []
     monkeypatch.setattr(paper, "FoldFitness", lambda *_: lambda f: seen.append(f) or Fitness(value_of(f)))
-    search = paper.PaperSearch(problem_of(*word_counts()), PaperSettings(**settings), 0, 1)
+    search = paper.PaperSearch(problem_of(*word_counts()), PaperSettings(**settings), 0, 1, Journal())
     return search.run(lambda _: None), seen
 
 

@@ -12,7 +12,7 @@ import yaml
 from commands import evoweight, snakemake, table
 from examples import TEXTURES, write_class_folders
 from sklearn.metrics import f1_score
-from studies import FEATURES, FOLD, SEARCH, TINY, planned_rules, write_study
+from studies import FEATURES, FOLD, SEARCH, TINY, write_study
 
 from evoweight import BagOfWords, EvolvedWeighting, load_model
 from evoweight.vocabulary.counts_file import read_counts
@@ -21,17 +21,6 @@ from evoweight.vocabulary.counts_file import read_counts
 def stored(path, name):
     with h5py.File(path) as file:
         return file[name][:]
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("study")
-    write_study(folder)
-    result = snakemake(folder, config=TINY)
-    assert result.returncode == 0, result.stdout
-    assert "evolved (quick)" in result.stdout
-    assert "tiny (phow, quick): evolution " in result.stdout
-    return folder
 
 
 def test_tables_have_the_public_columns_and_agree(finished):
@@ -116,27 +105,6 @@ def test_predict_names_bad_input_and_prints_no_rows(finished, tmp_path):
         result = evoweight(tmp_path, "predict", *arguments)
         assert (result.returncode, len(result.stdout.splitlines())) == (2, 1)
         assert message in result.stdout
-
-
-def test_only_what_changed_is_planned(finished, tmp_path):
-    folder = shutil.copytree(finished, tmp_path / "copy")
-    assert "Nothing to be done" in snakemake(folder, "--cores", "32").stdout
-    longer = TINY | {"search": TINY["search"] | {"quick": SEARCH | {"evaluations": 70}}}
-    assert planned_rules(folder, longer) == {
-        "search_formula",
-        "score_evolved",
-        "save_model",
-        "tabulate",
-        "draw",
-        "all",
-    }
-    sheet = folder / "my images/sheet.csv"
-    sheet.write_text(sheet.read_text().replace("brick/00.png,brick", "brick/00.png,grass"))
-    relabelled = planned_rules(folder, TINY)
-    assert "score_scheme" in relabelled
-    assert not relabelled & {"sample_descriptors", "learn_vocabulary", "count_shard"}
-    shutil.copy2(folder / "my images/grass/01.png", folder / "my images/grass/02.png")
-    assert "sample_descriptors" in planned_rules(folder)
 
 
 def test_evoweight_run_with_folds_and_odd_names(tmp_path):

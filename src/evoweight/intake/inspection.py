@@ -30,6 +30,8 @@ class Finding(NamedTuple):
     form: str = ""
     """What should be the same in all samples: an image's depth, or the length of descriptors."""
     blank: bool = False
+    size: int = 0
+    """Pixels, or values of descriptors."""
 
 
 def inspect_files(
@@ -63,7 +65,7 @@ def _key(path: Path) -> str:
     return str(path)
 
 
-def _inspect(path: Path, decode: Callable[..., tuple[str, bool]], settings: object) -> Finding:
+def _inspect(path: Path, decode: Callable[..., tuple[str, bool, int]], settings: object) -> Finding:
     digest = xxhash.xxh3_128()
     try:
         with path.open("rb") as file:
@@ -76,11 +78,11 @@ def _inspect(path: Path, decode: Callable[..., tuple[str, bool]], settings: obje
         return Finding(digest.hexdigest(), str(error))
 
 
-def _image(path: Path, settings: ImageSettings) -> tuple[str, bool]:
+def _image(path: Path, settings: ImageSettings) -> tuple[str, bool, int]:
     pixels, stored_type = read_pixels(path, settings)
-    return stored_type, bool((pixels == pixels[0, 0]).all())
+    return stored_type, bool((pixels == pixels[0, 0]).all()), pixels.shape[0] * pixels.shape[1]
 
 
-def _descriptors(path: Path, settings: ImportedSettings) -> tuple[str, bool]:
+def _descriptors(path: Path, settings: ImportedSettings) -> tuple[str, bool, int]:
     vectors = imported.describe(path, settings).vectors
-    return f"{vectors.shape[1]} dimensions" if len(vectors) else "", not np.any(vectors)
+    return f"{vectors.shape[1]} dimensions" if len(vectors) else "", not np.any(vectors), vectors.size

@@ -31,6 +31,7 @@ class Survey:
     warnings: list[str]
     problems: list[str]
     splits: Splits = field(default_factory=lambda: Splits([], [], [], {}))
+    columns: int = 0
     terms_digest: str = ""
     """Of what an imported file says of its columns, which the rows' digests leave out."""
 
@@ -65,6 +66,7 @@ def survey(
     by_sample = dict(zip(dataset.samples, findings, strict=True))
     found = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
     if imported:
+        found.columns = (imported.counts if isinstance(imported, ImportedCounts) else imported.cells).shape[1]
         about = (imported.layout, imported.terms) if isinstance(imported, ImportedCounts) else imported.form
         found.terms_digest = xxhash.xxh3_128_hexdigest(repr(about).encode())
     if settings.skip_unreadable:

@@ -70,6 +70,5 @@ def fronts(searches: Sequence[Search]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*KEY_COLUMNS, "size", "fitness", "formula"])
 
 
-def warnings(by_run: Iterable[tuple[Key, list[str]]]) -> pd.DataFrame:
-    rows = dict.fromkeys((key["dataset"], warning) for key, found in by_run for warning in found)
-    return pd.DataFrame(list(rows), columns=["dataset", "warning"])
+def warnings(found: Iterable[tuple[str, ...]]) -> pd.DataFrame:
+    return pd.DataFrame(list(dict.fromkeys(found)), columns=["dataset", "warning"])

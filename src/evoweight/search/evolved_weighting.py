@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
@@ -12,10 +13,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoweight.errors import InputError
 from evoweight.parallel import one_blas_thread, usable_threads
+from evoweight.search.journal import Journal
 from evoweight.search.paper import PaperSearch
 from evoweight.search.problem import Problem, Record
 from evoweight.search.robust import RobustSearch
-from evoweight.search.settings import DEFAULT_PRESET, PaperSettings, search_settings
+from evoweight.search.settings import DEFAULT_PRESET, PaperSettings, SearchSettings, search_settings
 from evoweight.vocabulary.layout import Layout
 from evoweight.weighting.counts import Counts, refuse_negative
 from evoweight.weighting.formula import weighting_text
@@ -73,6 +75,9 @@ class EvolvedWeighting(CountsTransformer):
 
     def fit(self, X: Counts, y: Any, groups: Any = None) -> Self:
         """Samples of one group are never validated against each other."""
+        return self._fit(X, y, groups, Journal())
+
+    def _fit(self, X: Counts, y: Any, groups: Any, journal: Journal) -> Self:
         settings = search_settings(self.preset, self.settings, "settings")
         weighting = WeightingSettings.parse(
             {"normalise": self.normalise, "class_reduction": self.class_reduction}
@@ -87,7 +92,8 @@ class EvolvedWeighting(CountsTransformer):
         problem = Problem(X, classes, groups, Layout.of(self.layout, X.shape[1]), weighting)
         search: Any = PaperSearch if isinstance(settings, PaperSettings) else RobustSearch
         with one_blas_thread():
-            outcome = search(problem, settings, self._seed(), usable_threads(self.n_jobs)).run(_report)
+            started = search(problem, settings, self._seed(), usable_threads(self.n_jobs), journal)
+            outcome = started.run(partial(_report, settings))
         self.formula_, self.fitness_ = weighting_text(outcome.weighting), outcome.fitness
         self.history_, self.front_, self._details = outcome.history, outcome.front, outcome.details
         self.fallback_ = None if outcome.details.get("evolved", True) else outcome.details["rival"]
@@ -106,7 +112,11 @@ class EvolvedWeighting(CountsTransformer):
         return int(check_random_state(self.random_state).randint(2**31))
 
 
-def _report(record: Record) -> None:
+def _report(settings: SearchSettings, record: Record) -> None:
+    if isinstance(settings, PaperSettings):
+        share = (record["generation"] + 1) / (settings.generations + 1)
+    else:
+        share = min(1, record["evaluations"] / settings.evaluations)
     _log.info(
-        "generation %(generation)d: fitness %(best_fitness).4f after %(evaluations)d evaluations", record
+        "%d%%: fitness %.4f in generation %d", 100 * share, record["best_fitness"], record["generation"]
     )

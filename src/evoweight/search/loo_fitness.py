@@ -40,8 +40,6 @@ class Assessment(NamedTuple):
     fitness: float
     weighting: Weighting
     """The candidate, with its shares turned into factors."""
-    credits: np.ndarray
-    """Each row's smoothed hit."""
 
 
 def credits(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
@@ -88,7 +86,7 @@ class LooFitness:
             scores = leave_out_scores(kernel, self._problem.classes, self._problem.groups)
             row_credits[view.unseen] = credits(scores, self._problem.classes)[view.unseen]
         weighting = tuple(map(_times, factors, (part.formula for part in candidate)))
-        return Assessment(float(self._balance @ row_credits), weighting, row_credits)
+        return Assessment(float(self._balance @ row_credits), weighting)
 
     def _kernel(self, blocks: list[Block], factors: list[float]) -> np.ndarray | None:
         """The Gram matrix of the joined and normalised rows, centred, with a mean diagonal of 1."""

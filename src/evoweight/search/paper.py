@@ -12,6 +12,7 @@ from deap import tools
 from evoweight.errors import InputError
 from evoweight.parallel import thread_map
 from evoweight.search.fold_fitness import Fitness, FoldFitness
+from evoweight.search.journal import Journal
 from evoweight.search.memo import Memo
 from evoweight.search.problem import Outcome, Problem, Record, Reporter
 from evoweight.search.settings import PaperSettings
@@ -47,7 +48,10 @@ def reduced(problem: Problem, settings: PaperSettings, seed: int) -> Problem:
 
 
 class PaperSearch:
-    def __init__(self, problem: Problem, settings: PaperSettings, seed: int, threads: int) -> None:
+    def __init__(
+        self, problem: Problem, settings: PaperSettings, seed: int, threads: int, journal: Journal
+    ) -> None:
+        self._journal = journal
         self._settings, self._seed, self._threads = settings, seed, threads
         self._problem = reduced(problem, settings, seed)
         self._fitness = FoldFitness(self._problem, settings, seed)
@@ -125,11 +129,19 @@ class PaperSearch:
         found = {formula: self._known.get(formula) for formula in formulas}
         new = [formula for formula, fitness in found.items() if fitness is None]
         values = {formula: fitness.value for formula, fitness in found.items() if fitness is not None}
-        for formula, fitness in zip(new, thread_map(self._fitness, new, self._threads), strict=True):
+        for formula, fitness in zip(new, thread_map(self._recalled, new, self._threads), strict=True):
             values[formula] = self._known.put(formula, fitness).value
             if fitness.weights:
                 self._trained[fitness.weights] = fitness.converged
         return [Individual(formula, values[formula]) for formula in formulas]
+
+    def _recalled(self, formula: Formula) -> Fitness:
+        def compute() -> tuple[float, str, bool]:
+            value, weights, converged = self._fitness(formula)
+            return float(value), weights.hex(), bool(converged)
+
+        value, weights, converged = self._journal.recall(formula, compute)
+        return Fitness(value, bytes.fromhex(weights), converged)
 
     def _record(self, generation: int, population: list[Individual], best: Individual) -> Record:
         return {

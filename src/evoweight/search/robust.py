@@ -1,8 +1,9 @@
 """The robust search: it starts from the standard schemes, races its candidates, and never returns worse."""
 
 import random
+from functools import partial
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,12 +11,13 @@ from evoweight.errors import InputError
 from evoweight.parallel import thread_map
 from evoweight.samples.folds import halves, stratified_folds, stratified_subset
 from evoweight.search.final_choice import choose
+from evoweight.search.journal import Journal
 from evoweight.search.loo_fitness import Assessment, Candidate, LooFitness, View
 from evoweight.search.problem import Outcome, Problem, Record, Reporter
 from evoweight.search.settings import RobustSettings
 from evoweight.search.trees import seeded
 from evoweight.search.variation import SYMBOLS, Variation
-from evoweight.weighting.formula import nodes_of, size_of, weighting_text
+from evoweight.weighting.formula import Formula, nodes_of, size_of, weighting_text
 from evoweight.weighting.schemes import SCHEMES, resolve
 from evoweight.weighting.statistics import SUPERVISED, learn_statistics
 from evoweight.weighting.terminals import statistics_for
@@ -34,7 +36,10 @@ class Member(NamedTuple):
 
 
 class RobustSearch:
-    def __init__(self, problem: Problem, settings: RobustSettings, seed: int, threads: int) -> None:
+    def __init__(
+        self, problem: Problem, settings: RobustSettings, seed: int, threads: int, journal: Journal
+    ) -> None:
+        self._journal = journal
         self._settings, self._seed, self._threads = settings, seed, threads
         rng = np.random.default_rng(seed)
         if len(problem.classes) > settings.max_rows:
@@ -105,7 +110,7 @@ class RobustSearch:
         wanted = list(
             dict.fromkeys([*(parent.candidate for _, parent in births), *(child for child, _ in births)])
         )
-        seen = dict(zip(wanted, thread_map(look.assess, wanted, self._threads), strict=True))
+        seen = dict(zip(wanted, thread_map(partial(self._assess, look), wanted, self._threads), strict=True))
         promise = {
             child: parent.score + self._score(after) - (self._score(before) if before else 0)
             for child, parent in births
@@ -119,8 +124,16 @@ class RobustSearch:
         self._extend_front(members)
         return members
 
+    def _assess(self, look: LooFitness, candidate: Candidate) -> Assessment | None:
+        def compute() -> Any:
+            found = look.assess(candidate)
+            return found and [found.fitness, [formula.nodes for formula in found.weighting]]
+
+        stored = self._journal.recall(([self._fitness, *self._looks].index(look), candidate), compute)
+        return stored and Assessment(stored[0], tuple(Formula(tuple(nodes)) for nodes in stored[1]))
+
     def _member(self, candidate: Candidate) -> Member | None:
-        assessment = self._fitness.assess(candidate)
+        assessment = self._assess(self._fitness, candidate)
         return assessment and Member(candidate, assessment, self._score(assessment))
 
     def _score(self, assessment: Assessment) -> float:
@@ -137,7 +150,7 @@ class RobustSearch:
 
     def _pareto_front(self) -> list[Record]:
         front: list[Record] = []
-        for size, (fitness, weighting, _) in sorted(self._front.items()):
+        for size, (fitness, weighting) in sorted(self._front.items()):
             if not front or fitness > front[-1]["fitness"]:
                 front.append({"size": size, "fitness": fitness, "formula": weighting_text(weighting)})
         return front

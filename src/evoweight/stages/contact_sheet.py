@@ -8,6 +8,9 @@ from evoweight.report.contact_sheet import contact_sheet
 from evoweight.report.style import paper_style, save
 from evoweight.samples.images import load_image
 from evoweight.stages.job import Job, run
+from evoweight.storage import Format
+
+_SHEET = Format("evoweight-contact-sheet", 1)
 
 
 def main(job: Job) -> None:
@@ -23,6 +26,7 @@ def main(job: Job) -> None:
             contact_sheet({label: map(pixels, shown) for label, shown in job.settings["samples"].items()}),
             job.outputs("sheet"),
         )
+    _SHEET.write_json(job.output("provenance"), job.provenance(), {})
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from evoweight.report import figures
 from evoweight.report.rank_diagram import critical_differences
 from evoweight.report.style import paper_style, save
-from evoweight.report.table_files import read_csv
+from evoweight.report.table_files import REPORT, read_csv
 from evoweight.stages.job import Job, run
 
 
@@ -18,6 +18,7 @@ def main(job: Job) -> None:
         for name, (draw, table) in drawings.items():
             if job.outputs(name):
                 save(draw(read_csv(job.input(table))), job.outputs(name))
+    REPORT.write_json(job.output("provenance"), job.provenance(), {})
 
 
 if __name__ == "__main__":

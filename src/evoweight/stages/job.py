@@ -1,25 +1,26 @@
 """What every stage shares: its job file, its log, its provenance and its exit status."""
 
 import argparse
+import contextlib
 import gc
 import json
 import logging
+import platform
 import sys
 import time
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-import xxhash
-
 from evoweight.errors import BAD_INPUT_STATUS, DataWarning, InputError
-from evoweight.storage import read_provenance, write_text
+from evoweight.provenance import content_digest, has_provenance, read_provenance
+from evoweight.storage import write_text
 
-_LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "deap", "pillow")
+_LIBRARIES = ("evoweight", "numpy", "scipy", "scikit-learn", "numba", "deap", "pillow")
 _SECONDS_BETWEEN_PROGRESS = 15
 
 log = logging.getLogger("evoweight")
@@ -57,21 +58,32 @@ class Job:
     def provenance(self) -> dict[str, Any]:
         """What made an output. Warnings travel with it, so that the report has those of every stage."""
         files = [file for name in self.recipe["input"] for file in self.inputs(name)]
-        inputs = {str(file): read_provenance(file) for file in files if file.suffix in (".h5", ".json")}
-        digests = {file: upstream["digest"] for file, upstream in inputs.items()}
-        inherited = [warning for upstream in inputs.values() for warning in upstream["warnings"]]
+        upstream = {file: read_provenance(file) for file in files if has_provenance(file)}
+        identities = {str(f): upstream[f]["id"] if f in upstream else content_digest(f) for f in files}
+        inherited = [warning for found in upstream.values() for warning in found["warnings"]]
         return {
-            "digest": xxhash.xxh3_128_hexdigest(
-                " ".join([self.recipe["digest"], *digests.values()]).encode()
-            ),
+            # Never the same twice: another processor or library may give other numbers for the same job.
+            "id": uuid4().hex,
+            "stage": self.recipe["stage"],
+            "wildcards": self.recipe["wildcards"],
             "recipe": self.recipe["digest"],
             "code": self.recipe["code"],
             # Lists of samples are long, and the recipe's digest covers them.
             "settings": {k: v for k, v in self.settings.items() if k not in ("samples", "splits", "train")},
-            "inputs": digests,
-            "versions": {library: version(library) for library in _LIBRARIES},
+            "inputs": identities,
+            "outputs": [str(file) for name in self.recipe["output"] for file in self.outputs(name)],
+            "versions": _versions(),
             "warnings": list(dict.fromkeys([*inherited, *self.warnings])),
         }
+
+
+def _versions() -> dict[str, str]:
+    """In a conda environment, evoweight is on the path but not installed."""
+    found = {"python": platform.python_version()}
+    for library in _LIBRARIES:
+        with contextlib.suppress(PackageNotFoundError):
+            found[library] = version(library)
+    return found
 
 
 class _Throttle(logging.Filter):

@@ -2,12 +2,13 @@
 
 from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores_file import Scores, read_folds
+from evoweight.provenance import read_provenance
 from evoweight.report import ensemble_tables, paper_tables, records
 from evoweight.report.table_files import REPORT, write_csv, write_markdown
 from evoweight.report.verdicts import verdicts
 from evoweight.search.formula_file import FORMULA
 from evoweight.stages.job import Job, run
-from evoweight.storage import read_provenance, write_text
+from evoweight.storage import write_text
 from evoweight.weighting.operators import PROTECTION_NOTE
 
 _CAPTIONS = {
@@ -29,7 +30,12 @@ def main(job: Job) -> None:
     ensembles = list(zip(settings["ensembles"], job.inputs("ensembles"), strict=True))
     results = with_best_standard([Result(key, Scores.read(file)) for key, file in runs], settings["standard"])
     searches = list(zip(settings["searches"], map(FORMULA.read_json, job.inputs("formulas")), strict=True))
-    warnings = records.warnings((key, read_provenance(file)["warnings"]) for key, file in runs + ensembles)
+    unfinished = settings.get("unfinished", [])
+    found = (
+        (key["dataset"], text) for key, file in runs + ensembles for text in read_provenance(file)["warnings"]
+    )
+    warnings = records.warnings([*map(tuple, unfinished), *found])
+    partial = "".join(f"PARTIAL REPORT ({dataset}): {note}.\n" for dataset, note in unfinished)
     formulas = records.formulas(results)
     results += [
         Result(key | {"fold": fold}, found)
@@ -60,10 +66,10 @@ def main(job: Job) -> None:
     for name, table in tables.items():
         write_csv(job.output(name), table)
     for name, caption in _CAPTIONS.items():
-        write_markdown(job.output(f"{name}_md"), tables[name], caption)
+        write_markdown(job.output(f"{name}_md"), tables[name], partial + caption)
     sections = [*paper_tables.summary(comparison), *ensemble_tables.summary(scores)]
     sections += ["\n".join(f"warning ({dataset}): {text}" for dataset, text in warnings.to_numpy())]
-    sections += ["\n".join(tables["verdicts"].verdict)]
+    sections += ["\n".join(tables["verdicts"].verdict), partial.strip()]
     write_text(job.output("summary"), "\n\n".join(filter(None, sections)) + "\n")
     REPORT.write_json(job.output("provenance"), job.provenance(), {})
 

@@ -74,7 +74,7 @@ class EnsemblePlan:
 
     def fusion_inputs(self, w: Wildcards) -> Inputs:
         inputs = {"splits": files(paths.SPLITS, [w])}
-        for at, part in enumerate(self._parts(w)):
+        for at, part in enumerate(self._study.parts(w)):
             found = (
                 self.reduction_inputs(part)
                 if self._study.has_words(part)
@@ -85,7 +85,7 @@ class EnsemblePlan:
 
     def fused_model_inputs(self, w: Wildcards) -> Inputs:
         final = self._study.final(w)
-        words = list(filter(self._study.has_words, self._parts(final)))
+        words = list(filter(self._study.has_words, self._study.parts(final)))
         return self.fusion_inputs(final) | {"vocabulary": files(paths.VOCABULARY, words)}
 
     def ensemble_model_inputs(self, w: Wildcards) -> Inputs:
@@ -97,7 +97,11 @@ class EnsemblePlan:
 
     def reduction_settings(self, w: Wildcards) -> Json:
         weighting = self._study.config.weighting.model_dump(mode="json")
-        return {"weighting": weighting, "components": self._sizes(w).components}
+        return {
+            "weighting": weighting,
+            "components": self._sizes(w).components,
+            "rivals": self._study.rivals(w),
+        }
 
     def member_settings(self, w: Wildcards) -> Json:
         return {"member": w["method"], "parameters": member_parameters(self._sizes(w))[w["method"]]}
@@ -107,10 +111,14 @@ class EnsemblePlan:
 
     def fusion_settings(self, w: Wildcards) -> Json:
         shared = self._study.config.model_dump(mode="json", include={"weighting", "scoring"})
-        return shared | {"fold": w["fold"], "parts": len(self._parts(w))}
+        return shared | {
+            "fold": w["fold"],
+            "parts": len(self._study.parts(w)),
+            "inputs": self.fusion_inputs(w),
+        }
 
     def fused_model_settings(self, w: Wildcards) -> Json:
-        features = [self._study.features(part).model_dump(mode="json") for part in self._parts(w)]
+        features = [self._study.features(part).model_dump(mode="json") for part in self._study.parts(w)]
         return self.fusion_settings(self._study.final(w)) | {"features": features}
 
     def ensemble_model_settings(self, w: Wildcards) -> Json:
@@ -120,7 +128,7 @@ class EnsemblePlan:
         return self._study.source_settings(w) | {
             "fold": self._study.final(w)["fold"],
             "ensemble": method | {"settings": self._sizes(w).model_dump(mode="json")},
-            **(self.reduction_settings(w) if self._study.has_words(w) else {}),
+            **(self.reduction_settings(self._study.final(w)) if self._study.has_words(w) else {}),
         }
 
     def table_settings(self, w: Wildcards) -> Json:
@@ -137,9 +145,6 @@ class EnsemblePlan:
                 yield from (
                     {"dataset": key, "features": _joined_id(dataset), "preset": p} for p in self._presets
                 )
-
-    def _parts(self, w: Wildcards) -> list[Wildcards]:
-        return [{**w, "features": paths.safe_id(name)} for name in self._study.dataset(w).features]
 
     def _columns(self, w: Wildcards) -> list[str]:
         return (

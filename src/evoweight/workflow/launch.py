@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -12,11 +13,13 @@ import xxhash
 import yaml
 from snakemake.utils import update_config
 
-from evoweight.code_digest import code_digest
 from evoweight.errors import BAD_INPUT_STATUS, InputError
 from evoweight.storage import write_text
 from evoweight.workflow import paths
 from evoweight.workflow.cores import Cores
+from evoweight.workflow.ledger import Ledger
+from evoweight.workflow.partial_report import Files, finished_part
+from evoweight.workflow.recipes import Recipes, module_of, recipe_of
 from evoweight.workflow.study import Json, Study, Wildcards
 
 
@@ -33,58 +36,77 @@ def plan(config: Mapping[str, Any], configfiles: Any, demo: Path) -> Study:
 
 
 class Launcher:
-    def __init__(self, cores: Cores, conda: bool) -> None:
-        self._cores = cores
+    def __init__(self, recipes: Recipes, cores: Cores, conda: bool) -> None:
+        self._recipes, self._cores = recipes, cores
         source = shlex.quote(str(Path(__file__).parents[2]))
         self._python = f"PYTHONPATH={source} python" if conda else shlex.quote(sys.executable)
 
     def __call__(self, stage: str, settings_of: Callable[[Wildcards], Json]) -> dict[str, Callable[..., str]]:
-        """A rule's `params`: a digest of its settings and code, which triggers reruns, and its command."""
-        module = f"evoweight.stages.{stage}"
+        """A rule's `params`: its command. Snakemake does not track it; the ledger decides what reruns."""
+        self._recipes.settings_of[stage] = settings_of
+        return self._params(lambda wildcards: self._recipes.recipe(stage, wildcards))
 
-        def recipe(wildcards: Any) -> Json:
-            return {
-                "stage": stage,
-                "code": code_digest(module),
-                "settings": settings_of(dict(wildcards.items())),
-            }
+    def showing(self, text_of: Callable[[Wildcards], Json]) -> dict[str, Callable[..., str]]:
+        return self._params(lambda wildcards: recipe_of("show", wildcards, text_of(wildcards)))
 
-        def digest(wildcards: Any) -> str:
-            return _digest(json.dumps(recipe(wildcards)))
+    def _params(self, recipe: Callable[[Wildcards], Json]) -> dict[str, Callable[..., str]]:
+        jobs: dict[str, str] = {}
 
-        # Snakemake does not track a param that depends on `input`, `output` or `threads`.
         def command(wildcards: Any, input: Any, output: Any, threads: int) -> str:
-            job = json.dumps(
-                recipe(wildcards)
-                | {
-                    "digest": digest(wildcards),
-                    "name": " ".join([stage, *(f"{k}={v}" for k, v in wildcards.items())]),
-                }
-                | {
-                    "input": _named_files(input),
-                    "output": _named_files(output),
-                    "errors": str(paths.INPUT_ERRORS),
-                }
-            )
-            # Named by its content, so a dry run or a second run cannot change what a waiting job will read.
-            file = paths.JOBS / f"{stage}-{_digest(job)}.json"
-            if not file.exists():
-                write_text(file, job)
+            if (key := repr(list(wildcards))) not in jobs:
+                jobs[key] = _job_arguments(
+                    recipe(dict(wildcards.items())), _named_files(input), _named_files(output)
+                )
             # Stages spread work over threads of their own, on one BLAS thread each.
             blas = "OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1"
-            return f"{blas} {self._python} -m {module} {file} --threads {self._cores.real(int(threads))}"
+            return f"{blas} {self._python} -m {jobs[key]} --threads {self._cores.real(int(threads))}"
 
-        return {"digest": digest, "command": command}
+        return {"command": command}
+
+    def report_what_finished(self, tabulate: Any, draw: Any, ledger: Ledger) -> None:
+        """Takes the two rules. Their files then differ from the plan, so the next run makes them again."""
+        ledger.forget()
+        planned = self._recipes.recipe("tabulate", {})["settings"]
+        settings, inputs = finished_part(planned, _named_files(tabulate.input), ledger.is_current)
+        if not settings["unfinished"] or not any(inputs.values()):
+            return
+        for old in draw.output:
+            Path(old).unlink(missing_ok=True)
+        drawn = _named_files(draw.output)
+        wanted = {"provenance", *figure_names(bool(inputs["searches"]), bool(inputs["ensembles"]))}
+        figures = self._recipes.recipe("draw", {})
+        for recipe, given, made, rule in (
+            (recipe_of("tabulate", {}, settings), inputs, _named_files(tabulate.output), tabulate),
+            (figures, _named_files(draw.input), {name: drawn[name] for name in wanted}, draw),
+        ):
+            log = Path(rule.log[0])
+            log.parent.mkdir(parents=True, exist_ok=True)
+            arguments = [*_job_arguments(recipe, given, made).split(), "--log", str(log)]
+            if subprocess.run([sys.executable, "-m", *arguments], check=False).returncode:
+                return
+        print(f"\n{Path(tabulate.output.summary).read_text(encoding='utf-8')}")
 
 
-def _digest(text: str) -> str:
-    return xxhash.xxh3_128_hexdigest(text.encode())
+def figure_names(searches: bool, ensembles: bool) -> list[str]:
+    return ["gains", "terminals", "fitness"] * searches + ["ranks"] * ensembles
 
 
-def _named_files(files: Any) -> dict[str, list[str]]:
-    return {
-        name: [str(file)] if isinstance(file, str) else list(map(str, file)) for name, file in files.items()
-    }
+def _job_arguments(recipe: Json, inputs: Files, outputs: Files) -> str:
+    """The stage's module and its job file."""
+    name = " ".join([recipe["stage"], *(f"{k}={v}" for k, v in recipe["wildcards"].items())])
+    job = json.dumps(
+        recipe | {"name": name, "input": inputs, "output": outputs, "errors": str(paths.INPUT_ERRORS)}
+    )
+    # Named by its content, so a dry run or a second run cannot change what a waiting job will read.
+    file = paths.JOBS / f"{recipe['stage']}-{xxhash.xxh3_128_hexdigest(job.encode())}.json"
+    if not file.exists():
+        write_text(file, job)
+    return f"{module_of(recipe['stage'])} {file}"
+
+
+def _named_files(files: Any) -> Files:
+    named = ((name, file) for name, file in files.items() if name != "changed")
+    return {name: [str(file)] if isinstance(file, str) else list(map(str, file)) for name, file in named}
 
 
 def forget_input_errors() -> None:
@@ -99,11 +121,11 @@ def stop_on_input_errors() -> None:
         sys.exit(BAD_INPUT_STATUS)
 
 
-def print_summary(started: float) -> None:
+def print_summary(started: float, prefix: str) -> None:
     """Only if this run wrote it: one that stopped at an earlier target has left it stale."""
-    summary = Path(paths.SUMMARY)
+    summary = Path(prefix + paths.SUMMARY)
     if summary.exists() and summary.stat().st_mtime >= started:
         print(f"\n{summary.read_text(encoding='utf-8')}")
         for name, folder in (("Tables", paths.TABLES), ("Figures", paths.FIGURES), ("Models", paths.MODELS)):
-            if Path(folder).is_dir():
-                print(f"{name}: {Path(folder).resolve()}")
+            if Path(prefix + folder).is_dir():
+                print(f"{name}: {Path(prefix + folder).resolve()}")

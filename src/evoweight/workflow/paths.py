@@ -11,6 +11,7 @@ DERIVED = "data/derived"
 JOBS = Path(DERIVED, ".jobs")
 INSPECTIONS = Path(DERIVED, ".inspections")
 INPUT_ERRORS = Path(DERIVED, ".input-errors")
+MARKER = DERIVED + "/.changed"
 
 _FEATURES = DERIVED + "/{dataset}/{features}"
 _FOLD = _FEATURES + "/fold-{fold}"
@@ -21,6 +22,7 @@ SHARD_COUNTS = _FEATURES + "/shard-counts/{shard}.h5"
 VOCABULARY = _FOLD + "/vocabulary.h5"
 COUNTS = _FOLD + "/counts.h5"
 FORMULA = _FOLD + "/search/{preset}/seed-{seed}.json"
+SEARCH_LOG = "logs/search_formula/{dataset}/{features}/fold-{fold}/{preset}-{seed}.log"
 SCHEME_SCORES = _FOLD + "/scores/{method}.h5"
 EVOLVED_SCORES = _FOLD + "/scores/evolved/{preset}/seed-{seed}.h5"
 
@@ -33,6 +35,9 @@ FUSED_SCORES = _FOLD + "/scores/fused/{preset}.h5"
 TABLES = "reports/tables"
 FIGURES = "reports/figures"
 SUMMARY = TABLES + "/summary.txt"
+TABLES_RECORD = TABLES + "/provenance.json"
+FIGURES_RECORD = FIGURES + "/provenance.json"
+CONTACT_RECORD = FIGURES + "/samples/{dataset}/{features}.json"
 CONTACT_SHEET = FIGURES + "/samples/{dataset}/{features}.png"
 MODELS = "reports/models"
 MODEL = MODELS + "/{dataset}/{features}/{preset}/{method}.h5"

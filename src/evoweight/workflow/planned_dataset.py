@@ -44,6 +44,8 @@ class PlannedDataset:
         except InputError as error:
             raise InputError(f"data set '{name}': {error}") from None
         self.splits = self.survey.splits
+        self.class_count = len(set(self.splits.labels))
+        self.sizes = {sample.name: found.size for sample, found in self.survey.findings.items()}
         self.all_features = "+".join(self.features)
 
     def _features(self, name: str, config: Config) -> FeatureSettings | None:

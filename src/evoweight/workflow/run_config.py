@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from evoweight.errors import InputError
+from evoweight.samples.demo import BUILTIN
 from evoweight.samples.public import PUBLIC
 from evoweight.workflow.config import Config
 
@@ -28,14 +29,14 @@ def config_for(
 ) -> Json:
     """`before`, with the data and the dotted keys set. A key that is not the config's is the data set's."""
     path = Path(os.path.abspath(data))  # noqa: PTH100  Unlike `resolve`, it keeps the name of a link.
-    if not path.exists() and data not in PUBLIC:
+    if not path.exists() and data not in (*PUBLIC, *BUILTIN):
         raise InputError(f"{data}: no such folder or file")
     name = path.name if path.is_dir() else path.stem
     if others := set(map(str, before.get("datasets", {}))) - {name}:
         raise InputError(
             f"the config in --out belongs to other data ({', '.join(others)}); choose another folder"
         )
-    source = {"path": str(path)} if path.exists() else {"public": data}
+    source = {"path": str(path)} if path.exists() else {"public" if data in PUBLIC else "builtin": data}
     dataset = (
         next(iter(before.get("datasets", {}).values()), {})
         | source

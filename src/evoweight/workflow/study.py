@@ -89,6 +89,10 @@ class Study:
             return files(paths.EVOLVED_SCORES, [{**w, "seed": seed} for seed in self._seeds()])
         return files(paths.SCHEME_SCORES, [{**w, "method": method} for method in self.config.schemes])
 
+    def parts(self, w: Wildcards) -> list[Wildcards]:
+        """With each of the data set's features."""
+        return [{**w, "features": paths.safe_id(name)} for name in self.dataset(w).features]
+
     def final(self, w: Wildcards) -> Wildcards:
         """With the fold that a model is trained on."""
         return {**w, "fold": list(self.dataset(w).splits.folds)[-1]}
@@ -138,7 +142,11 @@ class Study:
         return {"features": self.features(w).descriptor_settings(), "samples": self.dataset(w).examples()}
 
     def model_settings(self, w: Wildcards) -> Json:
-        return self.config.model_dump(mode="json", include={"weighting", "scoring"}) | self.source_settings(w)
+        return (
+            self.config.model_dump(mode="json", include={"weighting", "scoring"})
+            | self.source_settings(w)
+            | {"rivals": self.model_inputs(w)["rivals"]}
+        )
 
     def source_settings(self, w: Wildcards) -> Json:
         features = self.features(w)
