@@ -11,7 +11,7 @@ from pathlib import Path
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import images, scale, scoring, search, tables
+from benchmarks import images, planning, scale, scoring, search, tables
 from benchmarks.common import Folders, Row
 
 BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
@@ -27,6 +27,7 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "largest-search": scale.largest_search,
     "many-samples": scale.many_samples,
     "extraction": scale.extraction,
+    "planning": planning.nothing_to_do,
 }
 
 

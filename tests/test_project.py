@@ -1,5 +1,7 @@
 """Files that repeat facts of the code must not drift from it."""
 
+import re
+import tomllib
 from pathlib import Path
 
 import yaml
@@ -35,5 +37,9 @@ def test_shipped_configs_are_valid():
 
 def test_the_conda_environment_follows_the_lock_file():
     locked = {line.split()[0] for line in (ROOT / "requirements.lock").read_text().splitlines()}
-    _, *pins = yaml.safe_load((ROOT / "envs/evoweight.yaml").read_text())["dependencies"]
-    assert {pin.removeprefix("python-").replace("-base", "").replace("=", "==") for pin in pins} <= locked
+    text = (ROOT / "envs/evoweight.yaml").read_text()
+    pins = re.findall(r"- (?:python-)?([\w-]+?)(?:-base)?==?(?:\S+ +# locked: )?(\S+)", text)
+    assert {f"{name}=={version}" for name, version in pins if name != "python"} <= locked
+    required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    only_for_planning = {"snakemake", "pyyaml", "pooch"}
+    assert {re.split("[>=]", line)[0] for line in required} - only_for_planning <= {name for name, _ in pins}

@@ -36,7 +36,7 @@ class Journal:
         key = xxhash.xxh3_128_hexdigest(repr(question).encode())
         if key in self.known:
             return self.known[key]
-        answer = compute()
+        answer = self.known[key] = compute()
         entry = json.dumps([key, answer]).encode()
         with self._lock, self._path.open("ab", buffering=0) as file:
             file.write(b"\n" + self._checksum(entry) + b" " + entry)

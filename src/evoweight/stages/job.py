@@ -30,6 +30,8 @@ log = logging.getLogger("evoweight")
 class Job:
     recipe: dict[str, Any]
     threads: int
+    benchmark: str = ""
+    """Snakemake's record of time and memory, whose date it counts among those of the outputs."""
     warnings: list[str] = field(default_factory=list)
 
     @property
@@ -72,6 +74,7 @@ class Job:
             "settings": {k: v for k, v in self.settings.items() if k not in ("samples", "splits", "train")},
             "inputs": identities,
             "outputs": [str(file) for name in self.recipe["output"] for file in self.outputs(name)],
+            "benchmark": self.benchmark,
             "versions": _versions(),
             "warnings": list(dict.fromkeys([*inherited, *self.warnings])),
         }
@@ -105,7 +108,9 @@ def run(stage: Callable[[Job], None]) -> None:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--log", type=Path, required=True)
     arguments = parser.parse_args()
-    job = Job(json.loads(arguments.job.read_bytes()), arguments.threads)
+    job = Job(
+        json.loads(arguments.job.read_bytes()), arguments.threads, str(arguments.log.with_suffix(".tsv"))
+    )
     console = logging.StreamHandler()
     console.addFilter(_Throttle())
     console.setFormatter(logging.Formatter(f"[{job.recipe['name']}] %(message)s"))

@@ -124,15 +124,14 @@ class Config(Settings):
         for preset in PRESETS:
             search_settings(preset, getattr(self.search, preset), f"search.{preset}")
         for name, dataset in self.datasets.items():
-            try:
-                known(dataset.features or (), [*self.features, *KINDS, *IMPORTED], "features")
-                known(
-                    tuple(self.ensembles.chosen(dataset.ensembles)),
-                    [*METHODS, *self.ensembles.custom],
-                    "method",
-                )
-            except ValueError as error:
-                raise ValueError(f"datasets.{name}: {error}") from None
+            for key, chosen, options in (
+                ("features", dataset.features or (), [*self.features, *KINDS, *IMPORTED]),
+                ("ensembles", self.ensembles.chosen(dataset.ensembles), [*METHODS, *self.ensembles.custom]),
+            ):
+                try:
+                    known(tuple(chosen), options, key)
+                except ValueError as error:
+                    raise ValueError(f"datasets.{name}.{key}: {error}") from None
             for preset in PRESETS:
                 search_settings(preset, getattr(dataset.search, preset), f"datasets.{name}.search.{preset}")
         return self

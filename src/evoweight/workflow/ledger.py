@@ -56,7 +56,7 @@ class Ledger:
                 if stored["recipe"] == self._recipes.digest(stored["stage"], stored["wildcards"]) and all(
                     self._identity(file) == known for file, known in stored["inputs"].items()
                 ):
-                    _date_after(stored["outputs"], stored["inputs"])
+                    _date_after([*stored["outputs"], stored["benchmark"]], stored["inputs"])
                     self._current[path] = stored
             except (OSError, LookupError, ValueError):
                 pass  # Missing, damaged, or of a job that the config no longer has.
