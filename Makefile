@@ -11,7 +11,7 @@ demo: $(INSTALLED)
 install: $(INSTALLED)
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal --durations 15
 
 test-wheel: $(INSTALLED)
 	$(BIN)/pytest -m wheel

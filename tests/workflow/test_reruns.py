@@ -56,8 +56,7 @@ def test_a_corrected_label(study):
     assert rules_run(study) == COUNTS_ON + Counter(split=1, contact_sheet=1)
 
 
-@pytest.mark.parametrize("change", ["added", "removed", "changed"])
-def test_an_image_deep_in_the_folders_reruns_its_shard_alone(tmp_path, change):
+def test_an_image_deep_in_the_folders_reruns_its_shard_alone(tmp_path):
     def draw(path, number):
         path.parent.mkdir(parents=True, exist_ok=True)
         Image.new("RGB", (8, 8), (number % 256, number // 256, 0)).save(path)
@@ -67,13 +66,14 @@ def test_an_image_deep_in_the_folders_reruns_its_shard_alone(tmp_path, change):
     shards = [f"data/derived/many/dct/descriptors/{shard}.h5" for shard in (0, 1)]
     config = {"datasets": {"many": {"path": "images", "features": ["dct"]}}}
     assert rules_run(tmp_path, *shards, config=config) == {"sample_descriptors": 2}
-    image = tmp_path / f"images/0/a/b/{'new' if change == 'added' else 0}.png"
-    if change == "removed":
-        image.unlink()
-    else:
-        draw(image, 999)
-        os.utime(image, (1, 1))
-    assert rules_run(tmp_path, *shards) == {"sample_descriptors": 1}
+    image = tmp_path / "images/0/a/b/new.png"
+    for number in (998, 999, None):  # Added, changed and removed.
+        if number:
+            draw(image, number)
+            os.utime(image, (1, 1))
+        else:
+            image.unlink()
+        assert rules_run(tmp_path, *shards) == {"sample_descriptors": 1}
 
 
 def test_a_changed_image_reruns_all_that_follows(study):
