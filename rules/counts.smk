@@ -94,7 +94,7 @@ rule join_counts:
     benchmark:
         "logs/join_counts/{dataset}/{features}/fold-{fold}.tsv"
     wildcard_constraints:
-        features="(?!counts/)" + paths.ID_PATTERN,
+        features=f"(?!counts/){paths.ID_PATTERN}",
     conda:
         "../envs/evoweight.yaml"
     threads: cores.one
