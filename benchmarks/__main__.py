@@ -17,7 +17,8 @@ from benchmarks.common import Folders, Row
 BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "search-caltech": partial(search.whole_search, "caltech_165x3000", 150, 100),
     "search-scenes": partial(search.whole_search, "scenes_1500x2000", 50, 25),
-    "two-cores": search.two_cores,
+    "two-cores": partial(search.two_cores, "paper", "caltech_165x3000"),
+    "two-cores-robust": partial(search.two_cores, "robust", "scenes_1500x2000"),
     "phow": images.phow,
     "ltp": images.ternary_patterns,
     "tables": tables.default_ensemble,

@@ -121,12 +121,7 @@ def _agreement(
     yield from outliers
 
 
-def two_cores(folders: Folders) -> Iterator[Row]:
-    yield from _on_two_cores("paper", "caltech_165x3000", folders)
-    yield from _on_two_cores("robust", "scenes_1500x2000", folders)
-
-
-def _on_two_cores(preset: str, shape: str, folders: Folders) -> Iterator[Row]:
+def two_cores(preset: str, shape: str, folders: Folders) -> Iterator[Row]:
     counts, classes = search_matrix(folders, shape)
     seconds, histories = [], []
     for threads in (2, 1):

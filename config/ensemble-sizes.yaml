@@ -2,9 +2,9 @@
 version: 1
 
 datasets:
-  haberman: {path: data/uci/haberman.data, columns: {label: last}, split: {folds: 3}}
-  heart: {path: data/uci/heart.dat, columns: {label: last}, split: {folds: 3}}
-  sonar: {path: data/uci/sonar.all-data, columns: {label: last}, split: {folds: 3}}
+  haberman: {path: data/uci/haberman.data, columns: {label: last}, split: {folds: 2}}
+  heart: {path: data/uci/heart.dat, columns: {label: last}, split: {folds: 2}}
+  sonar: {path: data/uci/sonar.all-data, columns: {label: last}, split: {folds: 2}}
 
 ensembles:
   presets: [robust, paper]

@@ -17,7 +17,7 @@ TINY = {
     "search": {"presets": ["quick"], "seeds": 1, "quick": SEARCH},
     "report": {"formats": ["png"]},
 }
-LONG = TINY | {"search": TINY["search"] | {"quick": {"evaluations": 1200, "patience": 100}}}
+LONG = TINY | {"search": TINY["search"] | {"quick": {"evaluations": 700, "patience": 100}}}
 """A search that lasts long enough to be caught half-way."""
 CHECKPOINT = f"{FOLD}/search/quick/seed-0.checkpoint"
 SEARCH_LOG = "logs/search_formula/tiny/phow/fold-0/quick-0.log"

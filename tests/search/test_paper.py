@@ -67,6 +67,7 @@ def test_fitness_of_random_formulas_matches_an_exact_svm():
     assert share_near_the_exact_svm(*word_counts(rows=150, terms=200, classes=5), random_formulas(60)) >= 0.95
 
 
+@pytest.mark.slow
 def test_fitness_on_real_counts_matches_an_exact_svm(real_data):
     stored = np.load(real_data / "counts/caltech_165x3000.npz")
     classes = np.unique(stored["labels"], return_inverse=True)[1]

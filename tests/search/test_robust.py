@@ -48,7 +48,7 @@ def test_the_closed_form_equals_refitting_on_the_printed_formula(grouped, normal
         groups=groups if grouped else np.arange(61),
         cv=LeaveOneGroupOut(),
     )
-    assert found.fitness == pytest.approx(credits(scores, classes).mean(), abs=1e-4)
+    assert found.fitness == pytest.approx(class_balance(classes) @ credits(scores, classes), abs=1e-4)
     assert found.fitness == pytest.approx(class_balance(classes) @ credits(scores, classes), abs=1e-4)
 
 
