@@ -1,5 +1,6 @@
 """The check of a data set: everything that is wrong with it, found at once, and its split."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
+from evoweight.code_digest import code_digest
 from evoweight.descriptors.settings import ImportedSettings
 from evoweight.errors import InputError, some
 from evoweight.intake.imported_counts import ImportedCounts
@@ -18,7 +20,7 @@ from evoweight.samples.checks import duplicate_warnings, spelling_warnings, spli
 from evoweight.samples.dataset import Sample
 from evoweight.samples.folds import stratified_folds
 from evoweight.samples.splits import split_samples
-from evoweight.samples.splits_file import ALL_ROWS, Splits
+from evoweight.samples.splits_file import ALL_ROWS, SPLITS, Splits
 
 
 @dataclass
@@ -73,12 +75,9 @@ def survey(
         found.keep({sample for sample, finding in by_sample.items() if not finding.problem}, "unreadable")
     found.problems += [finding.problem for finding in found.findings.values() if finding.problem]
     _check_contents(found, settings)
-    try:
-        found.splits = _split(list(found.findings), settings)
-    except InputError as error:
-        found.problems.append(str(error))
-    if kind != "table":
-        found.problems += dict.fromkeys(_inner_fold_problems(found.splits, inner_folds))
+    inner_folds = {} if kind == "table" else inner_folds
+    found.splits, problems = _remembered_split(list(found.findings), settings, inner_folds, memo)
+    found.problems += problems
     duplicates = duplicate_warnings({sample: f.digest for sample, f in found.findings.items()}, found.splits)
     (found.problems if settings.duplicates == "refuse" else found.warnings).extend(duplicates)
     found.warnings += [*spelling_warnings(found.findings), *split_warnings(found.splits)]
@@ -120,6 +119,33 @@ def _check_contents(found: Survey, settings: DataSettings) -> None:
             found.warnings.append(
                 f"mixed depths, which are scaled differently and may betray a class: {mixture}"
             )
+
+
+def _remembered_split(
+    samples: list[Sample],
+    settings: DataSettings,
+    inner_folds: Mapping[str, tuple[int, int]],
+    memo: Path | None,
+) -> tuple[Splits, list[str]]:
+    """The split, and what makes it or its inner folds infeasible. Only a sound one is remembered."""
+    facts = (
+        [(s.name, s.label, s.group, s.side) for s in samples],
+        settings.split,
+        inner_folds,
+        code_digest(__name__),
+    )
+    recipe, file = xxhash.xxh3_128_hexdigest(repr(facts).encode()), memo and memo.with_suffix(".split")
+    with contextlib.suppress(InputError):
+        if file and SPLITS.read_json(file)["provenance"] == {"recipe": recipe}:
+            return Splits.read(file), []
+    try:
+        splits = _split(samples, settings)
+    except InputError as error:
+        return Splits([], [], [], {}), [str(error)]
+    problems = list(dict.fromkeys(_inner_fold_problems(splits, inner_folds)))
+    if file and not problems:
+        splits.write(file, {"recipe": recipe})
+    return splits, problems
 
 
 def _split(samples: list[Sample], settings: DataSettings) -> Splits:

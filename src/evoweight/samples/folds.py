@@ -3,7 +3,6 @@
 import warnings
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from evoweight.errors import InputError, some
 
@@ -28,6 +27,9 @@ def stratified_folds(
 
 
 def _split(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> list[Fold]:
+    # Slow to import, and a plan that remembers its split never comes here.
+    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+
     splitter = (StratifiedKFold if groups is None else StratifiedGroupKFold)(
         k, shuffle=True, random_state=seed
     )
