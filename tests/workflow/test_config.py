@@ -1,4 +1,7 @@
+import sys
+
 import pytest
+from commands import run
 
 from evoweight.errors import InputError
 from evoweight.workflow import cores, paths
@@ -69,3 +72,8 @@ def test_on_a_cluster_a_job_asks_by_its_size_and_for_more_on_a_retry():
             asked[name]({"rows": rows}, 1, attempt) for rows, attempt in ((10, 1), (900, 1), (900, 2))
         )
         assert small < large == again / 2
+
+
+def test_planning_loads_no_heavy_library():
+    code = "import sys, evoweight.workflow.launch; print({'sklearn', 'pandas', 'numba'} & set(sys.modules))"
+    assert run([sys.executable, "-c", code], ".").stdout == "set()\n"

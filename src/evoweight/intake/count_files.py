@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.datasets import load_svmlight_file
 
 from evoweight.errors import InputError
 from evoweight.intake.imported_counts import ImportedCounts
@@ -78,6 +77,8 @@ def _matrix(arrays: dict[str, Any]) -> Any:
 
 
 def _from_svmlight(path: Path) -> ImportedCounts:
+    from sklearn.datasets import load_svmlight_file  # Slow to import, and planning never comes here.
+
     counts, labels, queries = load_svmlight_file(str(path), zero_based=True, query_id=True)
     first = 0 if (counts.indices == 0).any() else 1
     about_rows: dict[str, Any] = {"label": _texts(labels)} | (

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 from evoweight.parallel import one_blas_thread
 from evoweight.vocabulary.layout import Layout
@@ -27,6 +26,8 @@ def _observations(counts: Counts, layout: Layout) -> np.ndarray:
 
 def learn_shared_directions(counts: Counts, layout: Layout) -> np.ndarray:
     """(words, k) matrix `D` such that `x - x D D'` damps the directions in which words vary together."""
+    from sklearn.utils.extmath import randomized_svd  # Slow to import, and planning never comes here.
+
     observations = _observations(counts, layout)
     # Directions fitted to few cells would describe those cells, and not new ones.
     count = min(_MOST_DIRECTIONS, len(observations) // _CELLS_A_DIRECTION, layout.words // 2)
