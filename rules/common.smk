@@ -27,11 +27,13 @@ def tidy_settings(wildcards):
 
 
 if workflow.is_main_process:
-    recovery.recover(workflow)
+    recovery.lift_dead_lock()
 
 study = launch.plan(config, workflow.overwrite_configfiles, demo=ROOT / "config/config.yaml")
 ensembles, costs, recipes = EnsemblePlan(study), Costs(study), Recipes()
-ledger = Ledger(recipes, module_prefix, judging=workflow.is_main_process)
+ledger = Ledger(
+    recipes, module_prefix, workflow.is_main_process, on_watch=lambda: recovery.redo_incomplete(workflow)
+)
 cores = Cores(workflow.resource_settings.cores, runs_locally)
 deployment = {method.name for method in workflow.deployment_settings.deployment_method}
 stage = launch.Launcher(recipes, cores, conda="CONDA" in deployment)

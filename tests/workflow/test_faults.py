@@ -8,7 +8,17 @@ import time
 
 import pytest
 from commands import SNAKEMAKE, kill, run, snakemake, started, table, wait_until
-from studies import CHECKPOINT, FOLD, LONG, SEARCH_LOG, TINY, assert_same_results, planned_rules, write_study
+from studies import (
+    CHECKPOINT,
+    FOLD,
+    LONG,
+    SEARCH_LOG,
+    TINY,
+    assert_same_results,
+    planned_rules,
+    rules_run,
+    write_study,
+)
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +44,16 @@ def test_a_killed_search_resumes_from_a_checkpoint_that_is_cut_short(unbroken, s
     assert_same_results(unbroken, study)
 
 
+def test_a_job_killed_after_writing_its_output_is_done_again(study):
+    (study / "reports/figures/gains.png").unlink()
+    running = started(study)
+    try:
+        wait_until((study / "reports/figures/gains.png").exists, running)
+    finally:
+        kill(running)
+    assert rules_run(study) == {"draw": 1}
+
+
 def test_a_failed_seed_gives_a_partial_report(study):
     obstacle = study / FOLD / "search/quick/seed-1.checkpoint"
     obstacle.mkdir()
@@ -53,6 +73,7 @@ def test_a_failed_seed_gives_a_partial_report(study):
 def test_twenty_kills_at_random_moments(unbroken, tmp_path):
     write_study(tmp_path)
     shutil.copy(unbroken / "study.yaml", tmp_path)
+    snakemake(tmp_path, "--dry-run")
     began, moments = time.monotonic(), random.Random(0)
     snakemake(tmp_path, "--dry-run")
     start_up, kills = time.monotonic() - began, 0

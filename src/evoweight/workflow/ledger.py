@@ -18,16 +18,19 @@ from evoweight.workflow.recipes import Recipes
 
 
 class Ledger:
-    def __init__(self, recipes: Recipes, prefix: Callable[[], str], judging: bool) -> None:
+    def __init__(
+        self, recipes: Recipes, prefix: Callable[[], str], judging: bool, on_watch: Callable[[], None]
+    ) -> None:
         """`prefix` gives what a `module` puts before our paths. A cluster's jobs are not `judging`."""
         self._recipes, self.prefix, self._judging = recipes, prefix, judging
         self._current: dict[str, dict[str, Any] | None] = {}
-        self._marked = False
+        self._marked, self._on_watch = False, on_watch
 
     def watch(self, pattern: str) -> Callable[[Any], str]:
         """An input for the rule that makes `pattern`: a file that is new only if the result is stale."""
 
         def marker(wildcards: Any) -> str:
+            self._on_watch()
             given, file = dict(wildcards.items()), Path(self.prefix() + paths.MARKER)
             result = self.prefix() + pattern.format_map(given)
             stale = self._judging and not self.is_current(result, given)

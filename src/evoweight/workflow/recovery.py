@@ -11,10 +11,14 @@ _RUNS = Path(".snakemake/evoweight-runs")
 _LOCKS = Path(".snakemake/locks")
 
 
-def recover(workflow: Any) -> None:
-    """Redo what was half done, and lift Snakemake's lock if every run that could hold it is dead."""
+def redo_incomplete(workflow: Any) -> None:
+    """As with --rerun-incomplete. Snakemake has this setting only once it is building the DAG."""
     if workflow.dag_settings:
         workflow.dag_settings.force_incomplete = True
+
+
+def lift_dead_lock() -> None:
+    """Lift Snakemake's lock if every run that could hold it is dead."""
     runs = _other_runs()
     if runs and not any(map(_may_be_alive, runs)):
         shutil.rmtree(_LOCKS, ignore_errors=True)
