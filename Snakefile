@@ -28,6 +28,7 @@ rule counts:
 rule baselines:
     input:
         files(paths.SCHEME_SCORES, study.baselines()),
+        files(paths.REFERENCE_SCORES, study.references()),
 
 
 rule evolve:

@@ -17,7 +17,7 @@ from benchmarks.common import timed
 from evoweight import EvolvedWeighting
 from evoweight.classifiers.settings import ScoringSettings
 from evoweight.classifiers.weighted_svm import WeightedSvm, fit_weighted_svm
-from evoweight.evaluation.metrics import macro_f1
+from evoweight.metrics import macro_f1
 from evoweight.samples.folds import stratified_folds
 from evoweight.search import loo_fitness, robust, variation
 from evoweight.search.loo_fitness import class_balance, credits

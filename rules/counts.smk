@@ -62,6 +62,7 @@ rule learn_vocabulary:
 
 rule count_shard:
     input:
+        descriptors=study.kept_descriptors,
         vocabularies=lambda w: study.of_each_fold(paths.VOCABULARY, w),
         changed=ledger.watch(paths.SHARD_COUNTS),
     output:

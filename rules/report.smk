@@ -8,6 +8,7 @@ FIGURES = launch.figure_names(bool(study.searches()), bool(ensembles.methods()))
 rule tabulate:
     input:
         baselines=files(paths.SCHEME_SCORES, study.baselines()),
+        references=files(paths.REFERENCE_SCORES, study.references()),
         searches=files(paths.EVOLVED_SCORES, study.searches()),
         ensembles=files(paths.ENSEMBLE_SCORES, ensembles.methods()),
         fusions=files(paths.FUSED_SCORES, ensembles.fusions()),

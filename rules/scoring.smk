@@ -19,6 +19,28 @@ rule score_scheme:
         "{params.command} --log {log:q}"
 
 
+rule score_reference:
+    input:
+        splits=paths.SPLITS,
+        descriptors=lambda w: study.of_each_shard(paths.DESCRIPTORS, w),
+        changed=ledger.watch(paths.REFERENCE_SCORES),
+    output:
+        scores=paths.REFERENCE_SCORES,
+    log:
+        "logs/score_reference/{dataset}/{features}/fold-{fold}/{method}.log",
+    benchmark:
+        "logs/score_reference/{dataset}/{features}/fold-{fold}/{method}.tsv"
+    conda:
+        "../envs/evoweight.yaml"
+    threads: cores.one
+    resources:
+        **resources(costs.reference),
+    params:
+        **stage("score_reference", study.reference_settings),
+    shell:
+        "{params.command} --log {log:q}"
+
+
 rule score_evolved:
     input:
         counts=paths.COUNTS,

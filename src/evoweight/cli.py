@@ -17,7 +17,11 @@ _PACKAGE = Path(__file__).parent
 # In a checkout the workflow is at the top; a wheel carries it along.
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").exists() else _PACKAGE.parents[1]
 _CONFIG_NAME = "config.yaml"
-_TEXT_KEYS = ("group_pattern", "decimal", "labels", "mirror", "columns.", "formulas.")
+_FEATURES_HELP = (
+    "phow, dct, deep, ltp, lpq, dcsf, video, skeleton, series or audio; may be repeated "
+    "(default: by the data, and phow for images)"
+)
+_TEXT_KEYS = ("group_pattern", "label_pattern", "decimal", "labels", "mirror", "columns.", "formulas.")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -53,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help="a key of the data set or the config, such as columns.group=Patient; may be repeated",
     )
+    data.add_argument("--features", metavar="NAME", action="append", help=_FEATURES_HELP)
     run = commands.add_parser(
         "run",
         parents=[data],
@@ -61,12 +66,6 @@ def _parser() -> argparse.ArgumentParser:
         epilog="Arguments after -- go to snakemake, as in: -- --dry-run",
     )
     run.add_argument("--out", metavar="DIR", type=Path, required=True, help="where results go")
-    run.add_argument(
-        "--features",
-        metavar="NAME",
-        action="append",
-        help="such as phow (the default for images), dct, ltp or lpq; may be repeated",
-    )
     run.add_argument(
         "--preset", metavar="NAME", help="sizes of search and ensembles: robust (default), quick or paper"
     )
@@ -139,7 +138,7 @@ def _check(arguments: argparse.Namespace) -> int:
     from evoweight.workflow.planned_dataset import survey_dataset
     from evoweight.workflow.run_config import config_for
 
-    config = Config.parse(config_for(arguments.data, {}, arguments.set))
+    config = Config.parse(config_for(arguments.data, {}, arguments.set, arguments.features))
     survey = survey_dataset(next(iter(config.datasets)), config, DOWNLOADS, memo=None)
     print(describe(survey), end="\n\n", flush=True)
     stop_if_any(survey.problems)

@@ -8,15 +8,17 @@ from pathlib import Path
 import xxhash
 
 _SOURCE_ROOT = Path(__file__).parents[1]
+# A job's recipe holds the settings of its own kind of feature. Those of the others must not rerun it.
+_ALL_KINDS = "evoweight.descriptors.settings"
 
 
 @cache
-def code_digest(module: str) -> str:
-    """Covers `module` and all of this package that it imports, without comments, docstrings and layout."""
-    seen, pending = set(), [module]
+def code_digest(*modules: str) -> str:
+    """Covers `modules` and all of this package that they import, without comments, docstrings and layout."""
+    seen, pending = set(), list(modules)
     while pending:
         name = pending.pop()
-        if name not in seen and _source(name):
+        if name not in seen and name != _ALL_KINDS and _source(name):
             seen.add(name)
             pending += _parsed(name)[1]
     return xxhash.xxh3_128_hexdigest("".join(name + _parsed(name)[0] for name in sorted(seen)).encode())

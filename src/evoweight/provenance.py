@@ -22,5 +22,10 @@ def read_provenance(path: Path) -> dict[str, Any]:
         return json.loads(file.attrs["provenance"])
 
 
-def content_digest(path: Path) -> str:
-    return xxhash.xxh3_128_hexdigest(path.read_bytes())
+def content_digest(*paths: Path) -> str:
+    digest = xxhash.xxh3_128()
+    for path in paths:
+        with path.open("rb") as file:
+            while chunk := file.read(1 << 22):
+                digest.update(chunk)
+    return digest.hexdigest()

@@ -47,7 +47,8 @@ class Format:
     @contextmanager
     def create_hdf5(self, path: Path, provenance: Provenance) -> Iterator[h5py.File]:
         with replacing(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
-            file.attrs.update(format=self.name, version=self.version, provenance=json.dumps(provenance))
+            file.attrs.update(format=self.name, version=self.version)
+            put_provenance(file, provenance)
             yield file
 
     @contextmanager
@@ -80,6 +81,10 @@ class Format:
                 f"{path}: format version {header['version']} is newer than this evoweight reads "
                 f"({self.version}). Upgrade evoweight."
             )
+
+
+def put_provenance(file: h5py.File, provenance: Provenance) -> None:
+    file.attrs["provenance"] = json.dumps(provenance)
 
 
 def put_state(group: h5py.Group, name: str, state: Any) -> None:

@@ -56,13 +56,13 @@ def test_memory_order_does_not_matter(settings):
 @pytest.mark.parametrize("settings", [PhowSettings(), DctSettings()])
 @pytest.mark.parametrize("shape", [(1, 1), (7, 200), (200, 7)])
 def test_a_tiny_image_has_no_descriptors(settings, shape):
-    vectors, positions = extract(np.zeros(shape, np.uint8), settings)
+    vectors, positions, _ = extract(np.zeros(shape, np.uint8), settings)
     assert len(vectors) == len(positions) == 0
 
 
 def test_dct_keeps_the_distances_between_patches():
     image = data.astronaut()[:20, :35]
-    vectors, positions = extract(image, DctSettings())
+    vectors, positions, _ = extract(image, DctSettings())
     patches = [image[y : y + 8, x : x + 8].ravel() / 255 for y in (0, 8) for x in (0, 8, 16, 24)]
     np.testing.assert_allclose(pdist(vectors), pdist(patches), rtol=1e-5)
     np.testing.assert_allclose(vectors[0, ::64], image[:8, :8].mean(axis=(0, 1)) * 8 / 255, rtol=1e-5)

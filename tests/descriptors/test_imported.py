@@ -18,7 +18,7 @@ def test_every_file_format(tmp_path):
     io.savemat(tmp_path / "a.mat", named)
     np.testing.assert_array_equal(extract(tmp_path / "a.npy", ImportedSettings()).vectors, VECTORS)
     for name in ("a.npz", "a.mat"):
-        vectors, positions = extract(tmp_path / name, ImportedSettings(grids=(2,)))
+        vectors, positions, _ = extract(tmp_path / name, ImportedSettings(grids=(2,)))
         np.testing.assert_array_equal(vectors, VECTORS)
         np.testing.assert_array_equal(positions, [[0, 0.5], [1, 1], [0.5, 0]])
 

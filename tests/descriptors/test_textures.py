@@ -5,9 +5,9 @@ import pytest
 from skimage import data
 
 from evoweight.descriptors import lpq, ltp
+from evoweight.descriptors.extraction import describe_all
 from evoweight.descriptors.grey import grey_levels
 from evoweight.descriptors.settings import LpqSettings, LtpSettings
-from evoweight.descriptors.whole import describe_all
 from evoweight.samples.images import load_image
 
 REFERENCE = np.load(Path(__file__).parents[1] / "reference/textures.npz")

@@ -11,9 +11,9 @@ from evoweight import EvolvedWeighting, TermWeighting
 from evoweight.classifiers.settings import ScoringSettings
 from evoweight.classifiers.weighted_svm import fit_weighted_svm
 from evoweight.errors import InputError
-from evoweight.evaluation.metrics import macro_f1
 from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores_file import Scores
+from evoweight.metrics import macro_f1
 from evoweight.report.verdicts import verdicts
 from evoweight.search import robust
 from evoweight.search.loo_fitness import LooFitness, Part, class_balance, credits

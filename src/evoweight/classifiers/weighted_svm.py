@@ -13,7 +13,7 @@ from evoweight.classifiers.linear_svm import GramRows, LinearModel
 from evoweight.classifiers.primal_svm import RowBlocks, fit_primal
 from evoweight.classifiers.settings import MOST_GRAM_ROWS, ScoringSettings
 from evoweight.errors import DataWarning
-from evoweight.evaluation.metrics import macro_f1
+from evoweight.metrics import macro_f1
 from evoweight.parallel import one_blas_thread, thread_map
 from evoweight.samples.folds import Fold, stratified_folds, stratified_subset
 from evoweight.weighting.counts import Counts, row_slices

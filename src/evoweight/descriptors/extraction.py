@@ -1,28 +1,28 @@
-"""From a sample to its local descriptors. A new kind needs a module, its settings and a line here."""
+"""From a sample to its descriptors. A kind's reader and module are imported only when it is used."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from evoweight.descriptors import dct, imported, phow
-from evoweight.descriptors.local import LocalDescriptors
 from evoweight.descriptors.settings import FeatureSettings
-from evoweight.samples.images import load_image
+from evoweight.parallel import thread_map
+from evoweight.samples.media import reader_of
 
 
-def _of_pixels(
-    describe: Callable[[np.ndarray, Any], LocalDescriptors],
-) -> Callable[[Any, Any], LocalDescriptors]:
-    return lambda image, settings: describe(load_image(image, settings.max_height, settings.images), settings)
+def extract(sample: Any, settings: FeatureSettings) -> Any:
+    """`LocalDescriptors` for a kind that has words, and one vector for the others."""
+    settings.require_extra()
+    content = reader_of(settings.takes).read(sample, **settings.reading)
+    return import_module(settings.module).describe(content, settings)
 
 
-_DESCRIBERS: dict[str, Callable[[Any, Any], LocalDescriptors]] = {
-    "phow": _of_pixels(phow.describe),
-    "dct": _of_pixels(dct.describe),
-    "descriptors": imported.describe,
-}
+def describe_all(samples: Iterable[Any], settings: FeatureSettings, threads: int) -> np.ndarray:
+    """One row a sample."""
 
+    def describe(sample: Any) -> np.ndarray:
+        found = extract(sample, settings)
+        return found if isinstance(found, np.ndarray) else found.whole.ravel()
 
-def extract(sample: Any, settings: FeatureSettings) -> LocalDescriptors:
-    return _DESCRIBERS[settings.kind](sample, settings)
+    return np.array(list(thread_map(describe, samples, threads)))

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from evoweight.descriptors.local import LocalDescriptors
-from evoweight.descriptors.settings import ImportedSettings
+from evoweight.descriptors.settings import Grids, ImportedSettings
 from evoweight.errors import InputError
 from evoweight.samples.arrays import first_of, read_arrays
+from evoweight.samples.media import Seen
 
 _SIFT_DIMENSIONS = 128
 
 
-def describe(sample: Any, settings: ImportedSettings) -> LocalDescriptors:
+def read(sample: Any, packed_bits: bool | None, grids: Grids) -> LocalDescriptors:
     """From a file, an array of descriptors, or a pair of descriptors and positions."""
     if isinstance(sample, str | PathLike):
         name, arrays = str(sample), read_arrays(Path(sample))
@@ -22,13 +23,22 @@ def describe(sample: Any, settings: ImportedSettings) -> LocalDescriptors:
         parts = sample if isinstance(sample, tuple) else (sample,)
         name, arrays = "descriptor array", dict(zip(("descriptors", "positions"), parts, strict=False))
     try:
-        vectors = _vectors(arrays, settings)
-        return LocalDescriptors(vectors, _positions(arrays, len(vectors), settings))
+        vectors = _vectors(arrays, packed_bits)
+        return LocalDescriptors(vectors, _positions(arrays, len(vectors), grids))
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
 
-def _vectors(arrays: dict[str, Any], settings: ImportedSettings) -> np.ndarray:
+def inspect(sample: Any, **reading: Any) -> Seen:
+    vectors = read(sample, **reading).vectors
+    return Seen(f"{vectors.shape[1]} dimensions" if len(vectors) else "", not np.any(vectors), vectors.size)
+
+
+def describe(found: LocalDescriptors, settings: ImportedSettings) -> LocalDescriptors:
+    return found
+
+
+def _vectors(arrays: dict[str, Any], packed_bits: bool | None) -> np.ndarray:
     found = next(iter(arrays.values())) if len(arrays) == 1 else first_of(arrays, "descriptors")
     if found is None:
         raise InputError(f"no array is called 'descriptors'; it holds {', '.join(arrays)}")
@@ -39,12 +49,12 @@ def _vectors(arrays: dict[str, Any], settings: ImportedSettings) -> np.ndarray:
         raise InputError(
             f"expected numbers shaped (descriptors, dimensions), not {vectors.dtype} {vectors.shape}"
         )
-    if settings.packed_bits:
+    if packed_bits:
         if vectors.dtype != np.uint8:
             raise InputError(f"'packed_bits' is set, which needs uint8 values, not {vectors.dtype}")
         # On bits, the squared distance that k-means uses is the Hamming distance.
         return np.unpackbits(vectors, axis=1)
-    if vectors.dtype == np.uint8 and settings.packed_bits is None and vectors.shape[1] != _SIFT_DIMENSIONS:
+    if vectors.dtype == np.uint8 and packed_bits is None and vectors.shape[1] != _SIFT_DIMENSIONS:
         raise InputError(
             "its bytes may be packed bits, as ORB's and BRISK's are. Set "
             "'features.descriptors.packed_bits' to true if so, and to false if they are numbers."
@@ -54,8 +64,8 @@ def _vectors(arrays: dict[str, Any], settings: ImportedSettings) -> np.ndarray:
     return np.ascontiguousarray(vectors, np.float32)
 
 
-def _positions(arrays: dict[str, Any], count: int, settings: ImportedSettings) -> np.ndarray:
-    if count == 0 or all(grid in (1, (1, 1)) for grid in settings.grids):
+def _positions(arrays: dict[str, Any], count: int, grids: Grids) -> np.ndarray:
+    if count == 0 or all(grid in (1, (1, 1)) for grid in grids):
         return np.zeros((count, 2))
     if "positions" not in arrays:
         raise InputError("a pyramid needs an array 'positions'. Add it, or set 'grids' to [1].")

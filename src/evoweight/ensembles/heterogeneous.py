@@ -1,12 +1,10 @@
 """The estimator that needs no tuning."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -15,6 +13,7 @@ from evoweight.ensembles.fusion import MemberScores, fuse
 from evoweight.ensembles.member import Member, ScoringClassifier, State
 from evoweight.ensembles.settings import DEFAULT_ENSEMBLE, Recipe, member_parameters, members_of, sizes_of
 from evoweight.ensembles.training import calibration_scores, new_member
+from evoweight.fitting import seed_of
 from evoweight.parallel import thread_map, usable_threads
 
 _ANY_CELLS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False, "accept_sparse": "csr"}
@@ -59,11 +58,8 @@ class HeterogeneousEnsemble(ScoringClassifier):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Samples of one group are never validated against each other."""
-        seed = self.random_state
-        seed = int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31))
-        parameters = member_parameters(
-            sizes_of(self.preset, {"seed": seed, **(self.settings or {})}, "settings")
-        )
+        changes = {"seed": seed_of(self.random_state), **(self.settings or {})}
+        parameters = member_parameters(sizes_of(self.preset, changes, "settings"))
         names = members_of(self._recipe())
         X, y = validate_data(self, _cells(X), y, **_ANY_CELLS)
         classes, groups = self._numbered(y, groups)

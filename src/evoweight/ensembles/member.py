@@ -9,6 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoweight.errors import DataWarning, InputError
+from evoweight.fitting import numbered_groups
 from evoweight.parallel import one_blas_thread
 from evoweight.samples.folds import Fold, stratified_subset
 from evoweight.weighting.counts import row_slices
@@ -38,9 +39,7 @@ class ScoringClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, classes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise InputError(f"there is only one class, '{y[0]}'; classification needs at least two")
-        if groups is not None and len(groups) != len(y):
-            raise InputError(f"there are {len(y)} samples, but groups has {len(groups)} entries")
-        return classes, None if groups is None else np.unique(groups, return_inverse=True)[1]
+        return classes, numbered_groups(groups, len(y))
 
 
 class Member(ScoringClassifier):

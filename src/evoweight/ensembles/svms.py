@@ -17,7 +17,7 @@ from evoweight.ensembles.member import (
     square_distances,
     subspaces,
 )
-from evoweight.evaluation.metrics import mean_auc
+from evoweight.metrics import mean_auc
 from evoweight.samples.folds import lenient_folds
 
 # A linear machine at a large C can need millions of steps on noisy rows, and never wins there.

@@ -10,10 +10,11 @@ from evoweight.intake.count_tables import could_be_counts, read_count_table
 from evoweight.intake.feature_tables import ImportedTable, from_matrix, read_feature_table
 from evoweight.intake.imported_counts import ImportedCounts, ImportedRows
 from evoweight.intake.settings import DataSettings
-from evoweight.samples.arrays import ARRAY_SUFFIXES
+from evoweight.samples import series_archive
 from evoweight.samples.dataset import Dataset, Sample, side_named
 from evoweight.samples.demo import builtin_sheet
-from evoweight.samples.folders import IMAGE_SUFFIXES, read_folders
+from evoweight.samples.folders import read_folders
+from evoweight.samples.media import MEDIA, suffixes_of
 from evoweight.samples.public import public_path
 from evoweight.samples.sheets import read_sheet, row_problems
 from evoweight.samples.spreadsheet import Table, find_table, folded
@@ -31,14 +32,17 @@ def locate(settings: DataSettings, downloads: Path) -> Path:
 def read_data(
     path: Path, settings: DataSettings, wanted: str | None = None
 ) -> tuple[Dataset, ImportedCounts | ImportedTable | None]:
-    """The samples, and their rows if one file holds them. `wanted` settles between "counts" and "table".
+    """The samples, and their rows if one file holds them. `wanted` is a medium, "counts" or "table".
 
     `TABLE_IF_SPREADSHEET` leaves the formats of counts, such as svmlight, to be counts.
     """
     try:
+        if archives := series_archive.find(path, wanted):
+            return series_archive.read_samples(archives), None
         if path.is_dir():
-            return read_folders(path), None
-        imported = read_count_file(path) or _read_spreadsheet(path, settings, wanted)
+            return read_folders(path, wanted if wanted in MEDIA else None, settings.label_pattern), None
+        counts = None if wanted in MEDIA else read_count_file(path)
+        imported = counts or _read_spreadsheet(path, settings, wanted)
         if isinstance(imported, Dataset):
             return imported, None
         if settings.labels:
@@ -61,9 +65,11 @@ def _read_spreadsheet(
     table = None if by_place else _headed_table(path, settings, labelled=settings.labels is None)
     if table and (table.column(columns.path) is not None or columns.path != "path"):
         return read_sheet(table, columns)
+    if wanted == "series":
+        return series_archive.read_samples({path: None})
     if table and (wanted == "counts" or (wanted is None and could_be_counts(table, columns))):
         return read_count_table(table, columns, settings.decimal)
-    suffixes = tuple(IMAGE_SUFFIXES | ARRAY_SUFFIXES)
+    suffixes = tuple(suffixes_of())
     lists_files = find_table(path, lambda cells: any(cell.endswith(suffixes) for cell in cells))
     if wanted == "counts" or columns.path != "path" or (wanted != "table" and lists_files):
         return read_count_table(_table(path, settings, labelled=True), columns, settings.decimal)

@@ -39,6 +39,7 @@ class DataSettings(Settings):
     table: TableSettings = TableSettings()
     images: ImageSettings = ImageSettings()
     classes: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    label_pattern: re.Pattern[str] | None = None
     group_pattern: re.Pattern[str] | None = None
     duplicates: Literal["warn", "drop", "refuse"] = "warn"
     skip_unreadable: bool = False

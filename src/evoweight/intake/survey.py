@@ -1,24 +1,25 @@
 """The check of a data set: everything that is wrong with it, found at once, and its split."""
 
 import contextlib
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import mode
 
 import numpy as np
 import xxhash
 
 from evoweight.code_digest import code_digest
-from evoweight.descriptors.settings import ImportedSettings
+from evoweight.descriptors.settings import FeatureSettings
 from evoweight.errors import InputError, some
 from evoweight.intake.imported_counts import ImportedCounts
-from evoweight.intake.inspection import Finding, inspect_files
+from evoweight.intake.inspection import Finding, inspect_samples, names_by, notes_of
 from evoweight.intake.reading import locate, read_data
 from evoweight.intake.settings import DataSettings
 from evoweight.samples.checks import duplicate_warnings, spelling_warnings, split_warnings
-from evoweight.samples.dataset import Sample
+from evoweight.samples.dataset import Dataset, Sample
 from evoweight.samples.folds import stratified_folds
+from evoweight.samples.media import MEDIA, medium_of
 from evoweight.samples.splits import split_samples
 from evoweight.samples.splits_file import ALL_ROWS, SPLITS, Splits
 
@@ -27,7 +28,7 @@ from evoweight.samples.splits_file import ALL_ROWS, SPLITS, Splits
 class Survey:
     path: Path
     kind: str
-    """One of images, descriptors, counts and table."""
+    """A medium, "counts" or "table"."""
     findings: dict[Sample, Finding]
     """Of the samples that are used, in order."""
     warnings: list[str]
@@ -45,26 +46,29 @@ class Survey:
 
 def survey(
     settings: DataSettings,
-    descriptors: ImportedSettings,
+    features_for: Callable[[str], FeatureSettings],
     inner_folds: Mapping[str, tuple[int, int]],
     downloads: Path,
     memo: Path | None,
     wanted: str | None = None,
 ) -> Survey:
-    """`inner_folds` gives the number of folds and their seed, by the key that sets them."""
+    """`inner_folds` gives the number of folds and their seed, by the key that sets them.
+
+    `features_for` gives the settings that a medium is read with.
+    """
     path = locate(settings, downloads)
     dataset, imported = read_data(path, settings, wanted)
     if settings.classes:
         dataset = dataset.only_classes(settings.classes)
-    if settings.group_pattern:
-        dataset = dataset.grouped_by(settings.group_pattern)
+    pattern = settings.group_pattern
+    dataset = dataset.grouped_by(pattern) if pattern else dataset.by_subject_if_msr()
     if isinstance(imported, ImportedCounts):
         kind, findings = "counts", [_row_finding(imported, sample.row) for sample in dataset.samples]
     elif imported:
         kind, findings = "table", [_table_finding(imported.cells[sample.row]) for sample in dataset.samples]
     else:
-        kind, files = dataset.kind, [sample.path for sample in dataset.samples]
-        findings = inspect_files(files, settings.images if kind == "images" else descriptors, memo)
+        kind = wanted if wanted in MEDIA else _commonest_medium(dataset)
+        findings = inspect_samples([sample.source for sample in dataset.samples], features_for(kind), memo)
     by_sample = dict(zip(dataset.samples, findings, strict=True))
     found = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
     if imported:
@@ -82,6 +86,12 @@ def survey(
     (found.problems if settings.duplicates == "refuse" else found.warnings).extend(duplicates)
     found.warnings += [*spelling_warnings(found.findings), *split_warnings(found.splits)]
     return found
+
+
+def _commonest_medium(dataset: Dataset) -> str:
+    """Of a few samples, so that one damaged file does not decide."""
+    few = dataset.samples[:: len(dataset.samples) // 5 + 1]
+    return mode(["series" if s.source.row is not None else medium_of(s.path) for s in few] or ["images"])
 
 
 def _row_finding(imported: ImportedCounts, row: int) -> Finding:
@@ -107,18 +117,14 @@ def _check_contents(found: Survey, settings: DataSettings) -> None:
         found.keep(set(first.values()), "copies of others")
     if blank := [sample.name for sample, finding in found.findings.items() if finding.blank]:
         found.warnings.append(f"{len(blank)} sample(s) are blank: {some(blank, 20)}")
-    forms = defaultdict(list)
-    for sample, finding in found.findings.items():
-        if finding.form:
-            forms[finding.form].append(sample.name)
-    if len(forms) > 1:
+    by_name = {sample.name: finding for sample, finding in found.findings.items()}
+    found.warnings += notes_of(by_name)
+    if len(forms := names_by("form", by_name)) > 1:
         mixture = "; ".join(f"{len(names)} of {form} ({some(names, 3)})" for form, names in forms.items())
-        if found.kind == "descriptors":
-            found.problems.append(f"descriptors differ in length: {mixture}")
+        if warning := MEDIA[found.kind].mixed_forms:
+            found.warnings.append(f"{warning} may betray a class: {mixture}")
         else:
-            found.warnings.append(
-                f"mixed depths, which are scaled differently and may betray a class: {mixture}"
-            )
+            found.problems.append(f"the samples' {found.kind} differ in form: {mixture}")
 
 
 def _remembered_split(

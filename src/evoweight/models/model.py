@@ -9,11 +9,13 @@ from sklearn.utils import check_array
 
 from evoweight.classifiers.joined_features import side_by_side
 from evoweight.classifiers.weighted_svm import WeightedSvm
-from evoweight.descriptors.settings import FeatureSettings
-from evoweight.descriptors.whole import describe_all
+from evoweight.descriptors.extraction import describe_all
+from evoweight.descriptors.settings import FeatureSettings, WordSettings
 from evoweight.ensembles.reduction import project
 from evoweight.parallel import usable_threads
-from evoweight.vocabulary.bag_of_words import BagOfWords, listed
+from evoweight.vocabulary.bag_of_words import listed
+from evoweight.vocabulary.codebook import Codebook, count_words
+from evoweight.vocabulary.layout import Layout
 from evoweight.weighting.term_weighting import TermWeighting
 
 if TYPE_CHECKING:
@@ -31,7 +33,9 @@ class Source:
     def columns(self, samples: Sequence[Any], n_jobs: int | None) -> Any:
         if self.vocabulary is None:
             return describe_all(samples, self.settings, usable_threads(n_jobs))
-        return BagOfWords._of(self.settings, self.vocabulary, n_jobs).transform(samples)
+        assert isinstance(self.settings, WordSettings)
+        codebook = Codebook(self.vocabulary, Layout.of(self.settings.layout))
+        return count_words(samples, self.settings, [codebook], usable_threads(n_jobs))[0]
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Model:
     """Empty for counts and tables."""
     _terms: Sequence[str] = ()
     _reading: Any = None
-    """For counts and tables, how their file was read."""
+    """For counts and tables, how their file was read; for other samples, the form that they must have."""
     _n_jobs: int | None = None
 
     @property

@@ -10,23 +10,21 @@ import numpy as np
 from scipy import sparse
 
 from evoweight.csv_text import escape
-from evoweight.descriptors.settings import ImportedSettings, PixelSettings
 from evoweight.errors import DataWarning, InputError, some, stop_if_any
 from evoweight.intake.feature_tables import from_matrix, read_like
 from evoweight.intake.imported_counts import ImportedCounts
-from evoweight.intake.inspection import inspect_files
+from evoweight.intake.inspection import inspect_samples, notes_of
+from evoweight.intake.new_samples import new_samples
 from evoweight.intake.reading import read_unlabelled_counts
 from evoweight.intake.settings import DataSettings
-from evoweight.models.model import Model, Source
-from evoweight.samples.arrays import ARRAY_SUFFIXES
-from evoweight.samples.folders import IMAGE_SUFFIXES, files_under
+from evoweight.models.model import Model
 from evoweight.weighting.term_weighting import TermWeighting
 
 
 def write_predictions(model: Model, paths: Sequence[Path], out: TextIO) -> None:
     """Every input is checked first, so the output is whole or empty."""
     stop_if_any([f"{path}: no such folder or file" for path in paths if not path.exists()])
-    names, samples = _files(model._sources[0], paths) if model._sources else _rows(model, paths)
+    names, samples = _files(model, paths) if model._sources else _rows(model, paths)
     scores = model.decision_function(samples)
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(["sample", "label", *map(escape, model.classes_)])
@@ -38,31 +36,25 @@ def _warn(message: str) -> None:
     warnings.warn(message, DataWarning, stacklevel=2)
 
 
-def _files(source: Source, paths: Sequence[Path]) -> tuple[list[str], Any]:
-    settings = source.settings
-    assert isinstance(settings, PixelSettings | ImportedSettings)
-    suffixes = IMAGE_SUFFIXES if isinstance(settings, PixelSettings) else ARRAY_SUFFIXES
-    files, ignored = list[Path](), list[Path]()
-    for path in paths:
-        found = sorted(files_under(path, suffixes, ignored)) if path.is_dir() else [path]
-        if not found:
-            raise InputError(f"{path}: holds no file ending in {', '.join(sorted(suffixes))}")
-        files += found
-    findings = inspect_files(
-        files, settings.images if isinstance(settings, PixelSettings) else settings, memo=None
-    )
-    stop_if_any([finding.problem for finding in findings if finding.problem])
-    if isinstance(settings, ImportedSettings) and source.vocabulary is not None:
-        wanted = f"{source.vocabulary.shape[1]} dimensions"
-        others = (
-            (file, f.form) for file, f in zip(files, findings, strict=True) if f.form not in ("", wanted)
-        )
-        stop_if_any([f"{file}: has {form}, but the model takes {wanted}" for file, form in others])
+def _files(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
+    settings, reading, ignored = model._sources[0].settings, model._reading or {}, list[Path]()
+    samples = [
+        sample
+        for path in paths
+        for sample in new_samples(path, settings.takes, reading.get("archive", False), ignored)
+    ]
+    findings = dict(zip(map(str, samples), inspect_samples(samples, settings, memo=None), strict=True))
+    stop_if_any([finding.problem for finding in findings.values() if finding.problem])
+    if wanted := reading.get("form"):
+        others = ((name, f.form) for name, f in findings.items() if f.form not in ("", wanted))
+        stop_if_any([f"{name}: has {form}, but the model takes {wanted}" for name, form in others])
     if ignored:
         _warn(f"ignored: {some(sorted(map(str, ignored)), 20)}")
-    if blank := [str(file) for file, finding in zip(files, findings, strict=True) if finding.blank]:
+    if blank := [name for name, finding in findings.items() if finding.blank]:
         _warn(f"these are blank, so their labels mean nothing: {some(blank, 20)}")
-    return list(map(str, files)), files
+    for note in notes_of(findings):
+        _warn(note)
+    return list(map(str, samples)), [sample if sample.part else sample.path for sample in samples]
 
 
 def _rows(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from evoweight.evaluation.metrics import measure
 from evoweight.evaluation.pooling import pooled
 from evoweight.evaluation.results import KEY_COLUMNS, Key, Result
+from evoweight.metrics import measure
 
 Search = tuple[Key, dict[str, Any]]
 

@@ -8,15 +8,27 @@ from pathlib import Path
 from typing import Literal
 
 from evoweight.errors import InputError, some, stop_if_any, suggest
-from evoweight.samples.arrays import ARRAY_SUFFIXES
+from evoweight.samples.excerpt import Excerpt
 
 Side = Literal["train", "test"]
 
+MSR_NAME = re.compile(r"(a\d\d)_s\d\d_e\d\d")
+"""Action, subject and take."""
+
+_MSR_SUBJECT = re.compile(r"a\d\d_(s\d\d)_e\d\d")
 _SIDES: dict[str, Side] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 
 
 def side_named(text: str) -> Side | None:
     return _SIDES.get(text.casefold())
+
+
+def found_in(names: Sequence[str], pattern: re.Pattern[str], key: str) -> list[str]:
+    """In each name, the pattern's first bracket, or else its whole match."""
+    found = [match.group(min(1, pattern.groups)) if match else "" for match in map(pattern.search, names)]
+    if missed := [name for name, text in zip(names, found, strict=True) if not text]:
+        raise InputError(f"{key}: '{pattern.pattern}' finds no {key.partition('_')[0]} in {some(missed)}")
+    return found
 
 
 @dataclass(frozen=True)
@@ -27,7 +39,12 @@ class Sample:
     group: str = ""
     side: Side | None = None
     row: int = 0
-    """Its place in a file of many samples."""
+    """Its place in a file of counts or a table."""
+    excerpt: Excerpt | None = None
+
+    @property
+    def source(self) -> Excerpt:
+        return self.excerpt or Excerpt(self.path)
 
     def __post_init__(self) -> None:
         # macOS stores an accent as a character of its own, and the two forms look the same.
@@ -42,24 +59,21 @@ class Dataset:
     problems: tuple[str, ...] = ()
     """Collected rather than raised, so that a check can go on and find the others too."""
 
-    @property
-    def kind(self) -> str:
-        arrays = [sample.path.suffix.lower() in ARRAY_SUFFIXES for sample in self.samples]
-        return "descriptors" if arrays and all(arrays) else "images"
-
     def only_classes(self, classes: Sequence[str]) -> "Dataset":
         known = sorted({sample.label for sample in self.samples})
         stop_if_any([f"classes: no class '{c}'. {suggest(c, known)}" for c in classes if c not in known])
         return replace(self, samples=tuple(sample for sample in self.samples if sample.label in classes))
 
     def grouped_by(self, pattern: re.Pattern[str]) -> "Dataset":
-        """Take each sample's group from its name: the pattern's first bracket, or else its whole match."""
         if any(sample.group for sample in self.samples):
             raise InputError("group_pattern: the sample sheet gives groups already. Use one or the other.")
-        matches = [pattern.search(sample.name) for sample in self.samples]
-        groups = [match.group(min(1, pattern.groups)) if match else "" for match in matches]
-        missed = [sample.name for sample, group in zip(self.samples, groups, strict=True) if not group]
-        if missed:
-            raise InputError(f"group_pattern: '{pattern.pattern}' finds no group in {some(missed)}")
+        groups = found_in([sample.name for sample in self.samples], pattern, "group_pattern")
         grouped = (replace(sample, group=group) for sample, group in zip(self.samples, groups, strict=True))
         return replace(self, samples=tuple(grouped))
+
+    def by_subject_if_msr(self) -> "Dataset":
+        """Unless the data gives groups or a split of its own."""
+        if not self.samples or any(s.group or s.side or not MSR_NAME.search(s.name) for s in self.samples):
+            return self
+        note = "the names are of MSR's form, so each subject (sNN) is a group"
+        return replace(self.grouped_by(_MSR_SUBJECT), warnings=(*self.warnings, note))

@@ -9,6 +9,7 @@ import PIL.Image
 from evoweight.errors import InputError
 from evoweight.samples.decoding import decode
 from evoweight.samples.image_settings import ImageSettings
+from evoweight.samples.media import Seen
 from evoweight.samples.planes import Plane
 
 Image = str | PathLike[str] | np.ndarray
@@ -27,6 +28,15 @@ def load_image(
 ) -> np.ndarray:
     pixels = read_pixels(image, settings).pixels
     return _shrink(pixels, max_height) if max_height is not None and len(pixels) > max_height else pixels
+
+
+def read(sample: Image, max_height: int | None, images: ImageSettings) -> np.ndarray:
+    return load_image(sample, max_height, images)
+
+
+def inspect(sample: Image, images: ImageSettings, **_: object) -> Seen:
+    pixels, stored_type = read_pixels(sample, images)
+    return Seen(stored_type, bool((pixels == pixels[0, 0]).all()), pixels.shape[0] * pixels.shape[1])
 
 
 def read_pixels(image: Image, settings: ImageSettings) -> Loaded:

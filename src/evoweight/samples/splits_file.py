@@ -31,9 +31,13 @@ class Splits:
 
     def training_labels(self, fold: str) -> tuple[np.ndarray, np.ndarray | None]:
         """Labels and groups of a fold's training rows."""
-        return self.of(fold, "train", self.labels), self.of(fold, "train", self.groups) if self.groups[
-            0
-        ] else None
+        groups = self.of(fold, "train", self.groups) if self.groups[0] else None
+        return self.of(fold, "train", self.labels), groups
+
+    def test_rows(self, fold: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Their names, groups and labels."""
+        samples, groups, labels = (self.of(fold, "test", c) for c in (self.samples, self.groups, self.labels))
+        return samples, groups, labels
 
     def as_json(self) -> dict[str, Any]:
         return vars(self)

@@ -79,20 +79,20 @@ def readings(path: Path) -> Iterator[tuple[str, Iterator[list[str]], tuple[str, 
     if content.startswith(b"PK\3\4"):
         yield from (("", iter(sheet), ()) for sheet in _workbook(path, content))
         return
-    text, warnings = _text(path, content)
+    text, warnings = decoded(path, content)
     if "\0" in text:
         raise InputError(f"{path}: neither text nor an xlsx workbook. Save it as CSV in UTF-8, or as xlsx.")
-    csv.field_size_limit(max(csv.field_size_limit(), len(content)))
-    for separator in _SEPARATORS:
-        yield (
-            separator,
-            csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True),
-            warnings,
-        )
-    yield " ", (line.split() for line in text.splitlines()), warnings
+    yield from ((separator, separated(text, separator), warnings) for separator in (*_SEPARATORS, " "))
 
 
-def _text(path: Path, content: bytes) -> tuple[str, tuple[str, ...]]:
+def separated(text: str, separator: str) -> Iterator[list[str]]:
+    if separator == " ":
+        return (line.split() for line in text.splitlines())
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+
+
+def decoded(path: Path, content: bytes) -> tuple[str, tuple[str, ...]]:
     """The three encodings that spreadsheets save. Statistical detectors misread some short UTF-8 files."""
     try:
         is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

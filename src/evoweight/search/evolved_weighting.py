@@ -3,15 +3,13 @@
 import logging
 from collections.abc import Mapping
 from functools import partial
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from evoweight.errors import InputError
+from evoweight.fitting import numbered_groups, seed_of
 from evoweight.parallel import one_blas_thread, usable_threads
 from evoweight.search.journal import Journal
 from evoweight.search.paper import PaperSearch
@@ -85,14 +83,14 @@ class EvolvedWeighting(CountsTransformer):
         X, y = validate_data(self, X, y, accept_sparse="csr")
         refuse_negative(X)
         check_classification_targets(y)
-        if groups is not None and len(groups) != len(y):
-            raise InputError(f"there are {len(y)} samples, but groups has {len(groups)} entries")
         classes = np.unique(y, return_inverse=True)[1]
-        groups = None if groups is None else np.unique(groups, return_inverse=True)[1]
+        groups = numbered_groups(groups, len(y))
         problem = Problem(X, classes, groups, Layout.of(self.layout, X.shape[1]), weighting)
         search: Any = PaperSearch if isinstance(settings, PaperSettings) else RobustSearch
         with one_blas_thread():
-            started = search(problem, settings, self._seed(), usable_threads(self.n_jobs), journal)
+            started = search(
+                problem, settings, seed_of(self.random_state), usable_threads(self.n_jobs), journal
+            )
             outcome = started.run(partial(_report, settings))
         self.formula_, self.fitness_ = weighting_text(outcome.weighting), outcome.fitness
         self.history_, self.front_, self._details = outcome.history, outcome.front, outcome.details
@@ -105,11 +103,6 @@ class EvolvedWeighting(CountsTransformer):
     def transform(self, X: Counts) -> np.ndarray:
         check_is_fitted(self)
         return self._weigher.transform(self._checked(X, reset=False))
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state)
-        return int(check_random_state(self.random_state).randint(2**31))
 
 
 def _report(settings: SearchSettings, record: Record) -> None:

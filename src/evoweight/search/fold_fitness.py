@@ -12,7 +12,7 @@ from evoweight.classifiers.gram_svm import GramSvm
 from evoweight.classifiers.llsvm import llsvm_scores
 from evoweight.classifiers.primal_svm import RowBlocks, fit_primal
 from evoweight.classifiers.settings import MOST_GRAM_ROWS
-from evoweight.evaluation.metrics import macro_f1
+from evoweight.metrics import macro_f1
 from evoweight.samples.folds import Fold, stratified_folds
 from evoweight.search.memo import Memo
 from evoweight.search.pair_table import PairTable

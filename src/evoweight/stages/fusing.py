@@ -8,6 +8,7 @@ from evoweight.classifiers.joined_features import GaussianMap, JoinedFeatures, s
 from evoweight.classifiers.settings import ScoringSettings
 from evoweight.classifiers.weighted_svm import WeightedSvm, fit_weighted_svm
 from evoweight.descriptors.columns_file import read_columns
+from evoweight.descriptors.kept_file import read_wholes
 from evoweight.evaluation.scores_file import best_learned
 from evoweight.parallel import usable_threads
 from evoweight.samples.splits_file import Splits
@@ -19,12 +20,15 @@ from evoweight.weighting.term_weighting import TermWeighting
 def parts_of(job: Job, splits: Splits, side: str) -> list[Any]:
     """Each kind of feature's counts or columns."""
     samples = splits.of(job.settings["fold"], side, splits.samples)
-    return [
-        read_counts(job.input(f"counts{at}"), side)
-        if job.inputs(f"counts{at}")
-        else read_columns(job.inputs(f"columns{at}"), samples)
-        for at in range(job.settings["parts"])
-    ]
+
+    def part(at: int) -> Any:
+        if job.inputs(f"counts{at}"):
+            return read_counts(job.input(f"counts{at}"), side)
+        if pooled := job.inputs(f"descriptors{at}"):
+            return np.vstack(read_wholes(pooled, samples))
+        return read_columns(job.inputs(f"columns{at}"), samples)
+
+    return list(map(part, range(job.settings["parts"])))
 
 
 def joined(parts: list[Any]) -> Any:

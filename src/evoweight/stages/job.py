@@ -21,6 +21,7 @@ from evoweight.provenance import content_digest, has_provenance, read_provenance
 from evoweight.storage import write_text
 
 _LIBRARIES = ("evoweight", "numpy", "scipy", "scikit-learn", "numba", "deap", "pillow")
+_EXTRAS = ("av", "torch", "transformers", "timm")
 _SECONDS_BETWEEN_PROGRESS = 15
 
 log = logging.getLogger("evoweight")
@@ -83,7 +84,7 @@ class Job:
 def _versions() -> dict[str, str]:
     """In a conda environment, evoweight is on the path but not installed."""
     found = {"python": platform.python_version()}
-    for library in _LIBRARIES:
+    for library in (*_LIBRARIES, *(name for name in _EXTRAS if name in sys.modules)):
         with contextlib.suppress(PackageNotFoundError):
             found[library] = version(library)
     return found

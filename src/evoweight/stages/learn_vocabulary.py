@@ -1,15 +1,17 @@
 """Cluster the descriptors of one fold's training rows."""
 
+from evoweight.descriptors.kept_file import read_descriptors
+from evoweight.descriptors.settings import word_settings
+from evoweight.parallel import usable_threads
 from evoweight.stages.job import Job, run
-from evoweight.vocabulary.bag_of_words import BagOfWords
-from evoweight.vocabulary.files import read_descriptors, write_vocabulary
+from evoweight.vocabulary.codebook import Codebook
+from evoweight.vocabulary.files import write_vocabulary
 
 
 def main(job: Job) -> None:
-    features = job.settings["features"]
-    words = BagOfWords(features["kind"], settings=features, n_jobs=job.threads)
-    words._fit_sampled(read_descriptors(job.inputs("descriptors"), set(job.settings["train"])))
-    write_vocabulary(job.output("vocabulary"), job.provenance(), words.vocabulary_, words.layout_)
+    kept = read_descriptors(job.inputs("descriptors"), set(job.settings["train"]))
+    codebook = Codebook.learn(kept, word_settings(job.settings["features"]), usable_threads(job.threads))
+    write_vocabulary(job.output("vocabulary"), job.provenance(), codebook.centres, codebook.layout)
 
 
 if __name__ == "__main__":

@@ -2,33 +2,23 @@
 
 from evoweight.descriptors.columns_file import read_columns, read_form
 from evoweight.ensembles.heterogeneous import HeterogeneousEnsemble
-from evoweight.ensembles.reduction import learn_projection, project
-from evoweight.evaluation.scores_file import best_learned
+from evoweight.ensembles.reduction import project
 from evoweight.models.model import EnsembleClassifier, Model
 from evoweight.models.model_file import save_model
 from evoweight.samples.splits_file import Splits
 from evoweight.stages.job import Job, run
+from evoweight.stages.reducing import learn_reduction
 from evoweight.stages.sources import sources_of
-from evoweight.vocabulary.counts_file import read_counts, read_term_names
-from evoweight.weighting.term_weighting import TermWeighting
+from evoweight.vocabulary.counts_file import read_term_names
 
 
 def main(job: Job) -> None:
     settings, splits = job.settings, Splits.read(job.input("splits"))
     ensemble = HeterogeneousEnsemble(**settings["ensemble"], n_jobs=job.threads)
     if job.inputs("counts"):
-        train, formula = (
-            read_counts(job.input("counts"), "train"),
-            best_learned(job.inputs("rivals"))["formula"],
-        )
-        weighting = TermWeighting(formula, layout=train.layout, **settings["weighting"])
-        projection = learn_projection(
-            weighting.fit(train.counts, train.labels), train.counts, settings["components"]
-        )
-        rows, classifier = (
-            project(weighting, projection, train.counts),
-            EnsembleClassifier(ensemble, weighting, projection),
-        )
+        train, weighting, projection = learn_reduction(job)
+        rows = project(weighting, projection, train.counts)
+        classifier = EnsembleClassifier(ensemble, weighting, projection)
         model = Model(classifier, sources_of(job), read_term_names(job.input("counts")), settings["reading"])
     else:
         rows = read_columns(job.inputs("columns"), splits.of(settings["fold"], "train", splits.samples))

@@ -9,7 +9,9 @@ from evoweight.stages.sources import sources_of
 
 
 def main(job: Job) -> None:
-    model = Model(train_fusion(job, Splits.read(job.input("splits"))), sources_of(job))
+    model = Model(
+        train_fusion(job, Splits.read(job.input("splits"))), sources_of(job), (), job.settings["reading"]
+    )
     save_model(job.output("model"), job.provenance(), model)
 
 

@@ -9,11 +9,8 @@ from evoweight.stages.job import Job, run
 def main(job: Job) -> None:
     splits, fold = Splits.read(job.input("splits")), job.settings["fold"]
     svm = train_fusion(job, splits)
-    samples, groups, truth = (
-        splits.of(fold, "test", c) for c in (splits.samples, splits.groups, splits.labels)
-    )
     scores = svm.scores(joined(parts_of(job, splits, "test")))
-    Scores(scores, svm.classes, samples, groups, truth, svm.learned).write(
+    Scores(scores, svm.classes, *splits.test_rows(fold), svm.learned).write(
         job.output("scores"), job.provenance()
     )
 

@@ -9,6 +9,9 @@ from evoweight.vocabulary.files import read_vocabulary
 def sources_of(job: Job) -> list[Source]:
     vocabularies = iter(job.inputs("vocabulary"))
     return [
-        Source(feature_settings(given), read_vocabulary(next(vocabularies))[0] if "words" in given else None)
+        Source(
+            feature_settings(given["settings"]),
+            read_vocabulary(next(vocabularies))[0] if given["words"] else None,
+        )
         for given in job.settings["features"]
     ]

@@ -24,7 +24,7 @@ def main(job: Job) -> None:
     settings = job.settings
     runs = [
         run
-        for name in ("baselines", "searches", "fusions")
+        for name in ("baselines", "references", "searches", "fusions")
         for run in zip(settings[name], job.inputs(name), strict=True)
     ]
     ensembles = list(zip(settings["ensembles"], job.inputs("ensembles"), strict=True))

@@ -21,18 +21,10 @@ def main(job: Job) -> None:
         names, classes = np.unique(labels, return_inverse=True)
         raw = read_columns(files, splits.of(fold, "train", splits.samples))
         encoder = Encoder.learn(raw)
-        member = new_member(settings["member"], settings["parameters"]).fit(
-            X := encoder(raw), classes, groups
-        )
-        about = [splits.of(fold, "test", column) for column in (splits.samples, splits.groups, splits.labels)]
-        scores = Scores(
-            member.class_scores(encoder(read_columns(files, about[0]))),
-            names,
-            about[0],
-            about[1],
-            about[2],
-            {},
-        )
+        X = encoder(raw)
+        member = new_member(settings["member"], settings["parameters"]).fit(X, classes, groups)
+        test = splits.test_rows(fold)
+        scores = Scores(member.class_scores(encoder(read_columns(files, test[0]))), names, *test, {})
         held = calibration_scores(member, X, classes, groups)
         log.info("fold %s is trained", fold)
         return scores, held

@@ -1,9 +1,8 @@
-"""The estimator that turns images into counts of visual words."""
+"""The estimator that turns samples into counts of visual words."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
-import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
@@ -12,19 +11,17 @@ from evoweight.descriptors.extraction import extract
 from evoweight.descriptors.settings import WordSettings, word_settings
 from evoweight.errors import InputError
 from evoweight.parallel import thread_map, usable_threads
-from evoweight.samples.images import Image
 from evoweight.vocabulary.codebook import Codebook, count_words
-from evoweight.vocabulary.layout import Layout
-from evoweight.vocabulary.sampling import sample_one
 
 
 class BagOfWords(TransformerMixin, BaseEstimator):
-    """Counts of visual words in a spatial pyramid.
+    """Counts of visual words in a pyramid of space or time.
 
     Parameters
     ----------
-    features : "phow" or "dct" for images, as files or arrays; "descriptors" for local descriptors made
-        elsewhere, as files, arrays or pairs of (descriptors, positions)
+    features : "phow", "dct" or "deep" for images, as files or arrays; "dcsf", "video", "skeleton", "series"
+        or "audio" for sequences, as files, arrays or (file, start, end); "descriptors" for local descriptors
+        made elsewhere, as files, arrays or pairs of (descriptors, positions)
     words, grids : the vocabulary's size and the pyramid's grids; None takes the kind's default
     settings : any other keys of a `features` entry in the config, such as `{"step": 4}`, and `images`
     random_state : seed of the vocabulary
@@ -53,36 +50,20 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Iterable[Image], y: Any = None) -> Self:
+    def fit(self, X: Iterable[Any], y: Any = None) -> Self:
         """Learn the vocabulary from a list of samples."""
-        settings = self._settings()
+        settings, threads = self._settings(), usable_threads(self.n_jobs)
+        described = thread_map(lambda sample: extract(sample, settings), listed(X), threads)
+        codebook = Codebook.learn(described, settings, threads)
+        self._fitted_settings, self.vocabulary_, self.layout_ = settings, codebook.centres, codebook.layout
+        return self
 
-        def sample(image: Image) -> np.ndarray:
-            return sample_one(extract(image, settings).vectors, settings.sample_per_image)
-
-        return self._fit_sampled(thread_map(sample, listed(X), usable_threads(self.n_jobs)))
-
-    def transform(self, X: Iterable[Image]) -> sparse.csr_array:
-        """Counts, one row an image."""
+    def transform(self, X: Iterable[Any]) -> sparse.csr_array:
+        """Counts, one row a sample."""
         check_is_fitted(self)
         codebook = Codebook(self.vocabulary_, self.layout_)
         (counts,) = count_words(listed(X), self._fitted_settings, [codebook], usable_threads(self.n_jobs))
         return counts
-
-    def _fit_sampled(self, samples: Iterable[np.ndarray]) -> Self:
-        """The second half of `fit`, where the workflow enters with its cached samples."""
-        self._fitted_settings = self._settings()
-        codebook = Codebook.learn(samples, self._fitted_settings, usable_threads(self.n_jobs))
-        self.vocabulary_, self.layout_ = codebook.centres, codebook.layout
-        return self
-
-    @classmethod
-    def _of(cls, settings: Any, vocabulary: np.ndarray, n_jobs: int | None = None) -> Self:
-        """A fitted estimator, from what a file has kept of one."""
-        words = cls(settings.kind, settings=settings.model_dump(mode="json"), n_jobs=n_jobs)
-        words._fitted_settings, words.vocabulary_ = settings, vocabulary
-        words.layout_ = Layout.of({"words": settings.words, "grids": settings.grids})
-        return words
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -96,7 +77,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         return word_settings({**(self.settings or {}), **given})
 
 
-def listed(given: Iterable[Image]) -> Iterable[Image]:
+def listed(given: Iterable[Any]) -> Iterable[Any]:
     if isinstance(given, str):
-        raise InputError(f"expected a list of images, not the single text {given!r}")
+        raise InputError(f"expected a list of samples, not the single text {given!r}")
     return given

@@ -1,6 +1,6 @@
-"""The intermediate files between images and counts: descriptor samples, vocabularies and shards of counts."""
+"""The intermediate files between descriptors and counts: vocabularies and shards of counts."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,26 +10,8 @@ from evoweight.storage import Format, Provenance, get_texts, put_texts
 from evoweight.vocabulary.counts_file import get_csr, get_layout, put_csr, put_layout
 from evoweight.vocabulary.layout import Layout
 
-_DESCRIPTORS = Format("evoweight-descriptors", 1)
 _VOCABULARY = Format("evoweight-vocabulary", 1)
 _SHARD = Format("evoweight-counts-shard", 1)
-
-
-def write_descriptors(path: Path, provenance: Provenance, samples: Mapping[str, np.ndarray]) -> None:
-    with _DESCRIPTORS.create_hdf5(path, provenance) as file:
-        put_texts(file, "samples", samples)
-        file["starts"] = np.cumsum([0, *map(len, samples.values())])
-        file["vectors"] = np.concatenate(list(filter(len, samples.values())) or [np.empty((0, 0))])
-
-
-def read_descriptors(paths: Iterable[Path], wanted: Collection[str]) -> Iterator[np.ndarray]:
-    """The sampled descriptors of the wanted samples, a sample at a time."""
-    for path in paths:
-        with _DESCRIPTORS.open_hdf5(path) as file:
-            starts, vectors = file["starts"][:], file["vectors"]
-            for row, name in enumerate(get_texts(file, "samples")):
-                if name in wanted:
-                    yield vectors[starts[row] : starts[row + 1]]
 
 
 def write_vocabulary(path: Path, provenance: Provenance, centres: np.ndarray, layout: Layout) -> None:

@@ -5,7 +5,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
 from evoweight.classifiers.settings import ScoringSettings
-from evoweight.descriptors.settings import KINDS, FeatureSettings, feature_settings
+from evoweight.descriptors.settings import (
+    KINDS,
+    NEAREST_NEIGHBOUR,
+    POOLED_SVM,
+    FeatureSettings,
+    feature_settings,
+)
 from evoweight.ensembles.settings import FUSED, METHODS, Recipe, Sizes, sizes_of
 from evoweight.errors import InputError
 from evoweight.intake.settings import TABLE_IF_SPREADSHEET, DataSettings, TableSettings
@@ -17,7 +23,7 @@ from evoweight.weighting.settings import WeightingSettings
 
 # Escalante et al. search Caltech's 102 classes on 11 of them and 3000 terms, but keep all of 20 or fewer.
 _PAPER_CLASSES, _PAPER_TERMS, _FEW_CLASSES = 11, 3000, 20
-_RESERVED_METHODS = {"best-standard", "evolved", FUSED, *METHODS, *SCHEMES}
+_RESERVED_METHODS = {"best-standard", "evolved", POOLED_SVM, NEAREST_NEIGHBOUR, FUSED, *METHODS, *SCHEMES}
 
 IMPORTED = ("counts", "table")
 """Stand where the name of the features would, for a data set that is one file of rows."""
@@ -29,19 +35,23 @@ class PresetChanges(Settings):
     quick: dict[str, Any] = Field(default_factory=dict)
 
 
-class SearchConfig(PresetChanges):
-    presets: tuple[str, ...] = (DEFAULT_PRESET,)
-    seeds: NonNegativeInt = 5
+class OwnSearch(PresetChanges):
+    presets: tuple[str, ...] | None = None
 
     @field_validator("presets")
     @classmethod
-    def _known_presets(cls, presets: tuple[str, ...]) -> tuple[str, ...]:
-        return known(presets, PRESETS, "preset")
+    def _known_presets(cls, presets: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return presets and known(presets, PRESETS, "preset")
+
+
+class SearchConfig(OwnSearch):
+    presets: tuple[str, ...] = (DEFAULT_PRESET,)
+    seeds: NonNegativeInt = 5
 
 
 class DatasetConfig(DataSettings):
     features: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
-    search: PresetChanges = PresetChanges()
+    search: OwnSearch = OwnSearch()
     ensembles: bool | tuple[str, ...] = False
 
     @property
@@ -139,9 +149,12 @@ class Config(Settings):
     def feature_settings(self, name: str) -> FeatureSettings:
         return feature_settings({"kind": name, **self.features.get(name, {})}, f"features.{name}")
 
+    def presets(self, dataset: str) -> tuple[str, ...]:
+        return self.datasets[dataset].search.presets or self.search.presets
+
     def inner_folds(self, dataset: str) -> dict[str, tuple[int, int]]:
         """The number of folds and their seed, by the key that sets them."""
-        presets = self.search.presets if self.search.seeds else ()
+        presets = self.presets(dataset) if self.search.seeds else ()
         searches = {f"search.{p}.folds": (self.search_settings(dataset, p, 2).folds, 0) for p in presets}
         return {"scoring.folds": (self.scoring.folds, self.scoring.seed)} | searches
 

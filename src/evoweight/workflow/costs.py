@@ -11,8 +11,32 @@ from evoweight.workflow.study import Study, Wildcards
 
 _START_SECONDS, _START_MB = 3, 350
 _MEMORY_MARGIN, _TIME_MARGIN, _LEAST_MINUTES = 1.3, 4, 10
-_SECONDS_A_MEGAPIXEL = {"dct": 0.02, "ltp": 0.03, "lpq": 0.15}
 _MOST_FORMULAS = 5
+
+
+class _Describing(NamedTuple):
+    seconds_a_million: float = 0.25
+    """Of pixels or other values."""
+    seconds_a_sample: float = 0.002
+    kept_mb: float = 8e-4
+    """For each descriptor of `sample_per_image`."""
+    mb: float = 50
+    mb_a_thread: float = 0
+    """Where it does not grow with the sample."""
+
+
+_DESCRIBING = {
+    "phow": _Describing(kept_mb=1.3e-4),
+    "dct": _Describing(0.02),
+    "ltp": _Describing(0.03),
+    "lpq": _Describing(0.15),
+    "deep": _Describing(0.02, 0.25, mb=1500),
+    "dcsf": _Describing(0.3, 1.5, 1.6e-2, mb_a_thread=800),
+    "video": _Describing(0.15, 0.02, mb_a_thread=150),
+    "skeleton": _Describing(5, 0.01),
+    "series": _Describing(5),
+    "audio": _Describing(0.2),
+}
 
 
 class Cost(NamedTuple):
@@ -65,24 +89,30 @@ class Costs:
     def descriptors(self, w: Wildcards) -> Cost:
         dataset, settings = self._study.dataset(w), self._study.features(w)
         sizes = [dataset.sizes[name] for name in dataset.shards[w["shard"]]]
-        seconds = sum(sizes) / 1e6 * _SECONDS_A_MEGAPIXEL.get(settings.kind, 0.25) + len(sizes) * 0.002
-        kept = (
-            len(sizes)
-            * getattr(settings, "sample_per_image", 10)
-            * (8e-4 if settings.kind != "phow" else 1.3e-4)
-        )
-        return Cost(seconds, 3 * kept, max(sizes) * 2e-4, kept)
+        of_kind = _DESCRIBING.get(settings.kind, _Describing())
+        seconds = sum(sizes) / 1e6 * of_kind.seconds_a_million + len(sizes) * of_kind.seconds_a_sample
+        kept = len(sizes) * getattr(settings, "sample_per_image", 10) * of_kind.kept_mb
+        working = of_kind.mb_a_thread or max(sizes) * 2e-4
+        return Cost(seconds, of_kind.mb, working, kept)
 
     def vocabulary(self, w: Wildcards) -> Cost:
         settings = self._study.features(w)
         vectors = min(settings.vocabulary_sample, self._size(w).rows * settings.sample_per_image)
-        return Cost(vectors * settings.words * 7e-8, vectors * 3e-3, disk_mb=0.5)
+        return Cost(
+            vectors * settings.words * 7e-8, vectors * (2e-2 if settings.costly else 3e-3), disk_mb=0.5
+        )
 
     def shard_counts(self, w: Wildcards) -> Cost:
-        size, extraction, words = self._size(w), self.descriptors(w), self._study.features(w).words
+        size, extraction, settings = self._size(w), self.descriptors(w), self._study.features(w)
         entries = len(self._study.dataset(w).shards[w["shard"]]) * size.columns * size.folds
-        seconds = extraction.seconds * (1 + size.folds * words / 350)
-        return Cost(seconds, entries * 1e-5, extraction.mb_a_thread, entries * 4e-7)
+        if settings.costly:
+            extraction = Cost(extraction.disk_mb * 0.01, mb_a_thread=50)
+        seconds = extraction.seconds * (1 + size.folds * settings.words / 350)
+        return Cost(seconds, extraction.mb + entries * 1e-5, extraction.mb_a_thread, entries * 4e-7)
+
+    def reference(self, w: Wildcards) -> Cost:
+        size = self._size(w)
+        return self._svm(size._replace(columns=4000), 4000)
 
     def counts(self, w: Wildcards) -> Cost:
         """Reading a spreadsheet takes far more than joining shards."""
@@ -172,7 +202,7 @@ class Costs:
     def _size(self, w: Wildcards) -> Size:
         dataset, settings = self._study.dataset(w), self._study.features(w)
         if isinstance(settings, WordSettings):
-            columns = Layout.of({"words": settings.words, "grids": settings.grids}).terms
+            columns = Layout.of(settings.layout).terms
         else:
             columns = 600 if settings else dataset.survey.columns
         splits = dataset.splits

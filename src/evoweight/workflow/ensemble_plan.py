@@ -12,7 +12,6 @@ from evoweight.ensembles.settings import (
     members_of,
 )
 from evoweight.workflow import paths
-from evoweight.workflow.planned_dataset import PlannedDataset
 from evoweight.workflow.study import Json, Study, Wildcards, files
 
 Inputs = dict[str, list[str]]
@@ -21,7 +20,6 @@ Inputs = dict[str, list[str]]
 class EnsemblePlan:
     def __init__(self, study: Study) -> None:
         self._study, self._config = study, study.config.ensembles
-        self._presets = self._config.presets or study.config.search.presets
         self.recipes = RECIPES | self._config.custom
         self._names = {paths.safe_id(name): name for name in (*MEMBERS, *self.recipes)}
 
@@ -35,7 +33,7 @@ class EnsemblePlan:
             {**w, "preset": preset, "method": paths.safe_id(method)}
             for w in self._study.feature_sets(words=None)
             if self._study.dataset(w).settings.ensembles or not self._study.has_words(w)
-            for preset in self._presets
+            for preset in self._presets(w)
             for method in self._config.chosen(self._study.dataset(w).settings.ensembles)
         ]
 
@@ -75,11 +73,12 @@ class EnsemblePlan:
     def fusion_inputs(self, w: Wildcards) -> Inputs:
         inputs = {"splits": files(paths.SPLITS, [w])}
         for at, part in enumerate(self._study.parts(w)):
-            found = (
-                self.reduction_inputs(part)
-                if self._study.has_words(part)
-                else {"columns": self._columns(part)}
-            )
+            if self._study.has_words(part):
+                found = self.reduction_inputs(part)
+            elif "pooled" in part:
+                found = {"descriptors": self._study.of_each_shard(paths.DESCRIPTORS, part)}
+            else:
+                found = {"columns": self._columns(part)}
             inputs |= {f"{name}{at}": of_part for name, of_part in found.items()}
         return inputs
 
@@ -118,8 +117,8 @@ class EnsemblePlan:
         }
 
     def fused_model_settings(self, w: Wildcards) -> Json:
-        features = [self._study.features(part).model_dump(mode="json") for part in self._study.parts(w)]
-        return self.fusion_settings(self._study.final(w)) | {"features": features}
+        sources = self._study.source_settings(w, self._study.parts(w))
+        return self.fusion_settings(self._study.final(w)) | sources
 
     def ensemble_model_settings(self, w: Wildcards) -> Json:
         name = self._names[w["method"]]
@@ -141,10 +140,12 @@ class EnsemblePlan:
 
     def _fused(self) -> Iterator[Wildcards]:
         for key, dataset in self._study.datasets.items():
-            if dataset.settings.ensembles and len(dataset.features) > 1:
-                yield from (
-                    {"dataset": key, "features": _joined_id(dataset), "preset": p} for p in self._presets
-                )
+            if dataset.settings.ensembles and len(dataset.parts) > 1:
+                w = {"dataset": key, "features": paths.safe_id(dataset.all_features)}
+                yield from ({**w, "preset": preset} for preset in self._presets(w))
+
+    def _presets(self, w: Wildcards) -> tuple[str, ...]:
+        return self._config.presets or self._study.presets(w)
 
     def _columns(self, w: Wildcards) -> list[str]:
         return (
@@ -159,7 +160,3 @@ class EnsemblePlan:
 
     def _sizes(self, w: Wildcards) -> Sizes:
         return self._config.sizes(w["preset"])
-
-
-def _joined_id(dataset: PlannedDataset) -> str:
-    return paths.safe_id(dataset.all_features)

@@ -7,7 +7,13 @@ from evoweight.workflow.study import Json
 
 Files = dict[str, list[str]]
 
-_KINDS = {"baselines": "features", "searches": "seed", "ensembles": "method", "fusions": "method"}
+_KINDS = {
+    "baselines": "features",
+    "references": "method",
+    "searches": "seed",
+    "ensembles": "method",
+    "fusions": "method",
+}
 _NAMES = ("dataset", "features", "preset", "method", "seed")
 
 

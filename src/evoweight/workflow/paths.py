@@ -24,6 +24,7 @@ COUNTS = _FOLD + "/counts.h5"
 FORMULA = _FOLD + "/search/{preset}/seed-{seed}.json"
 SEARCH_LOG = "logs/search_formula/{dataset}/{features}/fold-{fold}/{preset}-{seed}.log"
 SCHEME_SCORES = _FOLD + "/scores/{method}.h5"
+REFERENCE_SCORES = _FOLD + "/scores/reference/{method}.h5"
 EVOLVED_SCORES = _FOLD + "/scores/evolved/{preset}/seed-{seed}.h5"
 
 COLUMNS = _FEATURES + "/columns/{shard}.h5"

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from evoweight.code_digest import code_digest
 from evoweight.descriptors.settings import WordSettings
 from evoweight.evaluation.results import BEST_STANDARD, EVOLVED
+from evoweight.samples.media import MEDIA
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config
 from evoweight.workflow.planned_dataset import PlannedDataset
@@ -33,7 +35,8 @@ class Study:
             yield from (w for w in sets if words in (None, self.has_words(w)))
 
     def has_words(self, w: Wildcards) -> bool:
-        return isinstance(self.features(w), WordSettings) or self.dataset(w).survey.kind == "counts"
+        is_counted = isinstance(self.features(w), WordSettings) or self.dataset(w).survey.kind == "counts"
+        return is_counted and not w.get("pooled")
 
     def pictured(self) -> list[Wildcards]:
         return [w for w in self.feature_sets(None) if self.dataset(w).survey.kind == "images"]
@@ -58,20 +61,34 @@ class Study:
             for method in self.config.methods
         ]
 
+    def references(self) -> list[Wildcards]:
+        """The methods without words that some kinds of feature are compared with."""
+        methods = ((w, getattr(self.features(w), "reference", None)) for w in self.folds())
+        return [{**w, "method": method} for w, method in methods if method]
+
     def searches(self, scored: bool = True) -> list[Wildcards]:
-        runs = [
-            {"preset": preset, "seed": seed}
-            for preset in self.config.search.presets
+        return [
+            {**w, "preset": preset, "seed": seed}
+            for w in self.folds(scored)
+            for preset in self.presets(w)
             for seed in self._seeds()
         ]
-        return [{**w, **run} for w in self.folds(scored) for run in runs]
 
     def models(self) -> list[Wildcards]:
         methods = [BEST_STANDARD, *([EVOLVED] if self._seeds() else [])]
-        presets = self.config.search.presets
         return [
-            {**w, "preset": p, "method": m} for w in self.feature_sets() for p in presets for m in methods
+            {**w, "preset": p, "method": m}
+            for w in self.feature_sets()
+            for p in self.presets(w)
+            for m in methods
         ]
+
+    def presets(self, w: Wildcards) -> tuple[str, ...]:
+        return self.config.presets(self.dataset(w).name)
+
+    def kept_descriptors(self, w: Wildcards) -> list[str]:
+        """What counting a shard reads in place of its samples."""
+        return files(paths.DESCRIPTORS, [w] if self.features(w).costly else [])
 
     def model_inputs(self, w: Wildcards) -> dict[str, list[str]]:
         """`rivals` are the scores files of the formulas that the model is chosen among."""
@@ -91,7 +108,10 @@ class Study:
 
     def parts(self, w: Wildcards) -> list[Wildcards]:
         """With each of the data set's features."""
-        return [{**w, "features": paths.safe_id(name)} for name in self.dataset(w).features]
+        return [
+            {**w, "features": paths.safe_id(name), **({"pooled": "yes"} if pooled else {})}
+            for name, pooled in self.dataset(w).parts
+        ]
 
     def final(self, w: Wildcards) -> Wildcards:
         """With the fold that a model is trained on."""
@@ -110,8 +130,13 @@ class Study:
         return {"splits": dataset.splits.as_json(), "warnings": dataset.survey.warnings}
 
     def descriptor_settings(self, w: Wildcards) -> Json:
-        features = self.features(w).descriptor_settings()
-        return {"features": features, "samples": self.dataset(w).shards[w["shard"]]}
+        features = self.features(w)
+        return {
+            "features": features.descriptor_settings(),
+            # Stages import these two by name, so their own digests do not cover them.
+            "describing": code_digest(features.module, MEDIA[features.takes].reader),
+            "samples": self.dataset(w).shards[w["shard"]],
+        }
 
     def vocabulary_settings(self, w: Wildcards) -> Json:
         splits = self.dataset(w).splits
@@ -148,12 +173,27 @@ class Study:
             | {"rivals": self.model_inputs(w)["rivals"]}
         )
 
-    def source_settings(self, w: Wildcards) -> Json:
-        features = self.features(w)
-        reading = self.dataset(w).settings.model_dump(mode="json", include={"columns", "decimal"})
+    def source_settings(self, w: Wildcards, parts: list[Wildcards] | None = None) -> Json:
+        dataset = self.dataset(w)
+        if dataset.survey.kind not in MEDIA:
+            return {"features": [], "reading": dataset.settings.model_dump(include={"columns", "decimal"})}
+        reading = {
+            "form": "" if MEDIA[dataset.survey.kind].mixed_forms else dataset.form,
+            "archive": any(sample.source.row is not None for sample in dataset.survey.findings),
+        }
         return {
-            "features": [features.model_dump(mode="json")] if features else [],
-            "reading": None if features else reading,
+            "features": [
+                {"settings": self.features(part).model_dump(mode="json"), "words": self.has_words(part)}
+                for part in parts or [w]
+            ],
+            "reading": reading,
+        }
+
+    def reference_settings(self, w: Wildcards) -> Json:
+        return {
+            "method": w["method"],
+            "fold": w["fold"],
+            "scoring": self.config.scoring.model_dump(mode="json"),
         }
 
     def scoring_settings(self, w: Wildcards) -> Json:
@@ -179,6 +219,7 @@ class Study:
         return {
             "standard": list(self.config.schemes),
             "baselines": [self.named(w, self._names[w["method"]]) for w in self.baselines()],
+            "references": [self.named(w, w["method"]) for w in self.references()],
             "searches": [self.named(w, EVOLVED) for w in self.searches()],
         }
 

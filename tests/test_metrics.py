@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from evoweight.evaluation.metrics import measure
+from evoweight.metrics import measure
 
 CLASSES = np.array(["a", "b", "c", "d"])
 

@@ -1,0 +1,50 @@
+"""Patches of a log-mel spectrogram, which do not depend on the recording's gain."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+from evoweight.descriptors.local import LocalDescriptors, in_time
+from evoweight.descriptors.settings import AudioSettings
+from evoweight.samples.audio import Sound
+
+_WINDOW_SECONDS, _HOP_SECONDS = 0.04, 0.02
+_SPECTRA_A_PATCH = 3
+_LOWEST_FREQUENCY = 30
+# Under the loudest band of the recording, in bels. Anything fainter counts as silence.
+_RANGE = 6
+_WINDOWS_AT_A_TIME = 512
+
+
+def describe(sound: Sound, settings: AudioSettings) -> LocalDescriptors:
+    power = mel_power(sound, settings)
+    if len(power) < _SPECTRA_A_PATCH or not power.any():
+        return LocalDescriptors(
+            np.empty((0, _SPECTRA_A_PATCH * settings.bands + 1), np.float32), np.empty((0, 2))
+        )
+    bels = np.log10(power / power.max() + 10.0**-_RANGE).astype(np.float32)
+    patches = sliding_window_view(bels, _SPECTRA_A_PATCH, axis=0).reshape(
+        -1, settings.bands * _SPECTRA_A_PATCH
+    )
+    loudness = patches.mean(axis=1, keepdims=True)
+    times = (np.arange(len(patches)) + 0.5) / len(patches)
+    return LocalDescriptors(np.hstack([patches - loudness, loudness]), in_time(times))
+
+
+def mel_power(sound: Sound, settings: AudioSettings) -> np.ndarray:
+    """(windows, bands). The bands are fixed in hertz, so that sampling rates can be mixed."""
+    size, hop = (max(2, round(seconds * sound.rate)) for seconds in (_WINDOW_SECONDS, _HOP_SECONDS))
+    if len(sound.values) < size:
+        return np.empty((0, settings.bands))
+    low, high = (np.log1p(hertz / 700) for hertz in (_LOWEST_FREQUENCY, settings.top_frequency))
+    mels = np.linspace(low, high, settings.bands + 2)
+    edges, frequencies = 700 * np.expm1(mels), fft.rfftfreq(2 * size, 1 / sound.rate)
+    filters = np.array(
+        [np.interp(frequencies, edges[at : at + 3], (0, 1, 0)) for at in range(settings.bands)]
+    )
+    windows, taper, powers = sliding_window_view(sound.values, size)[::hop], np.hanning(size), []
+    for start in range(0, len(windows), _WINDOWS_AT_A_TIME):
+        some = windows[start : start + _WINDOWS_AT_A_TIME].astype(np.float64)
+        spectra = fft.rfft((some - some.mean(axis=1, keepdims=True)) * taper, 2 * size)
+        powers.append(np.square(abs(spectra)) @ filters.T)
+    return np.vstack(powers)

@@ -1,0 +1,94 @@
+"""Depth cuboid similarity features at interest points (Xia and Aggarwal 2013). See docs/sequences.md."""
+
+from functools import cache
+from itertools import combinations, product
+
+import numpy as np
+from scipy import ndimage, sparse
+
+from evoweight.descriptors import dstip
+from evoweight.descriptors.local import LocalDescriptors
+from evoweight.descriptors.settings import DcsfSettings
+from evoweight.descriptors.streaming import Strongest, blocks
+from evoweight.samples.depth import Depth
+
+# Below the least, the filter's wave would alias. The greatest bounds the frames that are held.
+_LEAST_TAU, _GREATEST_TAU = 1.5, 32
+_FRAMES_A_BLOCK = 48
+
+
+def describe(depth: Depth, settings: DcsfSettings) -> LocalDescriptors:
+    tau = min(max(depth.length / settings.tau_divisor, _LEAST_TAU), _GREATEST_TAU)
+    margin, sketch = dstip.margin_for(tau), _sketch(settings.voxels, settings.sketch)
+    found = [Strongest(settings.points, sketch.shape[0]) for _ in settings.sigmas]
+    layers = (
+        np.array([frame, *(ndimage.gaussian_filter(frame, sigma, truncate=3) for sigma in settings.sigmas)])
+        for frame in depth.frames
+    )
+    for number, block in enumerate(blocks(layers, _FRAMES_A_BLOCK, margin)):
+        depths, corrections = block[:, 0], dstip.correction(block[:, 0], tau)
+        for layer, (sigma, strongest) in enumerate(zip(settings.sigmas, found, strict=True), 1):
+            responses = dstip.response(block[:, layer], corrections, tau)
+            strengths, places = dstip.peaks(responses, strongest.weakest, settings.points)
+            cuboids = (_cuboid(depths, (t + margin, y, x), sigma, tau, settings) for t, y, x in places)
+            vectors = [sketch @ similarities(c, settings.voxels, settings.bins).ravel() for c in cuboids]
+            positions = (places[:, :2] + (number * _FRAMES_A_BLOCK + 0.5, 0.5)) / (
+                depth.length,
+                block.shape[2],
+            )
+            strongest.add(strengths, np.array(vectors, np.float32), positions)
+    return LocalDescriptors(
+        *(np.concatenate(parts) for parts in zip(*(s.kept() for s in found), strict=True))
+    )
+
+
+def _cuboid(
+    depths: np.ndarray, centre: tuple[int, int, int], sigma: float, tau: float, settings: DcsfSettings
+) -> np.ndarray:
+    """Its side shrinks with distance, so that it covers as much of a person near and far."""
+    time, row, column = centre
+    frames = depths[time - round(tau) : time + round(tau) + 1]
+    readings = frames[:, row, column][frames[:, row, column] > 0]
+    metres = readings.min() / 1000 if len(readings) else max(frames.max(), 1000) / 1000
+    side = int(min(max(round(sigma * settings.support / metres), settings.voxels[0]), max(depths.shape[1:])))
+    rows, columns = (
+        np.clip(np.arange(side) + at - side // 2, 0, extent - 1)
+        for at, extent in zip((row, column), depths.shape[1:], strict=True)
+    )
+    return frames[:, rows[:, None], columns]
+
+
+def similarities(cuboid: np.ndarray, voxels: tuple[int, int], bins: int) -> np.ndarray:
+    """(blocks, blocks): Bhattacharyya's coefficient of their histograms of depth."""
+    counts, seen = (voxels[1], voxels[0], voxels[0]), cuboid > 0
+    times, rows, columns = (np.arange(size) * n // size for size, n in zip(cuboid.shape, counts, strict=True))
+    voxel = ((times[:, None, None] * voxels[0] + rows[:, None]) * voxels[0] + columns)[seen]
+    readings = cuboid[seen] - cuboid[seen].min(initial=np.inf)
+    level = np.minimum(readings * (bins / (readings.max(initial=0) or 1)), bins - 1).astype(np.intp)
+    of_voxels = np.bincount(voxel * bins + level, minlength=np.prod(counts) * bins).reshape(-1, bins)
+    of_blocks = _voxels_of_blocks(voxels) @ of_voxels.astype(np.float32)
+    roots = np.sqrt(of_blocks / np.maximum(of_blocks.sum(axis=1, keepdims=True), 1))
+    return roots @ np.ascontiguousarray(roots.T)
+
+
+@cache
+def _voxels_of_blocks(voxels: tuple[int, int]) -> np.ndarray:
+    """A block is any box of whole voxels."""
+    counts = (voxels[1], voxels[0], voxels[0])
+    spans = [[slice(*ends) for ends in combinations(range(count + 1), 2)] for count in counts]
+    inside = np.zeros((np.prod(list(map(len, spans))), *counts), np.float32)
+    for block, box in zip(inside, product(*spans), strict=True):
+        block[box] = 1
+    return inside.reshape(len(inside), -1)
+
+
+@cache
+def _sketch(voxels: tuple[int, int], size: int | None) -> sparse.csr_array:
+    """Adds each pair of blocks, with a random sign, to one of `size` values. Distances nearly survive."""
+    count, rng = len(_voxels_of_blocks(voxels)), np.random.RandomState(0)  # Its stream will never change.
+    pairs = np.ravel_multi_index(np.triu_indices(count, 1), (count, count))
+    if size is None or size >= len(pairs):
+        size, slots, signs = len(pairs), np.arange(len(pairs)), np.ones(len(pairs))
+    else:
+        slots, signs = rng.permutation(len(pairs)) % size, rng.choice((-1, 1), len(pairs))
+    return sparse.csr_array((signs.astype(np.float32), (slots, pairs)), shape=(size, count * count))

@@ -1,0 +1,40 @@
+"""Sliding windows of each channel at several lengths: their shape, spread and level."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from evoweight.descriptors.local import LocalDescriptors, in_time
+from evoweight.descriptors.settings import SeriesSettings
+
+_POINTS = 8
+_MOST_WINDOWS = 4000
+# Of the channel's spread. Windows that are much flatter count as flat, and not as magnified noise.
+_NOISE = 0.05
+_SPREAD_WEIGHT, _LEVEL_WEIGHT, _LENGTH_WEIGHT = 0.3, 0.3, 0.5
+_CHANNEL_WEIGHT = 3
+
+
+def describe(values: np.ndarray, settings: SeriesSettings) -> LocalDescriptors:
+    """A series that is shorter than every window is one window."""
+    steps, channels = values.shape
+    lengths = [length for length in settings.windows if length <= steps] or [steps]
+    vectors, times = [], []
+    for length in lengths:
+        stride = 1 + (steps - length) // _MOST_WINDOWS
+        for channel, series in enumerate(values.T):
+            described = _windows(series, length, stride)
+            which = np.tile(_CHANNEL_WEIGHT * (np.arange(channels) == channel), (len(described), 1))
+            vectors.append(np.hstack([described, which], dtype=np.float32))
+            times.append((np.arange(len(described)) * stride + length / 2) / steps)
+    return LocalDescriptors(np.vstack(vectors), in_time(np.concatenate(times)), values)
+
+
+def _windows(series: np.ndarray, length: int, stride: int) -> np.ndarray:
+    windows = sliding_window_view(series, length)[::stride]
+    level, spread = windows.mean(axis=1, keepdims=True), windows.std(axis=1, keepdims=True)
+    spread += _NOISE * series.std() or 1e-6
+    # Each point is the mean of an equal stretch of the window.
+    stretches = np.repeat(np.eye(length), _POINTS, axis=1).reshape(length, _POINTS, length).mean(axis=2)
+    shape = (windows - level) @ stretches / (spread * _POINTS**0.5)
+    about = (_SPREAD_WEIGHT * np.log(spread), _LEVEL_WEIGHT * np.arcsinh(level))
+    return np.hstack([shape, *about, np.full_like(level, _LENGTH_WEIGHT * np.log2(length))])

@@ -1,0 +1,58 @@
+"""Histograms of space-time gradients on a dense grid, wherever something moves. After Klaser's HOG3D."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy import ndimage
+
+from evoweight.descriptors.grey import to_grey
+from evoweight.descriptors.local import LocalDescriptors
+from evoweight.descriptors.settings import VideoSettings
+from evoweight.descriptors.streaming import Strongest, blocks
+
+_PHI = (1 + 5**0.5) / 2
+# An icosahedron's faces as (t, y, x). Opposite ones are joined: dark on light moves as light on dark does.
+AXES = np.array(
+    [
+        *((1, y, x) for y in (1, -1) for x in (1, -1)),
+        *(np.roll((0, _PHI, sign / _PHI), turn) for turn in range(3) for sign in (1, -1)),
+    ],
+    np.float32,
+) / np.float32(3**0.5)
+_BLUR = 1.5
+
+
+def describe(frames: Iterable[np.ndarray], settings: VideoSettings) -> LocalDescriptors:
+    """A descriptor joins 2 x 2 x 2 cells. Past `points` of them, a uniform draw is kept."""
+    (side, duration), rng = settings.cell, np.random.default_rng(0)
+    drawn, before, length = Strongest(settings.points, 8 * len(AXES)), None, 0
+    for block in blocks((ndimage.gaussian_filter(to_grey(frame), _BLUR) for frame in frames), duration, 1):
+        if min(block.shape[1:]) < 2 * side:
+            break
+        cells = cell_histograms(block, side)
+        if before is not None:
+            joined = np.concatenate([_two_by_two(layer) for layer in (before, cells)], axis=2)
+            rows, columns = np.nonzero(joined[..., -1].mean(axis=2) > settings.least_motion)
+            histograms = joined[rows, columns, :, :-1].reshape(len(rows), 8 * len(AXES))
+            vectors = np.sqrt(histograms / histograms.sum(axis=1, keepdims=True), dtype=np.float32)
+            positions = np.column_stack([np.full(len(rows), length), (rows + 1) / len(cells)])
+            drawn.add(rng.random(len(rows)), vectors, positions)
+        before, length = cells, length + len(block) - 2
+    vectors, positions = drawn.kept()
+    return LocalDescriptors(vectors, positions / (max(length, 1), 1))
+
+
+def cell_histograms(block: np.ndarray, side: int) -> np.ndarray:
+    """(rows, columns, axes + 1): mean gradient along the nearest axis, and last the mean change in time."""
+    rows, columns = block.shape[1] // side, block.shape[2] // side
+    gradients = np.stack(np.gradient(block), axis=-1)[1:-1, : rows * side, : columns * side]
+    along = abs(gradients @ AXES.T)
+    cell = np.arange(rows * side)[:, None] // side * columns + np.arange(columns * side) // side
+    slots = (cell * len(AXES) + along.argmax(axis=-1)).ravel()
+    sums = np.bincount(slots, along.max(axis=-1).ravel(), rows * columns * len(AXES))
+    change = abs(gradients[..., 0]).reshape(-1, rows, side, columns, side).mean(axis=(0, 2, 4))
+    return np.dstack([sums.reshape(rows, columns, -1) / (len(gradients) * side * side), change])
+
+
+def _two_by_two(cells: np.ndarray) -> np.ndarray:
+    return np.stack([cells[:-1, :-1], cells[:-1, 1:], cells[1:, :-1], cells[1:, 1:]], axis=2)

@@ -1,0 +1,85 @@
+"""A time series as (steps, channels): a file of its own, an array, or a row of an archive."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from evoweight.errors import InputError
+from evoweight.samples.arrays import read_array
+from evoweight.samples.excerpt import Excerpt, name_of
+from evoweight.samples.media import ARRAY_SUFFIXES, Seen
+from evoweight.samples.series_archive import read_archive
+from evoweight.samples.spreadsheet import folded
+from evoweight.samples.text_rows import is_number, is_value, matrix, read_rows, with_gaps_filled
+
+_CLOCKS = {"", "t", "time", "timestamp", "date", "datetime", "seconds", "frame", "step", "index", "sample"}
+_LARGEST_VALUE = 1e30
+
+
+def read(sample: Any) -> np.ndarray:
+    return with_gaps_filled(_recorded(sample)[0])
+
+
+def inspect(sample: Any) -> Seen:
+    values, names = _recorded(sample)
+    form = f"{values.shape[1]} channel{'s' * (values.shape[1] > 1)}" + f" ({', '.join(names)})" * bool(names)
+    note = "have gaps, which are interpolated" * bool(np.isnan(values).any())
+    digest = xxhash.xxh3_128_hexdigest(form.encode() + values.tobytes())
+    return Seen(form, not np.nan_to_num(values).any(), values.size, note, digest)
+
+
+def claims(path: Path) -> bool:
+    """An array of two axes is taken for local descriptors, unless the features say otherwise."""
+    return read_array(path, "series").ndim == 1
+
+
+def _recorded(sample: Any) -> tuple[np.ndarray, list[str]]:
+    """With NaN for gaps, without padding at the end, and with the channels' names if the file has any."""
+    names: list[str] = []
+    if isinstance(sample, np.ndarray | list):
+        values = np.asarray(sample)
+    elif (excerpt := Excerpt.of(sample)).row is not None:
+        values = read_archive(excerpt.path)[excerpt.row].values
+    elif excerpt.path.suffix.lower() in ARRAY_SUFFIXES:
+        values = excerpt.cut(np.atleast_1d(read_array(excerpt.path, "series")))
+    else:
+        values, names = _from_text(excerpt.path)
+        values = excerpt.cut(values)
+    if values.ndim not in (1, 2) or not values.size:
+        raise InputError(f"{name_of(sample)}: expected (steps) or (steps, channels), not {values.shape}")
+    values = np.array(values, np.float64).reshape(len(values), -1)
+    if len(bad := np.argwhere(abs(values) > _LARGEST_VALUE)):
+        raise InputError(f"{name_of(sample)}: step {bad[0, 0] + 1} holds {values[tuple(bad[0])]}")
+    return values[: 1 + np.flatnonzero(~np.isnan(values).all(axis=1)).max(initial=0)], names
+
+
+def _from_text(path: Path) -> tuple[np.ndarray, list[str]]:
+    """One row a step. A column that the header calls a clock is no channel."""
+    rows = read_rows(path)
+    start = next((at for at, (_, cells) in enumerate(rows) if any(map(is_number, cells))), len(rows))
+    # pandas heads unnamed columns with their numbers, after an empty cell for its index.
+    if start == 0 and (numbered := rows[0][1]) == ["", *map(str, range(len(numbered) - 1))]:
+        start = 1
+    header, rows = (rows[start - 1][1] if start else []), rows[start:]
+    if not rows:
+        raise InputError(f"{path}: it holds no rows of numbers")
+    if len(rows) == 1 and not header:
+        return matrix(path, rows, len(rows[0][1])).T, []
+    is_title = sum(map(bool, header)) == 1 < sum(map(bool, rows[0][1])) and header[0]
+    if is_title or (header and all(map(is_value, header)) and header[-1:] != [str(len(header) - 2)]):
+        header = []
+    width = max(
+        at + 1 for cells in (header, *(c for _, c in rows[:50])) for at, cell in enumerate(cells) if cell
+    )
+    clocks = {at for at, name in enumerate(header[:width]) if _is_clock(name, at)}
+    if not (kept := [at for at in range(width) if at not in clocks]):
+        raise InputError(f"{path}: it has no column beside its clock")
+    timeless = [(n, ["" if at in clocks else cell for at, cell in enumerate(cells)]) for n, cells in rows]
+    return matrix(path, timeless, width)[:, kept], [folded(header[at]) for at in kept if at < len(header)]
+
+
+def _is_clock(header: str, place: int) -> bool:
+    first_word = folded(header).replace("(", " ").replace("[", " ").partition(" ")[0]
+    return first_word in ("time", "timestamp") or (place == 0 and first_word in _CLOCKS)
