@@ -180,7 +180,7 @@ class VideoSettings(SequenceSettings):
 class SkeletonSettings(SequenceSettings):
     takes = "skeletons"
     kind: Literal["skeleton"] = "skeleton"
-    words: Words = 600
+    words: Words = 1200
     sample_per_image: PositiveInt = 512
     lags: Sizes = (2, 5)
 

@@ -13,9 +13,6 @@ _BONES = np.array([0, 0.07, 0.35, 0.2, *(0.2, 0.26, 0.24, 0.08) * 2, *(0.11, 0.4
 _LIMBS = (((5, 7), 2), ((9, 11), 2), ((13, 14), 0), ((17, 18), 0), ((2, 3), 0), ((7, 11), 3))
 _SHOULDERS_AND_HIPS = ([4, 12], [8, 16])
 _SMOOTHING = 1.0
-_MOTION_WEIGHT = 1.0
-_LIMB_WEIGHT = 1.0
-_TURN = True
 _STILL_SHARE = 0.5
 
 
@@ -32,11 +29,12 @@ def describe(joints: np.ndarray, settings: SkeletonSettings) -> LocalDescriptors
         for lag in settings.lags:
             views += [_motion(track, lag), [track, *_motion(track, lag)]]
     views += [_motion(path, lag) for lag in settings.lags]
+    # Each view has an axis of its own, so that views get separate words from one vocabulary.
     width = 3 * tracks[0].shape[1]
     vectors = np.zeros((len(views), len(body), width + len(views)), np.float32)
     for number, view in enumerate(views):
         values = np.hstack(view)
-        vectors[number, :, : values.shape[1]], vectors[number, :, width + number] = values, _LIMB_WEIGHT
+        vectors[number, :, : values.shape[1]], vectors[number, :, width + number] = values, 1
     return LocalDescriptors(
         np.vstack(list(vectors)), in_time(np.tile(_progress(body + path[:, None]), len(views)))
     )
@@ -52,7 +50,7 @@ def standardised(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         body[:, joint] += body[:, parent]
     left, right = _SHOULDERS_AND_HIPS
     across = (body[:, right] - body[:, left]).mean(axis=(0, 1))
-    angle = np.arctan2(across[2], across[0]) * _TURN
+    angle = np.arctan2(across[2], across[0])
     turn = np.array([[np.cos(angle), 0, -np.sin(angle)], [0, 1, 0], [np.sin(angle), 0, np.cos(angle)]])
     return body @ turn, (joints[:, 0] - joints[0, 0]) / size @ turn
 
@@ -61,9 +59,7 @@ def _motion(track: np.ndarray, lag: int) -> list[np.ndarray]:
     """Where it came from and where it goes. The root brings slow and fast people nearer."""
     frames = np.arange(len(track))
     moves = [track[np.clip(frames + step, 0, len(track) - 1)] - track for step in (-lag, lag)]
-    return [
-        _MOTION_WEIGHT * move / np.sqrt(np.linalg.norm(move, axis=1, keepdims=True) + 0.02) for move in moves
-    ]
+    return [move / np.sqrt(np.linalg.norm(move, axis=1, keepdims=True) + 0.02) for move in moves]
 
 
 def _progress(body: np.ndarray) -> np.ndarray:

@@ -95,12 +95,12 @@ def _scaled(frame: np.ndarray, max_depth: float | None, file: Path) -> np.ndarra
     if frame.dtype != np.uint8:
         return frame
     if max_depth is None:
-        raise InputError(f"{file}: it has 8 bits. Set 'features.dcsf.max_depth' to the millimetres of white.")
+        raise InputError(f"{file}: it has 8 bits. Set 'features.dcsf.max_depth' to white's millimetres.")
     return np.round(frame * (max_depth / 255))
 
 
 def _msr_frames(excerpt: Excerpt) -> tuple[int, Iterator[np.ndarray]]:
-    """Frames, columns and rows; then each row's depths, in DailyActivity followed by a player's id a pixel."""
+    """Frames, columns and rows; then each row's depths and, in DailyActivity, its players' ids."""
     path = excerpt.path
     try:
         with path.open("rb") as file:

@@ -12,7 +12,7 @@ from evoweight.samples.excerpt import Excerpt, name_of
 from evoweight.samples.media import ARRAY_SUFFIXES, Seen
 from evoweight.samples.series_archive import read_archive
 from evoweight.samples.spreadsheet import folded
-from evoweight.samples.text_rows import is_number, is_value, matrix, read_rows, with_gaps_filled
+from evoweight.samples.text_rows import header_and_rows, matrix, with_gaps_filled
 
 _CLOCKS = {"", "t", "time", "timestamp", "date", "datetime", "seconds", "frame", "step", "index", "sample"}
 _LARGEST_VALUE = 1e30
@@ -57,19 +57,9 @@ def _recorded(sample: Any) -> tuple[np.ndarray, list[str]]:
 
 def _from_text(path: Path) -> tuple[np.ndarray, list[str]]:
     """One row a step. A column that the header calls a clock is no channel."""
-    rows = read_rows(path)
-    start = next((at for at, (_, cells) in enumerate(rows) if any(map(is_number, cells))), len(rows))
-    # pandas heads unnamed columns with their numbers, after an empty cell for its index.
-    if start == 0 and (numbered := rows[0][1]) == ["", *map(str, range(len(numbered) - 1))]:
-        start = 1
-    header, rows = (rows[start - 1][1] if start else []), rows[start:]
-    if not rows:
-        raise InputError(f"{path}: it holds no rows of numbers")
+    header, rows = header_and_rows(path)
     if len(rows) == 1 and not header:
         return matrix(path, rows, len(rows[0][1])).T, []
-    is_title = sum(map(bool, header)) == 1 < sum(map(bool, rows[0][1])) and header[0]
-    if is_title or (header and all(map(is_value, header)) and header[-1:] != [str(len(header) - 2)]):
-        header = []
     width = max(
         at + 1 for cells in (header, *(c for _, c in rows[:50])) for at, cell in enumerate(cells) if cell
     )

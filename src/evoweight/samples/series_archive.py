@@ -12,7 +12,7 @@ import numpy as np
 from evoweight.errors import InputError, some
 from evoweight.samples.dataset import Dataset, Sample, Side
 from evoweight.samples.excerpt import Excerpt
-from evoweight.samples.text_rows import is_number, is_value, numbers, read_rows, read_text
+from evoweight.samples.text_rows import is_number, numbers, read_rows, read_text
 
 _SUFFIXES = (".tsv", ".txt", ".arff", ".csv", "")
 _SIDE = re.compile(r"(.*)_(TRAIN|TEST)")
@@ -78,9 +78,9 @@ def _parsed(path: Path, _stamp: tuple[int, ...]) -> list[Labelled]:
 
 def _text(path: Path) -> list[Labelled]:
     rows = read_rows(path)
-    if not all(map(is_value, rows[0][1][1:])):
+    if bad := next((number for number, cells in rows if not any(map(is_number, cells[1:]))), None):
         raise InputError(
-            f"{path}, row {rows[0][0]}: expected a label and then numbers in each row, without a header. "
+            f"{path}, row {bad}: expected a label and then numbers in each row, without a header. "
             "For one file a series, give class folders or a sheet with the columns 'path' and 'label'."
         )
     return [

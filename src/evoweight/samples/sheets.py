@@ -69,7 +69,7 @@ def read_sheet(
             found.append(
                 f"no such file: {name}" + ". Make the path relative to the sheet." * bool(on_windows)
             )
-        if name and (first := first_rows.setdefault((os.path.normpath(name), span), number)) != number:
+        if not found and (first := first_rows.setdefault((os.path.normpath(name), span), number)) != number:
             found.append(f"{sample.name} is listed in row {first} too")
         problems += [f"{sheet}, row {number}: {problem}" for problem in found]
         samples += [] if found else [sample]
@@ -115,7 +115,10 @@ class _FrameColumns:
 
 
 def _whole_number(text: str) -> int | None:
-    return int(found[1]) if (found := re.fullmatch(r"([0-9]+)([.,]0{1,2})?", text)) else None
+    """1.000 might be a thousand, so it is none."""
+    if not re.fullmatch(r"[0-9]+([.,]0{1,2}|(\.[0-9]+)?[eE]\+?[0-9]{1,2})?", text):
+        return None
+    return int(value) if (value := float(text.replace(",", "."))).is_integer() else None
 
 
 def unused_column_hints(table: Table, places: dict[str, int]) -> Iterator[str]:

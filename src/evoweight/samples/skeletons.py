@@ -9,8 +9,8 @@ from evoweight.errors import InputError
 from evoweight.samples.arrays import read_array
 from evoweight.samples.excerpt import Excerpt, name_of
 from evoweight.samples.media import ARRAY_SUFFIXES, Seen
-from evoweight.samples.spreadsheet import Row
-from evoweight.samples.text_rows import is_number, matrix, numbers, read_rows, with_gaps_filled
+from evoweight.samples.spreadsheet import Row, folded
+from evoweight.samples.text_rows import header_and_rows, matrix, numbers, with_gaps_filled
 
 JOINTS = 20
 # Hip centre, spine, shoulder centre, head; then, outwards: left arm, right arm, left leg, right leg.
@@ -19,6 +19,7 @@ PARENTS = (0, 0, 1, 2, 2, 4, 5, 6, 2, 8, 9, 10, 0, 12, 13, 14, 0, 16, 17, 18)
 _KINECT_2_JOINTS = 25
 _FROM_ACTION3D = np.array([7, 4, 3, 20, 1, 8, 10, 12, 2, 9, 11, 13, 5, 14, 16, 18, 6, 15, 17, 19]) - 1
 _MONTALBANO_VALUES = 9
+_NUMBERED_COLUMNS = ("frame", "joint", "x", "y", "z")
 
 
 def read(sample: Any) -> np.ndarray:
@@ -66,9 +67,12 @@ def _recorded(sample: Any) -> np.ndarray:
 
 
 def _from_text(path: Path) -> np.ndarray:
-    rows = read_rows(path)
-    while len(rows) > 1 and not any(map(is_number, rows[0][1])):
-        rows = rows[1:]
+    header, rows = header_and_rows(path)
+    if set(_NUMBERED_COLUMNS) <= set(names := list(map(folded, header))):
+        places = list(map(names.index, _NUMBERED_COLUMNS))
+        return _numbered(path, [(number, [c[at] for at in places if at < len(c)]) for number, c in rows])
+    if {"frame", "joint"} & set(names):
+        raise InputError(f"{path}: expected the columns {', '.join(_NUMBERED_COLUMNS)}")
     width = len(rows[0][1]) - (rows[0][1][-1] == "")
     if width <= 2:
         return _daily_activity(path, rows)

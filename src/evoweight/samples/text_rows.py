@@ -31,6 +31,18 @@ def read_rows(path: Path) -> list[Row]:
     return rows
 
 
+def header_and_rows(path: Path) -> tuple[list[str], list[Row]]:
+    """Above the numbers may stand a title, the header and a row of units."""
+    rows = read_rows(path)
+    # pandas heads unnamed columns with their numbers, after an empty cell for its index.
+    numbered = ["", *map(str, range(len(rows[0][1]) - 1))]
+    start = next((at for at, (_, c) in enumerate(rows) if any(map(is_number, c)) and c != numbered), None)
+    if start is None:
+        raise InputError(f"{path}: it holds no rows of numbers")
+    above = (cells for _, cells in rows[:start] if any(cells[1:]) == any(rows[start][1][1:]))
+    return next(above, []), rows[start:]
+
+
 def is_number(cell: str) -> bool:
     try:
         float(cell)
