@@ -4,4 +4,4 @@ usage:
     flags: --configfile study.yaml
   software-stack-deployment:
     conda: true
-  report: false
+  report: true

@@ -9,6 +9,14 @@ include: "rules/search.smk"
 include: "rules/scoring.smk"
 include: "rules/ensembles.smk"
 include: "rules/models.smk"
+
+
+# Stored tables stand in for all that would make them.
+if not study.config.tables:
+
+    include: "rules/gathering.smk"
+
+
 include: "rules/report.smk"
 include: "rules/upkeep.smk"
 

@@ -7,7 +7,9 @@ dependencies:
   - deap=1.4.3  # locked: 1.4.4
   - h5py=3.16.0
   - imagecodecs=2026.3.6
+  - jinja2=3.1.6
   - joblib=1.6.0
+  - markupsafe=3.0.4
   - matplotlib-base=3.11.2
   - numba=0.68.0  # locked: 0.68.1
   - numpy=2.4.6

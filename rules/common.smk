@@ -2,12 +2,14 @@ import time
 from pathlib import Path
 
 from evoweight.ensembles.settings import MEMBERS
+from evoweight.report import contents
 from evoweight.workflow import launch, overview, paths, recovery
 from evoweight.workflow.cores import Cores
 from evoweight.workflow.costs import Costs, resources
 from evoweight.workflow.ensemble_plan import EnsemblePlan
 from evoweight.workflow.ledger import Ledger
 from evoweight.workflow.recipes import Recipes
+from evoweight.workflow.report_plan import ReportPlan
 from evoweight.workflow.study import files
 
 STARTED = time.time()
@@ -26,11 +28,30 @@ def tidy_settings(wildcards):
     return {"derived": module_prefix() + paths.DERIVED, "busy": recovery.others_are_running()}
 
 
+def captioned(outputs, kind, *names):
+    """The first of the files goes into `snakemake --report`."""
+    labels = {"what": " ".join(filter(None, (kind, *names[1:])))}
+    where = {"category": (names and names[0]) or "Study", "labels": labels}
+    return [report(outputs[0], caption=str(contents.caption_file(kind)), **where), *outputs[1:]]
+
+
+def figure_files(subject):
+    names = (name and paths.safe_id(name) for name in subject[1:])
+    return captioned(reporting.files_of(subject), subject.kind, *names)
+
+
+def table_files(name):
+    return captioned(
+        [f"{paths.TABLES}/{name}.{suffix}" for suffix in ("csv", "md", "tex")], "table", "", name
+    )
+
+
 if workflow.is_main_process:
     recovery.lift_dead_lock()
 
 study = launch.plan(config, workflow.overwrite_configfiles, demo=ROOT / "config/config.yaml")
 ensembles, costs, recipes = EnsemblePlan(study), Costs(study), Recipes()
+reporting = ReportPlan(study, ensembles)
 ledger = Ledger(
     recipes, module_prefix, workflow.is_main_process, on_watch=lambda: recovery.redo_incomplete(workflow)
 )
@@ -42,6 +63,8 @@ stage = launch.Launcher(recipes, cores, conda="CONDA" in deployment)
 wildcard_constraints:
     dataset=paths.ID_PATTERN,
     features=paths.ID_PATTERN,
+    source=paths.ID_PATTERN,
+    source_features=paths.ID_PATTERN,
     method=paths.ID_PATTERN,
     preset=paths.ID_PATTERN,
     fold=r"\d+|all",
@@ -62,6 +85,6 @@ onsuccess:
 
 
 onerror:
-    if workflow.execution_settings.keep_going:
-        stage.report_what_finished(rules.tabulate, rules.draw, ledger)
+    if workflow.execution_settings.keep_going and not study.config.tables:
+        stage.report_what_finished(rules.tabulate, rules.draw, rules.publish, ledger)
     launch.stop_on_input_errors()

@@ -1,5 +1,8 @@
 texts = overview.Overview(
-    study, lambda: overview.steps(study, ensembles, costs), ledger, workflow.resource_settings.cores or 1
+    study,
+    lambda: overview.steps(study, ensembles, reporting, costs),
+    ledger,
+    workflow.resource_settings.cores or 1,
 )
 
 

@@ -15,10 +15,12 @@ TINY = {
     "features": {"phow": FEATURES},
     "schemes": ["log-tf", "tf-chi"],
     "search": {"presets": ["quick"], "seeds": 1, "quick": SEARCH},
-    "report": {"formats": ["png"]},
+    "report": {"formats": ["png"], "dpi": 50},
 }
 LONG = TINY | {"search": TINY["search"] | {"quick": {"evaluations": 700, "patience": 100}}}
 """A search that lasts long enough to be caught half-way."""
+SCORES = "reports/tables/scores.csv"
+"""A target that stops short of the figures."""
 CHECKPOINT = f"{FOLD}/search/quick/seed-0.checkpoint"
 SEARCH_LOG = "logs/search_formula/tiny/phow/fold-0/quick-0.log"
 
@@ -34,12 +36,12 @@ def write_study(folder, test_label=lambda label: label):
 
 
 def planned_rules(folder, config=None):
+    return {*jobs, "all"} if (jobs := planned_jobs(folder, config)) else set()
+
+
+def planned_jobs(folder, config=None):
     output = snakemake(folder, "--dry-run", config=config).stdout
-    return {
-        line.split()[1].rstrip(":")
-        for line in output.splitlines()
-        if line.startswith(("rule ", "localrule "))
-    }
+    return Counter(re.findall(r"^(?:local)?rule (?!all:)(\w+):", output, re.M))
 
 
 def rules_run(folder, *arguments, config=None):

@@ -30,6 +30,16 @@ def test_every_symbol_and_scheme_is_documented():
     assert [name for name in (*TERMINALS, *OPERATORS, *SCHEMES) if f"`{name}`" not in manual] == []
 
 
+def test_imports_follow_the_data_flow():
+    packages = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+    assert len(packages) == len(list((ROOT / "src/evoweight").glob("*/__init__.py")))
+    for file in (ROOT / "src/evoweight").rglob("*.py"):
+        package = file.relative_to(ROOT / "src/evoweight").parts[0]
+        later = packages[packages.index(package) + 1 :] if package in packages else packages
+        if package not in ("cli.py", "__init__.py"):
+            assert not set(re.findall(r"from evoweight\.(\w+)", file.read_text())) & set(later), file
+
+
 def test_shipped_configs_are_valid():
     configs = [Config.parse(yaml.safe_load(path.read_text())) for path in (ROOT / "config").glob("*.yaml")]
     assert len(configs) >= 2

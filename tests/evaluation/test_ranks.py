@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from evoweight.evaluation import ranks
-from evoweight.report import ensemble_tables
+from evoweight.report.stored import Stored
+from evoweight.report.tables import ensembles
 
 
 def scores_of(sets):
@@ -20,18 +21,24 @@ def test_known_values():
     assert ranks.wilcoxon(np.arange(1, 6), np.zeros(5)) == (0.0625, True)
     np.testing.assert_allclose(ranks.holm([0.04, 0.01, 0.03, 0.5]), [0.09, 0.04, 0.09, 0.5])
     # Demsar's table gives q = 2.291 for four methods at 0.10.
-    assert ranks.critical_difference(14, 4) == pytest.approx(2.291 * np.sqrt(20 / 84), abs=1e-3)
+    assert ranks.critical_difference(14, 4, 0.1) == pytest.approx(2.291 * np.sqrt(20 / 84), abs=1e-3)
     np.testing.assert_array_equal(ranks.mean_ranks(np.array([[3, 1, 1], [2, 3, 1]])), [1.5, 1.75, 2.75])
 
 
+def table_of(make, sets):
+    about = pd.DataFrame([("report", "control", "e4")], columns=["topic", "item", "text"])
+    table = make(Stored({"scores": scores_of(sets), "about": about}))
+    return pd.DataFrame(table.rows, columns=table.header)
+
+
 def test_wins_losses_and_the_control():
-    table = ensemble_tables.wilcoxon_table(scores_of(8)).set_index("method")
+    table = table_of(ensembles.wilcoxon_table, 8).set_index("method")
     assert (table.gpc["e4"], table.e4["svm"], table.gpc["svm"]) == ("win", "loss", "no difference")
-    holm = ensemble_tables.holm_table(scores_of(8), "e4")
-    assert (list(holm.holm_p), set(holm.outcome)) == ([0.0156] * 2, {"win"})
-    assert list(ensemble_tables.auc_table(scores_of(8)).e4[-2:]) == [90, 1]
+    holm = table_of(ensembles.holm_table, 8)
+    assert (list(holm.holm_p), set(holm.outcome)) == (["0.0156"] * 2, {"win"})
+    assert list(table_of(ensembles.auc_table, 8).e4[-2:]) == ["90.00", "1.00"]
 
 
 def test_a_test_that_cannot_reach_significance_says_so():
-    assert set(ensemble_tables.wilcoxon_table(scores_of(4)).e4) == {"", ensemble_tables.TOO_FEW}
-    assert set(ensemble_tables.holm_table(scores_of(5), "e4").outcome) == {ensemble_tables.TOO_FEW}
+    assert set(table_of(ensembles.wilcoxon_table, 4).e4) == {"", ensembles.TOO_FEW}
+    assert set(table_of(ensembles.holm_table, 5).outcome) == {ensembles.TOO_FEW}

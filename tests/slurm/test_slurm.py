@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from commands import SNAKEFILE, snakemake, wait_until
-from studies import CHECKPOINT, LONG, SEARCH_LOG, assert_same_results, write_study
+from studies import CHECKPOINT, LONG, SCORES, SEARCH_LOG, assert_same_results, write_study
 
 pytestmark = pytest.mark.slurm
 
@@ -18,7 +18,7 @@ def test_slurm_gives_the_local_scores_though_a_search_is_cancelled(tmp_path):
     local, remote = tmp_path / "local", tmp_path / "remote"
     for folder in (local, remote):
         write_study(folder)
-    assert snakemake(local, "figures", config=LONG).returncode == 0
+    assert snakemake(local, SCORES, config=LONG).returncode == 0
     (remote / "study.yaml").write_text((local / "study.yaml").read_text())
     profile = (SNAKEFILE.parent / "profiles/slurm/config.yaml").read_text()
     (remote / "profile").mkdir()

@@ -1,3 +1,5 @@
+import fcntl
+import os
 import shutil
 
 import pytest
@@ -7,12 +9,17 @@ from studies import TINY, write_study
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("study")
-    write_study(folder)
-    result = snakemake(folder, config=TINY)
-    assert result.returncode == 0, result.stdout
-    assert "evolved (quick)" in result.stdout
-    assert "tiny (phow, quick): evolution " in result.stdout
+    """Parallel workers share one."""
+    root = tmp_path_factory.getbasetemp()
+    folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / "finished"
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "reports/report.html").exists():
+            write_study(folder)
+            result = snakemake(folder, config=TINY)
+            assert result.returncode == 0, result.stdout
+            assert "evolved (quick)" in result.stdout
+            assert "tiny (phow, quick): evolution " in result.stdout
     return folder
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from commands import evoweight, snakemake, table
 from sklearn.datasets import load_wine
-from studies import TINY, planned_rules, write_study
+from studies import SCORES, TINY, planned_rules, write_study
 
 from evoweight import load_model
 from evoweight.evaluation.scores_file import Scores, read_folds
@@ -28,6 +28,7 @@ def test_a_table_from_its_file_to_predictions(tmp_path):
     config = {
         "datasets": {"wine": {"path": "wine.csv"}},
         "search": {"presets": ["quick"]},
+        "report": TINY["report"],
         "ensembles": {"methods": ["gpc", "e4", "ensemble"], "quick": SIZES},
     }
     models = [f"reports/models/wine/table/quick/{method}.h5" for method in ("e4", "ensemble")]
@@ -43,7 +44,7 @@ def test_a_table_from_its_file_to_predictions(tmp_path):
         stored = read_folds(tmp_path / f"data/derived/wine/table/ensembles/quick/{method}.h5")["0"][0]
         np.testing.assert_allclose(predicted(tmp_path, model, "new.csv"), stored.scores, atol=1e-12)
     config["ensembles"]["custom"] = {"My vote": {"members": ["gpc", "s-d", "ensemble"], "rule": "vote"}}
-    assert planned_rules(tmp_path, config) == {"fuse_members", "tabulate", "draw", "all"}
+    assert planned_rules(tmp_path, config) == {"fuse_members", "tabulate", "draw", "publish", "all"}
 
 
 def test_words_and_textures_are_fused_into_one_model(tmp_path):
@@ -51,7 +52,9 @@ def test_words_and_textures_are_fused_into_one_model(tmp_path):
     config = TINY | {"schemes": ["tf-chi"], "ensembles": {"quick": SIZES}}
     config["datasets"] = {"tiny": TINY["datasets"]["tiny"] | {"ensembles": ["gpc"]}}
     on_words = "reports/models/tiny/phow/quick/gpc.h5"
-    result = snakemake(tmp_path, "all", on_words, config=config)
+    result = snakemake(
+        tmp_path, SCORES, "reports/models/tiny/phow+ltp+lpq/quick/fused.h5", on_words, config=config
+    )
     assert result.returncode == 0, result.stdout
     scores = table(tmp_path, "scores").set_index(["features", "method"]).macro_f1
     assert scores["phow+ltp+lpq", "fused"] > 0.7

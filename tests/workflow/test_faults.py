@@ -12,6 +12,7 @@ from studies import (
     CHECKPOINT,
     FOLD,
     LONG,
+    SCORES,
     SEARCH_LOG,
     TINY,
     assert_same_results,
@@ -24,7 +25,7 @@ from studies import (
 @pytest.fixture(scope="module")
 def unbroken(finished, tmp_path_factory):
     folder = shutil.copytree(finished, tmp_path_factory.mktemp("unbroken") / "study")
-    assert snakemake(folder, config=LONG).returncode == 0
+    assert snakemake(folder, SCORES, config=LONG).returncode == 0
     return folder
 
 
@@ -37,7 +38,7 @@ def test_a_killed_search_resumes_from_a_checkpoint_that_is_cut_short(unbroken, s
         kill(running)
     assert "%: fitness" in snakemake(study, "progress").stdout
     checkpoint.write_bytes(checkpoint.read_bytes()[:15_000])
-    result = snakemake(study)
+    result = snakemake(study, SCORES)
     assert result.returncode == 0, result.stdout
     assert "resuming with" in (study / SEARCH_LOG).read_text()
     assert not checkpoint.exists()
@@ -51,7 +52,7 @@ def test_a_job_killed_after_writing_its_output_is_done_again(study):
         wait_until((study / "reports/figures/gains.png").exists, running)
     finally:
         kill(running)
-    assert rules_run(study) == {"draw": 1}
+    assert rules_run(study) == {"draw": 1, "publish": 1}
 
 
 def test_a_failed_seed_gives_a_partial_report(study):
@@ -61,7 +62,10 @@ def test_a_failed_seed_gives_a_partial_report(study):
     assert result.returncode == 1
     for text in (
         result.stdout,
-        *((study / "reports/tables" / n).read_text() for n in ("summary.txt", "comparison.md")),
+        *(
+            (study / "reports/tables" / n).read_text()
+            for n in ("summary.txt", "comparison.md", "../report.html")
+        ),
     ):
         assert "phow, quick, evolved has 2 of 3 seeds" in text
     assert list(table(study, "scores").query("method == 'evolved'").seed) == ["0", "2"]

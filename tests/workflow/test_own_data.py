@@ -19,7 +19,7 @@ from evoweight import load_model
 from evoweight.evaluation.scores_file import Scores
 
 DOCS = Path(__file__).parents[2] / "docs"
-SMALL = ("--seeds", "0", "--set", "schemes=[log-tf]")
+SMALL = ("--seeds", "0", "--set", "schemes=[log-tf]", "--set", "report={formats: [svg]}")
 
 
 def predictions(folder, *arguments):

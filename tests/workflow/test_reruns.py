@@ -6,14 +6,24 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from commands import SNAKEFILE, snakemake
+from commands import SNAKEFILE, snakemake, table
 from PIL import Image
-from studies import FEATURES, FOLD, SEARCH, TINY, assert_same_results, planned_rules, rules_run
+from studies import (
+    FEATURES,
+    FOLD,
+    SCORES,
+    SEARCH,
+    TINY,
+    assert_same_results,
+    planned_jobs,
+    planned_rules,
+    rules_run,
+)
 
 from evoweight.provenance import read_provenance
 
-SUMMARIES = Counter(tabulate=1, draw=1)
-SEARCH_ON = Counter(search_formula=1, score_evolved=1, save_model=1) + SUMMARIES
+SUMMARIES = Counter(tabulate=1, draw=1, publish=1)
+SEARCH_ON = Counter(search_formula=1, score_evolved=1, save_model=1, explain=1) + SUMMARIES
 COUNTS_ON = Counter(join_counts=1, score_scheme=2, save_model=1) + SEARCH_ON
 VOCABULARY_ON = Counter(learn_vocabulary=1, count_shard=1) + COUNTS_ON
 LONGER = TINY | {"search": TINY["search"] | {"quick": SEARCH | {"evaluations": 70}}}
@@ -26,19 +36,25 @@ def test_nothing_a_touch_or_other_cores_and_memory(study):
 
 
 def test_a_figure_setting(study):
-    assert rules_run(study, config=TINY | {"report": {"formats": ["svg"]}}) == {"draw": 1}
+    assert rules_run(study, config=TINY | {"report": {"formats": ["svg"]}}) == {
+        "contact_sheet": 1,
+        "draw": 1,
+        "publish": 1,
+    }
 
 
 def test_a_further_seed_and_scheme(study):
     more = TINY | {"search": TINY["search"] | {"seeds": 2}, "formulas": {"mine": "sqrt(TF)"}}
-    assert rules_run(study, config=more) == SEARCH_ON + Counter(score_scheme=1)
+    assert planned_jobs(study, more) == SEARCH_ON + Counter(score_scheme=1)
 
 
 def test_a_further_data_set(study):
     more = TINY | {"datasets": TINY["datasets"] | {"other": {"path": "my images/sheet.csv"}}}
-    (study / "study.yaml").write_text(str(more))
-    planned = snakemake(study, "--dry-run").stdout
-    assert ("dataset=other" in planned, "dataset=tiny" in planned) == (True, False)
+    ran = rules_run(study, SCORES, config=more)
+    assert (ran["search_formula"], ran["transfer"]) == (1, 2)
+    # The twin evolves the same formula, so a transfer must give each set's own score.
+    own = table(study, "scores").query("method == 'evolved'").macro_f1
+    assert list(table(study, "transfers").macro_f1) == list(own)
 
 
 def test_a_search_setting(study):
@@ -47,7 +63,7 @@ def test_a_search_setting(study):
 
 
 def test_the_size_of_the_vocabulary(study):
-    assert rules_run(study, config=TINY | {"features": {"phow": FEATURES | {"words": 10}}}) == VOCABULARY_ON
+    assert planned_jobs(study, TINY | {"features": {"phow": FEATURES | {"words": 10}}}) == VOCABULARY_ON
 
 
 def test_a_corrected_label(study):
@@ -86,7 +102,9 @@ def test_a_changed_image_reruns_all_that_follows(study):
     [
         ("search/variation", "# A comment.", set()),
         ("search/variation", "CHANGED = 1", {*SEARCH_ON, "all"}),
-        ("report/figures", "CHANGED = 1", {"draw", "all"}),
+        ("report/figures/gains", "CHANGED = 1", {"draw", "publish", "all"}),
+        ("descriptors/skeleton", "CHANGED = 1", set()),
+        ("descriptors/phow", "CHANGED = 1", {"sample_descriptors", *VOCABULARY_ON, "all"}),
     ],
 )
 def test_a_change_of_code(study, tmp_path, monkeypatch, module, addition, expected):

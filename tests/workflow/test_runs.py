@@ -12,7 +12,7 @@ import yaml
 from commands import evoweight, snakemake, table
 from examples import TEXTURES, write_class_folders
 from sklearn.metrics import f1_score
-from studies import FEATURES, FOLD, SEARCH, TINY, write_study
+from studies import FEATURES, FOLD, SCORES, SEARCH, TINY, write_study
 
 from evoweight import BagOfWords, EvolvedWeighting, load_model
 from evoweight.vocabulary.counts_file import read_counts
@@ -42,7 +42,7 @@ def test_tables_have_the_public_columns_and_agree(finished):
 
 def test_test_labels_change_nothing_but_the_scores(finished, tmp_path):
     write_study(tmp_path, test_label={"brick": "grass", "grass": "a new class", "gravel": "brick"}.get)
-    assert snakemake(tmp_path, "--cores", "1", config=TINY).returncode == 0
+    assert snakemake(tmp_path, SCORES, "--cores", "1", config=TINY).returncode == 0
     # Class scores are a function of the vocabulary, the statistics, the formula and C.
     for file, name in [
         ("vocabulary", "centres"),
@@ -113,7 +113,12 @@ def test_evoweight_run_with_folds_and_odd_names(tmp_path):
     before = sorted(images.rglob("*"))
     (tmp_path / "out dir").mkdir()
     own = {"datasets": {images.name: {"path": "x", "split": {"folds": 2}}}, "scoring": {"folds": 2}}
-    own |= {"features": {"dct": {"words": 8}}, "schemes": ["tf"], "formulas": {"My own": "sqrt(TF)"}}
+    own |= {
+        "features": {"dct": {"words": 8}},
+        "schemes": ["tf"],
+        "report": TINY["report"],
+        "formulas": {"My own": "sqrt(TF)"},
+    }
     (tmp_path / "out dir/config.yaml").write_text(yaml.safe_dump(own))
     result = evoweight(tmp_path, "run", images.name, "--out", "out dir", "--features", "dct", "--seeds", "0")
     assert result.returncode == 0, result.stdout

@@ -8,6 +8,7 @@ import pytest
 import yaml
 from clips import arm_raise, drifting, passing, skeleton_text, tone, write_depth, write_video, write_wav
 from commands import SNAKEFILE, evoweight, snakemake, table
+from studies import SCORES
 
 CASES = list(np.ndindex(2, 6))
 
@@ -81,7 +82,7 @@ def test_from_files_to_predictions(tmp_path, kind, example, write):
     config |= {"features": {kind: config.get("features", {}).get(kind, {}) | features}, "schemes": ["log-tf"]}
     config |= {"scoring": {"folds": 2}, "search": {"seeds": 0}}
     model = f"reports/models/mine/{kind}/robust/best-standard.h5"
-    result = snakemake(tmp_path, "reports/tables/scores.csv", model, config=config)
+    result = snakemake(tmp_path, SCORES, model, config=config)
     assert result.returncode == 0, result.stdout
     scores, expected = table(tmp_path, "scores"), table(tmp_path, "predictions").query("method == 'log-tf'")
     assert (scores.accuracy[0], "1-nn" in set(scores.method)) == (1, kind == "series")

@@ -86,6 +86,10 @@ class PixelSettings(FeatureSettings):
     max_height: PositiveInt | None = None
     images: ImageSettings = ImageSettings()
 
+    def patch_side(self, height: int) -> int:
+        """The pixels to show around a descriptor."""
+        return max(1, height // 4)
+
 
 class PhowSettings(PixelSettings, WordSettings):
     kind: Literal["phow"] = "phow"
@@ -96,6 +100,9 @@ class PhowSettings(PixelSettings, WordSettings):
     step: PositiveInt = 3
     contrast_threshold: Annotated[float, Field(ge=0)] = 0.005
 
+    def patch_side(self, height: int) -> int:
+        return 4 * max(self.sizes)
+
 
 class DctSettings(PixelSettings, WordSettings):
     sees_colour = True
@@ -104,6 +111,9 @@ class DctSettings(PixelSettings, WordSettings):
     grids: Grids = (1,)
     sample_per_image: PositiveInt = 128
     patch: Annotated[int, Field(ge=2)] = 8
+
+    def patch_side(self, height: int) -> int:
+        return 3 * self.patch
 
 
 class DeepSettings(PixelSettings, WordSettings):

@@ -9,6 +9,9 @@ from scipy import sparse, special
 from evoweight.evaluation.scores_file import Scores
 
 LEVEL = 0.95
+LEAST_UNITS = 6
+"""With fewer, chance alone puts all of them on one side more often than the level allows."""
+
 _RESAMPLES, _AT_A_TIME = 4000, 200
 
 

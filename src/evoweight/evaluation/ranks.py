@@ -6,9 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-ALPHA = 0.10
-"""The level that Nanni et al. use."""
-
 # Scores that differ only by rounding are ties.
 _DECIMALS = 10
 
@@ -44,7 +41,7 @@ def mean_ranks(scores: np.ndarray) -> np.ndarray:
     return stats.rankdata(-np.round(scores, _DECIMALS), axis=1).mean(axis=0)
 
 
-def critical_difference(sets: int, methods: int) -> float:
+def critical_difference(sets: int, methods: int, alpha: float) -> float:
     """Nemenyi's: mean ranks that are nearer than this are not shown to differ."""
-    q = stats.studentized_range.ppf(1 - ALPHA, methods, np.inf) / np.sqrt(2)
+    q = stats.studentized_range.ppf(1 - alpha, methods, np.inf) / np.sqrt(2)
     return float(q * np.sqrt(methods * (methods + 1) / (6 * sets)))

@@ -8,6 +8,8 @@ import pandas as pd
 from evoweight.evaluation.pooling import pooled
 from evoweight.evaluation.results import KEY_COLUMNS, Key, Result
 from evoweight.metrics import measure
+from evoweight.weighting.formula import size_of
+from evoweight.weighting.parser import parse
 
 Search = tuple[Key, dict[str, Any]]
 
@@ -60,14 +62,52 @@ def formulas(results: Sequence[Result]) -> pd.DataFrame:
     )
 
 
-def generations(searches: Sequence[Search]) -> pd.DataFrame:
-    rows = [key | record for key, search in searches for record in search["history"]]
-    return pd.DataFrame(rows, columns=KEY_COLUMNS + _HISTORY_COLUMNS)
+def searches(found: Sequence[Search]) -> pd.DataFrame:
+    rows = [key | {"fitness": s["fitness"], "fallback": s["fallback"]} for key, s in found]
+    return pd.DataFrame(rows, columns=[*KEY_COLUMNS, "fitness", "fallback"])
 
 
-def fronts(searches: Sequence[Search]) -> pd.DataFrame:
-    rows = [key | record for key, search in searches for record in search["front"]]
+def generations(found: Sequence[Search]) -> pd.DataFrame:
+    """A formula stands only in the generation in which it takes the lead."""
+    rows = [key | record for key, search in found for record in search["history"]]
+    table = pd.DataFrame(rows, columns=KEY_COLUMNS + _HISTORY_COLUMNS).round(6)
+    is_new = (table.best_formula != table.best_formula.shift()) | (table.generation == 0)
+    return table.assign(best_formula=table.best_formula.where(is_new, ""))
+
+
+def fronts(found: Sequence[Search]) -> pd.DataFrame:
+    rows = [key | record for key, s in found for record in s["front"] or _front_of_leaders(s["history"])]
     return pd.DataFrame(rows, columns=[*KEY_COLUMNS, "size", "fitness", "formula"])
+
+
+def _front_of_leaders(history: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    leaders = {record["best_formula"]: record["best_fitness"] for record in history}
+    front: list[dict[str, Any]] = []
+    for size, loss, formula in sorted(
+        (size_of(parse(text)), -fitness, text) for text, fitness in leaders.items()
+    ):
+        if not front or -loss > front[-1]["fitness"]:
+            front.append({"size": size, "fitness": -loss, "formula": formula})
+    return front
+
+
+def weights(curves: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    names = KEY_COLUMNS[:4]
+    rows = [
+        [*map(c.get, names), *point] for c in curves for point in zip(c["count"], c["weight"], strict=True)
+    ]
+    return pd.DataFrame(rows, columns=[*names, "count", "weight"]).round(4)
+
+
+def transfers(rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    return pd.DataFrame(
+        rows, columns=["source", "source_features", "preset", "dataset", "features", "fold", "macro_f1"]
+    )
+
+
+def features(sets: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    sizes = ["classes", "samples", "groups", "folds", "train", "test", "terms"]
+    return pd.DataFrame(sets, columns=["dataset", "features", "medium", *sizes])
 
 
 def warnings(found: Iterable[tuple[str, ...]]) -> pd.DataFrame:

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from evoweight.evaluation.bootstrap import LEVEL, Gain, paired_gain
+from evoweight.evaluation.bootstrap import LEAST_UNITS, LEVEL, Gain, paired_gain
 from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, Result
 from evoweight.evaluation.scores_file import Scores
 from evoweight.report.records import Search
 
 _COLUMNS = ["dataset", "features", "preset", "gain", "low", "high", "units", "fallbacks", "verdict"]
-# With fewer, chance alone puts all of them on one side more often than the interval's level allows.
-_LEAST_UNITS = 6
 
 
 def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFrame:
@@ -40,7 +38,7 @@ def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFr
 def _sentence(gain: Gain, fallbacks: int, searches: int) -> str:
     units = f"{gain.units} test {'group' if gain.grouped else 'sample'}{'s' * (gain.units > 1)}"
     evidence = f"{LEVEL:.0%} interval {100 * gain.low:+.2f} to {100 * gain.high:+.2f} over {units}"
-    if gain.units < _LEAST_UNITS:
+    if gain.units < LEAST_UNITS:
         answer, evidence = "it is not known whether evolution helped", f"{units}: too few for an interval"
     elif gain.high < 0:
         answer = "evolution did harm"

@@ -1,23 +1,22 @@
-"""Gather every method's scores and every search's log into the report's tables."""
+"""Gather every result into the small tables that the report is made from."""
 
+import json
+from collections import defaultdict
+from typing import Any
+
+import pandas as pd
+
+from evoweight.evaluation.explanation_files import TRANSFER, read_explanation
 from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores_file import Scores, read_folds
 from evoweight.provenance import read_provenance
-from evoweight.report import ensemble_tables, paper_tables, records
-from evoweight.report.table_files import REPORT, write_csv, write_markdown
+from evoweight.report import methods, outcomes, records
+from evoweight.report.contents import REPORT
+from evoweight.report.privacy import anonymous
+from evoweight.report.stored import chosen_seeds, write_csv
 from evoweight.report.verdicts import verdicts
 from evoweight.search.formula_file import FORMULA
 from evoweight.stages.job import Job, run
-from evoweight.storage import write_text
-from evoweight.weighting.operators import PROTECTION_NOTE
-
-_CAPTIONS = {
-    "comparison": paper_tables.COMPARISON_CAPTION,
-    "evolved": PROTECTION_NOTE,
-    "ensemble_auc": ensemble_tables.AUC_CAPTION,
-    "ensemble_wilcoxon": ensemble_tables.WILCOXON_CAPTION,
-    "ensemble_holm": ensemble_tables.HOLM_CAPTION,
-}
 
 
 def main(job: Job) -> None:
@@ -30,48 +29,65 @@ def main(job: Job) -> None:
     ensembles = list(zip(settings["ensembles"], job.inputs("ensembles"), strict=True))
     results = with_best_standard([Result(key, Scores.read(file)) for key, file in runs], settings["standard"])
     searches = list(zip(settings["searches"], map(FORMULA.read_json, job.inputs("formulas")), strict=True))
-    unfinished = settings.get("unfinished", [])
-    found = (
-        (key["dataset"], text) for key, file in runs + ensembles for text in read_provenance(file)["warnings"]
-    )
-    warnings = records.warnings([*map(tuple, unfinished), *found])
-    partial = "".join(f"PARTIAL REPORT ({dataset}): {note}.\n" for dataset, note in unfinished)
     formulas = records.formulas(results)
     results += [
         Result(key | {"fold": fold}, found)
         for key, file in ensembles
         for fold, (found, _) in read_folds(file).items()
     ]
-    scores = records.scores(results)
-    comparison, evolved = (
-        paper_tables.comparison(scores),
-        paper_tables.evolved_formulas(formulas, scores, searches),
-    )
+    transfers = list(map(TRANSFER.read_json, job.inputs("transfers")))
+    made = [(key["dataset"], read_provenance(file)) for key, file in runs + ensembles]
+    warnings = [(dataset, text) for dataset, found in made for text in found["warnings"]]
+    warnings += [
+        (t["rows"][0]["dataset"], f"in the transfer table, {w}") for t in transfers for w in t["warnings"]
+    ]
+    shown = outcomes.shown_methods(results, chosen_seeds(formulas))
     tables = {
-        "scores": scores,
+        "scores": records.scores(results),
         "predictions": records.predictions(results),
         "group_scores": records.group_scores(results),
         "group_predictions": records.group_predictions(results),
         "formulas": formulas,
+        "searches": records.searches(searches),
         "generations": records.generations(searches),
         "fronts": records.fronts(searches),
         "verdicts": verdicts(results, searches),
-        "warnings": warnings,
-        "comparison": comparison,
-        "evolved": evolved,
-        "ensemble_auc": ensemble_tables.auc_table(scores),
-        "ensemble_wilcoxon": ensemble_tables.wilcoxon_table(scores),
-        "ensemble_holm": ensemble_tables.holm_table(scores, settings["control"]),
+        "confusions": outcomes.confusions(shown),
+        "roc": outcomes.roc_curves(shown),
+        "weights": records.weights(
+            c for file in job.inputs("explanations") for c in read_explanation(file, "curves")
+        ),
+        "transfers": records.transfers(row for found in transfers for row in found["rows"]),
+        "features": records.features(settings["study"]["sets"]),
+        "warnings": records.warnings([*map(tuple, settings.get("unfinished", [])), *warnings]),
+        "about": _about(job, [found for _, found in made] + [search["provenance"] for _, search in searches]),
     }
     for name, table in tables.items():
-        write_csv(job.output(name), table)
-    for name, caption in _CAPTIONS.items():
-        write_markdown(job.output(f"{name}_md"), tables[name], partial + caption)
-    sections = [*paper_tables.summary(comparison), *ensemble_tables.summary(scores)]
-    sections += ["\n".join(f"warning ({dataset}): {text}" for dataset, text in warnings.to_numpy())]
-    sections += ["\n".join(tables["verdicts"].verdict), partial.strip()]
-    write_text(job.output("summary"), "\n\n".join(filter(None, sections)) + "\n")
-    REPORT.write_json(job.output("provenance"), job.provenance(), {})
+        write_csv(job.output(name), anonymous(table) if settings["hide_samples"] else table)
+    # warnings.csv has the warnings, and keeps names out of them if asked to.
+    REPORT.write_json(job.output("provenance"), job.provenance() | {"warnings": [], "settings": {}}, {})
+
+
+def _about(job: Job, made: list[dict[str, Any]]) -> pd.DataFrame:
+    study, seen = job.settings["study"], defaultdict(set)
+    for found in made:
+        seen["code", found["stage"]].add(found["code"])
+        for library, version in found["versions"].items():
+            seen["versions", library].add(version)
+    rows: list[tuple[str, ...]] = [
+        ("methods", "", methods.paragraph(study)),
+        ("report", "control", job.settings["control"]),
+    ]
+    rows += [("unfinished", *note) for note in job.settings.get("unfinished", [])]
+    rows += [(*key, ", ".join(sorted(values))) for key, values in seen.items()]
+    rows += [("settings", name, json.dumps(study[name])) for name in ("weighting", "scoring")]
+    for found in study["sets"]:
+        own = json.dumps({key: found[key] for key in ("settings", "searches", "ensembles") if found[key]})
+        rows += [
+            ("settings", f"{found['dataset']}, {found['features']}", own),
+            ("data", found["dataset"], found["digest"]),
+        ]
+    return pd.DataFrame(list(dict.fromkeys(rows)), columns=["topic", "item", "text"])
 
 
 if __name__ == "__main__":

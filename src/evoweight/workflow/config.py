@@ -15,6 +15,7 @@ from evoweight.descriptors.settings import (
 from evoweight.ensembles.settings import FUSED, METHODS, Recipe, Sizes, sizes_of
 from evoweight.errors import InputError
 from evoweight.intake.settings import TABLE_IF_SPREADSHEET, DataSettings, TableSettings
+from evoweight.report.settings import ReportSettings
 from evoweight.search.settings import DEFAULT_PRESET, PRESETS, SearchSettings, search_settings
 from evoweight.strict import Settings, known
 from evoweight.weighting.parser import parse
@@ -90,13 +91,9 @@ class EnsemblesConfig(PresetChanges):
         return list(dict.fromkeys(own or (*self.methods, *self.custom)))
 
 
-class ReportConfig(Settings):
-    formats: Annotated[tuple[Literal["pdf", "png", "svg"], ...], Field(min_length=1)] = ("pdf", "png")
-
-
 class Config(Settings):
     version: Literal[1] = 1
-    datasets: Annotated[dict[str, DatasetConfig], Field(min_length=1)]
+    datasets: dict[str, DatasetConfig] = Field(default_factory=dict)
     features: dict[str, dict[str, Any]] = Field(default_factory=dict)
     schemes: Annotated[tuple[str, ...], Field(min_length=1)] = tuple(SCHEMES)
     formulas: dict[str, str] = Field(default_factory=dict)
@@ -104,7 +101,8 @@ class Config(Settings):
     scoring: ScoringSettings = ScoringSettings()
     search: SearchConfig = SearchConfig()
     ensembles: EnsemblesConfig = EnsemblesConfig()
-    report: ReportConfig = ReportConfig()
+    report: ReportSettings = ReportSettings()
+    tables: str | None = None
 
     @field_validator("schemes")
     @classmethod
@@ -113,6 +111,8 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _check_across_sections(self) -> Self:
+        if not (self.datasets or self.tables):
+            raise ValueError("datasets: this key is required")
         for section in (self.datasets, KINDS | self.features, SCHEMES | self.formulas, self.ensembles.custom):
             if len({name.casefold() for name in section}) < len(section):
                 raise ValueError(

@@ -145,6 +145,15 @@ class Costs:
         cost = self._svm(size, size.columns * _MOST_FORMULAS)
         return cost._replace(disk_mb=size.columns * _MOST_FORMULAS * size.classes * 8e-6)
 
+    def explanation(self, w: Wildcards) -> Cost:
+        cost, settings = self.model(w), self._study.features(w)
+        of_kind = _DESCRIBING.get(settings.kind if settings else "", _Describing())
+        return Cost(cost.seconds + 72 * of_kind.seconds_a_sample, cost.mb + of_kind.mb + 200, disk_mb=2)
+
+    def transfer(self, w: Wildcards) -> Cost:
+        cost = self.model(w)
+        return cost._replace(seconds=cost.seconds * max(1, self._size(w).folds - 1), disk_mb=0)
+
     def fusion(self, w: Wildcards) -> Cost:
         sizes = [self._size(part) for part in self._study.parts(w)]
         cost = self._svm(sizes[0], sum(size.columns * _MOST_FORMULAS for size in sizes))

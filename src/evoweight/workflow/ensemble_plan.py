@@ -28,14 +28,20 @@ class EnsemblePlan:
         return [{**w, "shard": shard} for w in sets for shard in self._study.dataset(w).shards]
 
     def methods(self) -> list[Wildcards]:
-        """Tables and whole-sample features always have ensembles; words have them on request."""
         return [
             {**w, "preset": preset, "method": paths.safe_id(method)}
             for w in self._study.feature_sets(words=None)
-            if self._study.dataset(w).settings.ensembles or not self._study.has_words(w)
-            for preset in self._presets(w)
+            for preset in self.presets_of_set(w)
             for method in self._config.chosen(self._study.dataset(w).settings.ensembles)
         ]
+
+    def presets_of_set(self, w: Wildcards) -> tuple[str, ...]:
+        """Tables and whole-sample features always have ensembles; words have them on request."""
+        return (
+            self._presets(w)
+            if self._study.dataset(w).settings.ensembles or not self._study.has_words(w)
+            else ()
+        )
 
     def members(self) -> list[Wildcards]:
         wanted = [{**w, "method": member} for w in self.methods() for member in self._members_of(w)]
@@ -109,8 +115,7 @@ class EnsemblePlan:
         return {"recipe": self.recipes[self._names[w["method"]]].model_dump(mode="json")}
 
     def fusion_settings(self, w: Wildcards) -> Json:
-        shared = self._study.config.model_dump(mode="json", include={"weighting", "scoring"})
-        return shared | {
+        return self._study.svm_settings() | {
             "fold": w["fold"],
             "parts": len(self._study.parts(w)),
             "inputs": self.fusion_inputs(w),

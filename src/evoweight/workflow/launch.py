@@ -20,6 +20,7 @@ from evoweight.workflow.cores import Cores
 from evoweight.workflow.ledger import Ledger
 from evoweight.workflow.partial_report import Files, finished_part
 from evoweight.workflow.recipes import Recipes, module_of, recipe_of
+from evoweight.workflow.report_plan import check_stored_tables
 from evoweight.workflow.study import Json, Study, Wildcards
 
 
@@ -29,8 +30,13 @@ def plan(config: Mapping[str, Any], configfiles: Any, demo: Path) -> Study:
         given, config = config, yaml.safe_load(demo.read_bytes())
         update_config(config, given)
     try:
-        return Study(config)
+        study = Study(config)
+        if study.config.tables:
+            check_stored_tables(study.config.tables)
+        return study
     except InputError as error:
+        if "no such folder or file" in str(error) and Path(paths.TABLES_RECORD).exists():
+            print(f"To redraw without the data, add: --config tables={paths.TABLES}", file=sys.stderr)
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT_STATUS)
 
@@ -63,32 +69,35 @@ class Launcher:
 
         return {"command": command}
 
-    def report_what_finished(self, tabulate: Any, draw: Any, ledger: Ledger) -> None:
-        """Takes the two rules. Their files then differ from the plan, so the next run makes them again."""
+    def report_what_finished(self, tabulate: Any, draw: Any, publish: Any, ledger: Ledger) -> None:
+        """Takes the three rules. Their files then differ from the plan, so the next run makes them again."""
         ledger.forget()
         planned = self._recipes.recipe("tabulate", {})["settings"]
         settings, inputs = finished_part(planned, _named_files(tabulate.input), ledger.is_current)
         if not settings["unfinished"] or not any(inputs.values()):
             return
-        for old in draw.output:
+        for old in (*draw.output, *publish.output):
             Path(old).unlink(missing_ok=True)
-        drawn = _named_files(draw.output)
-        wanted = {"provenance", *figure_names(bool(inputs["searches"]), bool(inputs["ensembles"]))}
-        figures = self._recipes.recipe("draw", {})
-        for recipe, given, made, rule in (
-            (recipe_of("tabulate", {}, settings), inputs, _named_files(tabulate.output), tabulate),
-            (figures, _named_files(draw.input), {name: drawn[name] for name in wanted}, draw),
+
+        def usable(rule: Any) -> Files:
+            return {
+                name: [f for f in found if (ledger.is_current(f) if f.endswith(".h5") else Path(f).exists())]
+                for name, found in _named_files(rule.input).items()
+            }
+
+        if (
+            _run_now(tabulate, recipe_of("tabulate", {}, settings), inputs)
+            and _run_now(draw, self._recipes.recipe("draw", {}), usable(draw))
+            and _run_now(publish, self._recipes.recipe("publish", {}), usable(publish))
         ):
-            log = Path(rule.log[0])
-            log.parent.mkdir(parents=True, exist_ok=True)
-            arguments = [*_job_arguments(recipe, given, made).split(), "--log", str(log)]
-            if subprocess.run([sys.executable, "-m", *arguments], check=False).returncode:
-                return
-        print(f"\n{Path(tabulate.output.summary).read_text(encoding='utf-8')}")
+            print(f"\n{Path(publish.output.summary).read_text(encoding='utf-8')}")
 
 
-def figure_names(searches: bool, ensembles: bool) -> list[str]:
-    return ["gains", "terminals", "fitness"] * searches + ["ranks"] * ensembles
+def _run_now(rule: Any, recipe: Json, inputs: Files) -> bool:
+    log = Path(rule.log[0])
+    log.parent.mkdir(parents=True, exist_ok=True)
+    arguments = [*_job_arguments(recipe, inputs, _named_files(rule.output)).split(), "--log", str(log)]
+    return subprocess.run([sys.executable, "-m", *arguments], check=False).returncode == 0
 
 
 def _job_arguments(recipe: Json, inputs: Files, outputs: Files) -> str:
@@ -126,6 +135,7 @@ def print_summary(started: float, prefix: str) -> None:
     summary = Path(prefix + paths.SUMMARY)
     if summary.exists() and summary.stat().st_mtime >= started:
         print(f"\n{summary.read_text(encoding='utf-8')}")
-        for name, folder in (("Tables", paths.TABLES), ("Figures", paths.FIGURES), ("Models", paths.MODELS)):
-            if Path(prefix + folder).is_dir():
-                print(f"{name}: {Path(prefix + folder).resolve()}")
+        made = {"Tables": paths.TABLES, "Figures": paths.FIGURES, "Models": paths.MODELS, "Page": paths.PAGE}
+        for name, path in made.items():
+            if Path(prefix + path).exists():
+                print(f"{name}: {Path(prefix + path).resolve()}")

@@ -11,6 +11,7 @@ from evoweight.workflow import paths
 from evoweight.workflow.costs import CostOf, Costs
 from evoweight.workflow.ensemble_plan import EnsemblePlan
 from evoweight.workflow.ledger import Ledger
+from evoweight.workflow.report_plan import ReportPlan
 from evoweight.workflow.study import Json, Study, Wildcards
 
 
@@ -21,7 +22,7 @@ class Step(NamedTuple):
     cost: CostOf
 
 
-def steps(study: Study, ensembles: EnsemblePlan, costs: Costs) -> list[Step]:
+def steps(study: Study, ensembles: EnsemblePlan, reporting: ReportPlan, costs: Costs) -> list[Step]:
     """The jobs of the target `all` that take more than moments."""
     folds, searches = study.folds(scored=False), study.searches(scored=False)
     learned = list(filter(study.features, folds))
@@ -39,6 +40,9 @@ def steps(study: Study, ensembles: EnsemblePlan, costs: Costs) -> list[Step]:
         Step("score_scheme", paths.SCHEME_SCORES, schemes, costs.scoring),
         Step("search_formula", paths.FORMULA, searches, costs.search),
         Step("score_evolved", paths.EVOLVED_SCORES, searches, costs.scoring),
+        Step("score_reference", paths.REFERENCE_SCORES, study.references(), costs.reference),
+        Step("explain", paths.EXPLANATION, reporting.explanations(), costs.explanation),
+        Step("transfer", paths.TRANSFER, reporting.transfers(), costs.transfer),
         Step("describe_shard", paths.COLUMNS, ensembles.shards(), costs.descriptors),
         Step("reduce_words", paths.REDUCED, reductions, costs.model),
         Step("train_member", paths.ENSEMBLE_SCORES, ensembles.members(), costs.member),
@@ -55,13 +59,9 @@ def steps(study: Study, ensembles: EnsemblePlan, costs: Costs) -> list[Step]:
 
 
 def _duration(seconds: float) -> str:
-    return (
-        f"{seconds / 3600:.1f} h"
-        if seconds > 7200
-        else f"{seconds / 60:.0f} min"
-        if seconds > 120
-        else f"{seconds:.0f} s"
-    )
+    if seconds > 7200:
+        return f"{seconds / 3600:.1f} h"
+    return f"{seconds / 60:.0f} min" if seconds > 120 else f"{seconds:.0f} s"
 
 
 class Overview:

@@ -43,6 +43,7 @@ def finished_part(
             files[kind].append(file)
     formulas = zip(settings["searches"], inputs.get("formulas", []), strict=True)
     files["formulas"] = [file for key, file in formulas if unit("searches", key) not in broken]
+    files |= {name: list(filter(is_current, inputs.get(name, []))) for name in ("explanations", "transfers")}
     seeds: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for key in settings["searches"]:
         seeds[unit("searches", key)[:-1]].add(key["seed"])
@@ -54,4 +55,8 @@ def finished_part(
     for name, planned in seeds.items():
         if (done := sum((*name, seed) not in broken for seed in planned)) < len(planned):
             notes.append([name[0], f"{', '.join(name[1:])} has {done} of {len(planned)} seeds"])
+    if not notes and any(
+        len(files[name]) < len(inputs.get(name, [])) for name in ("explanations", "transfers")
+    ):
+        notes.append(["the study", "the transfer table, or a figure of weights or words, did not finish"])
     return part | {"unfinished": notes}, files

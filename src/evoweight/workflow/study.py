@@ -20,9 +20,8 @@ class Study:
 
     def __init__(self, config: Mapping[str, Any]) -> None:
         self.config = Config.parse(dict(config))
-        self.datasets = {
-            paths.safe_id(name): PlannedDataset(name, self.config) for name in self.config.datasets
-        }
+        names = () if self.config.tables else self.config.datasets
+        self.datasets = {paths.safe_id(name): PlannedDataset(name, self.config) for name in names}
         features = (
             name for dataset in self.datasets.values() for name in (*dataset.features, dataset.all_features)
         )
@@ -163,15 +162,11 @@ class Study:
             "terms": dataset.survey.terms_digest,
         }
 
-    def contact_sheet_settings(self, w: Wildcards) -> Json:
-        return {"features": self.features(w).descriptor_settings(), "samples": self.dataset(w).examples()}
+    def svm_settings(self) -> Json:
+        return self.config.model_dump(mode="json", include={"weighting", "scoring"})
 
     def model_settings(self, w: Wildcards) -> Json:
-        return (
-            self.config.model_dump(mode="json", include={"weighting", "scoring"})
-            | self.source_settings(w)
-            | {"rivals": self.model_inputs(w)["rivals"]}
-        )
+        return self.svm_settings() | self.source_settings(w) | {"rivals": self.model_inputs(w)["rivals"]}
 
     def source_settings(self, w: Wildcards, parts: list[Wildcards] | None = None) -> Json:
         dataset = self.dataset(w)
@@ -197,8 +192,7 @@ class Study:
         }
 
     def scoring_settings(self, w: Wildcards) -> Json:
-        settings = self.config.model_dump(mode="json", include={"weighting", "scoring"})
-        return settings | (
+        return self.svm_settings() | (
             {"formula": self.config.methods[self._names[w["method"]]]} if "method" in w else {}
         )
 
@@ -222,9 +216,6 @@ class Study:
             "references": [self.named(w, w["method"]) for w in self.references()],
             "searches": [self.named(w, EVOLVED) for w in self.searches()],
         }
-
-    def figure_settings(self, _: Wildcards) -> Json:
-        return self.config.report.model_dump(mode="json")
 
     def dataset(self, w: Wildcards) -> PlannedDataset:
         return self.datasets[w["dataset"]]

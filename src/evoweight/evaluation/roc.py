@@ -1,0 +1,27 @@
+"""ROC curves on one grid, so that classes and folds can be averaged."""
+
+import numpy as np
+
+from evoweight.evaluation.scores_file import Scores
+
+# Dense near 0, where good classifiers differ.
+FALSE_RATES = np.linspace(0, 1, 41) ** 2
+
+
+def true_rates(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """At `FALSE_RATES`. Tied scores give a slope."""
+    level = np.unique(-scores, return_inverse=True)[1]
+    hits, alarms = (
+        np.cumsum([0, *np.bincount(level, side)]) / side.sum() for side in (is_positive, ~is_positive)
+    )
+    return np.interp(FALSE_RATES, alarms, hits)
+
+
+def mean_curve(found: Scores) -> np.ndarray | None:
+    """Over the classes that the AUC is of, or of the second of two. None if the truth has only one."""
+    present, columns = np.unique(found.truth), dict(zip(found.classes, found.scores.T, strict=True))
+    if len(present) < 2:
+        return None
+    unseen = np.zeros(len(found.truth))
+    labels = present[1:] if len(present) == len(found.classes) == 2 else present
+    return np.mean([true_rates(found.truth == label, columns.get(label, unseen)) for label in labels], axis=0)

@@ -1,0 +1,54 @@
+"""The figures that show pixels, all on one fixed scale of intensity."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import PIL.Image
+from matplotlib.figure import Figure
+from PIL import ImageOps
+
+from evoweight.report.figures.labels import distinct
+from evoweight.report.settings import Style
+
+_SIDE, _GAP = 160, 6
+_TALLEST = 9.0
+
+
+def strips(images: Mapping[str, Iterable[np.ndarray]], style: Style) -> Figure:
+    """Under each name, a few pictures with values in [0, 1]."""
+    thumbnails = {name: list(map(_thumbnail, pictures)) for name, pictures in images.items()}
+    each, width, pitch = max(1, *map(len, thumbnails.values())), style.width(2), _SIDE + _GAP
+
+    def inches_high(across: int) -> float:
+        return math.ceil(len(thumbnails) / across) * (width / across / each + style.line)
+
+    across = max(1, round(width / 0.85 / max(each, 2 if len(thumbnails) <= 32 else 1)))
+    while inches_high(across) > _TALLEST and across < len(thumbnails):
+        across += 1
+    title = math.ceil(style.line * across * each * pitch / width)
+    size = (across * each * pitch, math.ceil(len(thumbnails) / across) * (pitch + title))
+    sheet = PIL.Image.new("RGB", size, "white")
+    figure = Figure(figsize=(width, width * size[1] / size[0]))
+    figure.set_layout_engine("none")
+    axes = figure.add_axes((0, 0, 1, 1))
+    names = distinct(list(thumbnails), int(style.letters(width / across) * 1.15) - 1)
+    for place, (name, pictures) in enumerate(zip(names, thumbnails.values(), strict=True)):
+        row, column = divmod(place, across)
+        left, top = column * each * pitch + _GAP // 2, row * (pitch + title) + title
+        axes.text(left, top - 0.22 * title, name, fontsize="small")
+        for number, thumbnail in enumerate(pictures):
+            sheet.paste(thumbnail, (left + number * (pitch - _GAP // 2), top))
+    axes.imshow(sheet, interpolation="none")
+    axes.set_axis_off()
+    return figure
+
+
+def _thumbnail(pixels: np.ndarray) -> PIL.Image.Image:
+    """With a frame, so that a white image still shows. Small patches keep their square pixels."""
+    picture = PIL.Image.fromarray(np.round(255 * pixels).astype(np.uint8)).convert("RGB")
+    scale = (_SIDE - 2) / max(picture.size)
+    way = PIL.Image.Resampling.NEAREST if scale > 2 else PIL.Image.Resampling.BICUBIC
+    return ImageOps.expand(
+        picture.resize([max(1, round(scale * side)) for side in picture.size], way), 1, "grey"
+    )

@@ -1,0 +1,60 @@
+"""How the searches went: fitness over the generations, and against size."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from evoweight.report.contents import Subject
+from evoweight.report.figures.labels import title_of
+from evoweight.report.figures.style import MARKERS, stroke
+from evoweight.report.settings import Style
+from evoweight.report.stored import Stored
+
+_MOST_SEEDS_NAMED = 10
+
+
+def fitness(stored: Stored, subject: Subject, style: Style) -> Figure:
+    def draw(axes: Any, rows: pd.DataFrame, number: int) -> None:
+        # A search that stopped early keeps its last fitness.
+        curve = rows.pivot(index="generation", columns="fold", values="best_fitness").ffill().mean(axis=1)
+        axes.plot(curve, drawstyle="steps-post", marker="o" * (len(curve) == 1), **stroke(style, number))
+
+    return _by_seed(stored.of("generations", subject), subject, style, draw, ("Generation", "Best fitness"))
+
+
+def size_against_fitness(stored: Stored, subject: Subject, style: Style) -> Figure:
+    def draw(axes: Any, rows: pd.DataFrame, number: int) -> None:
+        look = {"marker": MARKERS[number % len(MARKERS)], "ms": 3, "mew": 0.7, "mfc": "white", "lw": 0.8}
+        axes.plot(rows["size"], rows.fitness, drawstyle="steps-post", **look, **stroke(style, number))
+
+    return _by_seed(
+        stored.of("fronts", subject).query("fold == '0'"), subject, style, draw, ("Nodes", "Fitness")
+    )
+
+
+def _by_seed(
+    table: pd.DataFrame, subject: Subject, style: Style, draw: Callable[..., None], names: tuple[str, str]
+) -> Figure:
+    """One panel a preset, as their fitnesses are different measures."""
+    presets = table.groupby("preset", sort=False)
+    shape = (1, len(presets)) if style.columns != 1 else (len(presets), 1)
+    width = style.width(min(2, len(presets)))
+    figure = Figure(figsize=(width, 1.7 * shape[0] + 5 * style.line))
+    for axes, (preset, rows) in zip(figure.subplots(*shape, squeeze=False).flat, presets, strict=True):
+        for number, (_, of_seed) in enumerate(rows.groupby("seed", sort=False)):
+            draw(axes, of_seed, number)
+        axes.set(
+            xlabel=names[0], ylabel=names[1], title=title_of(subject, style, width / shape[1] - 0.7, preset)
+        )
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        axes.yaxis.set_major_locator(MaxNLocator(5))
+        axes.ticklabel_format(axis="y", useOffset=False)
+    if len(seeds := rows.seed.unique()) <= _MOST_SEEDS_NAMED:
+        across = max(1, min(5, style.letters(width) // 13))
+        figure.legend(
+            axes.lines, [f"seed {seed}" for seed in seeds], loc="outside lower center", ncols=across
+        )
+    return figure

@@ -1,0 +1,113 @@
+"""A paragraph for a paper's methods section, from the settings that the study ran with."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+Json = Mapping[str, Any]
+
+_FEATURES = {
+    "phow": "dense SIFT (PHOW; bin sizes {sizes}, step {step})",
+    "dct": "DCT coefficients of {patch} x {patch} patches",
+    "deep": "local features of the pretrained network {network} at {side} x {side} pixels",
+    "ltp": "local ternary patterns (threshold {threshold:g}, mapping {mapping})",
+    "lpq": "local phase quantisation",
+    "descriptors": "local descriptors made elsewhere",
+    "dcsf": "depth cuboid similarity features ({points} interest points at each of the scales {sigmas})",
+    "video": "histograms of space-time gradients",
+    "skeleton": "the pose and motion of each limb (lags of {lags} frames)",
+    "series": "sliding windows of {windows} steps",
+    "audio": "log-mel patches of {bands} bands",
+    "counts": "counts made elsewhere",
+    "table": "the table's columns",
+}
+_NORMS = {"l2": "scaled to unit length", "l1": "scaled to a unit sum", "none": "not normalised"}
+
+
+def paragraph(study: Json) -> str:
+    sets = study["sets"]
+    sentences = _for_each(((s["dataset"], _split(s)) for s in sets), "{names} {was} scored {text}.")
+    sentences += _for_each(((s["dataset"], _features(s)) for s in sets), "{names} {was} described by {text}.")
+    if any(s["terms"] for s in sets):
+        sentences += _scoring(study)
+    searches = ((s["dataset"], _search(p, given)) for s in sets for p, given in s["searches"].items())
+    sentences += _for_each(searches, "For {names}, {text}.")
+    if any(s["searches"] for s in sets):
+        sentences.append(
+            f"Each search was run with {study['seeds']} seed{'s' * (study['seeds'] > 1)} in every fold. "
+            "Gains over the best standard scheme have 95% intervals from a paired bootstrap of test samples, "
+            "or of groups where there are groups."
+        )
+    ensembles = ((s["dataset"], _ensembles(p, e)) for s in sets for p, e in s["ensembles"].items())
+    sentences += _for_each(ensembles, "On {names}, {text}.")
+    return " ".join([*sentences, "Everything that was learned or chosen came from training rows alone."])
+
+
+def _listed(items: Iterable[object]) -> str:
+    *others, last = (f"{item:g}" if isinstance(item, float) else str(item) for item in items)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _for_each(texts: Iterable[tuple[str, str]], sentence: str) -> list[str]:
+    """One sentence for all data sets that share a text."""
+    names: dict[str, dict[str, None]] = defaultdict(dict)
+    for name, text in texts:
+        names[text][name] = None
+    return [
+        sentence.format(names=_listed(n), was="were" if len(n) > 1 else "was", text=t)
+        for t, n in names.items()
+    ]
+
+
+def _split(found: Json) -> str:
+    if found["folds"] > 1:
+        return f"by stratified {found['folds']}-fold cross-validation" + " over groups" * bool(
+            found["groups"]
+        )
+    return f"on one split of {found['train']} training and {found['test']} test samples"
+
+
+def _features(found: Json) -> str:
+    given = found["settings"]
+    text = _FEATURES.get(given["kind"], given["kind"]).format_map(
+        {key: _listed(value) if isinstance(value, list) else value for key, value in given.items()}
+    )
+    if "words" not in given:
+        return text
+    cells = _listed(f"{rows} x {columns}" for rows, columns in found["grids"])
+    pyramid = f" and counted in {cells} cells" if found["terms"] > given["words"] else ""
+    return f"{text}, quantised by k-means to {given['words']} words{pyramid} ({found['terms']} terms)"
+
+
+def _scoring(study: Json) -> list[str]:
+    scoring = study["scoring"]
+    return [
+        f"Weighted counts were {_NORMS[study['weighting']['normalise']]} and classified by a "
+        f"one-vs-rest linear SVM, with C chosen among {_listed(scoring['c_grid'])} by "
+        f"{scoring['folds']}-fold cross-validation.",
+        f"The same folds chose the best standard scheme among {_listed(study['schemes'])}.",
+    ]
+
+
+def _search(preset: str, given: Json) -> str:
+    if preset != "paper":
+        return (
+            f"the {preset} search evolved up to {given['max_formulas']} joined formulas from the standard "
+            f"schemes, within {given['evaluations']} evaluations of a leave-one-out least-squares SVM on at "
+            f"most {given['max_rows']} rows, and kept a standard scheme unless they validated better"
+        )
+    limits = [f"at most {given[key]} {key}" for key in ("classes", "terms") if given[key]]
+    return (
+        f"the search of Escalante et al. evolved {given['population']} formulas for {given['generations']} "
+        f"generations, with the {given['folds']}-fold macro-F1 of "
+        + ("a low-rank SVM (LLSVM)" if given["fitness"] == "llsvm" else f"a linear SVM (C = {given['c']:g})")
+        + " as fitness"
+        + (f", on {_listed(limits)}" if limits else "")
+    )
+
+
+def _ensembles(preset: str, given: Json) -> str:
+    return (
+        f"the classifiers {_listed(given['methods'])} were trained at the {preset} sizes "
+        f"({given['subspaces']} subspaces, {given['epochs']} epochs, {given['trees']} extra trees)"
+    )

@@ -1,0 +1,54 @@
+"""Confusions and ROC curves of the few methods that stand for each set of features."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from evoweight.descriptors.settings import NEAREST_NEIGHBOUR, POOLED_SVM
+from evoweight.ensembles.settings import DEFAULT_ENSEMBLE, FUSED
+from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, KEY_COLUMNS, Result
+from evoweight.evaluation.roc import FALSE_RATES, mean_curve
+from evoweight.evaluation.scores_file import Scores
+from evoweight.metrics import measure
+
+Shown = dict[tuple[str, str], dict[tuple[str, str], list[Scores]]]
+"""By data set and features, then by method and preset: the scores of each fold. The first method leads."""
+
+_FIRST = (EVOLVED, BEST_STANDARD, FUSED, POOLED_SVM, NEAREST_NEIGHBOUR, DEFAULT_ENSEMBLE, "e4", "svm")
+_MOST_SHOWN = 4
+_NAMES = KEY_COLUMNS[:4]
+
+
+def shown_methods(results: Sequence[Result], chosen: pd.DataFrame) -> Shown:
+    """Picked by name and by training rows, never by a test score."""
+    seeds = set(chosen[KEY_COLUMNS].itertuples(index=False, name=None))
+    found: Shown = defaultdict(lambda: defaultdict(list))
+    for key, scores in results:
+        if key["method"] != EVOLVED or tuple(key[name] for name in KEY_COLUMNS) in seeds:
+            found[key["dataset"], key["features"]][key["method"], key["preset"]].append(scores)
+    for names, methods in found.items():
+        usual = [method for name in _FIRST for method in methods if method[0] == name]
+        found[names] = {method: methods[method] for method in (usual or list(methods))[:_MOST_SHOWN]}
+    return found
+
+
+def confusions(shown: Shown) -> pd.DataFrame:
+    rows = []
+    for names, methods in shown.items():
+        method, folds = next(iter(methods.items()))
+        pairs = Counter(pair for s in folds for pair in zip(s.truth, s.predicted, strict=True))
+        rows += [[*names, *method, *pair, count] for pair, count in sorted(pairs.items())]
+    return pd.DataFrame(rows, columns=[*_NAMES, "truth", "predicted", "samples"])
+
+
+def roc_curves(shown: Shown) -> pd.DataFrame:
+    rows = []
+    for names, methods in shown.items():
+        for method, folds in methods.items():
+            if curves := [curve for curve in map(mean_curve, folds) if curve is not None]:
+                auc = np.nanmean([measure(s.truth, s.classes, s.scores)["auc"] for s in folds])
+                points = zip(FALSE_RATES, np.mean(curves, axis=0), strict=True)
+                rows += [[*names, *method, auc, *point] for point in points]
+    return pd.DataFrame(rows, columns=[*_NAMES, "auc", "false_rate", "true_rate"]).round(6)

@@ -1,0 +1,73 @@
+"""The small tables that a whole report is made from, as CSV in which users' text stays text."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from evoweight.csv_text import escape, unescape
+from evoweight.errors import InputError
+from evoweight.evaluation.results import EVOLVED, KEY_COLUMNS
+from evoweight.report.contents import Subject
+from evoweight.storage import write_text
+
+SET = ["dataset", "features"]
+RUN = [*SET, "preset"]
+
+_TEXT_COLUMNS = [
+    *KEY_COLUMNS,
+    *("formula", "best_formula", "fallback", "truth", "predicted", "verdict", "warning"),
+    *("source", "source_features", "medium", "topic", "item", "text"),
+]
+
+
+def write_csv(path: Path, table: pd.DataFrame) -> None:
+    escaped = table.map(lambda cell: escape(cell) if isinstance(cell, str) else cell).rename(columns=escape)
+    write_text(path, escaped.to_csv(index=False, lineterminator="\n"))
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    try:
+        table = pd.read_csv(path, dtype=str, keep_default_na=False)
+        for name in table:
+            is_text = name in _TEXT_COLUMNS
+            table[name] = table[name].map(unescape).astype(str) if is_text else pd.to_numeric(table[name])
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: not a table as evoweight writes it ({error})") from None
+    return table
+
+
+class Stored:
+    def __init__(self, tables: Mapping[str, pd.DataFrame]) -> None:
+        self._tables = tables
+
+    @classmethod
+    def read(cls, paths: list[Path]) -> "Stored":
+        return cls({path.stem: read_csv(path) for path in paths})
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        return self._tables[name]
+
+    def of(self, name: str, subject: Subject) -> pd.DataFrame:
+        table = self.chosen if name == "chosen" else self[name]
+        rows = table[(table.dataset == subject.dataset) & (table.features == subject.features)]
+        return rows[rows.preset == subject.preset] if subject.preset else rows
+
+    def about(self, topic: str) -> list[tuple[str, str]]:
+        rows = self["about"][self["about"].topic == topic]
+        return list(zip(rows["item"], rows.text, strict=True))
+
+    @cached_property
+    def chosen(self) -> pd.DataFrame:
+        return chosen_seeds(self["formulas"])
+
+
+def chosen_seeds(formulas: pd.DataFrame) -> pd.DataFrame:
+    """For each fold and preset, the seed that validated best on training rows. Ties go to the first."""
+    evolved = formulas[formulas.method == EVOLVED]
+    return evolved.loc[evolved.groupby([*RUN, "fold"], sort=False).validation_f1.idxmax()]
+
+
+def method_name(method: str, preset: str) -> str:
+    return f"{method} ({preset})" if preset else method

@@ -1,0 +1,34 @@
+"""A table before it has a file format. A cell is text, which may ask for bold or for mathematics."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Best(str):
+    pass
+
+
+class Maths(str):
+    """A formula in evoweight's language."""
+
+
+class Table(NamedTuple):
+    title: str
+    caption: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    keys: int
+    """How many of the first columns name a row. They are repeated where a table is split."""
+
+
+def number(value: float, digits: int = 2) -> str:
+    return "" if np.isnan(value) else f"{value:.{digits}f}"
+
+
+def with_best(values: Iterable[float], suffixes: Iterable[str] = (), lowest: bool = False) -> list[str]:
+    """Values that tie as printed are all bold."""
+    texts, after = list(map(number, values)), iter(suffixes)
+    best = (min if lowest else max)(map(float, filter(None, texts)), default=np.nan)
+    return [(Best if text and float(text) == best else str)(text + next(after, "")) for text in texts]

@@ -1,0 +1,155 @@
+"""Tables for LaTeX, which need only booktabs. One that would leave the page is split into several."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from textwrap import wrap
+
+from evoweight.report.tables.cells import Best, Maths, Table
+from evoweight.report.tables.mathematics import LATEX, typeset
+
+_SPECIAL = {
+    **{letter: f"\\{letter}" for letter in "#$%&_{}"},
+    **{letter: f"{{{letter}}}" for letter in "[]*"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "'": r"\textquotesingle{}",
+    '"': r"\texttt{\char34}",
+    "±": r"$\pm$",
+}
+_OTHER_LATIN = "ßæÆøØœŒłŁ"
+# pdfLaTeX stops at letters that it does not know, so there they are spelt as codes.
+_NON_LATIN = r"\providecommand{\nonlatin}[2]{\ifdefined\Umathcode #1\else{[#2]}\fi}"
+_LETTERS_A_LINE, _LINES_A_PAGE, _LONGEST_NAME, _LEAST_COLUMN, _COLUMN_GAP = 104, 46, 22, 9, 3
+
+
+def escape(text: str) -> str:
+    def is_latin(letter: str) -> bool:
+        parts = unicodedata.normalize("NFD", letter)
+        accented = parts[0].isascii() and ord(letter) < 0x180 and "\N{COMBINING OGONEK}" not in parts
+        return (accented and letter.isprintable()) or letter in _SPECIAL or letter in _OTHER_LATIN
+
+    pieces: list[str] = []
+    for latin, run in groupby(" ".join(text.split()), is_latin):
+        letters = list(run)
+        if latin:
+            pieces += (_SPECIAL.get(letter, letter) for letter in letters)
+        else:
+            codes = " ".join(f"{ord(letter):04X}" for letter in letters)
+            pieces.append(rf"\nonlatin{{{''.join(filter(str.isprintable, letters))}}}{{{codes}}}")
+    return re.sub(r"([-,])(?=\1)", r"\1{}", "".join(pieces))
+
+
+def paragraph(text: str) -> str:
+    return _with_macros(escape(text))
+
+
+def floats(name: str, table: Table) -> str:
+    if not table.rows:
+        return f"% {table.title}: this study has none.\n"
+    pieces: list[str] = []
+    for columns in _column_groups(table):
+        for rows in _row_groups([[row[at] for at in columns] for row in table.rows]):
+            caption = f"{table.title}, continued." if pieces else f"{table.title}. {table.caption}"
+            label = f"tab:{name.replace('_', '-')}" + f"-{len(pieces) + 1}" * bool(pieces)
+            body = _tabular([table.header[at] for at in columns], rows, table.keys)
+            start = [r"\begin{table*}", r"\centering\footnotesize", rf"\caption{{{escape(caption)}}}"]
+            pieces.append("\n".join([*start, rf"\label{{{label}}}", *body, r"\end{table*}"]))
+    return _with_macros("\n\n".join(pieces))
+
+
+def document(names: Iterable[str]) -> str:
+    """Shows the files of these names, which lie beside it."""
+    return "\n".join(
+        [
+            r"\documentclass{article}",
+            r"\usepackage[margin=0.75in]{geometry}",
+            r"\ifdefined\Umathcode\else\usepackage[T1]{fontenc}\usepackage{lmodern}\fi",
+            r"\usepackage{booktabs}",
+            r"\begin{document}",
+            *(rf"\input{{{name}.tex}}\clearpage" for name in names),
+            "\\end{document}\n",
+        ]
+    )
+
+
+def _with_macros(text: str) -> str:
+    return f"{_NON_LATIN}\n" * (r"\nonlatin" in text) + f"{text}\n"
+
+
+def _letters(text: str) -> int:
+    return sum(1 if ord(letter) < 0x180 else 5 for letter in text)
+
+
+def _width(cells: Iterable[str]) -> int:
+    return min(_LONGEST_NAME, max(_LEAST_COLUMN, *map(_letters, cells)))
+
+
+def _lines(text: str, width: int) -> list[str]:
+    return (
+        wrap(text, max(3, width * len(text) // (_letters(text) or 1))) if _letters(text) > width else [text]
+    )
+
+
+def _column_groups(table: Table) -> Iterator[list[int]]:
+    widths = [_width(cells) + _COLUMN_GAP for cells in zip(*table.rows, strict=True)]
+    group = keys = list(range(table.keys))
+    for at in range(table.keys, len(widths)):
+        is_maths = isinstance(table.rows[0][at], Maths)
+        if group != keys and not is_maths and sum(widths[c] for c in (*group, at)) > _LETTERS_A_LINE:
+            yield group
+            group = keys
+        group = [*group, at]
+    yield group
+
+
+def _row_groups(rows: list[list[str]]) -> Iterator[list[list[str]]]:
+    def height(cell: str) -> float:
+        if isinstance(cell, Maths):
+            return 0.5 + sum(1 + len(part) // 55 for part in cell.split(";"))
+        return len(_lines(cell, _LONGEST_NAME))
+
+    group, lines = list[list[str]](), 0.0
+    for row in rows:
+        if group and lines + max(map(height, row)) > _LINES_A_PAGE:
+            yield group
+            group, lines = [], 0
+        group, lines = [*group, row], lines + max(map(height, row))
+    yield group
+
+
+def _tabular(header: Sequence[str], rows: list[list[str]], keys: int) -> list[str]:
+    widths = [_width(cells) for cells in zip(*rows, strict=True)]
+    sides = ["l" if at < keys else "r" for at in range(len(header))]
+    has_maths = isinstance(rows[0][-1], Maths)
+    if has_maths:
+        used = sum(
+            max(_letters(header[at]), min(widths[at], max(_letters(r[at]) for r in rows))) + _COLUMN_GAP
+            for at in range(len(header) - 1)
+        )
+        sides[-1] = rf"p{{{max(0.3, 0.97 - used / _LETTERS_A_LINE):.2f}\linewidth}}"
+
+    def line(cells: Sequence[str], edge: str) -> str:
+        return (
+            " & ".join(_cell(*parts, edge) for parts in zip(cells, widths, sides, strict=True))
+            + r" \tabularnewline"
+        )
+
+    body = [line(row, "t") + r" \addlinespace" * (has_maths and row is not rows[-1]) for row in rows]
+    top = [rf"\begin{{tabular}}{{{''.join(sides)}}}", r"\toprule", line(header, "b"), r"\midrule"]
+    return [*top, *body, r"\bottomrule", r"\end{tabular}"]
+
+
+def _cell(cell: str, width: int, side: str, edge: str) -> str:
+    if isinstance(cell, Maths):
+        return r"\raggedright " + r";\newline ".join(f"${part}$" for part in typeset(cell, LATEX))
+    text = r"\\".join(lines := list(map(escape, _lines(cell, width))))
+    if len(lines) > 1:
+        text = rf"\begin{{tabular}}[{edge}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"
+    return rf"\textbf{{{text}}}" if isinstance(cell, Best) else text

@@ -1,0 +1,55 @@
+"""All tables of a report by name, and the summary for the terminal."""
+
+from tabulate import tabulate
+
+from evoweight.report.stored import Stored
+from evoweight.report.tables import data, ensembles, weighting
+from evoweight.report.tables.cells import Table
+
+_TABLES = {
+    "datasets": data.datasets,
+    "classes": data.classes,
+    "comparison": weighting.comparison,
+    "chosen_formulas": weighting.chosen_formulas,
+    "evolved": weighting.evolved,
+    "transfer": weighting.transfer,
+    "ensemble_auc": ensembles.auc_table,
+    "ensemble_wilcoxon": ensembles.wilcoxon_table,
+    "ensemble_holm": ensembles.holm_table,
+    "fusion": ensembles.fusion_table,
+}
+_COLUMNS_A_TERMINAL = 6
+
+
+def unfinished(stored: Stored) -> list[str]:
+    return [f"PARTIAL REPORT ({dataset}): {note}." for dataset, note in stored.about("unfinished")]
+
+
+def tables_of(stored: Stored) -> dict[str, Table]:
+    tables = {name: make(stored) for name, make in _TABLES.items()}
+    return {
+        name: t._replace(caption=" ".join([*unfinished(stored), t.caption])) for name, t in tables.items()
+    }
+
+
+def summary(
+    stored: Stored, tables: dict[str, Table], warnings: list[tuple[str, str]], notes: list[str]
+) -> str:
+    sections = [part for name in ("comparison", "ensemble_auc") for part in _on_its_side(tables[name])]
+    if (fusion := tables["fusion"]).rows:
+        sections += [tabulate(fusion.rows, fusion.header, disable_numparse=True), fusion.caption]
+    sections += ["\n".join(f"warning ({dataset}): {text}" for dataset, text in warnings)]
+    sections += ["\n".join(stored["verdicts"].verdict), *unfinished(stored), *notes]
+    return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def _on_its_side(table: Table) -> list[str]:
+    """One row a method fits a terminal."""
+    parts = []
+    for start in range(0, len(table.rows), _COLUMNS_A_TERMINAL):
+        rows = table.rows[start : start + _COLUMNS_A_TERMINAL]
+        lines = [line for line in list(zip(table.header, *rows, strict=True))[table.keys :] if any(line[1:])]
+        parts.append(
+            tabulate(lines, ["", *("\n".join(row[: table.keys]) for row in rows)], disable_numparse=True)
+        )
+    return [*parts, table.caption] if parts else []

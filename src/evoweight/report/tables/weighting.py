@@ -1,0 +1,131 @@
+"""Tables 5 and 6 of Escalante et al., and the transfer that their conclusion speaks of."""
+
+import numpy as np
+import pandas as pd
+
+from evoweight.evaluation import ranks
+from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, KEY_COLUMNS
+from evoweight.report.stored import RUN, SET, Stored, method_name
+from evoweight.report.tables.cells import Maths, Table, number, with_best
+from evoweight.weighting.operators import PROTECTION_NOTE
+
+ALPHA = 0.05
+"""The level that Escalante et al. use."""
+
+
+def _by_seed(scores: pd.DataFrame) -> pd.Series:
+    """Macro-F1 in %, averaged over folds, of all but the ensembles."""
+    own = scores[(scores.preset == "") | (scores.method == EVOLVED)]
+    named = own.assign(method=list(map(method_name, own.method, own.preset)))
+    return 100 * named.groupby([*SET, "method", "seed"], sort=False).macro_f1.mean()
+
+
+def _wide(by_seed: pd.Series, statistic: str) -> pd.DataFrame:
+    long = by_seed.groupby([*SET, "method"], sort=False).agg(statistic)
+    sets, methods = long.index.droplevel("method").unique(), long.index.unique("method")
+    return long.unstack("method").reindex(index=sets, columns=methods)
+
+
+def by_dataset(scores: pd.DataFrame) -> pd.DataFrame:
+    """Features of one data set are averaged, as they are not independent. NaN if a method lacks any."""
+    return _wide(_by_seed(scores), "mean").groupby("dataset", sort=False).mean(skipna=False)
+
+
+def comparison(stored: Stored) -> Table:
+    caption = (
+        "Test macro-F1, %, averaged over folds, with the best in bold. Evolved: mean ± standard deviation "
+        "of the seeds. best-standard is chosen on training rows."
+    )
+    if (by_seed := _by_seed(stored["scores"])).empty:
+        return Table("Scores", caption, SET, [], 2)
+    means, deviations, whole = _wide(by_seed, "mean"), _wide(by_seed, "std"), by_dataset(stored["scores"])
+    rows = [
+        [*key, *with_best(line, (f" ± {d:.2f}" * (not np.isnan(d)) for d in deviations.loc[key]))]
+        for key, line in means.iterrows()
+    ]
+    if len(whole) > 1:
+        rows.append(["mean of data sets", "", *with_best(whole.mean(skipna=False))])
+    marks, note = _wilcoxon_marks(whole)
+    return Table(
+        "Scores", f"{caption} {note}".strip(), [*SET, *(m + marks.get(m, "") for m in means)], rows, 2
+    )
+
+
+def _wilcoxon_marks(f1s: pd.DataFrame) -> tuple[dict[str, str], str]:
+    control = next((method for method in f1s if method.startswith(f"{EVOLVED} (")), None)
+    if control is None:
+        return {}, ""
+    pairs = {method: f1s[[control, method]].dropna() for method in f1s if method != control}
+    tests = {
+        m: ranks.wilcoxon(*pair.to_numpy().T)
+        for m, pair in pairs.items()
+        if ranks.can_reach(ALPHA, len(pair))
+    }
+    too_few = f"Wilcoxon's test cannot reach significance at {ALPHA} with fewer than 6 data sets"
+    if not tests:
+        return {}, f"{too_few}, and this study has {len(f1s)}, so no method is marked."
+    marks = {method: " *" if test.leads else " !" for method, test in tests.items() if test.p < ALPHA}
+    note = (
+        f"* is worse, and ! better, than {control} by Wilcoxon's signed-rank test over {len(f1s)} data sets "
+        f"at {ALPHA}, not corrected for multiple tests."
+    )
+    untested = [method for method in pairs if method not in tests]
+    return marks, note + f" {too_few}, so these are untested: {', '.join(untested)}." * bool(untested)
+
+
+def chosen_formulas(stored: Stored) -> Table:
+    caption = (
+        "For each data set, the formula of the seed that validated best on the first fold's training rows. "
+        f"The outputs of several formulas are joined. {PROTECTION_NOTE}"
+    )
+    rows = [
+        [r.dataset, r.features, r.preset, Maths(r.formula)]
+        for r in stored.chosen.itertuples()
+        if r.fold == "0"
+    ]
+    return Table("Formulas", caption, [*RUN, "formula"], rows, 3)
+
+
+def evolved(stored: Stored) -> Table:
+    found = (
+        stored["searches"].merge(stored["formulas"], on=KEY_COLUMNS).merge(stored["scores"], on=KEY_COLUMNS)
+    )
+    rows = [
+        [
+            r.dataset,
+            r.features,
+            r.preset,
+            r.fold,
+            r.seed,
+            number(r.fitness, 4),
+            number(r.macro_f1, 4),
+            Maths(r.formula),
+        ]
+        for r in found.itertuples()
+    ]
+    header = [*RUN, "fold", "seed", "fitness", "macro_f1", "formula"]
+    return Table("Every seed's formula", f"macro_f1 is of the test rows. {PROTECTION_NOTE}", header, rows, 7)
+
+
+def transfer(stored: Stored) -> Table:
+    caption = (
+        "Test macro-F1, %, on the column's data set with the row's formula, which is that of the seed that "
+        "validated best in its first fold. Statistics and C are learned anew. On its own data set, each fold "
+        "has its own formula."
+    )
+    moved, scores = stored["transfers"], stored["scores"]
+    if moved.empty:
+        return Table("Transfer", caption, ["formula of", "preset"], [], 2)
+    own = stored.chosen.merge(scores, on=KEY_COLUMNS)
+    standard = scores[scores.method == BEST_STANDARD].assign(source=BEST_STANDARD, source_features="")
+    found = pd.concat([moved, own.assign(source=own.dataset, source_features=own.features), standard])
+    f1s = 100 * found.groupby(["preset", "source", "source_features", *SET], sort=False).macro_f1.mean()
+    targets = list(dict.fromkeys(zip(own.dataset, own.features, strict=True)))
+    sources = [(p, *t) for p in own.preset.unique() for t in targets if (p, *t, *t) in f1s.index]
+    sources.append(("", BEST_STANDARD, ""))
+    columns = [with_best(f1s.get((*source, *target), np.nan) for source in sources) for target in targets]
+    rows = [
+        [", ".join(filter(None, source[1:])), source[0], *cells]
+        for source, cells in zip(sources, zip(*columns, strict=True), strict=True)
+    ]
+    return Table("Transfer", caption, ["formula of", "preset", *map(", ".join, targets)], rows, 2)

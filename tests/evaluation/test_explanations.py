@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from examples import texture_tiles, word_counts
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.metrics import roc_curve
+
+from evoweight import BagOfWords, TermWeighting
+from evoweight.classifiers.settings import ScoringSettings
+from evoweight.classifiers.weighted_svm import fit_weighted_svm
+from evoweight.descriptors.settings import DctSettings
+from evoweight.evaluation.count_response import count_response
+from evoweight.evaluation.influence import influential_words, patches_of
+from evoweight.evaluation.roc import FALSE_RATES, true_rates
+from evoweight.vocabulary.counts_file import CountedRows
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), max_size=30))
+def test_roc_equals_scikit_learns(pairs):
+    is_positive, scores = map(np.array, zip(*pairs, (True, 2), (False, 3), strict=True))
+    alarms, hits, _ = roc_curve(is_positive, scores, drop_intermediate=False)
+    np.testing.assert_allclose(
+        true_rates(is_positive, scores), np.interp(FALSE_RATES, alarms, hits), atol=1e-9
+    )
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("TF * CHI", lambda c: c),
+        ("5 - log1p(TF) * IDF", np.log1p),
+        ("TF; sqrt(TF)", lambda c: np.sqrt(c * c + c)),
+    ],
+)
+def test_the_response_to_a_count(formula, expected):
+    (counts, labels), grid = word_counts(), np.arange(9.0)
+    weighting = TermWeighting(formula, normalise="none").fit(counts, labels)
+    found = count_response(weighting, sparse.csr_array(counts), grid)
+    np.testing.assert_allclose(found, expected(grid) / expected(8), atol=1e-4)
+
+
+def test_a_scale_bar_that_gives_a_class_away_is_shown():
+    images = [tile.copy() for name, _, tile in texture_tiles(30, 64) if name == "grass"]
+    labels = np.array(["clean", "marked"] * 15)
+    for image in images[1::2]:
+        image[48:56, 8:40] = 255
+    words = BagOfWords("dct", words=8, grids=[1, 2], random_state=0)
+    train = CountedRows(words.fit_transform(images), words.layout_, labels, labels, None)
+    svm = fit_weighted_svm(TermWeighting(layout=train.layout), train.counts, labels, None, ScoringSettings())
+    first = influential_words(svm, train)[0]
+    patches = patches_of(first, train, images, words.vocabulary_, DctSettings())
+    assert (first.label, [patch[8:16, 8:16].min() for patch in patches]) == ("marked", [1] * 6)

@@ -1,0 +1,104 @@
+"""The stored tables of a study that never ran, of any size and with awkward names."""
+
+import numpy as np
+import pandas as pd
+
+from evoweight.evaluation.results import Result, with_best_standard
+from evoweight.evaluation.scores_file import Scores
+from evoweight.report import outcomes, records
+from evoweight.report.contents import REPORT
+from evoweight.report.stored import chosen_seeds, write_csv
+from evoweight.report.verdicts import verdicts
+
+ODD_CLASSES = [
+    "<b>50%_&",
+    "=1+1",
+    "-1",
+    "$x$ \\relax {[*",
+    "опухоль",
+    "腫瘍細胞",
+    "a very long name of a class " * 3,
+]
+ODD_DATASETS = [
+    "<i>#1_&</i>",
+    "Гистология",
+    "組織学",
+    "the same long beginning " * 3,
+    "the same long beginning " * 4,
+]
+FORMULAS = {
+    "robust": "log1p(TF); 0.35 * sqrt(whiten(TF^0.3)) - -1e-09; max(abs(KIN), near(TF / (1 + AREA)))",
+    "paper": " + ".join(["log2(TFRF * (CHI - square(IG / sqrt(TF + N))))"] * 12),
+}
+SCHEMES = {"tf": "TF", "log-tf": "log2(1 + TF)"}
+SECRET = "patient-4711"
+
+
+def _verdicts(results, searches, names):
+    """The bootstrap is slow, so the first data set's stands for all."""
+    first = verdicts([result for result in results if result.key["dataset"] == names[0]], searches)
+    return [first.assign(dataset=name) for name in names]
+
+
+def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
+    """`skills` are of the two schemes and the two presets."""
+    rng, results, searches, curves, sets = np.random.default_rng(0), [], [], [], []
+    labels = np.array(sorted([*ODD_CLASSES, *(f"class {n}" for n in range(classes))][:classes]))
+    names = [*ODD_DATASETS, *(f"set {n}" for n in range(datasets))][:datasets]
+    truth = np.repeat(labels, max(3, 60 // classes))
+    samples = np.array([f"{SECRET}-{n}" for n in range(len(truth))])
+
+    def add(key, skill, formula=""):
+        scores = rng.normal(size=(len(truth), classes)) + skill * (truth[:, None] == labels)
+        learned = {"formula": formula, "c": 1, "validation_f1": skill + rng.random() / 99}
+        results.append(Result(key, Scores(scores, labels, samples, np.full(len(truth), ""), truth, learned)))
+
+    for name in names:
+        key = {"dataset": name, "features": "phow", "method": "", "preset": "", "seed": "", "fold": "0"}
+        for (method, formula), skill in zip(SCHEMES.items(), skills, strict=False):
+            add(key | {"method": method}, skill, formula)
+        for (preset, formula), skill in zip(FORMULAS.items(), skills[2:], strict=True):
+            own = key | {"method": "evolved", "preset": preset}
+            curves.append(own | {"count": np.arange(9), "weight": (np.arange(9) / 8) ** (1 / skill)})
+            for seed in "012":
+                add(own | {"seed": seed}, skill, formula)
+                history = [
+                    {"generation": at, "best_fitness": value, "best_formula": formula if at else "TF"}
+                    for at, value in enumerate(np.sort(rng.random(6)))
+                ]
+                searches.append(
+                    (results[-1].key, {"history": history, "front": [], "fitness": 1, "fallback": None})
+                )
+        sizes = {"classes": classes, "samples": len(truth), "groups": 0, "folds": 1, "train": 9, "test": 9}
+        sets.append(key | sizes | {"medium": "images", "terms": 600})
+    results = with_best_standard(results, SCHEMES)
+    formulas = records.formulas(results)
+    for name in names:
+        for method, skill in (("svm", 1), ("e4", 2)):
+            add(key | {"dataset": name, "features": "lpq", "method": method, "preset": "robust"}, skill)
+    shown = outcomes.shown_methods(results, chosen_seeds(formulas))
+    moved = [
+        key
+        | {"source": a, "source_features": "phow", "preset": "robust", "dataset": b, "macro_f1": rng.random()}
+        for a in names
+        for b in names
+        if a != b
+    ]
+    about = [("methods", "", f"{names[0]} was scored on 50% of {names[-1]}."), ("report", "control", "e4")]
+    tables = {
+        "scores": records.scores(results),
+        "formulas": formulas,
+        "verdicts": pd.concat(_verdicts(results, searches, names)),
+        **{name: getattr(records, name)(searches) for name in ("searches", "generations", "fronts")},
+        "confusions": outcomes.confusions(shown),
+        "roc": outcomes.roc_curves(shown),
+        "weights": records.weights(curves),
+        "transfers": records.transfers(moved),
+        "features": records.features(sets),
+        "warnings": records.warnings([(names[0], f"1 sample(s) are blank: <script>{SECRET}.png")]),
+        "about": pd.DataFrame(about, columns=["topic", "item", "text"]),
+    }
+    for name, table in tables.items():
+        write_csv(folder / f"{name}.csv", table)
+    REPORT.write_json(folder / "provenance.json", {}, {})
+    return folder

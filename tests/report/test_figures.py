@@ -1,0 +1,68 @@
+import itertools
+
+import pytest
+from made_up_study import ODD_DATASETS
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
+
+from evoweight.errors import DataWarning, InputError
+from evoweight.report.contents import figures_of
+from evoweight.report.figures.drawing import draw
+from evoweight.report.figures.labels import distinct
+from evoweight.report.figures.style import save, styled
+from evoweight.report.settings import Style
+
+# Whether a font for Chinese is installed differs between machines.
+pytestmark = pytest.mark.filterwarnings("ignore:some names have letters")
+
+
+def drawn_texts(figure, monkeypatch):
+    """With their boxes, as fractions of the figure."""
+    found, original = [], Text.draw
+
+    def record(text, renderer):
+        if text.get_visible() and text.get_text():
+            box = text.get_window_extent(renderer).padded(-1.5).transformed(figure.transFigure.inverted())
+            found.append((text.get_text(), box))
+        original(text, renderer)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Text, "draw", record)
+        FigureCanvasAgg(figure).draw()
+    return found
+
+
+@pytest.mark.parametrize(("size", "columns"), [("large", None), ("large", 1), ((1, 2), 2), ((1, 8), 1)])
+def test_no_text_is_cut_off_or_overlaps(size, columns, large, stored_study, monkeypatch):
+    stored, style = large if size == "large" else stored_study(*size), Style(columns=columns)
+    name = ODD_DATASETS[4 if size == "large" else 0]
+    subjects = [s for s in figures_of(stored["scores"].to_dict("records")) if s.dataset in ("", name)]
+    assert len({subject.kind for subject in subjects}) == 9 + (size == "large")
+    with styled(style):
+        for subject in subjects:
+            save(figure := draw(stored, subject, style), [])
+            texts, (width, height) = drawn_texts(figure, monkeypatch), figure.get_size_inches()
+            assert width in ([style.widths[columns - 1]] if columns else style.widths) and height < 9.5
+            assert [t for t, box in texts if box.get_points().min() < 0 or box.get_points().max() > 1] == []
+            assert [
+                (a, b) for (a, one), (b, two) in itertools.combinations(texts, 2) if one.overlaps(two)
+            ] == []
+
+
+def test_names_that_would_look_alike_are_numbered():
+    with styled(Style()):
+        assert distinct(["a" * 30 + "x" + "a" * 30, "a" * 61], 10) == ["1 aaa…aaa", "2 aaa…aaa"]
+
+
+@pytest.mark.filterwarnings("default")
+def test_a_letter_without_a_font_is_spelt_out():
+    with styled(Style()), pytest.warns(DataWarning, match="Install Noto"):
+        assert distinct(["a\U0010fffd"], 20) == ["a[10FFFD]"]
+
+
+def test_an_unknown_font_is_refused():
+    with (
+        pytest.raises(InputError, match=r"report\.font: 'DejaVu Sans X'"),
+        styled(Style(font="DejaVu Sans X")),
+    ):
+        pass
