@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test test-wheel test-slurm test-full lint benchmark lock
+.PHONY: demo install test test-deep test-wheel test-slurm test-full lint benchmark docs lock
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
@@ -12,6 +12,15 @@ install: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses 2 --dist worksteal --durations 15
+
+# Several GB. They stay out of the usual path, so that the other tests show that nothing else needs them.
+test-deep: .venv/deep/installed
+	PYTHONPATH="$(CURDIR)/.venv/deep" $(BIN)/pytest -m deep
+
+.venv/deep/installed: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --no-compile --upgrade --target .venv/deep \
+		timm torch transformers
+	touch $@
 
 test-wheel: $(INSTALLED)
 	$(BIN)/pytest -m wheel
@@ -23,7 +32,7 @@ test-slurm: $(INSTALLED)
 	PYTHONPATH="$(CURDIR)/.venv/slurm" tests/slurm/cluster.sh $(BIN)/pytest -m slurm
 
 test-full: $(INSTALLED)
-	$(BIN)/pytest -m 'not slurm'
+	$(BIN)/pytest -m 'not (slurm or deep)'
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -36,6 +45,12 @@ benchmark: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock faiss-cpu
 	$(BIN)/python -m benchmarks $(ARGS)
 
+# Needs Graphviz. The graph is of the demo, with the rules that only other studies use left out.
+docs: $(INSTALLED)
+	$(BIN)/snakemake --rulegraph | sed 's/, color = "[^"]*"//' | dot -Tsvg -Grankdir=LR -Granksep=0.2 > docs/dag.svg
+	$(BIN)/snakemake reports/figures/gains.svg --cores $(CORES) --config tables=docs/study
+	cp reports/figures/gains.svg docs/gains.svg
+
 # Needs uv on the PATH.
 lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
@@ -45,5 +60,5 @@ $(INSTALLED): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "evoweight needs Python 3.11 or newer: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	@echo "Installing the dependencies into .venv; this takes a minute or two."
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev]'
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev,video]'
 	touch $@

@@ -84,7 +84,7 @@ def test_mathematics_keeps_a_formulas_grouping(formula, expected):
     assert re.sub(r"\\mathrm\{(\w+)\}", r"\1", *typeset(formula, LATEX)) == expected
 
 
-@pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])
+@pytest.mark.parametrize("engine", ["pdflatex", pytest.param("lualatex", marks=pytest.mark.slow)])
 def test_latex_compiles_within_the_page_and_names_stay_text(engine, stored_study, tmp_path):
     if not (shutil.which(engine) and shutil.which("pdftotext")):
         pytest.skip(f"{engine} or pdftotext is not on the PATH")
