@@ -83,7 +83,7 @@ def test_the_page_in_a_browser(awkward, tmp_path):
 def test_a_report_for_sharing_names_no_sample_and_shows_none(study):
     assert "brick/08.png" in (study / "reports/tables/predictions.csv").read_text()
     hidden = TINY | {"report": TINY["report"] | {"hide_samples": True}}
-    assert rules_run(study, "figures", config=hidden) == {"tabulate": 1, "draw": 1, "publish": 1}
+    assert rules_run(study, config=hidden) == {"tabulate": 1, "draw": 1, "publish": 1}
     shared = [file for file in (study / "reports").rglob("*.*") if file.suffix != ".h5"]
     assert [
         f.name for f in shared if b"brick/" in f.read_bytes() or {"samples", "words"} & set(f.parts)

@@ -9,6 +9,7 @@ from scipy import sparse
 from evoweight.vocabulary.layout import Layout
 
 _MOST_CELLS_NAMED = 20
+_MISSING = "the count is missing. If these are measurements and not counts, use the features 'table'"
 
 
 @dataclass(kw_only=True)
@@ -53,6 +54,6 @@ class ImportedCounts(ImportedRows):
         for place in places[:_MOST_CELLS_NAMED]:
             row, column = np.searchsorted(self.counts.indptr, place, "right") - 1, self.counts.indices[place]
             name, value = f"'{self.terms[column]}'" if self.terms else column + 1, self.counts.data[place]
-            problem = "the count is missing" if np.isnan(value) else f"{value:g} is not a count"
+            problem = _MISSING if np.isnan(value) else f"{value:g} is not a count"
             found.append(f"row {self.row_number(int(row))}, column {name}: {problem}")
         return found + [f"and {len(places) - len(found)} more such cells"] * (len(places) > len(found))

@@ -9,7 +9,7 @@ from evoweight.intake.count_files import read_count_file
 from evoweight.intake.count_tables import could_be_counts, read_count_table
 from evoweight.intake.feature_tables import ImportedTable, from_matrix, read_feature_table
 from evoweight.intake.imported_counts import ImportedCounts, ImportedRows
-from evoweight.intake.settings import DataSettings
+from evoweight.intake.settings import TABLE_IF_SPREADSHEET, DataSettings
 from evoweight.samples import series_archive
 from evoweight.samples.dataset import Dataset, Sample, side_named
 from evoweight.samples.demo import builtin_sheet
@@ -37,12 +37,11 @@ def read_data(
     `TABLE_IF_SPREADSHEET` leaves the formats of counts, such as svmlight, to be counts.
     """
     try:
-        if archives := series_archive.find(path, wanted):
+        if archives := series_archive.find(path, None if wanted == TABLE_IF_SPREADSHEET else wanted):
             return series_archive.read_samples(archives), None
         if path.is_dir():
             return read_folders(path, wanted if wanted in MEDIA else None, settings.label_pattern), None
-        counts = None if wanted in MEDIA else read_count_file(path)
-        imported = counts or _read_spreadsheet(path, settings, wanted)
+        imported = read_count_file(path) or _read_spreadsheet(path, settings, wanted)
         if isinstance(imported, Dataset):
             return imported, None
         if settings.labels:

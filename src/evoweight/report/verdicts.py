@@ -37,7 +37,7 @@ def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFr
 
 def _sentence(gain: Gain, fallbacks: int, searches: int) -> str:
     units = f"{gain.units} test {'group' if gain.grouped else 'sample'}{'s' * (gain.units > 1)}"
-    evidence = f"{LEVEL:.0%} interval {100 * gain.low:+.2f} to {100 * gain.high:+.2f} over {units}"
+    evidence = f"{LEVEL:.0%} interval {100 * gain.low:+z.2f} to {100 * gain.high:+z.2f} over {units}"
     if gain.units < LEAST_UNITS:
         answer, evidence = "it is not known whether evolution helped", f"{units}: too few for an interval"
     elif gain.high < 0:
@@ -51,4 +51,4 @@ def _sentence(gain: Gain, fallbacks: int, searches: int) -> str:
         if fallbacks
         else ""
     )
-    return f"{answer}, with {100 * gain.gain:+.2f} macro-F1 points against best-standard ({evidence}){note}."
+    return f"{answer}, with {100 * gain.gain:+z.2f} macro-F1 points against best-standard ({evidence}){note}."

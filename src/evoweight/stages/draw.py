@@ -27,7 +27,8 @@ def _draw_some(job: Job, numbers: range) -> None:
             subject, files = Subject(*job.settings["figures"][number]), job.outputs(f"figure{number}")
             for explanation in job.inputs(f"figure{number}"):
                 words = read_explanation(explanation, "words")
-                save(strips({f"{w['label']}: word {w['word']}": w["patches"] for w in words}, style), files)
+                patches = {f"{found['label']}: word {found['word']}": found["patches"] for found in words}
+                save(strips(patches or {"No word favours a class": []}, style), files)
             if subject in possible and (subject.kind != "weights" or len(stored.of("weights", subject))):
                 save(draw(stored, subject, style), files)
 
