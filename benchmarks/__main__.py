@@ -11,7 +11,7 @@ from pathlib import Path
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import images, planning, scale, scoring, search, tables
+from benchmarks import images, long_video, planning, redrawing, scale, scoring, search, tables
 from benchmarks.common import Folders, Row
 
 BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
@@ -28,6 +28,8 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "largest-search": scale.largest_search,
     "many-samples": scale.many_samples,
     "extraction": scale.extraction,
+    "long-video": long_video.memory,
+    "redrawing": redrawing.stored_study,
     "planning": planning.nothing_to_do,
 }
 

@@ -10,9 +10,10 @@ from tabulate import tabulate
 from evoweight.workflow.costs import Costs, resources
 from evoweight.workflow.ensemble_plan import EnsemblePlan
 from evoweight.workflow.overview import steps
+from evoweight.workflow.report_plan import ReportPlan
 from evoweight.workflow.study import Study
 
-_FOLDER = "logs/{rule}/{dataset}/{features}/"
+_FOLDER = "logs/{rule}/{dataset}/{features}"
 _NAMES = (
     "fold-{fold}/{preset}-{seed}",
     "fold-{fold}/{method}",
@@ -20,13 +21,17 @@ _NAMES = (
     "fold-{fold}",
     "{preset}/{method}",
     "{shard}",
+    "{source}/{source_features}/{preset}",
+    "",
 )
 
 
 def _measured(rule: str, w: dict[str, str]) -> pd.Series | None:
     for name in _NAMES:
         try:
-            return pd.read_csv(f"{_FOLDER}{name}.tsv".format(rule=rule, **w), sep="\t").iloc[0]
+            return pd.read_csv(
+                f"{_FOLDER}/{name}".rstrip("/").format(rule=rule, **w) + ".tsv", sep="\t"
+            ).iloc[0]
         except (KeyError, FileNotFoundError):
             continue
     return None
@@ -34,7 +39,8 @@ def _measured(rule: str, w: dict[str, str]) -> pd.Series | None:
 
 def main(config: Path) -> None:
     study, rows = Study(yaml.safe_load(config.read_text())), []
-    for step in steps(study, EnsemblePlan(study), Costs(study)):
+    ensembles = EnsemblePlan(study)
+    for step in steps(study, ensembles, ReportPlan(study, ensembles), Costs(study)):
         asked = resources(step.cost)
         for w in step.jobs:
             if (used := _measured(step.rule, dict(w))) is not None:

@@ -34,10 +34,15 @@ def _measured(function: Callable[..., Any], *arguments: Any) -> tuple[float, flo
     return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 
 
-def _memory_row(what: str, limit: float, function: Callable[..., Any], *arguments: Any) -> Row:
+def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> tuple[float, float]:
+    """Its seconds, and its peak in GB."""
     # A forkserver's child starts small; a spawned one would inherit this process's peak.
     with ProcessPoolExecutor(1, get_context("forkserver")) as fresh:
-        seconds, peak = fresh.submit(_measured, function, *arguments).result()
+        return fresh.submit(_measured, function, *arguments).result()
+
+
+def _memory_row(what: str, limit: float, function: Callable[..., Any], *arguments: Any) -> Row:
+    seconds, peak = in_fresh_process(function, *arguments)
     return Row(what, duration(seconds), "", f"{peak:.2f} GB", f"{limit:g} GB", verdict(peak < limit))
 
 

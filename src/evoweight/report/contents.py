@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from evoweight.evaluation.results import BEST_STANDARD, EVOLVED
+from evoweight.ensembles.settings import FUSED
+from evoweight.evaluation.results import EVOLVED
 from evoweight.storage import Format
 
 REPORT = Format("evoweight-report", 1)
@@ -39,7 +40,7 @@ def figures_of(results: Iterable[Mapping[str, str]]) -> list[Subject]:
     """Those that need no pixels, from the keys of the results."""
     whole: list[Subject] = []
     own: dict[tuple[str, str], list[Subject]] = {}
-    weighted = set()
+    weighted, classifiers = set(), set()
     for key in results:
         names, preset = (key["dataset"], key["features"]), key["preset"]
         found = own.setdefault(names, [Subject("confusion", *names), Subject("roc", *names)])
@@ -49,9 +50,9 @@ def figures_of(results: Iterable[Mapping[str, str]]) -> list[Subject]:
             found.append(Subject("tree", *names, preset))
         elif not preset:
             weighted.add(key["dataset"])
-        elif key["method"] not in ("fused", BEST_STANDARD):
-            whole.append(Subject("ranks"))
-    whole += [Subject("scheme_ranks")] * (len(weighted) > 1)
+        elif key["method"] != FUSED:
+            classifiers.add(key["method"])
+    whole += [Subject("ranks")] * (len(classifiers) > 1) + [Subject("scheme_ranks")] * (len(weighted) > 1)
     return sorted(set(whole)) + [subject for found in own.values() for subject in dict.fromkeys(found)]
 
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from evoweight.descriptors.settings import NEAREST_NEIGHBOUR, POOLED_SVM
+
 Json = Mapping[str, Any]
 
 _FEATURES = {
@@ -21,6 +23,10 @@ _FEATURES = {
     "counts": "counts made elsewhere",
     "table": "the table's columns",
 }
+_REFERENCES = {
+    POOLED_SVM: "the same SVM on the network's pooled feature",
+    NEAREST_NEIGHBOUR: "the nearest training series by Euclidean distance",
+}
 _NORMS = {"l2": "scaled to unit length", "l1": "scaled to a unit sum", "none": "not normalised"}
 
 
@@ -30,6 +36,8 @@ def paragraph(study: Json) -> str:
     sentences += _for_each(((s["dataset"], _features(s)) for s in sets), "{names} {was} described by {text}.")
     if any(s["terms"] for s in sets):
         sentences += _scoring(study)
+    references = ((s["dataset"], _REFERENCES[s["reference"]]) for s in sets if s["reference"])
+    sentences += _for_each(references, "For {names}, the baseline without words was {text}.")
     searches = ((s["dataset"], _search(p, given)) for s in sets for p, given in s["searches"].items())
     sentences += _for_each(searches, "For {names}, {text}.")
     if any(s["searches"] for s in sets):
@@ -40,6 +48,8 @@ def paragraph(study: Json) -> str:
         )
     ensembles = ((s["dataset"], _ensembles(p, e)) for s in sets for p, e in s["ensembles"].items())
     sentences += _for_each(ensembles, "On {names}, {text}.")
+    fused = ((s["dataset"], "one SVM on the sum of their kernels") for s in sets if s["fused"])
+    sentences += _for_each(fused, "The features of {names} were fused by {text}.")
     return " ".join([*sentences, "Everything that was learned or chosen came from training rows alone."])
 
 
@@ -108,6 +118,6 @@ def _search(preset: str, given: Json) -> str:
 
 def _ensembles(preset: str, given: Json) -> str:
     return (
-        f"the classifiers {_listed(given['methods'])} were trained at the {preset} sizes "
-        f"({given['subspaces']} subspaces, {given['epochs']} epochs, {given['trees']} extra trees)"
+        f"we trained {_listed(repr(name) for name in given['methods'])} at the {preset} sizes (where they "
+        f"apply: {given['subspaces']} subspaces, {given['epochs']} epochs, {given['trees']} extra trees)"
     )

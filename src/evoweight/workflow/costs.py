@@ -194,12 +194,12 @@ class Costs:
         return Cost(cost.seconds / self._size(w).folds, words + cost.mb + 2 * cost.mb_a_thread, disk_mb=20)
 
     def contact_sheet(self, w: Wildcards) -> Cost:
-        return Cost(3, 200 + max(self._study.dataset(w).sizes.values()) * 1e-4, disk_mb=2)
+        return Cost(3, 300 + max(self._study.dataset(w).sizes.values()) * 1e-4, disk_mb=2)
 
     def report(self, w: Wildcards) -> Cost:
         jobs = self._study.baselines() + self._study.searches()
         predictions = sum(len(self._study.dataset(job).splits.folds[job["fold"]]["test"]) for job in jobs)
-        return Cost(5 + predictions * 1e-4, 100 + predictions * 2e-3, disk_mb=predictions * 1e-4)
+        return Cost(5 + predictions * 1e-4, 200 + predictions * 2e-3, 150, disk_mb=predictions * 1e-4)
 
     def _svm(self, size: Size, width: int) -> Cost:
         n = min(size.rows, MOST_GRAM_ROWS)

@@ -36,6 +36,8 @@ def _of_set(study: Study, ensembles: EnsemblePlan, w: Wildcards) -> Json:
         "folds": len(splits.scored_folds),
         **{side: len(rows) for side, rows in splits.folds["0"].items()},
         "terms": layout.terms * has_words,
+        "reference": getattr(settings, "reference", None),
+        "fused": any(job["dataset"] == w["dataset"] for job in ensembles.fusions()),
         "grids": layout.grids,
         "digest": xxhash.xxh3_128_hexdigest(repr(contents).encode()),
         "settings": settings.model_dump(mode="json") if settings else {"kind": dataset.survey.kind},

@@ -14,7 +14,7 @@ from evoweight.report.stored import Stored, method_name
 
 
 def weights(stored: Stored, subject: Subject, style: Style) -> Figure:
-    axes, names, greys = _axes(subject, style, 2.1), list[str](), 0
+    axes, names, greys = _axes(subject, style, 2.3), list[str](), 0
     for (method, preset), rows in stored.of("weights", subject).groupby(["method", "preset"], sort=False):
         if method == EVOLVED:
             look = {
@@ -36,19 +36,24 @@ def weights(stored: Stored, subject: Subject, style: Style) -> Figure:
 
 
 def roc(stored: Stored, subject: Subject, style: Style) -> Figure:
-    axes, names = _axes(subject, style, 2.1), list[str]()
-    for (method, preset), rows in stored.of("roc", subject).groupby(["method", "preset"], sort=False):
+    """Curves that hug the corner would look alike, so then only that corner is shown."""
+    curves = stored.of("roc", subject)
+    side = next((s for s in (0.2, 0.5) if (curves.true_rate[curves.false_rate > s / 4] > 1 - s / 2).all()), 1)
+    axes, names = _axes(subject, style, 2.1, "top left corner" * (side < 1)), list[str]()
+    for (method, preset), rows in curves.groupby(["method", "preset"], sort=False):
         axes.plot([0, *rows.false_rate], [0, *rows.true_rate], **stroke(style, len(names)))
         names.append(f"{shortened(method_name(method, preset), 20)}: {rows.auc.iloc[0]:.3f}")
     if names:
         axes.legend(axes.lines, names, loc="lower right")
     else:
-        axes.text(0.5, 0.5, "No fold tests on two classes", ha="center")
-    axes.set(xlabel="False positive rate", ylabel="True positive rate", xlim=(-0.02, 1), ylim=(0, 1.02))
+        axes.text(0.5, 0.5, "No fold tests on two classes", ha="center", transform=axes.transAxes)
+    axes.set(xlabel="False positive rate", ylabel="True positive rate")
+    axes.set(xlim=(-0.02 * side, side), ylim=(1 - side, 1 + 0.02 * side))
+    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
     return axes.figure
 
 
-def _axes(subject: Subject, style: Style, height: float) -> Any:
+def _axes(subject: Subject, style: Style, height: float, *more: str) -> Any:
     width = style.width(1)
     figure = Figure(figsize=(width, height * (width / 3.4) ** 0.5 + 5 * style.line))
-    return figure.add_subplot(title=title_of(subject, style, width - 0.7))
+    return figure.add_subplot(title=title_of(subject, style, width - 0.7, *more))

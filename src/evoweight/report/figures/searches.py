@@ -22,7 +22,7 @@ def fitness(stored: Stored, subject: Subject, style: Style) -> Figure:
         curve = rows.pivot(index="generation", columns="fold", values="best_fitness").ffill().mean(axis=1)
         axes.plot(curve, drawstyle="steps-post", marker="o" * (len(curve) == 1), **stroke(style, number))
 
-    return _by_seed(stored.of("generations", subject), subject, style, draw, ("Generation", "Best fitness"))
+    return _by_seed(stored.of("generations", subject), subject, style, draw, ("Generation", "Fitness"))
 
 
 def size_against_fitness(stored: Stored, subject: Subject, style: Style) -> Figure:
@@ -42,7 +42,7 @@ def _by_seed(
     presets = table.groupby("preset", sort=False)
     shape = (1, len(presets)) if style.columns != 1 else (len(presets), 1)
     width = style.width(min(2, len(presets)))
-    figure = Figure(figsize=(width, 1.7 * shape[0] + 5 * style.line))
+    figure = Figure(figsize=(width, 1.8 * shape[0] + 5 * style.line))
     for axes, (preset, rows) in zip(figure.subplots(*shape, squeeze=False).flat, presets, strict=True):
         for number, (_, of_seed) in enumerate(rows.groupby("seed", sort=False)):
             draw(axes, of_seed, number)
@@ -53,8 +53,6 @@ def _by_seed(
         axes.yaxis.set_major_locator(MaxNLocator(5))
         axes.ticklabel_format(axis="y", useOffset=False)
     if len(seeds := rows.seed.unique()) <= _MOST_SEEDS_NAMED:
-        across = max(1, min(5, style.letters(width) // 13))
-        figure.legend(
-            axes.lines, [f"seed {seed}" for seed in seeds], loc="outside lower center", ncols=across
-        )
+        across = max(1, min(len(seeds), style.letters(width) // 10))
+        figure.legend(axes.lines, list(seeds), title="Seed", loc="outside lower center", ncols=across)
     return figure

@@ -37,7 +37,7 @@ def comparison(stored: Stored) -> Table:
         "of the seeds. best-standard is chosen on training rows."
     )
     if (by_seed := _by_seed(stored["scores"])).empty:
-        return Table("Scores", caption, SET, [], 2)
+        return Table("Weighting methods", caption, SET, [], 2)
     means, deviations, whole = _wide(by_seed, "mean"), _wide(by_seed, "std"), by_dataset(stored["scores"])
     rows = [
         [*key, *with_best(line, (f" ± {d:.2f}" * (not np.isnan(d)) for d in deviations.loc[key]))]
@@ -47,7 +47,11 @@ def comparison(stored: Stored) -> Table:
         rows.append(["mean of data sets", "", *with_best(whole.mean(skipna=False))])
     marks, note = _wilcoxon_marks(whole)
     return Table(
-        "Scores", f"{caption} {note}".strip(), [*SET, *(m + marks.get(m, "") for m in means)], rows, 2
+        "Weighting methods",
+        f"{caption} {note}".strip(),
+        [*SET, *(m + marks.get(m, "") for m in means)],
+        rows,
+        2,
     )
 
 
@@ -83,7 +87,7 @@ def chosen_formulas(stored: Stored) -> Table:
         for r in stored.chosen.itertuples()
         if r.fold == "0"
     ]
-    return Table("Formulas", caption, [*RUN, "formula"], rows, 3)
+    return Table("Chosen formulas", caption, [*RUN, "formula"], rows, 3)
 
 
 def evolved(stored: Stored) -> Table:
