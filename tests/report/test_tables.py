@@ -69,6 +69,14 @@ def test_the_transfer_table_has_sources_in_rows(large):
     assert float(cells.loc["set 1, phow", "set 2, phow"]) == round(100 * moved["set 1", "set 2"], 2)
 
 
+def test_a_table_is_turned_if_that_keeps_it_whole():
+    wide = Table(
+        "T", "", ["set", *(f"method{n}" for n in range(20))], [["a", *["12.34"] * 20]], 1, may_turn=True
+    )
+    text = latex.floats("t", wide)
+    assert (text.count(r"\begin{table*}"), "method19 & 12.34" in text) == (1, True)
+
+
 @pytest.mark.parametrize(
     ("formula", "expected"),
     [

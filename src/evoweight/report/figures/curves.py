@@ -38,7 +38,7 @@ def weights(stored: Stored, subject: Subject, style: Style) -> Figure:
 def roc(stored: Stored, subject: Subject, style: Style) -> Figure:
     """Curves that hug the corner would look alike, so then only that corner is shown."""
     curves = stored.of("roc", subject)
-    side = next((s for s in (0.2, 0.5) if (curves.true_rate[curves.false_rate > s / 4] > 1 - s / 2).all()), 1)
+    side = 0.2 if (curves.true_rate[curves.false_rate > 0.05] > 0.9).all() else 1
     axes, names = _axes(subject, style, 2.1, "top left corner" * (side < 1)), list[str]()
     for (method, preset), rows in curves.groupby(["method", "preset"], sort=False):
         axes.plot([0, *rows.false_rate], [0, *rows.true_rate], **stroke(style, len(names)))

@@ -21,6 +21,13 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     keys: int
     """How many of the first columns name a row. They are repeated where a table is split."""
+    may_turn: bool = False
+
+    def turned(self, separator: str) -> "Table":
+        """Rows become columns. Those that would be empty are left out."""
+        lines = list(zip(self.header, *self.rows, strict=True))[self.keys :]
+        header = ["", *(separator.join(filter(None, row[: self.keys])) for row in self.rows)]
+        return self._replace(header=header, rows=[line for line in lines if any(line[1:])], keys=1)
 
 
 def number(value: float, digits: int = 2) -> str:

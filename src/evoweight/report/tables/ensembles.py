@@ -44,7 +44,7 @@ def auc_table(stored: Stored) -> Table:
             rows.append([*key, "mean", *with_best(full.mean().reindex(methods))])
             rows.append([*key, "mean rank", *with_best(places.reindex(methods), lowest=True)])
     caption = "Test AUC, %, one class against all, averaged over classes and folds. Rank 1 is the best."
-    return Table("Ensembles", caption, [*_POOL, "dataset", *methods], rows, 3)
+    return Table("Ensembles", caption, [*_POOL, "dataset", *methods], rows, 3, may_turn=True)
 
 
 def _outcome(test: ranks.Wilcoxon, reachable: bool) -> str:

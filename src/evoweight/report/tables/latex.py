@@ -26,7 +26,7 @@ _SPECIAL = {
 _OTHER_LATIN = "ßæÆøØœŒłŁ"
 # pdfLaTeX stops at letters that it does not know, so there they are spelt as codes.
 _NON_LATIN = r"\providecommand{\nonlatin}[2]{\ifdefined\Umathcode #1\else{[#2]}\fi}"
-_LETTERS_A_LINE, _LINES_A_PAGE, _LONGEST_NAME, _LEAST_COLUMN, _COLUMN_GAP = 104, 46, 22, 9, 3
+_LETTERS_A_LINE, _LINES_A_PAGE, _LONGEST_NAME, _COLUMN_GAP = 112, 46, 22, 2
 
 
 def escape(text: str) -> str:
@@ -53,14 +53,20 @@ def paragraph(text: str) -> str:
 def floats(name: str, table: Table) -> str:
     if not table.rows:
         return f"% {table.title}: this study has none.\n"
+    if table.may_turn:
+        table = min(table, table.turned(", "), key=lambda way: len(list(_column_groups(way))))
     pieces: list[str] = []
     for columns in _column_groups(table):
         for rows in _row_groups([[row[at] for at in columns] for row in table.rows]):
             caption = f"{table.title}, continued." if pieces else f"{table.title}. {table.caption}"
             label = f"tab:{name.replace('_', '-')}" + f"-{len(pieces) + 1}" * bool(pieces)
             body = _tabular([table.header[at] for at in columns], rows, table.keys)
-            start = [r"\begin{table*}", r"\centering\footnotesize", rf"\caption{{{escape(caption)}}}"]
-            pieces.append("\n".join([*start, rf"\label{{{label}}}", *body, r"\end{table*}"]))
+            start = [
+                r"\begin{table*}",
+                r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+                rf"\caption{{{escape(caption)}}}",
+            ]
+            pieces.append("\n".join([*start, rf"\label{{{label}}}\smallskip", *body, r"\end{table*}"]))
     return _with_macros("\n\n".join(pieces))
 
 
@@ -84,11 +90,15 @@ def _with_macros(text: str) -> str:
 
 
 def _letters(text: str) -> int:
-    return sum(1 if ord(letter) < 0x180 else 5 for letter in text)
+    """Its width in ordinary letters. A non-Latin one may be spelt as its code."""
+    wide = sum(letter.isupper() or letter in "<>#%&@=+_±mw" for letter in text)
+    return round(len(text) + 0.7 * wide + 5 * sum(ord(letter) >= 0x180 for letter in text))
 
 
-def _width(cells: Iterable[str]) -> int:
-    return min(_LONGEST_NAME, max(_LEAST_COLUMN, *map(_letters, cells)))
+def _widths(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
+    """A header may wrap between its words."""
+    columns = zip(header, *rows, strict=True)
+    return [min(_LONGEST_NAME, max(map(_letters, (*title.split(), *cells)))) for title, *cells in columns]
 
 
 def _lines(text: str, width: int) -> list[str]:
@@ -98,7 +108,7 @@ def _lines(text: str, width: int) -> list[str]:
 
 
 def _column_groups(table: Table) -> Iterator[list[int]]:
-    widths = [_width(cells) + _COLUMN_GAP for cells in zip(*table.rows, strict=True)]
+    widths = [width + _COLUMN_GAP for width in _widths(table.header, table.rows)]
     group = keys = list(range(table.keys))
     for at in range(table.keys, len(widths)):
         is_maths = isinstance(table.rows[0][at], Maths)
@@ -125,14 +135,11 @@ def _row_groups(rows: list[list[str]]) -> Iterator[list[list[str]]]:
 
 
 def _tabular(header: Sequence[str], rows: list[list[str]], keys: int) -> list[str]:
-    widths = [_width(cells) for cells in zip(*rows, strict=True)]
+    widths = _widths(header, rows)
     sides = ["l" if at < keys else "r" for at in range(len(header))]
     has_maths = isinstance(rows[0][-1], Maths)
     if has_maths:
-        used = sum(
-            max(_letters(header[at]), min(widths[at], max(_letters(r[at]) for r in rows))) + _COLUMN_GAP
-            for at in range(len(header) - 1)
-        )
+        used = sum(width + _COLUMN_GAP for width in widths[:-1])
         sides[-1] = rf"p{{{max(0.3, 0.97 - used / _LETTERS_A_LINE):.2f}\linewidth}}"
 
     def line(cells: Sequence[str], edge: str) -> str:
@@ -148,7 +155,8 @@ def _tabular(header: Sequence[str], rows: list[list[str]], keys: int) -> list[st
 
 def _cell(cell: str, width: int, side: str, edge: str) -> str:
     if isinstance(cell, Maths):
-        return r"\raggedright " + r";\newline ".join(f"${part}$" for part in typeset(cell, LATEX))
+        parts = (part.replace("}(", r"}(\allowbreak ") for part in typeset(cell, LATEX))
+        return r"\raggedright " + r";\newline ".join(f"${part}$" for part in parts)
     text = r"\\".join(lines := list(map(escape, _lines(cell, width))))
     if len(lines) > 1:
         text = rf"\begin{{tabular}}[{edge}]{{@{{}}{side}@{{}}}}{text}\end{{tabular}}"

@@ -47,9 +47,6 @@ def _on_its_side(table: Table) -> list[str]:
     """One row a method fits a terminal."""
     parts = []
     for start in range(0, len(table.rows), _COLUMNS_A_TERMINAL):
-        rows = table.rows[start : start + _COLUMNS_A_TERMINAL]
-        lines = [line for line in list(zip(table.header, *rows, strict=True))[table.keys :] if any(line[1:])]
-        parts.append(
-            tabulate(lines, ["", *("\n".join(row[: table.keys]) for row in rows)], disable_numparse=True)
-        )
+        turned = table._replace(rows=table.rows[start : start + _COLUMNS_A_TERMINAL]).turned("\n")
+        parts.append(tabulate(turned.rows, turned.header, disable_numparse=bool(turned.rows)))
     return [*parts, table.caption] if parts else []

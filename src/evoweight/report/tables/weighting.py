@@ -52,6 +52,7 @@ def comparison(stored: Stored) -> Table:
         [*SET, *(m + marks.get(m, "") for m in means)],
         rows,
         2,
+        may_turn=True,
     )
 
 
