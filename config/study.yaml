@@ -13,14 +13,13 @@ datasets:
   scenes15:
     path: data/scenes15.csv
     search:
-      presets: [robust]
       paper: {terms: 2000}
   kth-tips:
     path: data/kth_tips
     features: [phow, lpq]
     group_pattern: 'scale_(\d+)'
     search:
-      presets: [robust]
+      paper: {terms: 2000}
   msr-daily-skeletons: {path: data/msr_daily_skeletons}
   gunpoint: {path: data/timeseries/GunPoint}
   basic-motions: {path: data/timeseries/BasicMotions}

@@ -10,6 +10,7 @@ from evoweight.descriptors.local import LocalDescriptors
 from evoweight.descriptors.settings import Grids, ImportedSettings
 from evoweight.errors import InputError
 from evoweight.samples.arrays import first_of, read_arrays
+from evoweight.samples.excerpt import Excerpt
 from evoweight.samples.media import Seen
 
 _SIFT_DIMENSIONS = 128
@@ -17,6 +18,10 @@ _SIFT_DIMENSIONS = 128
 
 def read(sample: Any, packed_bits: bool | None, grids: Grids) -> LocalDescriptors:
     """From a file, an array of descriptors, or a pair of descriptors and positions."""
+    if isinstance(sample, Excerpt):
+        raise InputError(
+            f"{sample}: descriptors have no frames. Name the features, or drop 'start' and 'end'."
+        )
     if isinstance(sample, str | PathLike):
         name, arrays = str(sample), read_arrays(Path(sample))
     else:
