@@ -49,7 +49,7 @@ def roc(stored: Stored, subject: Subject, style: Style) -> Figure:
         axes.text(0.5, 0.5, "No fold tests on two classes", ha="center", transform=axes.transAxes)
     axes.set(xlabel="False positive rate", ylabel="True positive rate")
     axes.set(xlim=(-0.02 * side, side), ylim=(1 - side, 1 + 0.02 * side))
-    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
     return axes.figure
 
 
