@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.11
   - deap=1.4.3  # locked: 1.4.4
+  - fonttools=4.67.0  # locked: 4.69.1
   - h5py=3.16.0
   - imagecodecs=2026.3.6
   - jinja2=3.1.6

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+from fontTools import subset
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -42,6 +43,10 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     ".svg": {"metadata": {"Date": None}},
     ".png": {"pil_kwargs": {"compress_level": 2}},
 }
+
+# A PDF places each glyph itself, and trimming a font's layout tables would take a sixth of a figure's time.
+# Matplotlib offers no way to say so.
+getattr(subset.Options, "_drop_tables_default", []).extend(["GDEF", "GPOS", "GSUB", "kern"])
 
 
 @contextmanager
