@@ -1,16 +1,18 @@
 import itertools
 
+import pandas as pd
 import pytest
 from made_up_study import ODD_DATASETS
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from evoweight.errors import DataWarning, InputError
-from evoweight.report.contents import figures_of
+from evoweight.report.contents import Subject, figures_of
 from evoweight.report.figures.drawing import draw
 from evoweight.report.figures.labels import distinct
 from evoweight.report.figures.style import save, styled
 from evoweight.report.settings import Style
+from evoweight.report.stored import Stored
 
 # Whether a font for Chinese is installed differs between machines.
 pytestmark = pytest.mark.filterwarnings("ignore:some names have letters")
@@ -47,6 +49,19 @@ def test_no_text_is_cut_off_or_overlaps(size, columns, large, stored_study, monk
             assert [
                 (a, b) for (a, one), (b, two) in itertools.combinations(texts, 2) if one.overlaps(two)
             ] == []
+
+
+@pytest.mark.parametrize(
+    ("classes", "columns", "rows"),
+    [("0 1", ["0", "1"], ["0", "1"]), ("sick well", ["1", "2"], ["sick  1", "well  2"])],
+)
+def test_a_confusion_matrix_numbers_only_long_names(classes, columns, rows):
+    keys = {"dataset": "d", "features": "f", "method": "tf", "preset": ""}
+    table = pd.DataFrame(keys | {"truth": classes.split(), "predicted": classes.split(), "samples": 3})
+    with styled(Style()):
+        axes = draw(Stored({"confusions": table}), Subject("confusion", "d", "f"), Style()).axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == columns
+    assert [label.get_text() for label in axes.get_yticklabels()] == rows
 
 
 def test_names_that_would_look_alike_are_numbered():

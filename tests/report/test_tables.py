@@ -77,6 +77,19 @@ def test_a_table_is_turned_if_that_keeps_it_whole():
     assert (text.count(r"\begin{table*}"), "method19 & 12.34" in text) == (1, True)
 
 
+def test_a_split_table_keeps_words_whole_and_drops_empty_rows():
+    header = ["method", *(f"caltech10{n}, PHOW" for n in range(10))]
+    rows = [["early", "1.00", *[""] * 9], ["late", *[""] * 9, "2.00"]]
+    first, second = latex.floats("t", Table("T", "", header, rows, 1)).split(r"\end{table*}")[:2]
+    assert r"caltech100,\\PHOW" in first
+    assert ["early" in first, "late" in first, "early" in second, "late" in second] == [
+        True,
+        False,
+        False,
+        True,
+    ]
+
+
 @pytest.mark.parametrize(
     ("formula", "expected"),
     [

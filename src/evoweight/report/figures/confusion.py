@@ -1,4 +1,4 @@
-"""A confusion matrix. Classes are numbered, so that columns need no names."""
+"""A confusion matrix. Classes with longer names are numbered, so that columns need no names."""
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from evoweight.report.tables.data import matrix_of
 
 _MOST_IN_ONE_COLUMN = 8
 _WORST_LISTED = 3
+_LONGEST_MARK = 3
 
 
 def confusion(stored: Stored, subject: Subject, style: Style) -> Figure:
@@ -33,17 +34,19 @@ def confusion(stored: Stored, subject: Subject, style: Style) -> Figure:
     axes.spines[:].set_visible(True)
     figure.colorbar(image, axes.inset_axes((1 + 0.06 / side, 0, 0.08 / side, 1)), label="% of the true class")
     numbers = np.arange(1, size + 1)
-    room = (len(str(size)) + 0.8) * style.letter
+    # Classes are often called 0 and 1, which must not be renumbered as 1 and 2.
+    is_short = all(len(name) <= _LONGEST_MARK for name in counts.index)
+    marks = np.array(names if is_short else numbers, dtype=str)
+    room = (max(map(len, marks)) + 0.8) * style.letter
     step = next((step for step in (1, 2, 5, 10, 20, 50, 100) if step * side / size > room), size)
     ticked = numbers[(numbers % step == 0) | ((numbers == 1) & (step > 2))]
-    axes.set_xticks(ticked - 1, ticked)
+    axes.set_xticks(ticked - 1, marks[ticked - 1])
     if is_named:
-        axes.set_yticks(
-            numbers - 1, [f"{name}  {number}" for name, number in zip(names, numbers, strict=True)]
-        )
+        labels = [name if is_short else f"{name}  {mark}" for name, mark in zip(names, marks, strict=True)]
+        axes.set_yticks(numbers - 1, labels)
     else:
-        axes.set_yticks(ticked - 1, ticked)
-        figure.supxlabel(_worst(counts, style.letters(width) // 2 - 14), fontsize="medium")
+        axes.set_yticks(ticked - 1, marks[ticked - 1])
+        figure.supxlabel(_worst(counts, style.letters(width) // 2 - 14, is_short), fontsize="medium")
     if side / size > (len(str(counts.max(axis=None))) + 0.5) * style.letter and side / size > style.line:
         for row, column in np.argwhere(counts.to_numpy()):
             colour = "white" if shares[row, column] > 0.22 else "black"
@@ -59,8 +62,11 @@ def confusion(stored: Stored, subject: Subject, style: Style) -> Figure:
     return figure
 
 
-def _worst(counts: pd.DataFrame, letters: int) -> str:
+def _worst(counts: pd.DataFrame, letters: int, is_short: bool) -> str:
     errors = counts.to_numpy() * (1 - np.eye(len(counts), dtype=int))
     pairs = (divmod(at, len(counts)) for at in np.argsort(-errors.ravel(), kind="stable")[:_WORST_LISTED])
-    named = [f"{shortened(name, letters)} ({number})" for number, name in enumerate(counts.index, 1)]
+    named = [
+        name if is_short else f"{shortened(name, letters)} ({number})"
+        for number, name in enumerate(counts.index, 1)
+    ]
     return "\n".join(f"{named[a]} taken for {named[b]}: {errors[a, b]}" for a, b in pairs if errors[a, b])

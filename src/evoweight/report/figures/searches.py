@@ -53,6 +53,6 @@ def _by_seed(
         axes.yaxis.set_major_locator(MaxNLocator(5))
         axes.ticklabel_format(axis="y", useOffset=False)
     if len(seeds := rows.seed.unique()) <= _MOST_SEEDS_NAMED:
-        across = max(1, min(len(seeds), style.letters(width) // 10))
+        across = max(1, min(len(seeds), style.letters(width) // 8))
         figure.legend(axes.lines, list(seeds), title="Seed", loc="outside lower center", ncols=across)
     return figure

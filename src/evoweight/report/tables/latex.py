@@ -57,7 +57,8 @@ def floats(name: str, table: Table) -> str:
         table = min(table, table.turned(", "), key=lambda way: len(list(_column_groups(way))))
     pieces: list[str] = []
     for columns in _column_groups(table):
-        for rows in _row_groups([[row[at] for at in columns] for row in table.rows]):
+        cut = [[row[at] for at in columns] for row in table.rows]
+        for rows in _row_groups([row for row in cut if any(row[table.keys :])] or cut):
             caption = f"{table.title}, continued." if pieces else f"{table.title}. {table.caption}"
             label = f"tab:{name.replace('_', '-')}" + f"-{len(pieces) + 1}" * bool(pieces)
             body = _tabular([table.header[at] for at in columns], rows, table.keys)
@@ -102,9 +103,10 @@ def _widths(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
 
 
 def _lines(text: str, width: int) -> list[str]:
-    return (
-        wrap(text, max(3, width * len(text) // (_letters(text) or 1))) if _letters(text) > width else [text]
-    )
+    if _letters(text) <= width:
+        return [text]
+    has_long_word = max(map(_letters, text.split()), default=0) > width
+    return wrap(text, max(3, width * len(text) // _letters(text)), break_long_words=has_long_word)
 
 
 def _column_groups(table: Table) -> Iterator[list[int]]:
