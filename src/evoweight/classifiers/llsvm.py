@@ -1,6 +1,8 @@
 """The low-rank linearised SVM (Zhang et al. 2012) that Escalante et al. use as fitness.
 
 The constants are the defaults of the BudgetedSVM toolbox. It is binary; here it runs one-vs-rest.
+Its gamma, 1 over the columns, is meant for entries near 1, and makes the kernel constant on long rows of
+unit length. So gamma is 1 over the rows' mean square length, which is the same for such entries.
 """
 
 import numpy as np
@@ -20,13 +22,14 @@ def llsvm_scores(train: np.ndarray, classes: np.ndarray, class_count: int, held:
     """Class scores of the `held` rows. The same rows always give the same scores."""
     rng = np.random.default_rng(0)
     landmarks = _landmarks(train, rng)
-    values, vectors = np.linalg.eigh(_gaussian(landmarks, landmarks))
+    gamma = 1 / (_square_lengths(train).mean() or 1.0)
+    values, vectors = np.linalg.eigh(_gaussian(landmarks, landmarks, gamma))
     kept = values > _SMALLEST_EIGENVALUE * values[-1]
     whitening = vectors[:, kept] / np.sqrt(values[kept])
     signs = np.where(classes == np.arange(class_count)[:, None], 1.0, -1.0)
     orders = rng.permuted(np.tile(np.arange(len(train)), (_PASSES, 1)), axis=1)
-    weights = _hinge_descent(np.ascontiguousarray(_gaussian(train, landmarks) @ whitening), signs, orders)
-    return _gaussian(held, landmarks) @ whitening @ weights.T
+    mapped, held_mapped = (_gaussian(rows, landmarks, gamma) @ whitening for rows in (train, held))
+    return held_mapped @ _hinge_descent(np.ascontiguousarray(mapped), signs, orders).T
 
 
 def _landmarks(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -42,12 +45,13 @@ def _landmarks(rows: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return centres
 
 
-def _gaussian(rows: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    row_squares, landmark_squares = (
-        np.einsum("ij,ij->i", m, m).astype(np.float64) for m in (rows, landmarks)
-    )
-    distances = row_squares[:, None] + landmark_squares - 2 * (rows @ landmarks.T)
-    return np.exp(-0.5 * np.maximum(distances, 0) / rows.shape[1])
+def _square_lengths(rows: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", rows, rows).astype(np.float64)
+
+
+def _gaussian(rows: np.ndarray, landmarks: np.ndarray, gamma: float) -> np.ndarray:
+    distances = _square_lengths(rows)[:, None] + _square_lengths(landmarks) - 2 * (rows @ landmarks.T)
+    return np.exp(-0.5 * gamma * np.maximum(distances, 0))
 
 
 @kernel("f8[:, ::1](f8[:, ::1], f8[:, ::1], i8[:, ::1])")
