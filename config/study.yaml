@@ -19,7 +19,7 @@ datasets:
     features: [phow, lpq]
     group_pattern: 'scale_(\d+)'
     search:
-      paper: {terms: 600}
+      paper: {terms: 600, folds: 3}
   msr-daily-skeletons: {path: data/msr_daily_skeletons}
   gunpoint: {path: data/timeseries/GunPoint}
   basic-motions: {path: data/timeseries/BasicMotions}
