@@ -12,6 +12,8 @@ pytestmark = pytest.mark.slurm
 # This cluster keeps no accounts, and has two cores.
 OURS = "--slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 --cores 2"
 QUICK = "--seconds-between-status-checks 2 --max-jobs-per-timespan 100/1s"
+# Other tests share those cores.
+PATIENCE_S = 1500
 
 
 def test_slurm_gives_the_local_scores_though_a_search_is_cancelled(tmp_path):
@@ -30,11 +32,11 @@ def test_slurm_gives_the_local_scores_though_a_search_is_cancelled(tmp_path):
         arguments = ["--profile", "profile", *OURS.split(), *QUICK.split()]
         running = subprocess.Popen([*command, *arguments], cwd=remote, stdout=output, stderr=output)
     try:
-        wait_until(lambda: (remote / CHECKPOINT).stat().st_size > 5000, running)
+        wait_until(lambda: (remote / CHECKPOINT).stat().st_size > 5000, running, PATIENCE_S)
         queue = subprocess.check_output(["squeue", "--noheader", "--format", "%i %a %k"], text=True)
         job, account, _ = next(line.split() for line in queue.splitlines() if "search_formula" in line)
         subprocess.run(["scancel", job], check=True)
-        assert running.wait(600) == 0
+        assert running.wait(PATIENCE_S) == 0
     finally:
         running.kill()
         print((tmp_path / "output").read_text())

@@ -73,6 +73,7 @@ def test_a_table_of_counts(tmp_path):
     assert "import_counts" in evoweight(tmp_path, "run", "My.Counts.csv", "--out", "out", "--", "-n").stdout
 
 
+@pytest.mark.slow
 def test_descriptors_made_elsewhere(tmp_path):
     rng = np.random.default_rng(0)
     for side, label, number in np.ndindex(2, 2, 6):

@@ -64,11 +64,11 @@ def sounds(folder):
 @pytest.mark.parametrize(
     ("kind", "example", "write"),
     [
-        ("skeleton", "skeletons", skeletons),
-        ("dcsf", "msrdaily3d", depths),
         ("video", "montalbano", videos),
         ("series", "series", sensors),
-        ("audio", "audio", sounds),
+        pytest.param("skeleton", "skeletons", skeletons, marks=pytest.mark.slow),
+        pytest.param("dcsf", "msrdaily3d", depths, marks=pytest.mark.slow),
+        pytest.param("audio", "audio", sounds, marks=pytest.mark.slow),
     ],
 )
 def test_from_files_to_predictions(tmp_path, kind, example, write):
