@@ -3,7 +3,7 @@ CORES ?= all
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test test-deep test-wheel test-slurm test-full lint benchmark docs lock
+.PHONY: demo install test test-deep test-wheel test-slurm test-full lint benchmark compare-release docs lock
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores $(CORES)
@@ -44,6 +44,9 @@ lint: $(INSTALLED)
 benchmark: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock faiss-cpu
 	$(BIN)/python -m benchmarks $(ARGS)
+
+compare-release: $(INSTALLED)
+	$(BIN)/python -m benchmarks.compare_release $(ARGS)
 
 # Needs Graphviz. The graph is of the demo, with the rules that only other studies use left out.
 docs: $(INSTALLED)

@@ -1,0 +1,108 @@
+"""Runs the same studies with the release and with this checkout, and compares their scores and CPU time."""
+
+import argparse
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+from tabulate import tabulate
+
+RELEASE = "da9c9d203ad0b160fcb31c51faaed6f3b5adbf5c"
+_ROOT = Path(__file__).parents[1]
+_MOST_TIME = 1.05
+_COMPARED = ("scores", "predictions", "formulas")
+_TABLE = ("--ensembles", "--set", "columns.label=last")
+# Further seeds would repeat the same jobs.
+_STUDIES = {
+    "demo": ("photo-tiles",),
+    "kth_tips": ("{data}/kth_tips", "--seeds", "1", "--set", r"group_pattern=scale_(\d+)"),
+    "skeletons": ("{data}/msr_daily_skeletons", "--seeds", "1"),
+    "haberman": ("{data}/uci/haberman.data", *_TABLE),
+    "heart": ("{data}/uci/heart.dat", *_TABLE),
+    "sonar": ("{data}/uci/sonar.all-data", *_TABLE),
+}
+_WARM_UP = """
+import importlib, pkgutil, evoweight
+for module in pkgutil.walk_packages(evoweight.__path__, "evoweight."):
+    if not module.name.endswith(("__main__", ".deep")):
+        importlib.import_module(module.name)
+"""
+
+
+def _python(source: Path, *arguments: str | Path) -> float:
+    """Runs Python with that code, and returns the CPU seconds of all the processes that it started."""
+    environment = os.environ | {"PYTHONPATH": str(source / "src"), "PYTHONDONTWRITEBYTECODE": ""}
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    result = subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, text=True)
+    if result.returncode:
+        sys.exit(f"{result.stderr[-3000:]}\nfailed with the code in {source}")
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def _build_release(folder: Path) -> Path:
+    """Both use this environment's libraries, so that only our code differs."""
+    if not folder.exists():
+        archive = folder.with_suffix(".tar")
+        subprocess.run(["git", "archive", "--output", archive, RELEASE], cwd=_ROOT, check=True)
+        shutil.unpack_archive(archive, folder)
+    return folder
+
+
+def _run(source: Path, study: tuple[str, ...], folder: Path, data: Path) -> float:
+    timing = folder / "cpu-seconds.json"
+    if not timing.exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        arguments = [word.replace("{data}", str(data)) for word in study]
+        command = Path(sys.executable).with_name("evoweight")
+        timing.write_text(json.dumps(_python(source, command, "run", *arguments, "--out", folder)))
+    return json.loads(timing.read_text())
+
+
+def _differing(release: Path, main: Path) -> list[str]:
+    """The tables in which any cell of the release's columns differs."""
+
+    def is_same(name: str) -> bool:
+        then, now = (pd.read_csv(f / f"reports/tables/{name}.csv", dtype=str) for f in (release, main))
+        return now.iloc[:, : then.shape[1]].equals(then)
+
+    return [name for name in _COMPARED if not is_same(name)]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(_STUDIES)}")
+    parser.add_argument("--out", type=Path, help="keeps results, so that a second run resumes")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(_STUDIES):
+        parser.error(f"unknown study: {', '.join(unknown)}")
+    if "EVOWEIGHT_TEST_DATA" not in os.environ:
+        parser.error("set EVOWEIGHT_TEST_DATA to the folder of data sets; see docs/performance.md")
+    data = Path(os.environ["EVOWEIGHT_TEST_DATA"], "data").resolve()
+    out = (arguments.out or Path(tempfile.mkdtemp(prefix="evoweight-compare-"))).resolve()
+    out.mkdir(parents=True, exist_ok=True)
+    sources = {"release": _build_release(out / "release-code"), "main": _ROOT}
+    for source in sources.values():
+        # Compiling kernels and bytecode is paid once, and is no part of a study's time.
+        _python(source, "-c", _WARM_UP)
+    rows, passed = [], True
+    for name in arguments.names or _STUDIES:
+        print(f"running {name}", flush=True)
+        then, now = (_run(code, _STUDIES[name], out / side / name, data) for side, code in sources.items())
+        differing = _differing(*(out / side / name for side in sources))
+        passed &= not differing and now <= _MOST_TIME * then
+        rows.append([name, f"NO: {', '.join(differing)}" if differing else "yes", then, now, now / then])
+    headers = ["study", "same results", "release, CPU s", "main, CPU s", f"ratio (at most {_MOST_TIME})"]
+    print(tabulate(rows, headers, "github", floatfmt=("", "", ".0f", ".0f", ".2f")))
+    print(f"\n{'Passed' if passed else 'FAILED'}. Results are in {out}.")
+    return int(not passed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
