@@ -4,7 +4,7 @@ import numpy as np
 from scipy import optimize
 from scipy.special import expit
 
-from evoweight.classifiers.leave_out import RIDGE
+from evoweight.methods.solvers.leave_out import RIDGE
 from evoweight.search.loo_fitness import LooFitness, Part, View
 from evoweight.search.problem import Problem
 from evoweight.weighting.parser import parse

@@ -11,12 +11,12 @@ from threadpoolctl import threadpool_limits
 from benchmarks.common import Folders, Row, samples_of, speed_up, timed, verdict
 from benchmarks.vlfeat import VlFeat
 from evoweight.descriptors import ltp
-from evoweight.descriptors.phow import describe
-from evoweight.descriptors.settings import LtpSettings, PhowSettings
-from evoweight.samples.images import load_image
-from evoweight.vocabulary.assignment import Assigner
-from evoweight.vocabulary.kmeans import kmeans
-from evoweight.vocabulary.sampling import sample_one
+from evoweight.descriptors.dense_sift import describe
+from evoweight.descriptors.descriptor import LtpSettings, PhowSettings
+from evoweight.data.media.images import load_image
+from evoweight.encoders.assignment import Assigner
+from evoweight.encoders.kmeans import kmeans
+from evoweight.encoders.sampling import sample_one
 
 _SETTINGS = PhowSettings()
 

@@ -15,19 +15,19 @@ from threadpoolctl import threadpool_limits
 from benchmarks import direct_weights
 from benchmarks.common import timed
 from evoweight import EvolvedWeighting
-from evoweight.classifiers.settings import ScoringSettings
-from evoweight.classifiers.weighted_svm import WeightedSvm, fit_weighted_svm
-from evoweight.metrics import macro_f1
-from evoweight.samples.folds import stratified_folds
+from evoweight.methods.solvers.settings import ScoringSettings
+from evoweight.methods.solvers.weighted_svm import WeightedSvm, fit_weighted_svm
+from evoweight.evaluation.metrics import macro_f1
+from evoweight.data.folds import stratified_folds
 from evoweight.search import loo_fitness, robust, variation
 from evoweight.search.loo_fitness import class_balance, credits
 from evoweight.search.problem import Problem
 from evoweight.search.variation import PYRAMID_SYMBOLS
-from evoweight.vocabulary.counts_file import read_counts
+from evoweight.encoders.features import read_counts
 from evoweight.weighting.formula import size_of
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES
-from evoweight.weighting.settings import WeightingSettings
+from evoweight.weighting.weigher import WeightingSettings
 
 _SPLITS, _INNER_FOLDS = 3, 4
 _BUDGET = {"evaluations": 300, "finalists": 2, "folds": _INNER_FOLDS}

@@ -9,7 +9,7 @@ from scipy import ndimage
 from benchmarks.common import Folders, Row, duration, verdict
 from benchmarks.scale import in_fresh_process
 from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.settings import feature_settings
+from evoweight.descriptors.descriptor import feature_settings
 
 _SHAPE, _LENGTHS = (240, 320), (600, 2400)
 

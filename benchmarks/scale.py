@@ -16,13 +16,13 @@ from scipy import sparse
 
 from benchmarks.common import Folders, Row, duration, search_matrix, timed, training_counts, verdict
 from evoweight import EvolvedWeighting
-from evoweight.classifiers.settings import ScoringSettings
-from evoweight.evaluation.scores_file import Scores
-from evoweight.samples.splits_file import Splits
+from evoweight.methods.solvers.settings import ScoringSettings
+from evoweight.evaluation.scores import Scores
+from evoweight.data.splits import Splits
 from evoweight.stages import join_counts, score
-from evoweight.stages.job import Job
+from evoweight.workflow.stages.job import Job
 from evoweight.vocabulary.files import write_shard, write_vocabulary
-from evoweight.vocabulary.layout import Layout
+from evoweight.data.layout import Layout
 from evoweight.weighting.schemes import SCHEMES
 
 _SAMPLES, _SHARD, _TRAIN = 50_000, 500, 40_000

@@ -8,12 +8,12 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.common import Folders, Row, duration, speed_up, timed, training_counts, verdict
 from evoweight import BagOfWords, TermWeighting
-from evoweight.classifiers.settings import ScoringSettings
-from evoweight.classifiers.weighted_svm import fit_weighted_svm
-from evoweight.descriptors.settings import PhowSettings
-from evoweight.models.model import Model, Source
-from evoweight.models.model_file import load_model, save_model
-from evoweight.samples.folds import stratified_folds
+from evoweight.methods.solvers.settings import ScoringSettings
+from evoweight.methods.solvers.weighted_svm import fit_weighted_svm
+from evoweight.descriptors.descriptor import PhowSettings
+from evoweight.methods.model import Model, Source
+from evoweight.methods.model import load_model, save_model
+from evoweight.data.folds import stratified_folds
 
 
 def tuned_scoring(folders: Folders) -> Iterator[Row]:

@@ -13,12 +13,12 @@ from sklearn.svm import LinearSVC
 from benchmarks.common import Folders, Row, duration, search_matrix, speed_up, timed, verdict
 from benchmarks.reference_svm import exact_fitness, unit_rows
 from evoweight import EvolvedWeighting, TermWeighting
-from evoweight.classifiers.gram import Gram, row_buffer
+from evoweight.methods.solvers.gram import Gram, row_buffer
 from evoweight.search import paper
 from evoweight.search.fold_fitness import Fitness, FoldFitness
 from evoweight.search.problem import Problem
 from evoweight.search.settings import PaperSettings
-from evoweight.vocabulary.layout import Layout
+from evoweight.data.layout import Layout
 from evoweight.weighting.formula import Formula
 from evoweight.weighting.scope import Scope
 from evoweight.weighting.statistics import learn_statistics

@@ -13,12 +13,12 @@ from sklearn.svm import SVC
 
 from benchmarks.common import Folders, Row, verdict
 from evoweight import HeterogeneousEnsemble
-from evoweight.ensembles.encoding import Encoder
+from evoweight.methods.members.columns import Encoder
 from evoweight.evaluation.ranks import mean_ranks
-from evoweight.intake.feature_tables import ImportedTable
-from evoweight.intake.reading import read_data
-from evoweight.intake.settings import DataSettings
-from evoweight.samples.splits import SplitSettings, split_samples
+from evoweight.data.tables.feature_tables import ImportedTable
+from evoweight.data.reading import read_data
+from evoweight.data.settings import DataSettings
+from evoweight.data.splits import SplitSettings, split_samples
 
 _CLASSIFIERS = {
     "ours": HeterogeneousEnsemble(),

@@ -1,90 +1,110 @@
+# A rule's params are the arguments of `main` in the stage that it names, under src/evoweight/workflow/stages/.
+# They reach it through a file that is written when the run starts, and that the job finds by its log.
+# Only `python` and `cost` are no arguments: the second decides the job's threads, memory and time.
+import re
 import time
+from functools import cache
 from pathlib import Path
 
-from evoweight.ensembles.settings import MEMBERS
 from evoweight.report import contents
-from evoweight.workflow import launch, overview, paths, recovery
-from evoweight.workflow.cores import Cores
-from evoweight.workflow.costs import Costs, resources
-from evoweight.workflow.ensemble_plan import EnsemblePlan
-from evoweight.workflow.ledger import Ledger
-from evoweight.workflow.recipes import Recipes
-from evoweight.workflow.report_plan import ReportPlan
-from evoweight.workflow.study import files
+from evoweight.support.cost import Cost
+from evoweight.workflow import paths
+from evoweight.workflow.engine import Unplanned, engine_of, others_are_running
 
 STARTED = time.time()
-ROOT = Path(str(workflow.current_basedir)).parent
+DEMO = Path(str(workflow.current_basedir)).parent / "config/config.yaml"
+
+engine = engine_of(workflow)
+RESOURCES = {"mem_mb": engine.mem_mb, "runtime": engine.runtime}
 
 
-def runs_locally():
-    return workflow.is_main_process and workflow.local_exec
+@cache
+def plan():
+    from evoweight.workflow import launch
+
+    return launch.plan(config, workflow.overwrite_configfiles, DEMO)
 
 
-def module_prefix():
-    return str(rules.split.output.splits).removesuffix(paths.SPLITS)
+study, runs, reporting = [Unplanned()] * 3 if engine.is_queued_job else plan()
 
 
-def tidy_settings(wildcards):
-    return {"derived": module_prefix() + paths.DERIVED, "busy": recovery.others_are_running()}
+def field(planned, name):
+    """One field of what the plan says of a job."""
+    return planned if engine.is_queued_job else lambda wildcards: getattr(planned(wildcards), name)
 
 
-def captioned(outputs, kind, *names):
+def short_jobs(wildcards):
+    """The cluster's profile submits these a few at a time."""
+    if re.fullmatch(r"fold-\w+/scores/[^/]+", wildcards.run):
+        return "schemes"
+    return "sums" if re.fullmatch(r"ensembles/[^/]+/(s-d|e\d)", wildcards.run) else None
+
+
+def captioned(files, kind, dataset="", *names):
     """The first of the files goes into `snakemake --report`."""
-    labels = {"what": " ".join(filter(None, (kind, *names[1:])))}
-    where = {"category": (names and names[0]) or "Study", "labels": labels}
-    return [report(outputs[0], caption=str(contents.caption_file(kind)), **where), *outputs[1:]]
+    labels = {"what": " ".join(filter(None, (kind, *map(paths.safe_id, filter(None, names)))))}
+    where = {"category": paths.safe_id(dataset or "Study"), "labels": labels}
+    return [report(files[0], caption=str(contents.caption_file(kind)), **where), *files[1:]]
 
 
-def figure_files(subject):
-    names = (name and paths.safe_id(name) for name in subject[1:])
-    return captioned(reporting.files_of(subject), subject.kind, *names)
+def figure_files():
+    return {
+        stem: captioned([f"{stem}.{suffix}" for suffix in reporting.formats()], *subject)
+        for stem, subject in reporting.figures().items()
+    }
 
 
-def table_files(name):
-    return captioned(
-        [f"{paths.TABLES}/{name}.{suffix}" for suffix in ("csv", "md", "tex")], "table", "", name
-    )
+def table_files():
+    return {
+        name: captioned([f"{paths.TABLES}/{name}.{end}" for end in ("csv", "md", "tex")], "table", "", name)
+        for name in contents.TYPESET
+    }
 
 
-if workflow.is_main_process:
-    recovery.lift_dead_lock()
+def with_prefix(path):
+    """That of a `module` statement."""
+    return str(rules.split.output.splits).removesuffix(paths.SPLITS) + path
 
-study = launch.plan(config, workflow.overwrite_configfiles, demo=ROOT / "config/config.yaml")
-ensembles, costs, recipes = EnsemblePlan(study), Costs(study), Recipes()
-reporting = ReportPlan(study, ensembles)
-ledger = Ledger(
-    recipes, module_prefix, workflow.is_main_process, on_watch=lambda: recovery.redo_incomplete(workflow)
-)
-cores = Cores(workflow.resource_settings.cores, runs_locally)
-deployment = {method.name for method in workflow.deployment_settings.deployment_method}
-stage = launch.Launcher(recipes, cores, conda="CONDA" in deployment)
+
+@cache
+def overview_of(target):
+    from evoweight.workflow import overview
+
+    jobs = engine.jobs_for(list(map(with_prefix, [paths.PAGE, *runs.models()])))
+    return overview.progress(jobs) if target == "progress" else overview.estimate(jobs, engine.cores)
+
+
+envvars:
+    paths.RUN_VARIABLE,
 
 
 wildcard_constraints:
-    dataset=paths.ID_PATTERN,
-    features=paths.ID_PATTERN,
-    source=paths.ID_PATTERN,
-    source_features=paths.ID_PATTERN,
-    method=paths.ID_PATTERN,
-    preset=paths.ID_PATTERN,
+    dataset=paths.ID,
+    features=paths.ID,
+    method=paths.ID,
+    preset=paths.ID,
     fold=r"\d+|all",
     seed=r"\d+",
     shard=r"\d+",
+    kept="descriptors|columns",
+    channel=rf"table|{paths.ID}/fold-\w+/(counts|reduced/{paths.ID})",
+    run=r"(fold-\w+/scores|ensembles|transfers)/.+",
 
 
 onstart:
-    if workflow.local_exec:
-        # Snakemake 9.27's rate limiter wakes the scheduler once a second for every job that has ever
-        # finished, which after a few hundred jobs takes a whole core. Local jobs need no limit.
-        workflow.scheduler.job_rate_limiter = None
-    launch.forget_input_errors()
+    engine.on_start()
 
 
 onsuccess:
-    launch.print_summary(STARTED, module_prefix())
+    from evoweight.workflow import launch
+
+    launch.print_summary(STARTED)
 
 
 onerror:
-    if workflow.execution_settings.keep_going and not study.config.tables:
-        stage.report_what_finished(rules.tabulate, rules.draw, rules.publish, ledger)
+    from evoweight.workflow import launch
+
+    if engine.keeps_going:
+        launch.report_what_finished(engine.unfinished())
+        launch.print_summary(STARTED)
     launch.stop_on_input_errors()

@@ -1,58 +1,86 @@
-rule draw:
+rule explain:
+    """Work out what the figures of samples, words and weights show."""
     input:
-        **reporting.patch_inputs(),
-        tables=reporting.tables,
-        changed=ledger.watch(paths.FIGURES_RECORD),
+        unpack(reporting.explanation_inputs),
     output:
-        **{name: figure_files(subject) for name, subject in reporting.numbered(but="samples").items()},
-        provenance=paths.FIGURES_RECORD,
+        explanation=paths.EXPLANATION,
     log:
-        "logs/draw.log",
+        "logs/explain/{dataset}/{features}.log",
     benchmark:
-        "logs/draw.tsv"
-    localrule: True
+        "logs/explain/{dataset}/{features}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.shared_by([{}], costs.small)
+    threads: engine.threads
     resources:
-        **resources(costs.report),
+        **RESOURCES,
     params:
-        **stage("draw", reporting.figure_settings),
+        key=reporting.names,
+        fold=reporting.first_fold,
+        svm=reporting.scored_svm,
+        descriptor=reporting.pixel_descriptor,
+        images=reporting.images,
+        cost=reporting.explanation_cost,
+        python=engine.python,
     shell:
-        "{params.command} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages explain --log {log:q}"
 
 
-rule publish:
+# Stored tables stand in for all that would make them.
+if not config.get("tables"):
+
+    rule tabulate:
+        """Gather all results into small tables."""
+        input:
+            unpack(reporting.results),
+        output:
+            **{name: f"{paths.TABLES}/{name}.csv" for name in (*contents.STORED, *contents.OF_SAMPLES)},
+            provenance=f"{paths.TABLES}/provenance.json",
+        log:
+            "logs/tabulate.log",
+        benchmark:
+            "logs/tabulate.tsv"
+        localrule: True
+        conda:
+            "../envs/evoweight.yaml"
+        threads: engine.threads
+        resources:
+            **RESOURCES,
+        params:
+            facts=reporting.facts,
+            hide_samples=reporting.hide_samples,
+            cost=reporting.tables_cost,
+            python=engine.python,
+        shell:
+            "{params.python} -m evoweight.workflow.stages tabulate --log {log:q}"
+
+
+rule figures:
+    """Draw the figures, typeset the tables and write the page, from the stored tables."""
     input:
-        **{name: reporting.files_of(subject)[0] for name, subject in reporting.numbered().items()},
-        tables=reporting.tables,
-        changed=ledger.watch(paths.PAGE_RECORD),
+        unpack(reporting.figure_inputs),
     output:
-        **{name: table_files(name) for name in contents.TYPESET},
-        methods=[f"{paths.TABLES}/methods.md", f"{paths.TABLES}/methods.tex"],
-        document=f"{paths.TABLES}/all.tex",
+        **figure_files(),
+        **table_files(),
+        texts=[f"{paths.TABLES}/{name}" for name in ("methods.md", "methods.tex", "all.tex")],
         page=captioned([paths.PAGE], "page"),
         summary=paths.SUMMARY,
-        provenance=paths.PAGE_RECORD,
+        provenance="reports/provenance.json",
     log:
-        "logs/publish.log",
+        "logs/figures.log",
     benchmark:
-        "logs/publish.tsv"
+        "logs/figures.tsv"
     localrule: True
     conda:
         "../envs/evoweight.yaml"
-    threads: cores.one
+    threads: engine.threads
     resources:
-        **resources(costs.report),
+        **RESOURCES,
     params:
-        **stage("publish", reporting.page_settings),
+        figures=reporting.figures,
+        style=reporting.style,
+        from_tables=bool(config.get("tables")),
+        texts=reporting.texts,
+        cost=Cost(20, 200, 150, 20),
+        python=engine.python,
     shell:
-        "{params.command} --log {log:q}"
-
-
-REPORT = [
-    *([] if study.config.tables else rules.tabulate.output),
-    *(file for subject in reporting.figures for file in reporting.files_of(subject)),
-    *rules.publish.output,
-    rules.draw.output.provenance,
-]
+        "{params.python} -m evoweight.workflow.stages figures --log {log:q}"

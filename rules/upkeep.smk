@@ -1,42 +1,39 @@
-texts = overview.Overview(
-    study,
-    lambda: overview.steps(study, ensembles, reporting, costs),
-    ledger,
-    workflow.resource_settings.cores or 1,
-)
-
-
 rule estimate:
+    """Print what the remaining jobs will cost."""
     log:
         "logs/estimate.log",
     localrule: True
     conda:
         "../envs/evoweight.yaml"
     params:
-        **stage.showing(texts.estimate),
+        text=lambda w: overview_of("estimate"),
     shell:
-        "{params.command} --log {log:q}"
+        "echo {params.text:q} | tee {log:q}"
 
 
 rule progress:
+    """Print how far each search is."""
     log:
         "logs/progress.log",
     localrule: True
     conda:
         "../envs/evoweight.yaml"
     params:
-        **stage.showing(texts.progress),
+        text=lambda w: overview_of("progress"),
     shell:
-        "{params.command} --log {log:q}"
+        "echo {params.text:q} | tee {log:q}"
 
 
 rule tidy:
+    """Delete the bulky intermediates."""
     log:
         "logs/tidy.log",
     localrule: True
     conda:
         "../envs/evoweight.yaml"
     params:
-        **stage("tidy", tidy_settings),
+        derived=with_prefix(paths.DERIVED),
+        is_busy=lambda w: others_are_running(),
+        python=engine.python,
     shell:
-        "{params.command} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages tidy --log {log:q}"

@@ -5,8 +5,8 @@ from PIL import Image
 from skimage import data
 
 from evoweight.search.problem import Problem
-from evoweight.vocabulary.layout import Layout
-from evoweight.weighting.settings import WeightingSettings
+from evoweight.data.layout import Layout
+from evoweight.weighting.weigher import WeightingSettings
 
 TEXTURES = ("brick", "grass", "gravel")
 

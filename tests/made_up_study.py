@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evoweight.evaluation.results import Result, with_best_standard
-from evoweight.evaluation.scores_file import Scores
+from evoweight.evaluation.scores import Scores
 from evoweight.report import outcomes, records
 from evoweight.report.contents import REPORT
 from evoweight.report.stored import chosen_seeds, write_csv

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from evoweight.strict import Settings
+from evoweight.support.settings import Settings
 from evoweight.weighting.operators import OPERATORS
 from evoweight.weighting.schemes import SCHEMES
 from evoweight.weighting.terminals import TERMINALS

@@ -12,11 +12,11 @@ latency-wait: 60
 # Each retry asks for twice the memory and time, and a search goes on from its checkpoint.
 retries: 2
 keep-going: true
+rerun-incomplete: true
 # Each finished job leaves a timer that wakes Snakemake once in this span, so a long one keeps it idle.
 max-jobs-per-timespan: 200/20s
 
 # Short jobs go to SLURM a few at a time.
-groups:
-  - score_scheme=schemes
 group-components:
   - schemes=4
+  - sums=5

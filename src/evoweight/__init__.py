@@ -4,25 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from evoweight.ensembles.heterogeneous import HeterogeneousEnsemble
-    from evoweight.models.model_file import load_model
-    from evoweight.search.evolved_weighting import EvolvedWeighting
-    from evoweight.vocabulary.bag_of_words import BagOfWords
-    from evoweight.weighting.term_weighting import TermWeighting
+    from evoweight.estimators import BagOfWords, EvolvedWeighting, HeterogeneousEnsemble, TermWeighting
+    from evoweight.methods.model import load_model
 
 __all__ = ["BagOfWords", "EvolvedWeighting", "HeterogeneousEnsemble", "TermWeighting", "load_model"]
 
-# Imported on first use, so that parsing the Snakefile loads neither numba nor scikit-learn.
-_MODULES = {
-    "BagOfWords": "evoweight.vocabulary.bag_of_words",
-    "EvolvedWeighting": "evoweight.search.evolved_weighting",
-    "HeterogeneousEnsemble": "evoweight.ensembles.heterogeneous",
-    "TermWeighting": "evoweight.weighting.term_weighting",
-    "load_model": "evoweight.models.model_file",
-}
-
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
+    """They are imported on first use, so that reading the Snakefile does not load scikit-learn."""
+    if name not in __all__:
         raise AttributeError(f"module 'evoweight' has no attribute {name!r}")
-    return getattr(import_module(_MODULES[name]), name)
+    return getattr(
+        import_module("evoweight.methods.model" if name == "load_model" else "evoweight.estimators"), name
+    )

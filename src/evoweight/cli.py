@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from evoweight.errors import BAD_INPUT_STATUS, DataWarning, InputError, stop_if_any
+from evoweight.support.errors import BAD_INPUT_STATUS, DataWarning, InputError, stop_if_any
 
 _PACKAGE = Path(__file__).parent
 # In a checkout the workflow is at the top; a wheel carries it along.
@@ -80,6 +80,13 @@ def _parser() -> argparse.ArgumentParser:
     predict = commands.add_parser("predict", help="classify new samples; writes CSV to standard output")
     predict.add_argument("model", metavar="MODEL", type=Path, help="a file under reports/models/")
     predict.add_argument("samples", metavar="FILE_OR_FOLDER", type=Path, nargs="+")
+    predict.add_argument(
+        "--allow",
+        metavar="MODULE",
+        action="append",
+        default=[],
+        help="import this module, if the model needs a descriptor of your own from it; may be repeated",
+    )
     predict.set_defaults(command=_predict)
     return parser
 
@@ -101,9 +108,9 @@ def _assignment(text: str) -> tuple[str, Any]:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    from evoweight.parallel import usable_threads
-    from evoweight.samples.demo import BUILTIN
-    from evoweight.storage import write_text
+    from evoweight.data.demo import BUILTIN
+    from evoweight.support.storage import write_text
+    from evoweight.support.threads import usable_threads
     from evoweight.workflow.run_config import config_for, read_config
 
     out = arguments.out.resolve()
@@ -132,7 +139,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def _check(arguments: argparse.Namespace) -> int:
-    from evoweight.intake.summary import describe
+    from evoweight.data.summary import describe
     from evoweight.workflow.config import Config
     from evoweight.workflow.paths import DOWNLOADS
     from evoweight.workflow.planned_dataset import survey_dataset
@@ -147,12 +154,14 @@ def _check(arguments: argparse.Namespace) -> int:
 
 
 def _predict(arguments: argparse.Namespace) -> int:
-    from evoweight.models.model_file import load_model
-    from evoweight.models.prediction import write_predictions
+    from evoweight.methods.model import load_model
+    from evoweight.methods.prediction import write_predictions
 
+    sys.path.append(str(Path.cwd()))  # For a descriptor of the user's own.
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DataWarning)
-        write_predictions(load_model(arguments.model, n_jobs=-1), arguments.samples, sys.stdout)
+        model = load_model(arguments.model, n_jobs=-1, allow=arguments.allow)
+        write_predictions(model, arguments.samples, sys.stdout)
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         print(f"warning: {message}", file=sys.stderr)
     return 0

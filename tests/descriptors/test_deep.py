@@ -8,9 +8,9 @@ from studies import TINY, write_study
 
 from evoweight import load_model
 from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.settings import DeepSettings
-from evoweight.errors import InputError
-from evoweight.evaluation.scores_file import Scores
+from evoweight.descriptors.descriptor import DeepSettings
+from evoweight.support.errors import InputError
+from evoweight.evaluation.scores import Scores
 
 pytestmark = pytest.mark.deep
 

@@ -7,8 +7,8 @@ from scipy.spatial.distance import pdist
 from skimage import data
 
 from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.phow import dense_sift
-from evoweight.descriptors.settings import DctSettings, PhowSettings
+from evoweight.descriptors.dense_sift import dense_sift
+from evoweight.descriptors.descriptor import DctSettings, PhowSettings
 
 
 def test_phow_agrees_with_vlfeat():

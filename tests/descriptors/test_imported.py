@@ -5,8 +5,8 @@ from scipy.spatial.distance import pdist
 
 from evoweight import BagOfWords
 from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.settings import ImportedSettings
-from evoweight.errors import InputError
+from evoweight.descriptors.descriptor import ImportedSettings
+from evoweight.support.errors import InputError
 
 VECTORS = np.float32([[0, 0, 1], [0, 0, 1], [9, 9, 9]])
 

@@ -13,9 +13,9 @@ from scipy.spatial.distance import pdist
 
 from evoweight.descriptors import dcsf, dstip, video
 from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.settings import DcsfSettings, VideoSettings
+from evoweight.descriptors.descriptor import DcsfSettings, VideoSettings
 from evoweight.descriptors.streaming import blocks
-from evoweight.samples.depth import Depth
+from evoweight.data.media.depth import Depth
 
 SMALL = DcsfSettings(sigmas=(2,), points=20, voxels=(2, 2))
 

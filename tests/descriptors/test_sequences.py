@@ -12,8 +12,8 @@ from evoweight import BagOfWords, TermWeighting
 from evoweight.classifiers.references import nearest_neighbour_scores
 from evoweight.descriptors.audio import mel_power
 from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.settings import AudioSettings, SeriesSettings, SkeletonSettings
-from evoweight.samples.audio import Sound
+from evoweight.descriptors.descriptor import AudioSettings, SeriesSettings, SkeletonSettings
+from evoweight.data.media.audio import Sound
 
 
 @given(st.floats(0.3, 1000), st.tuples(*[st.floats(-5, 5)] * 3), st.floats(-3, 3))

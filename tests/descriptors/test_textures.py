@@ -6,9 +6,9 @@ from skimage import data
 
 from evoweight.descriptors import lpq, ltp
 from evoweight.descriptors.extraction import describe_all
-from evoweight.descriptors.grey import grey_levels
-from evoweight.descriptors.settings import LpqSettings, LtpSettings
-from evoweight.samples.images import load_image
+from evoweight.descriptors.pixels import grey_levels
+from evoweight.descriptors.descriptor import LpqSettings, LtpSettings
+from evoweight.data.media.images import load_image
 
 REFERENCE = np.load(Path(__file__).parents[1] / "reference/textures.npz")
 PATCH = data.camera()[100:164, 200:264]

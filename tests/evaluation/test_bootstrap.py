@@ -5,7 +5,7 @@ from sklearn.metrics import f1_score
 
 from evoweight.evaluation.bootstrap import paired_gain
 from evoweight.evaluation.results import Result
-from evoweight.evaluation.scores_file import Scores
+from evoweight.evaluation.scores import Scores
 from evoweight.report.verdicts import verdicts
 
 

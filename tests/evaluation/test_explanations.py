@@ -7,13 +7,13 @@ from scipy import sparse
 from sklearn.metrics import roc_curve
 
 from evoweight import BagOfWords, TermWeighting
-from evoweight.classifiers.settings import ScoringSettings
-from evoweight.classifiers.weighted_svm import fit_weighted_svm
-from evoweight.descriptors.settings import DctSettings
-from evoweight.evaluation.count_response import count_response
-from evoweight.evaluation.influence import influential_words, patches_of
+from evoweight.methods.solvers.settings import ScoringSettings
+from evoweight.methods.solvers.weighted_svm import fit_weighted_svm
+from evoweight.descriptors.descriptor import DctSettings
+from evoweight.report.count_response import count_response
+from evoweight.report.influence import influential_words, patches_of
 from evoweight.evaluation.roc import FALSE_RATES, true_rates
-from evoweight.vocabulary.counts_file import CountedRows
+from evoweight.encoders.features import CountedRows
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), max_size=30))

@@ -6,7 +6,7 @@ from made_up_study import ODD_DATASETS
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from evoweight.errors import DataWarning, InputError
+from evoweight.support.errors import DataWarning, InputError
 from evoweight.report.contents import Subject, figures_of
 from evoweight.report.figures.drawing import draw
 from evoweight.report.figures.labels import distinct

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from made_up_study import ODD_CLASSES
 from scipy import stats
 
-from evoweight.csv_text import escape, unescape
+from evoweight.support.csv_text import escape, unescape
 from evoweight.report.privacy import without_names
 from evoweight.report.stored import Stored, read_csv, write_csv
 from evoweight.report.tables import latex, markdown, weighting

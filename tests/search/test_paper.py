@@ -13,7 +13,7 @@ from evoweight.search.journal import Journal
 from evoweight.search.pair_table import PairTable
 from evoweight.search.settings import PaperSettings
 from evoweight.search.trees import Breeder, seeded
-from evoweight.vocabulary.layout import Layout
+from evoweight.data.layout import Layout
 from evoweight.weighting.operators import PAPER_OPERATORS
 from evoweight.weighting.parser import parse
 from evoweight.weighting.scope import Scope

@@ -8,18 +8,18 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from evoweight import EvolvedWeighting, TermWeighting
-from evoweight.classifiers.settings import ScoringSettings
-from evoweight.classifiers.weighted_svm import fit_weighted_svm
-from evoweight.errors import InputError
+from evoweight.methods.solvers.settings import ScoringSettings
+from evoweight.methods.solvers.weighted_svm import fit_weighted_svm
+from evoweight.support.errors import InputError
 from evoweight.evaluation.results import Result, with_best_standard
-from evoweight.evaluation.scores_file import Scores
-from evoweight.metrics import macro_f1
+from evoweight.evaluation.scores import Scores
+from evoweight.evaluation.metrics import macro_f1
 from evoweight.report.verdicts import verdicts
 from evoweight.search import robust
 from evoweight.search.loo_fitness import LooFitness, Part, class_balance, credits
 from evoweight.search.settings import RobustSettings
 from evoweight.search.variation import Variation
-from evoweight.vocabulary.layout import Layout
+from evoweight.data.layout import Layout
 from evoweight.weighting.formula import size_of, weighting_text
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES, resolve

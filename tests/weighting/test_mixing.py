@@ -6,7 +6,7 @@ from examples import word_counts
 from scipy import linalg
 
 from evoweight import TermWeighting
-from evoweight.errors import InputError
+from evoweight.support.errors import InputError
 
 PYRAMID = {"words": 1, "grids": [1, (2, 3)]}
 COUNTS = np.array([[21, 1, 2, 3, 4, 5, 6]])

@@ -11,7 +11,7 @@ from sklearn import metrics
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from evoweight import TermWeighting
-from evoweight.errors import DataWarning, InputError
+from evoweight.support.errors import DataWarning, InputError
 from evoweight.weighting.schemes import SCHEMES
 from evoweight.weighting.terminals import PAPER_TERMINALS
 

@@ -3,7 +3,7 @@ import sys
 import pytest
 from commands import run
 
-from evoweight.errors import InputError
+from evoweight.support.errors import InputError
 from evoweight.workflow import cores, paths
 from evoweight.workflow.config import Config
 from evoweight.workflow.costs import Cost, resources

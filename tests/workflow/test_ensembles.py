@@ -9,7 +9,7 @@ from sklearn.datasets import load_wine
 from studies import SCORES, TINY, planned_rules, write_study
 
 from evoweight import load_model
-from evoweight.evaluation.scores_file import Scores, read_folds
+from evoweight.evaluation.scores import Scores, read_folds
 
 SIZES = {"subspaces": 3, "epochs": 20, "trees": 10, "components": 8}
 

@@ -16,7 +16,7 @@ from examples import word_counts
 from sklearn.metrics import accuracy_score
 
 from evoweight import load_model
-from evoweight.evaluation.scores_file import Scores
+from evoweight.evaluation.scores import Scores
 
 DOCS = Path(__file__).parents[2] / "docs"
 SMALL = ("--seeds", "0", "--set", "schemes=[log-tf]", "--set", "report={formats: [svg]}")

@@ -20,7 +20,7 @@ from studies import (
     rules_run,
 )
 
-from evoweight.provenance import read_provenance
+from evoweight.support.storage import read_provenance
 
 SUMMARIES = Counter(tabulate=1, draw=1, publish=1)
 SEARCH_ON = Counter(search_formula=1, score_evolved=1, save_model=1, explain=1) + SUMMARIES

@@ -15,7 +15,7 @@ from sklearn.metrics import f1_score
 from studies import FEATURES, FOLD, SCORES, SEARCH, TINY, write_study
 
 from evoweight import BagOfWords, EvolvedWeighting, load_model
-from evoweight.vocabulary.counts_file import read_counts
+from evoweight.encoders.features import read_counts
 
 
 def stored(path, name):

@@ -1,12 +1,14 @@
 """Patches of a log-mel spectrogram, which do not depend on the recording's gain."""
 
+from typing import Annotated, Literal
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import Field
 from scipy import fft
 
-from evoweight.descriptors.local import LocalDescriptors, in_time
-from evoweight.descriptors.settings import AudioSettings
-from evoweight.samples.audio import Sound
+from evoweight.data.media.audio import Sound
+from evoweight.descriptors.descriptor import Described, Descriptor, Effort, in_time
 
 _WINDOW_SECONDS, _HOP_SECONDS = 0.04, 0.02
 _SPECTRA_A_PATCH = 3
@@ -16,22 +18,29 @@ _RANGE = 6
 _WINDOWS_AT_A_TIME = 512
 
 
-def describe(sound: Sound, settings: AudioSettings) -> LocalDescriptors:
-    power = mel_power(sound, settings)
-    if len(power) < _SPECTRA_A_PATCH or not power.any():
-        return LocalDescriptors(
-            np.empty((0, _SPECTRA_A_PATCH * settings.bands + 1), np.float32), np.empty((0, 2))
+class Audio(Descriptor):
+    takes, effort = "audio", Effort(0.2)
+    sentence = "log-mel patches of {bands} bands"
+    encoding = {"words": 200, "grids": (1, 2, 4)}
+
+    kind: Literal["audio"] = "audio"
+    bands: Annotated[int, Field(ge=4)] = 64
+    top_frequency: Annotated[float, Field(ge=100)] = 8000
+
+    def describe(self, sound: Sound) -> Described:
+        power = mel_power(sound, self)
+        if len(power) < _SPECTRA_A_PATCH or not power.any():
+            return Described()
+        bels = np.log10(power / power.max() + 10.0**-_RANGE).astype(np.float32)
+        patches = sliding_window_view(bels, _SPECTRA_A_PATCH, axis=0).reshape(
+            -1, self.bands * _SPECTRA_A_PATCH
         )
-    bels = np.log10(power / power.max() + 10.0**-_RANGE).astype(np.float32)
-    patches = sliding_window_view(bels, _SPECTRA_A_PATCH, axis=0).reshape(
-        -1, settings.bands * _SPECTRA_A_PATCH
-    )
-    loudness = patches.mean(axis=1, keepdims=True)
-    times = (np.arange(len(patches)) + 0.5) / len(patches)
-    return LocalDescriptors(np.hstack([patches - loudness, loudness]), in_time(times))
+        loudness = patches.mean(axis=1, keepdims=True)
+        times = (np.arange(len(patches)) + 0.5) / len(patches)
+        return Described(np.hstack([patches - loudness, loudness]), in_time(times))
 
 
-def mel_power(sound: Sound, settings: AudioSettings) -> np.ndarray:
+def mel_power(sound: Sound, settings: Audio) -> np.ndarray:
     """(windows, bands). The bands are fixed in hertz, so that sampling rates can be mixed."""
     size, hop = (max(2, round(seconds * sound.rate)) for seconds in (_WINDOW_SECONDS, _HOP_SECONDS))
     if len(sound.values) < size:

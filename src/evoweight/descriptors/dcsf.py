@@ -2,48 +2,63 @@
 
 from functools import cache
 from itertools import combinations, product
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
 from scipy import ndimage, sparse
 
-from evoweight.descriptors import dstip
-from evoweight.descriptors.local import LocalDescriptors
-from evoweight.descriptors.settings import DcsfSettings
+from evoweight.data.media.depth import Depth
+from evoweight.descriptors.descriptor import Described, Descriptor, Effort
 from evoweight.descriptors.streaming import Strongest, blocks
-from evoweight.samples.depth import Depth
 
 # Below the least, the filter's wave would alias. The greatest bounds the frames that are held.
 _LEAST_TAU, _GREATEST_TAU = 1.5, 32
 _FRAMES_A_BLOCK = 48
 
 
-def describe(depth: Depth, settings: DcsfSettings) -> LocalDescriptors:
-    tau = min(max(depth.length / settings.tau_divisor, _LEAST_TAU), _GREATEST_TAU)
-    margin, sketch = dstip.margin_for(tau), _sketch(settings.voxels, settings.sketch)
-    found = [Strongest(settings.points, sketch.shape[0]) for _ in settings.sigmas]
-    layers = (
-        np.array([frame, *(ndimage.gaussian_filter(frame, sigma, truncate=3) for sigma in settings.sigmas)])
-        for frame in depth.frames
-    )
-    for number, block in enumerate(blocks(layers, _FRAMES_A_BLOCK, margin)):
-        depths, corrections = block[:, 0], dstip.correction(block[:, 0], tau)
-        for layer, (sigma, strongest) in enumerate(zip(settings.sigmas, found, strict=True), 1):
-            responses = dstip.response(block[:, layer], corrections, tau)
-            strengths, places = dstip.peaks(responses, strongest.weakest, settings.points)
-            cuboids = (_cuboid(depths, (t + margin, y, x), sigma, tau, settings) for t, y, x in places)
-            vectors = [sketch @ similarities(c, settings.voxels, settings.bins).ravel() for c in cuboids]
-            positions = (places[:, :2] + (number * _FRAMES_A_BLOCK + 0.5, 0.5)) / (
-                depth.length,
-                block.shape[2],
-            )
-            strongest.add(strengths, np.array(vectors, np.float32), positions)
-    return LocalDescriptors(
-        *(np.concatenate(parts) for parts in zip(*(s.kept() for s in found), strict=True))
-    )
+class Dcsf(Descriptor):
+    takes, costly, effort = "depth", True, Effort(0.3, 1.5, 1.6e-2, mb_a_thread=800)
+    sentence = "depth cuboid similarity features ({points} interest points at each of the scales {sigmas})"
+    encoding = {"words": 600, "grids": (1, 2, 4), "components": 100}
+
+    kind: Literal["dcsf"] = "dcsf"
+    sigmas: Annotated[tuple[PositiveFloat, ...], Field(min_length=1)] = (5, 10)
+    tau_divisor: PositiveFloat = 17
+    points: PositiveInt = 500
+    voxels: tuple[Annotated[int, Field(ge=2, le=5)], Annotated[int, Field(ge=1, le=4)]] = (4, 3)
+    support: PositiveFloat = 6
+    bins: Annotated[int, Field(ge=2)] = 16
+    sketch: PositiveInt | None = 1024
+    max_depth: PositiveFloat | None = None
+
+    def describe(self, depth: Depth) -> Described:
+        from evoweight.descriptors import dstip
+
+        tau = min(max(depth.length / self.tau_divisor, _LEAST_TAU), _GREATEST_TAU)
+        margin, sketch = dstip.margin_for(tau), _sketch(self.voxels, self.sketch)
+        found = [Strongest(self.points, sketch.shape[0]) for _ in self.sigmas]
+        layers = (
+            np.array([frame, *(ndimage.gaussian_filter(frame, sigma, truncate=3) for sigma in self.sigmas)])
+            for frame in depth.frames
+        )
+        for number, block in enumerate(blocks(layers, _FRAMES_A_BLOCK, margin)):
+            depths, corrections = block[:, 0], dstip.correction(block[:, 0], tau)
+            for layer, (sigma, strongest) in enumerate(zip(self.sigmas, found, strict=True), 1):
+                responses = dstip.response(block[:, layer], corrections, tau)
+                strengths, places = dstip.peaks(responses, strongest.weakest, self.points)
+                cuboids = (_cuboid(depths, (t + margin, y, x), sigma, tau, self) for t, y, x in places)
+                vectors = [sketch @ similarities(c, self.voxels, self.bins).ravel() for c in cuboids]
+                positions = (places[:, :2] + (number * _FRAMES_A_BLOCK + 0.5, 0.5)) / (
+                    depth.length,
+                    block.shape[2],
+                )
+                strongest.add(strengths, np.array(vectors, np.float32), positions)
+        return Described(*(np.concatenate(parts) for parts in zip(*(s.kept() for s in found), strict=True)))
 
 
 def _cuboid(
-    depths: np.ndarray, centre: tuple[int, int, int], sigma: float, tau: float, settings: DcsfSettings
+    depths: np.ndarray, centre: tuple[int, int, int], sigma: float, tau: float, settings: Dcsf
 ) -> np.ndarray:
     """Its side shrinks with distance, so that it covers as much of a person near and far."""
     time, row, column = centre

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy import ndimage
 
-from evoweight.compiled import kernel
+from evoweight.support.compiled import kernel
 
 _CYCLES_PER_TAU = 0.6
 _REACH = 2.5

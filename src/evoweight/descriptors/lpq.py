@@ -1,13 +1,14 @@
 """Local phase quantisation (Ojansivu and Heikkila), with Gaussian-derivative filters and decorrelation."""
 
 from functools import cache
+from typing import Literal
 
 import numpy as np
+import scipy
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.spatial.distance import cdist
 
-from evoweight.descriptors.grey import grey_levels
-from evoweight.descriptors.settings import LpqSettings
+from evoweight.descriptors.descriptor import Described, Effort
+from evoweight.descriptors.pixels import PixelDescriptor, grey_levels
 
 WINDOWS = (3, 5)
 
@@ -17,11 +18,17 @@ _ZERO = 1e-9
 _PIXELS_AT_A_TIME = 1 << 14
 
 
-def describe(pixels: np.ndarray, settings: LpqSettings) -> np.ndarray:
-    """A histogram of 256 codes for each window. Each sums to 1, or to 0 if the image is too small."""
-    levels = grey_levels(pixels)
-    counts = (np.bincount(codes(levels, window).ravel(), minlength=256) for window in WINDOWS)
-    return np.concatenate([found / max(1, found.sum()) for found in counts])
+class Lpq(PixelDescriptor):
+    effort = Effort(0.15)
+    sentence = "local phase quantisation"
+
+    kind: Literal["lpq"] = "lpq"
+
+    def describe(self, pixels: np.ndarray) -> Described:
+        """A histogram of 256 codes for each window. Each sums to 1, or to 0 if the image is too small."""
+        levels = grey_levels(pixels)
+        counts = (np.bincount(codes(levels, window).ravel(), minlength=256) for window in WINDOWS)
+        return Described(whole=np.concatenate([found / max(1, found.sum()) for found in counts]))
 
 
 def codes(levels: np.ndarray, window: int) -> np.ndarray:
@@ -53,7 +60,9 @@ def _filters(window: int) -> np.ndarray:
     places = np.argwhere(np.ones((window, window)))
     # The uneven scales split repeated eigenvalues.
     scaled = kernels * (1 + 1e-6 * np.arange(7, -1, -1))[:, None]
-    rotation = np.linalg.svd(scaled @ _CORRELATION ** cdist(places, places) @ scaled.T)[2]
+    rotation = np.linalg.svd(
+        scaled @ _CORRELATION ** scipy.spatial.distance.cdist(places, places) @ scaled.T
+    )[2]
     # Signs depend on the LAPACK, and would permute the bins of a saved model.
     rotation *= np.sign(rotation[np.arange(8), (np.abs(rotation) > 0.5).argmax(axis=1)])[:, None]
     return np.ascontiguousarray((rotation @ kernels).T[::-1])

@@ -1,66 +1,29 @@
-"""Local ternary patterns (Tan and Triggs): histograms of where neighbours are brighter, and darker."""
+"""Local ternary patterns (Tan and Triggs)."""
 
-from functools import cache
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
-from evoweight.compiled import kernel
-from evoweight.descriptors.grey import grey_levels
-from evoweight.descriptors.settings import LtpSettings
+from evoweight.descriptors.descriptor import Described, Effort
+from evoweight.descriptors.pixels import PixelDescriptor, grey_levels
 
 NEIGHBOURHOODS = ((8, 1), (16, 2))
 """Points and radius."""
 
-# An interpolated difference that equals the threshold counts, whichever way it was rounded.
-_ROUNDING = 1e-4
 
+class Ltp(PixelDescriptor):
+    effort = Effort(0.03)
+    sentence = "local ternary patterns (threshold {threshold:g}, mapping {mapping})"
 
-def describe(pixels: np.ndarray, settings: LtpSettings) -> np.ndarray:
-    """Upper and lower histogram of each neighbourhood. Each sums to 1, or to 0 if the image is too small."""
-    levels = grey_levels(pixels)
-    counts = (histograms(levels, points, radius, settings) for points, radius in NEIGHBOURHOODS)
-    return np.concatenate([found.ravel() / max(1, found[0].sum()) for found in counts])
+    kind: Literal["ltp"] = "ltp"
+    threshold: Annotated[float, Field(gt=0)] = 3
+    mapping: Literal["u2", "riu2"] = "u2"
 
+    def describe(self, pixels: np.ndarray) -> Described:
+        """Two histograms a neighbourhood. Each sums to 1, or to 0 if the image is too small."""
+        from evoweight.descriptors.ternary_patterns import histograms
 
-def histograms(levels: np.ndarray, points: int, radius: int, settings: LtpSettings) -> np.ndarray:
-    angles = 2 * np.pi * np.arange(points) / points
-    offsets = np.round(radius * np.column_stack([-np.sin(angles), np.cos(angles)]), 12)
-    bins = _bins(points, settings.mapping)
-    levels = np.require(levels, np.float32, ["C", "W"])
-    threshold = max(settings.threshold - _ROUNDING, _ROUNDING)
-    return _count(levels, offsets, radius, threshold, bins, int(bins.max()) + 1)
-
-
-@cache
-def _bins(points: int, mapping: str) -> np.ndarray:
-    """Each code's bin. Codes whose ring of bits changes more than twice share the last."""
-    codes = np.arange(1 << points)
-    uniform = np.bitwise_count(codes ^ (codes >> 1 | (codes & 1) << points - 1)) <= 2
-    own = np.cumsum(uniform) - 1 if mapping == "u2" else np.bitwise_count(codes)
-    return np.where(uniform, own, own[uniform].max() + 1).astype(np.uint8)
-
-
-@kernel("i8[:, ::1](f4[:, ::1], f8[:, ::1], i8, f4, u1[::1], i8)")
-def _count(
-    levels: np.ndarray, offsets: np.ndarray, radius: int, threshold: float, bins: np.ndarray, bin_count: int
-) -> np.ndarray:
-    counts, width = np.zeros((2, bin_count), np.int64), max(0, levels.shape[1] - 2 * radius)
-    upper, lower = np.empty(width, np.uint32), np.empty(width, np.uint32)
-    for y in range(radius, len(levels) - radius):
-        upper[:], lower[:], centre = 0, 0, levels[y, radius:]
-        for point in range(len(offsets)):
-            dy, dx = offsets[point]
-            top, bottom = levels[y + int(np.floor(dy))], levels[y + int(np.ceil(dy))]
-            left, right = radius + int(np.floor(dx)), radius + int(np.ceil(dx))
-            a, b, c, d = top[left:], top[right:], bottom[left:], bottom[right:]
-            down, across, bit = np.float32(dy % 1), np.float32(dx % 1), np.uint32(1 << point)
-            for x in range(width):
-                above = a[x] - centre[x] + across * (b[x] - a[x])
-                below = c[x] - centre[x] + across * (d[x] - c[x])
-                difference = above + down * (below - above)
-                upper[x] |= bit * np.uint32(difference >= threshold)
-                lower[x] |= bit * np.uint32(difference <= -threshold)
-        for x in range(width):
-            counts[0, bins[upper[x]]] += 1
-            counts[1, bins[lower[x]]] += 1
-    return counts
+        levels = grey_levels(pixels)
+        counts = (histograms(levels, *around, self.threshold, self.mapping) for around in NEIGHBOURHOODS)
+        return Described(whole=np.concatenate([found.ravel() / max(1, found[0].sum()) for found in counts]))

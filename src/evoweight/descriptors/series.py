@@ -1,10 +1,12 @@
 """Sliding windows of each channel at several lengths: their shape, spread and level."""
 
+from typing import Annotated, Literal
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import Field
 
-from evoweight.descriptors.local import LocalDescriptors, in_time
-from evoweight.descriptors.settings import SeriesSettings
+from evoweight.descriptors.descriptor import Described, Descriptor, Effort, in_time
 
 _POINTS = 8
 _MOST_WINDOWS = 4000
@@ -14,19 +16,30 @@ _SPREAD_WEIGHT, _LEVEL_WEIGHT, _LENGTH_WEIGHT = 0.3, 0.3, 0.5
 _CHANNEL_WEIGHT = 3
 
 
-def describe(values: np.ndarray, settings: SeriesSettings) -> LocalDescriptors:
-    """A series that is shorter than every window is one window."""
-    steps, channels = values.shape
-    lengths = [length for length in settings.windows if length <= steps] or [steps]
-    vectors, times = [], []
-    for length in lengths:
-        stride = 1 + (steps - length) // _MOST_WINDOWS
-        for channel, series in enumerate(values.T):
-            described = _windows(series, length, stride)
-            which = np.tile(_CHANNEL_WEIGHT * (np.arange(channels) == channel), (len(described), 1))
-            vectors.append(np.hstack([described, which], dtype=np.float32))
-            times.append((np.arange(len(described)) * stride + length / 2) / steps)
-    return LocalDescriptors(np.vstack(vectors), in_time(np.concatenate(times)), values)
+class Series(Descriptor):
+    takes, baseline, effort = "series", "1-nn", Effort(5)
+    sentence = "sliding windows of {windows} steps"
+    encoding = {"words": 200, "grids": (1, 2, 4), "sample_per_image": 1024}
+
+    kind: Literal["series"] = "series"
+    windows: Annotated[tuple[Annotated[int, Field(ge=2)], ...], Field(min_length=1)] = (8, 16, 32, 64)
+
+    def whole_length(self, size: int) -> int:
+        return size
+
+    def describe(self, values: np.ndarray) -> Described:
+        """A series that is shorter than every window is one window."""
+        steps, channels = values.shape
+        lengths = [length for length in self.windows if length <= steps] or [steps]
+        vectors, times = [], []
+        for length in lengths:
+            stride = 1 + (steps - length) // _MOST_WINDOWS
+            for channel, series in enumerate(values.T):
+                described = _windows(series, length, stride)
+                which = np.tile(_CHANNEL_WEIGHT * (np.arange(channels) == channel), (len(described), 1))
+                vectors.append(np.hstack([described, which], dtype=np.float32))
+                times.append((np.arange(len(described)) * stride + length / 2) / steps)
+        return Described(np.vstack(vectors), in_time(np.concatenate(times)), values)
 
 
 def _windows(series: np.ndarray, length: int, stride: int) -> np.ndarray:

@@ -1,11 +1,12 @@
 """The pose and motion of each limb in each frame, of a body of standard size that stands at the origin."""
 
+from typing import Literal
+
 import numpy as np
 from scipy import ndimage
 
-from evoweight.descriptors.local import LocalDescriptors, in_time
-from evoweight.descriptors.settings import SkeletonSettings
-from evoweight.samples.skeletons import PARENTS
+from evoweight.data.media.skeletons import PARENTS
+from evoweight.descriptors.descriptor import Described, Descriptor, Effort, Sizes, in_time
 
 # Metres from each joint's parent, in an ordinary adult.
 _BONES = np.array([0, 0.07, 0.35, 0.2, *(0.2, 0.26, 0.24, 0.08) * 2, *(0.11, 0.45, 0.36, 0.09) * 2])
@@ -16,28 +17,36 @@ _SMOOTHING = 1.0
 _STILL_SHARE = 0.5
 
 
-def describe(joints: np.ndarray, settings: SkeletonSettings) -> LocalDescriptors:
-    if not len(joints):
-        return LocalDescriptors(np.empty((0, 0), np.float32), np.empty((0, 2)))
-    body, path = (
-        ndimage.gaussian_filter1d(part, _SMOOTHING, 0, mode="nearest") for part in standardised(joints)
-    )
-    tracks = [(body[:, limb] - body[:, [origin]]).reshape(len(body), -1) for limb, origin in _LIMBS]
-    views = []
-    for track in tracks:
-        views.append([track])
-        for lag in settings.lags:
-            views += [_motion(track, lag), [track, *_motion(track, lag)]]
-    views += [_motion(path, lag) for lag in settings.lags]
-    # Each view has an axis of its own, so that views get separate words from one vocabulary.
-    width = 3 * tracks[0].shape[1]
-    vectors = np.zeros((len(views), len(body), width + len(views)), np.float32)
-    for number, view in enumerate(views):
-        values = np.hstack(view)
-        vectors[number, :, : values.shape[1]], vectors[number, :, width + number] = values, 1
-    return LocalDescriptors(
-        np.vstack(list(vectors)), in_time(np.tile(_progress(body + path[:, None]), len(views)))
-    )
+class Skeleton(Descriptor):
+    takes, effort = "skeletons", Effort(5, 0.01)
+    sentence = "the pose and motion of each limb (lags of {lags} frames)"
+    encoding = {"words": 1200, "grids": (1, 2, 4), "sample_per_image": 512}
+
+    kind: Literal["skeleton"] = "skeleton"
+    lags: Sizes = (2, 5)
+
+    def describe(self, joints: np.ndarray) -> Described:
+        if not len(joints):
+            return Described()
+        body, path = (
+            ndimage.gaussian_filter1d(part, _SMOOTHING, 0, mode="nearest") for part in standardised(joints)
+        )
+        tracks = [(body[:, limb] - body[:, [origin]]).reshape(len(body), -1) for limb, origin in _LIMBS]
+        views = []
+        for track in tracks:
+            views.append([track])
+            for lag in self.lags:
+                views += [_motion(track, lag), [track, *_motion(track, lag)]]
+        views += [_motion(path, lag) for lag in self.lags]
+        # Each view has an axis of its own, so that views get separate words from one vocabulary.
+        width = 3 * tracks[0].shape[1]
+        vectors = np.zeros((len(views), len(body), width + len(views)), np.float32)
+        for number, view in enumerate(views):
+            values = np.hstack(view)
+            vectors[number, :, : values.shape[1]], vectors[number, :, width + number] = values, 1
+        return Described(
+            np.vstack(list(vectors)), in_time(np.tile(_progress(body + path[:, None]), len(views)))
+        )
 
 
 def standardised(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,13 +1,14 @@
 """Histograms of space-time gradients on a dense grid, wherever something moves. After Klaser's HOG3D."""
 
 from collections.abc import Iterable
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field, PositiveInt
 from scipy import ndimage
 
-from evoweight.descriptors.grey import to_grey
-from evoweight.descriptors.local import LocalDescriptors
-from evoweight.descriptors.settings import VideoSettings
+from evoweight.descriptors.descriptor import Described, Descriptor, Effort
+from evoweight.descriptors.pixels import to_grey
 from evoweight.descriptors.streaming import Strongest, blocks
 
 _PHI = (1 + 5**0.5) / 2
@@ -22,24 +23,37 @@ AXES = np.array(
 _BLUR = 1.5
 
 
-def describe(frames: Iterable[np.ndarray], settings: VideoSettings) -> LocalDescriptors:
-    """A descriptor joins 2 x 2 x 2 cells. Past `points` of them, a uniform draw is kept."""
-    (side, duration), rng = settings.cell, np.random.default_rng(0)
-    drawn, before, length = Strongest(settings.points, 8 * len(AXES)), None, 0
-    for block in blocks((ndimage.gaussian_filter(to_grey(frame), _BLUR) for frame in frames), duration, 1):
-        if min(block.shape[1:]) < 2 * side:
-            break
-        cells = cell_histograms(block, side)
-        if before is not None:
-            joined = np.concatenate([_two_by_two(layer) for layer in (before, cells)], axis=2)
-            rows, columns = np.nonzero(joined[..., -1].mean(axis=2) > settings.least_motion)
-            histograms = joined[rows, columns, :, :-1].reshape(len(rows), 8 * len(AXES))
-            vectors = np.sqrt(histograms / histograms.sum(axis=1, keepdims=True), dtype=np.float32)
-            positions = np.column_stack([np.full(len(rows), length), (rows + 1) / len(cells)])
-            drawn.add(rng.random(len(rows)), vectors, positions)
-        before, length = cells, length + len(block) - 2
-    vectors, positions = drawn.kept()
-    return LocalDescriptors(vectors, positions / (max(length, 1), 1))
+class Video(Descriptor):
+    takes, needs, effort = "video", ("av",), Effort(0.15, 0.02, mb_a_thread=150)
+    sentence = "histograms of space-time gradients"
+    encoding = {"words": 400, "grids": (1, 2, 4)}
+
+    kind: Literal["video"] = "video"
+    max_height: PositiveInt | None = 120
+    cell: tuple[Annotated[int, Field(ge=2)], PositiveInt] = (8, 3)
+    least_motion: Annotated[float, Field(ge=0)] = 0.004
+    points: PositiveInt = 50_000
+
+    def describe(self, frames: Iterable[np.ndarray]) -> Described:
+        """A descriptor joins 2 x 2 x 2 cells. Past `points` of them, a uniform draw is kept."""
+        (side, duration), rng = self.cell, np.random.default_rng(0)
+        drawn, before, length = Strongest(self.points, 8 * len(AXES)), None, 0
+        for block in blocks(
+            (ndimage.gaussian_filter(to_grey(frame), _BLUR) for frame in frames), duration, 1
+        ):
+            if min(block.shape[1:]) < 2 * side:
+                break
+            cells = cell_histograms(block, side)
+            if before is not None:
+                joined = np.concatenate([_two_by_two(layer) for layer in (before, cells)], axis=2)
+                rows, columns = np.nonzero(joined[..., -1].mean(axis=2) > self.least_motion)
+                histograms = joined[rows, columns, :, :-1].reshape(len(rows), 8 * len(AXES))
+                vectors = np.sqrt(histograms / histograms.sum(axis=1, keepdims=True), dtype=np.float32)
+                positions = np.column_stack([np.full(len(rows), length), (rows + 1) / len(cells)])
+                drawn.add(rng.random(len(rows)), vectors, positions)
+            before, length = cells, length + len(block) - 2
+        vectors, positions = drawn.kept()
+        return Described(vectors, positions / (max(length, 1), 1))
 
 
 def cell_histograms(block: np.ndarray, side: int) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""Metrics, statistical tests and the scores file."""
+"""Class scores, metrics and statistical tests."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse, special
 
-from evoweight.evaluation.scores_file import Scores
+from evoweight.evaluation.scores import Scores
 
 LEVEL = 0.95
 LEAST_UNITS = 6

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from evoweight.evaluation.scores_file import Scores
+from evoweight.evaluation.scores import Scores
 
 KEY_COLUMNS = ["dataset", "features", "method", "preset", "seed", "fold"]
-BEST_STANDARD, EVOLVED = "best-standard", "evolved"
+BEST_STANDARD, EVOLVED, FUSED = "best-standard", "evolved", "fused"
+POOLED_SVM, NEAREST_NEIGHBOUR = "pooled-svm", "1-nn"
 
 Key = dict[str, str]
+Search = tuple[Key, dict[str, Any]]
+"""With the content of its formula file."""
 
 
 class Result(NamedTuple):
@@ -25,5 +28,5 @@ def with_best_standard(results: Sequence[Result], standard: Collection[str]) -> 
             rivals[result.key["dataset"], result.key["features"], result.key["fold"]].append(result)
     winners = (max(of_fold, key=lambda r: r.scores.learned["validation_f1"]) for of_fold in rivals.values())
     best = [Result(winner.key | {"method": BEST_STANDARD}, winner.scores) for winner in winners]
-    fixed = [result for result in results if result.key["method"] != EVOLVED]
-    return fixed + best + [result for result in results if result.key["method"] == EVOLVED]
+    # The tables list it after the fixed methods and the fusions, and before the searches and the ensembles.
+    return sorted([*results, *best], key=lambda r: bool(r.key["preset"]) and r.key["method"] != FUSED)

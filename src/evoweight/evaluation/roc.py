@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evoweight.evaluation.scores_file import Scores
+from evoweight.evaluation.scores import Scores
 
 # Dense near 0, where good classifiers differ.
 FALSE_RATES = np.linspace(0, 1, 41) ** 2

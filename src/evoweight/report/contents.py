@@ -4,12 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from evoweight.ensembles.settings import FUSED
-from evoweight.evaluation.results import EVOLVED
-from evoweight.storage import Format
-
-REPORT = Format("evoweight-report", 1)
-"""The version of all tables in a folder, kept in its provenance.json."""
+from evoweight.evaluation.results import EVOLVED, FUSED
 
 STORED = (
     *("scores", "formulas", "verdicts", "searches", "generations", "fronts", "confusions", "roc"),
@@ -22,6 +17,7 @@ TYPESET = (
     *("ensemble_auc", "ensemble_wilcoxon", "ensemble_holm", "fusion"),
 )
 PIXEL_FIGURES = ("samples", "words")
+THUMBNAIL_SIDE = 158
 
 CAPTIONS = Path(__file__).with_name("captions")
 PAGE_TEMPLATE = Path(__file__).with_name("page.html")
@@ -52,7 +48,9 @@ def figures_of(results: Iterable[Mapping[str, str]]) -> list[Subject]:
             weighted.add(key["dataset"])
         elif key["method"] != FUSED:
             classifiers.add(key["method"])
-    whole += [Subject("ranks")] * (len(classifiers) > 1) + [Subject("scheme_ranks")] * (len(weighted) > 1)
+    whole += (
+        Subject(kind) for kind, of in (("ranks", classifiers), ("scheme_ranks", weighted)) if len(of) > 1
+    )
     return sorted(set(whole)) + [subject for found in own.values() for subject in dict.fromkeys(found)]
 
 

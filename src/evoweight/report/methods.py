@@ -4,39 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from evoweight.descriptors.settings import NEAREST_NEIGHBOUR, POOLED_SVM
+from evoweight.support.errors import listed
 
 Json = Mapping[str, Any]
 
-_FEATURES = {
-    "phow": "dense SIFT (PHOW; bin sizes {sizes}, step {step})",
-    "dct": "DCT coefficients of {patch} x {patch} patches",
-    "deep": "local features of the pretrained network {network} at {side} x {side} pixels",
-    "ltp": "local ternary patterns (threshold {threshold:g}, mapping {mapping})",
-    "lpq": "local phase quantisation",
-    "descriptors": "local descriptors made elsewhere",
-    "dcsf": "depth cuboid similarity features ({points} interest points at each of the scales {sigmas})",
-    "video": "histograms of space-time gradients",
-    "skeleton": "the pose and motion of each limb (lags of {lags} frames)",
-    "series": "sliding windows of {windows} steps",
-    "audio": "log-mel patches of {bands} bands",
-    "counts": "counts made elsewhere",
-    "table": "the table's columns",
-}
-_REFERENCES = {
-    POOLED_SVM: "the same SVM on the network's pooled feature",
-    NEAREST_NEIGHBOUR: "the nearest training series by Euclidean distance",
-}
 _NORMS = {"l2": "scaled to unit length", "l1": "scaled to a unit sum", "none": "not normalised"}
 
 
 def paragraph(study: Json) -> str:
     sets = study["sets"]
     sentences = _for_each(((s["dataset"], _split(s)) for s in sets), "{names} {was} scored {text}.")
-    sentences += _for_each(((s["dataset"], _features(s)) for s in sets), "{names} {was} described by {text}.")
+    sentences += _for_each(
+        ((s["dataset"], s["described"]) for s in sets), "{names} {was} described by {text}."
+    )
     if any(s["terms"] for s in sets):
         sentences += _scoring(study)
-    references = ((s["dataset"], _REFERENCES[s["reference"]]) for s in sets if s["reference"])
+    references = ((s["dataset"], s["baseline"]) for s in sets if s["baseline"])
     sentences += _for_each(references, "For {names}, the baseline without words was {text}.")
     searches = ((s["dataset"], _search(p, given)) for s in sets for p, given in s["searches"].items())
     sentences += _for_each(searches, "For {names}, {text}.")
@@ -53,49 +36,31 @@ def paragraph(study: Json) -> str:
     return " ".join([*sentences, "Everything that was learned or chosen came from training rows alone."])
 
 
-def _listed(items: Iterable[object]) -> str:
-    *others, last = (f"{item:g}" if isinstance(item, float) else str(item) for item in items)
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def _for_each(texts: Iterable[tuple[str, str]], sentence: str) -> list[str]:
     """One sentence for all data sets that share a text."""
     names: dict[str, dict[str, None]] = defaultdict(dict)
     for name, text in texts:
         names[text][name] = None
     return [
-        sentence.format(names=_listed(n), was="were" if len(n) > 1 else "was", text=t)
+        sentence.format(names=listed(n), was="were" if len(n) > 1 else "was", text=t)
         for t, n in names.items()
     ]
 
 
 def _split(found: Json) -> str:
     if found["folds"] > 1:
-        return f"by stratified {found['folds']}-fold cross-validation" + " over groups" * bool(
-            found["groups"]
-        )
+        kind = f"by stratified {found['folds']}-fold cross-validation"
+        return f"{kind} over groups" if found["groups"] else kind
     return f"on one split of {found['train']} training and {found['test']} test samples"
-
-
-def _features(found: Json) -> str:
-    given = found["settings"]
-    text = _FEATURES.get(given["kind"], given["kind"]).format_map(
-        {key: _listed(value) if isinstance(value, list) else value for key, value in given.items()}
-    )
-    if "words" not in given:
-        return text
-    cells = _listed(f"{rows} x {columns}" for rows, columns in found["grids"])
-    pyramid = f" and counted in {cells} cells" if found["terms"] > given["words"] else ""
-    return f"{text}, quantised by k-means to {given['words']} words{pyramid} ({found['terms']} terms)"
 
 
 def _scoring(study: Json) -> list[str]:
     scoring = study["scoring"]
     return [
         f"Weighted counts were {_NORMS[study['weighting']['normalise']]} and classified by a "
-        f"one-vs-rest linear SVM, with C chosen among {_listed(scoring['c_grid'])} by "
+        f"one-vs-rest linear SVM, with C chosen among {listed(scoring['c_grid'])} by "
         f"{scoring['folds']}-fold cross-validation.",
-        f"The same folds chose the best standard scheme among {_listed(study['schemes'])}.",
+        f"The same folds chose the best standard scheme among {listed(study['schemes'])}.",
     ]
 
 
@@ -112,12 +77,12 @@ def _search(preset: str, given: Json) -> str:
         f"generations, with the {given['folds']}-fold macro-F1 of "
         + ("a low-rank SVM (LLSVM)" if given["fitness"] == "llsvm" else f"a linear SVM (C = {given['c']:g})")
         + " as fitness"
-        + (f", on {_listed(limits)}" if limits else "")
+        + (f", on {listed(limits)}" if limits else "")
     )
 
 
 def _ensembles(preset: str, given: Json) -> str:
     return (
-        f"we trained {_listed(repr(name) for name in given['methods'])} at the {preset} sizes (where they "
+        f"we trained {listed(repr(name) for name in given['methods'])} at the {preset} sizes (where they "
         f"apply: {given['subspaces']} subspaces, {given['epochs']} epochs, {given['trees']} extra trees)"
     )

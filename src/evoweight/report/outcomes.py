@@ -6,12 +6,19 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from evoweight.descriptors.settings import NEAREST_NEIGHBOUR, POOLED_SVM
-from evoweight.ensembles.settings import DEFAULT_ENSEMBLE, FUSED
-from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, KEY_COLUMNS, Result
+from evoweight.evaluation.metrics import measure
+from evoweight.evaluation.results import (
+    BEST_STANDARD,
+    EVOLVED,
+    FUSED,
+    KEY_COLUMNS,
+    NEAREST_NEIGHBOUR,
+    POOLED_SVM,
+    Result,
+)
 from evoweight.evaluation.roc import FALSE_RATES, mean_curve
-from evoweight.evaluation.scores_file import Scores
-from evoweight.metrics import measure
+from evoweight.evaluation.scores import Scores
+from evoweight.methods.members.settings import DEFAULT_ENSEMBLE
 
 Shown = dict[tuple[str, str], dict[tuple[str, str], list[Scores]]]
 """By data set and features, then by method and preset: the scores of each fold. The first method leads."""

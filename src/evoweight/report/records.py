@@ -1,19 +1,33 @@
 """The long tables, one row a record, that all other tables and figures are made from."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pandas as pd
 
-from evoweight.evaluation.pooling import pooled
-from evoweight.evaluation.results import KEY_COLUMNS, Key, Result
-from evoweight.metrics import measure
+from evoweight.evaluation.metrics import measure
+from evoweight.evaluation.results import EVOLVED, FUSED, KEY_COLUMNS, Result, Search
+from evoweight.report import methods, outcomes
+from evoweight.report.stored import chosen_seeds
+from evoweight.report.verdicts import verdicts
 from evoweight.weighting.formula import size_of
 from evoweight.weighting.parser import parse
 
-Search = tuple[Key, dict[str, Any]]
-
 _HISTORY_COLUMNS = ["generation", "evaluations", "best_fitness", "mean_fitness", "mean_size", "best_formula"]
+
+
+def of_results(results: Sequence[Result], found: Sequence[Search]) -> dict[str, pd.DataFrame]:
+    """All the tables that need only scores and searches, by name."""
+    tables = {
+        make.__name__: make(results)
+        for make in (scores, predictions, group_scores, group_predictions, formulas)
+    }
+    tables |= {make.__name__: make(found) for make in (searches, generations, fronts)}
+    shown = outcomes.shown_methods(results, chosen_seeds(tables["formulas"]))
+    curves = {"confusions": outcomes.confusions(shown), "roc": outcomes.roc_curves(shown)}
+    return tables | curves | {"verdicts": verdicts(results, found)}
 
 
 def scores(results: Sequence[Result]) -> pd.DataFrame:
@@ -31,7 +45,7 @@ def predictions(results: Sequence[Result]) -> pd.DataFrame:
 
 def group_scores(results: Sequence[Result]) -> pd.DataFrame:
     """The metrics over whole groups, where every group has one label."""
-    by_group = [Result(key, pooled(s)) for key, s in results if any(s.groups)]
+    by_group = [Result(key, s.by_group()) for key, s in results if any(s.groups)]
     mixed = {key["dataset"] for key, s in by_group if not all(s.truth)}
     pure = scores([result for result in by_group if result.key["dataset"] not in mixed])
     return pure.reindex(columns=[*KEY_COLUMNS, "macro_f1", "accuracy", "auc"])
@@ -40,12 +54,12 @@ def group_scores(results: Sequence[Result]) -> pd.DataFrame:
 def group_predictions(results: Sequence[Result]) -> pd.DataFrame:
     rows = []
     for key, s in (result for result in results if any(result.scores.groups)):
-        whole, hits = pooled(s), s.predicted == s.truth
+        whole, hits = s.by_group(), s.predicted == s.truth
         for group, truth, predicted in zip(whole.groups, whole.truth, whole.predicted, strict=True):
             of_group = hits[s.groups == group]
             rows.append(
                 [
-                    *(key[c] for c in KEY_COLUMNS),
+                    *map(key.get, KEY_COLUMNS),
                     group,
                     len(of_group),
                     of_group.mean(),
@@ -57,9 +71,9 @@ def group_predictions(results: Sequence[Result]) -> pd.DataFrame:
 
 
 def formulas(results: Sequence[Result]) -> pd.DataFrame:
-    return pd.DataFrame(
-        [key | s.learned for key, s in results], columns=[*KEY_COLUMNS, "formula", "c", "validation_f1"]
-    )
+    """Of all but the ensembles."""
+    rows = [key | s.learned for key, s in results if not key["preset"] or key["method"] in (EVOLVED, FUSED)]
+    return pd.DataFrame(rows, columns=[*KEY_COLUMNS, "formula", "c", "validation_f1"])
 
 
 def searches(found: Sequence[Search]) -> pd.DataFrame:
@@ -99,10 +113,9 @@ def weights(curves: Iterable[dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=[*names, "count", "weight"]).round(4)
 
 
-def transfers(rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
-    return pd.DataFrame(
-        rows, columns=["source", "source_features", "preset", "dataset", "features", "fold", "macro_f1"]
-    )
+def transfers(results: Sequence[Result]) -> pd.DataFrame:
+    columns = ["source", "source_features", "preset", "dataset", "features", "fold", "macro_f1"]
+    return scores(results).reindex(columns=columns)
 
 
 def features(sets: Iterable[dict[str, Any]]) -> pd.DataFrame:
@@ -112,3 +125,23 @@ def features(sets: Iterable[dict[str, Any]]) -> pd.DataFrame:
 
 def warnings(found: Iterable[tuple[str, ...]]) -> pd.DataFrame:
     return pd.DataFrame(list(dict.fromkeys(found)), columns=["dataset", "warning"])
+
+
+def about(
+    facts: dict[str, Any], made: list[dict[str, Any]], unfinished: list[tuple[str, str]]
+) -> pd.DataFrame:
+    """`made` is the provenance of each result."""
+    seen = defaultdict(set)
+    for found in made:
+        seen["code", found["stage"]].add(found["code"])
+        for library, version in found["versions"].items():
+            seen["versions", library].add(version)
+    rows = [("methods", "", methods.paragraph(facts)), ("report", "control", facts["control"])]
+    rows += [("unfinished", *note) for note in unfinished]
+    rows += [(*key, ", ".join(sorted(values))) for key, values in seen.items()]
+    rows += [("settings", name, json.dumps(facts[name])) for name in ("weighting", "scoring")]
+    for found in facts["sets"]:
+        own = json.dumps({key: found[key] for key in ("settings", "searches", "ensembles") if found[key]})
+        rows.append(("settings", f"{found['dataset']}, {found['features']}", own))
+        rows.append(("data", found["dataset"], found["digest"]))
+    return pd.DataFrame(list(dict.fromkeys(rows)), columns=["topic", "item", "text"])

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from evoweight.strict import Settings
+from evoweight.support.settings import Settings
 
 Inches = Annotated[float, Field(ge=2.5, le=20)]
 Colour = Annotated[str, Field(pattern="^#[0-9A-Fa-f]{6}$")]
@@ -40,19 +40,12 @@ class Style(Settings):
         return int(inches / self.letter)
 
     @property
-    def shown_format(self) -> str:
-        """The one that goes into the page."""
-        return "png" if "png" in self.formats and "svg" not in self.formats else "svg"
-
-    @property
     def all_formats(self) -> list[str]:
-        return list(dict.fromkeys((*self.formats, self.shown_format)))
+        """That of the page comes first."""
+        shown = "png" if "png" in self.formats and "svg" not in self.formats else "svg"
+        return list(dict.fromkeys((shown, *self.formats)))
 
 
 class ReportSettings(Style):
     hide_samples: bool = False
     transfer: bool = True
-
-    @property
-    def style(self) -> dict[str, object]:
-        return self.model_dump(mode="json", include=set(Style.model_fields))

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from evoweight.csv_text import escape, unescape
-from evoweight.errors import InputError
 from evoweight.evaluation.results import EVOLVED, KEY_COLUMNS
 from evoweight.report.contents import Subject
-from evoweight.storage import write_text
+from evoweight.support.csv_text import escape, unescape
+from evoweight.support.errors import InputError
+from evoweight.support.storage import write_text
 
 SET = ["dataset", "features"]
 RUN = [*SET, "preset"]
@@ -23,8 +23,12 @@ _TEXT_COLUMNS = [
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
+    write_text(path, csv_text(table))
+
+
+def csv_text(table: pd.DataFrame) -> str:
     escaped = table.map(lambda cell: escape(cell) if isinstance(cell, str) else cell).rename(columns=escape)
-    write_text(path, escaped.to_csv(index=False, lineterminator="\n"))
+    return escaped.to_csv(index=False, lineterminator="\n")
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -67,6 +71,10 @@ def chosen_seeds(formulas: pd.DataFrame) -> pd.DataFrame:
     """For each fold and preset, the seed that validated best on training rows. Ties go to the first."""
     evolved = formulas[formulas.method == EVOLVED]
     return evolved.loc[evolved.groupby([*RUN, "fold"], sort=False).validation_f1.idxmax()]
+
+
+def of_first_fold(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table.fold == table.groupby(SET).fold.transform("first")]
 
 
 def method_name(method: str, preset: str) -> str:

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from evoweight.evaluation.bootstrap import LEAST_UNITS, LEVEL, Gain, paired_gain
-from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, Result
-from evoweight.evaluation.scores_file import Scores
-from evoweight.report.records import Search
+from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, Result, Search
+from evoweight.evaluation.scores import Scores
 
 _COLUMNS = ["dataset", "features", "preset", "gain", "low", "high", "units", "fallbacks", "verdict"]
 

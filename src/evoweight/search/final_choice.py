@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from evoweight.classifiers.settings import ScoringSettings
-from evoweight.classifiers.weighted_svm import Tuning
-from evoweight.parallel import thread_map
+from evoweight.methods.solvers.settings import ScoringSettings
+from evoweight.methods.solvers.weighted_svm import Tuning
 from evoweight.search.loo_fitness import Assessment, class_balance, credits
 from evoweight.search.problem import Problem, Record
 from evoweight.search.settings import RobustSettings
+from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Weighting, size_of, weighting_text
 from evoweight.weighting.schemes import resolve
 

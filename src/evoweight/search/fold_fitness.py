@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from evoweight.classifiers.gram import Gram, row_buffer
-from evoweight.classifiers.gram_svm import GramSvm
-from evoweight.classifiers.llsvm import llsvm_scores
-from evoweight.classifiers.primal_svm import RowBlocks, fit_primal
-from evoweight.classifiers.settings import MOST_GRAM_ROWS
-from evoweight.metrics import macro_f1
-from evoweight.samples.folds import Fold, stratified_folds
+from evoweight.data.folds import Fold, stratified_folds
+from evoweight.evaluation.metrics import macro_f1
+from evoweight.methods.solvers.gram import Gram, row_buffer
+from evoweight.methods.solvers.gram_svm import GramSvm
+from evoweight.methods.solvers.llsvm import llsvm_scores
+from evoweight.methods.solvers.primal_svm import RowBlocks, fit_primal
+from evoweight.methods.solvers.settings import MOST_GRAM_ROWS
 from evoweight.search.memo import Memo
 from evoweight.search.pair_table import PairTable
 from evoweight.search.problem import Problem

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from evoweight.classifiers.leave_out import leave_out_scores
+from evoweight.methods.solvers.leave_out import leave_out_scores
 from evoweight.search.blocks import Block, Blocks
 from evoweight.search.problem import Problem
 from evoweight.weighting.formula import Formula, Weighting

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from evoweight.compiled import inlined, kernel
+from evoweight.support.compiled import inlined, kernel
 from evoweight.weighting.formula import Formula, Node
 from evoweight.weighting.operators import PAPER_OPERATORS
 from evoweight.weighting.terminals import PAPER_TERMINALS

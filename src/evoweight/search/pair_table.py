@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from evoweight.classifiers.linear_svm import square_lengths, unit_scale
-from evoweight.compiled import kernel
+from evoweight.methods.solvers.linear_svm import square_lengths, unit_scale
 from evoweight.search import pair_program
+from evoweight.support.compiled import kernel
 from evoweight.weighting.counts import Counts, dense
 from evoweight.weighting.formula import Formula
 

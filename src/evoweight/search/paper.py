@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from deap import tools
 
-from evoweight.errors import InputError
-from evoweight.parallel import thread_map
+from evoweight.data.layout import Layout
 from evoweight.search.fold_fitness import Fitness, FoldFitness
 from evoweight.search.journal import Journal
 from evoweight.search.memo import Memo
 from evoweight.search.problem import Outcome, Problem, Record, Reporter
 from evoweight.search.settings import PaperSettings
 from evoweight.search.trees import Breeder, seeded
-from evoweight.vocabulary.layout import Layout
+from evoweight.support.errors import InputError
+from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Formula
 from evoweight.weighting.operators import PAPER_OPERATORS
 from evoweight.weighting.terminals import PAPER_TERMINALS

@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from evoweight.vocabulary.layout import Layout
+from evoweight.data.layout import Layout
 from evoweight.weighting.counts import Counts
-from evoweight.weighting.formula import Weighting
-from evoweight.weighting.settings import WeightingSettings
-from evoweight.weighting.term_weighting import TermWeighting
+from evoweight.weighting.formula import Weighting, weighting_text
+from evoweight.weighting.weigher import Weigher, WeightingSettings
 
 Record = dict[str, Any]
 Reporter = Callable[[Record], None]
@@ -27,6 +26,11 @@ class Problem:
     layout: Layout
     weighting: WeightingSettings
 
+    @classmethod
+    def of(cls, counts: Counts, labels: np.ndarray, groups: np.ndarray | None, *others: Any) -> "Problem":
+        numbered = None if groups is None else np.unique(groups, return_inverse=True)[1]
+        return cls(counts, np.unique(labels, return_inverse=True)[1], numbered, *others)
+
     @property
     def class_count(self) -> int:
         return int(self.classes.max()) + 1
@@ -36,8 +40,8 @@ class Problem:
         groups = None if self.groups is None else self.groups[rows]
         return replace(self, counts=self.counts[rows], classes=classes, groups=groups)
 
-    def weigher(self, formula: str) -> TermWeighting:
-        return TermWeighting(formula, layout=self.layout, **self.weighting.model_dump())
+    def weigher(self, formula: str) -> Weigher:
+        return Weigher(formula, self.layout, self.weighting)
 
 
 @dataclass(frozen=True)
@@ -49,3 +53,12 @@ class Outcome:
     details: Record
     front: list[Record] = field(default_factory=list)
     """The fittest formula of each size that beats all smaller ones."""
+
+    @property
+    def formula(self) -> str:
+        return weighting_text(self.weighting)
+
+    @property
+    def fallback(self) -> str | None:
+        """The standard scheme that is returned because evolution found nothing better."""
+        return None if self.details.get("evolved", True) else self.details["rival"]

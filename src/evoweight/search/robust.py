@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evoweight.errors import InputError
-from evoweight.parallel import thread_map
-from evoweight.samples.folds import halves, stratified_folds, stratified_subset
+from evoweight.data.folds import halves, stratified_folds, stratified_subset
 from evoweight.search.final_choice import choose
 from evoweight.search.journal import Journal
 from evoweight.search.loo_fitness import Assessment, Candidate, LooFitness, View
@@ -17,6 +15,8 @@ from evoweight.search.problem import Outcome, Problem, Record, Reporter
 from evoweight.search.settings import RobustSettings
 from evoweight.search.trees import seeded
 from evoweight.search.variation import SYMBOLS, Variation
+from evoweight.support.errors import InputError
+from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Formula, nodes_of, size_of, weighting_text
 from evoweight.weighting.schemes import SCHEMES, resolve
 from evoweight.weighting.statistics import SUPERVISED, learn_statistics

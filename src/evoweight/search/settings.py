@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
-from evoweight.classifiers.settings import MOST_GRAM_ROWS, Cost
-from evoweight.errors import InputError, suggest
-from evoweight.strict import Settings, known
+from evoweight.methods.solvers.settings import MOST_GRAM_ROWS, Penalty
+from evoweight.support.cost import Cost, Size
+from evoweight.support.errors import InputError, suggest
+from evoweight.support.settings import Settings, known
 from evoweight.weighting.operators import OPERATORS
 from evoweight.weighting.terminals import TERMINALS
 
@@ -27,11 +28,20 @@ class PaperSettings(Settings):
     initial_depth: Annotated[int, Field(ge=2, le=12)] = 6
     max_depth: Annotated[int, Field(ge=2, le=60)] = 17
     fitness: Literal["svm", "llsvm"] = "svm"
-    c: Cost = 10
+    c: Penalty = 10
     folds: Annotated[int, Field(ge=2)] = 5
     statistics_per_fold: bool = False
     classes: Annotated[int, Field(ge=2)] | None = None
     terms: PositiveInt | None = None
+
+    def share_done(self, record: Mapping[str, Any]) -> float:
+        return (record["generation"] + 1) / (self.generations + 1)
+
+    def cost(self, size: Size) -> Cost:
+        n = size.rows * min(1, (self.classes or size.classes) / size.classes)
+        terms = min(size.columns, self.terms or size.columns)
+        seconds = (n * terms * (n * 1.6e-11 + 4e-9) + 2e-4) * self.population * (self.generations + 1)
+        return Cost(seconds, size.rows * size.columns * 1e-5 + n * terms * 4e-5, n * (n + terms) * 8e-6)
 
 
 class RobustSettings(Settings):
@@ -52,6 +62,15 @@ class RobustSettings(Settings):
     @classmethod
     def _known_symbols(cls, symbols: tuple[str, ...]) -> tuple[str, ...]:
         return known(symbols, [name for name in (*TERMINALS, *OPERATORS) if name not in _ESSENTIAL], "symbol")
+
+    def share_done(self, record: Mapping[str, Any]) -> float:
+        return min(1, record["evaluations"] / self.evaluations)
+
+    def cost(self, size: Size) -> Cost:
+        n, terms = min(size.rows, self.max_rows), size.columns
+        seconds = (self.evaluations + 100) / 820 * (n * terms * (n * 7e-9 + 3e-6) + n**3 * 1.1e-8 + 5)
+        memory = size.rows * terms * 1e-5 + min(n * n * 5e-4, 810) + n * terms * 3e-5
+        return Cost(seconds, memory, n * terms * 4.5e-5 + n * n * 2e-5)
 
 
 SearchSettings = PaperSettings | RobustSettings

@@ -4,10 +4,10 @@ import math
 import random
 from collections.abc import Callable, Iterable
 
+from evoweight.data.layout import Layout
 from evoweight.search.loo_fitness import Candidate, Part
 from evoweight.search.settings import RobustSettings
 from evoweight.search.trees import Breeder
-from evoweight.vocabulary.layout import Layout
 from evoweight.weighting.formula import Formula, Node
 from evoweight.weighting.parser import parse
 from evoweight.weighting.simplify import simplified

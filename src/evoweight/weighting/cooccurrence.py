@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from evoweight.parallel import one_blas_thread
-from evoweight.vocabulary.layout import Layout
+from evoweight.data.layout import Layout
+from evoweight.support.threads import one_blas_thread
 from evoweight.weighting.counts import Counts, dense, row_slices
 
 _MOST_ENTRIES = 20_000_000

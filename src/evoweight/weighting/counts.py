@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evoweight.errors import InputError
+from evoweight.support.errors import InputError
 
 Counts = Any
 """A NumPy array or a SciPy CSR matrix, one row a sample."""

@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple, NoReturn
 
-from evoweight.errors import InputError, suggest
+from evoweight.support.errors import InputError, suggest
 from evoweight.weighting.formula import Formula, Node, Weighting
 from evoweight.weighting.operators import INFIX_PRECEDENCE, OPERATORS, SIGN_PRECEDENCE
 from evoweight.weighting.terminals import PAPER_ALIASES, TERMINALS

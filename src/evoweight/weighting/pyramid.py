@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoweight.vocabulary.layout import Layout
+from evoweight.data.layout import Layout
 
 
 class _Cell(NamedTuple):

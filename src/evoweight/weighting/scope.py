@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from evoweight.vocabulary.layout import Layout
+from evoweight.data.layout import Layout
 from evoweight.weighting.formula import Formula, Node
 from evoweight.weighting.operators import OPERATORS
 from evoweight.weighting.terminals import DERIVED

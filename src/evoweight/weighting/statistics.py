@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri
 
-from evoweight.errors import InputError
-from evoweight.vocabulary.layout import Layout
+from evoweight.data.layout import Layout
+from evoweight.support.errors import InputError
 from evoweight.weighting.cooccurrence import learn_kin, learn_shared_directions
 from evoweight.weighting.counts import Counts, dense, row_slices
 

@@ -4,27 +4,23 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
-from evoweight.classifiers.settings import ScoringSettings
-from evoweight.descriptors.settings import (
-    KINDS,
-    NEAREST_NEIGHBOUR,
-    POOLED_SVM,
-    FeatureSettings,
-    feature_settings,
-)
-from evoweight.ensembles.settings import FUSED, METHODS, Recipe, Sizes, sizes_of
-from evoweight.errors import InputError
-from evoweight.intake.settings import TABLE_IF_SPREADSHEET, DataSettings, TableSettings
+from evoweight.data.settings import TABLE_IF_SPREADSHEET, DataSettings, TableSettings
+from evoweight.descriptors import KINDS
+from evoweight.encoders.channel import Channel
+from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, FUSED, NEAREST_NEIGHBOUR, POOLED_SVM
+from evoweight.methods.members.settings import METHODS, Recipe, Sizes, sizes_of
+from evoweight.methods.solvers.settings import ScoringSettings
 from evoweight.report.settings import ReportSettings
 from evoweight.search.settings import DEFAULT_PRESET, PRESETS, SearchSettings, search_settings
-from evoweight.strict import Settings, known
+from evoweight.support.errors import InputError
+from evoweight.support.settings import Settings, known
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES
-from evoweight.weighting.settings import WeightingSettings
+from evoweight.weighting.weigher import WeightingSettings
 
 # Escalante et al. search Caltech's 102 classes on 11 of them and 3000 terms, but keep all of 20 or fewer.
 _PAPER_CLASSES, _PAPER_TERMS, _FEW_CLASSES = 11, 3000, 20
-_RESERVED_METHODS = {"best-standard", "evolved", POOLED_SVM, NEAREST_NEIGHBOUR, FUSED, *METHODS, *SCHEMES}
+_RESERVED_METHODS = {BEST_STANDARD, EVOLVED, POOLED_SVM, NEAREST_NEIGHBOUR, FUSED, *METHODS, *SCHEMES}
 
 IMPORTED = ("counts", "table")
 """Stand where the name of the features would, for a data set that is one file of rows."""
@@ -113,17 +109,22 @@ class Config(Settings):
     def _check_across_sections(self) -> Self:
         if not (self.datasets or self.tables):
             raise ValueError("datasets: this key is required")
-        for section in (self.datasets, KINDS | self.features, SCHEMES | self.formulas, self.ensembles.custom):
+        for section in (
+            self.datasets,
+            {*KINDS, *self.features},
+            SCHEMES | self.formulas,
+            self.ensembles.custom,
+        ):
             if len({name.casefold() for name in section}) < len(section):
                 raise ValueError(
-                    f"names that differ only in letter case would share files: {', '.join(section)}"
+                    f"names that differ only in letter case would share files: {', '.join(sorted(section))}"
                 )
         for name, given in self.features.items():
             if name in IMPORTED:
                 raise ValueError(f"features.{name}: this name stands for a file of rows; choose another")
             if "images" in given:
                 raise ValueError(f"features.{name}: 'images' belongs to a data set")
-            self.feature_settings(name)
+            self.channel(name)
         for name, text in self.formulas.items():
             if name in self.ensembles.custom or name in _RESERVED_METHODS:
                 raise ValueError(f"formulas.{name}: a built-in method has this name; choose another")
@@ -146,8 +147,9 @@ class Config(Settings):
                 search_settings(preset, getattr(dataset.search, preset), f"datasets.{name}.search.{preset}")
         return self
 
-    def feature_settings(self, name: str) -> FeatureSettings:
-        return feature_settings({"kind": name, **self.features.get(name, {})}, f"features.{name}")
+    def channel(self, name: str, **found: Any) -> Channel:
+        """`found` are the keys that depend on the data."""
+        return Channel.of({"kind": name, **self.features.get(name, {}), **found}, f"features.{name}")
 
     def presets(self, dataset: str) -> tuple[str, ...]:
         return self.datasets[dataset].search.presets or self.search.presets

@@ -1,65 +1,71 @@
 """Where the workflow keeps its files, relative to the working folder."""
 
+import os
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 import xxhash
 
 DOWNLOADS = Path("data/downloads")
 DERIVED = "data/derived"
-JOBS = Path(DERIVED, ".jobs")
 INSPECTIONS = Path(DERIVED, ".inspections")
-INPUT_ERRORS = Path(DERIVED, ".input-errors")
-MARKER = DERIVED + "/.changed"
+RUNS = Path(".snakemake/evoweight-runs")
+RUN_VARIABLE = "EVOWEIGHT_RUN"
+"""It names the folder, under `RUNS`, that holds the descriptions of this run's jobs."""
 
-_FEATURES = DERIVED + "/{dataset}/{features}"
-_FOLD = _FEATURES + "/fold-{fold}"
+_DATASET = DERIVED + "/{dataset}"
+_SET = _DATASET + "/{features}"
+_FOLD = _SET + "/fold-{fold}"
 
-SPLITS = DERIVED + "/{dataset}/splits.json"
-DESCRIPTORS = _FEATURES + "/descriptors/{shard}.h5"
-SHARD_COUNTS = _FEATURES + "/shard-counts/{shard}.h5"
+SPLITS = _DATASET + "/splits.json"
+DESCRIPTORS = _SET + "/{kept}/{shard}.h5"
 VOCABULARY = _FOLD + "/vocabulary.h5"
-COUNTS = _FOLD + "/counts.h5"
+SHARD_COUNTS = _SET + "/shard-counts/{shard}.h5"
 FORMULA = _FOLD + "/search/{preset}/seed-{seed}.json"
-SEARCH_LOG = "logs/search_formula/{dataset}/{features}/fold-{fold}/{preset}-{seed}.log"
-SCHEME_SCORES = _FOLD + "/scores/{method}.h5"
-REFERENCE_SCORES = _FOLD + "/scores/reference/{method}.h5"
-EVOLVED_SCORES = _FOLD + "/scores/evolved/{preset}/seed-{seed}.h5"
+EXPLANATION = _SET + "/explanation.h5"
 
-COLUMNS = _FEATURES + "/columns/{shard}.h5"
-TABLE = DERIVED + "/{dataset}/table.h5"
+FEATURES = _DATASET + "/{channel}.h5"
+COUNTS = _FOLD + "/counts.h5"
 REDUCED = _FOLD + "/reduced/{preset}.h5"
-ENSEMBLE_SCORES = _FEATURES + "/ensembles/{preset}/{method}.h5"
-FUSED_SCORES = _FOLD + "/scores/fused/{preset}.h5"
+TABLE = _DATASET + "/table.h5"
+OF_FEATURES = (COUNTS, REDUCED, TABLE)
 
-EXPLANATION = _FEATURES + "/explanation.h5"
-TRANSFER = _FEATURES + "/transfers/{source}/{source_features}/{preset}.json"
+SCORES = _SET + "/{run}.h5"
+SCHEME_SCORES = _FOLD + "/scores/{method}.h5"
+BASELINE_SCORES = _FOLD + "/scores/reference/{method}.h5"
+PRESET_SCORES = _FOLD + "/scores/{method}/{preset}.h5"
+SEED_SCORES = _FOLD + "/scores/{method}/{preset}/seed-{seed}.h5"
+ENSEMBLE_SCORES = _SET + "/ensembles/{preset}/{method}.h5"
+TRANSFER_SCORES = _SET + "/{method}/{source}/{source_features}/{preset}.h5"
+OF_SCORES = (SCHEME_SCORES, BASELINE_SCORES, PRESET_SCORES, SEED_SCORES, ENSEMBLE_SCORES, TRANSFER_SCORES)
 
 TABLES = "reports/tables"
 FIGURES = "reports/figures"
 SUMMARY = TABLES + "/summary.txt"
-TABLES_RECORD = TABLES + "/provenance.json"
-FIGURES_RECORD = FIGURES + "/provenance.json"
-CONTACT_SHEET = FIGURES + "/samples/{dataset}/{features}"
-CONTACT_RECORD = CONTACT_SHEET + ".json"
 PAGE = "reports/report.html"
-PAGE_RECORD = "reports/provenance.json"
 MODELS = "reports/models"
 MODEL = MODELS + "/{dataset}/{features}/{preset}/{method}.h5"
 
-ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+ID = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
 _LONGEST_ID = 60
 
 
 def safe_id(name: str) -> str:
     """A user's name for something as a path component."""
-    if re.fullmatch(ID_PATTERN, name) and len(name) <= _LONGEST_ID:
+    if re.fullmatch(ID, name) and len(name) <= _LONGEST_ID:
         return name
     readable = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:_LONGEST_ID]
     return f"{readable or 'x'}-{xxhash.xxh3_64_hexdigest(name.encode())[:8]}"
 
 
-def one_of(names: Iterable[str]) -> str:
-    """A wildcard's pattern."""
-    return "|".join(re.escape(safe_id(name)) for name in names)
+def wildcards_in(file: str, patterns: tuple[str, ...]) -> dict[str, str]:
+    """Those of the first pattern that fits."""
+    matches = (
+        re.fullmatch(pattern.replace("{", "(?P<").replace("}", ">[^/]+)"), file) for pattern in patterns
+    )
+    return next(filter(None, matches)).groupdict()
+
+
+def job_file(log: str) -> Path:
+    """The description of the job that writes this log."""
+    return RUNS / os.environ[RUN_VARIABLE] / f"{xxhash.xxh3_128_hexdigest(log.encode())}.json"

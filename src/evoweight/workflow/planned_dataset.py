@@ -1,98 +1,164 @@
-"""A data set as the workflow sees it when it plans: checked, split and cut into shards."""
+"""A data set as the plan sees it: checked, split and cut into shards, with its sets of features."""
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import xxhash
 
-from evoweight.descriptors.settings import POOLED_SVM, FeatureSettings
-from evoweight.errors import InputError, stop_if_any
-from evoweight.intake.survey import Survey, survey
-from evoweight.samples.media import MEDIA
+from evoweight.data.layout import Layout
+from evoweight.data.media.kinds import MEDIA
+from evoweight.data.survey import Survey, survey
+from evoweight.encoders.channel import Channel
+from evoweight.encoders.whole import Whole
+from evoweight.evaluation.results import POOLED_SVM
+from evoweight.support.cost import Size
+from evoweight.support.errors import InputError, stop_if_any
 from evoweight.workflow import paths
 from evoweight.workflow.config import IMPORTED, Config
+from evoweight.workflow.job import Samples
 
 _LARGEST_MEAN_SHARD = 512
 _TEXTURES = ("ltp", "lpq")
-_MOST_IMAGES_SHOWN = 64
-
-Manifest = dict[str, dict[str, Any]]
-"""By a sample's name: its `path`, `part`, `digest` and whether it is `blank`, but no label or split."""
 
 
 def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None) -> Survey:
     """The first features that are named say how to read the data; without any, its files do."""
     settings = config.datasets[name]
-    named = [config.feature_settings(f) for f in settings.features or () if f not in IMPORTED]
+    named = [features for features in settings.features or () if features not in IMPORTED]
 
-    def features_for(medium: str) -> FeatureSettings:
-        usual = config.feature_settings(MEDIA[medium].features)
-        return next((found for found in named if found.takes == medium), usual).prepared(settings.images)
+    def options_for(medium: str) -> dict[str, Any]:
+        channels = (_channel_for(medium, f, name, config) for f in (*named, MEDIA[medium].features))
+        return next(found.descriptor for found in channels if found.descriptor.takes == medium).reading()
 
-    wanted = named[0].takes if named else settings.rows_wanted
-    return survey(settings, features_for, config.inner_folds(name), downloads, memo, wanted)
+    wanted = next(
+        filter(None, (config.channel(features).descriptor.medium_wanted for features in named)), None
+    )
+    return survey(
+        settings, options_for, config.inner_folds(name), downloads, memo, wanted or settings.rows_wanted
+    )
+
+
+def _channel_for(medium: str, features: str, dataset: str, config: Config, **found: Any) -> Channel:
+    keys = type(config.channel(features).descriptor).model_fields
+    offered = {"images": config.datasets[dataset].images, "medium": medium if medium in MEDIA else ""}
+    return config.channel(features, **{key: value for key, value in offered.items() if key in keys}, **found)
 
 
 class PlannedDataset:
     def __init__(self, name: str, config: Config) -> None:
         self.name, self.settings = name, config.datasets[name]
+        memo = paths.INSPECTIONS / f"{paths.safe_id(name)}.json"
         try:
-            self.survey = survey_dataset(
-                name, config, paths.DOWNLOADS, paths.INSPECTIONS / f"{paths.safe_id(name)}.json"
-            )
+            self.survey = survey_dataset(name, config, paths.DOWNLOADS, memo)
             stop_if_any(self.survey.problems)
             kind = self.survey.kind
-            textures = _TEXTURES * bool(self.settings.ensembles and kind == "images")
+            textures = _TEXTURES if self.settings.ensembles and kind == "images" else ()
             names = self.settings.features or (MEDIA[kind].features if kind in MEDIA else kind, *textures)
-            self.features = {features: self._features(features, config) for features in names}
+            self.sets = {paths.safe_id(features): self._set(features, config) for features in names}
         except InputError as error:
             raise InputError(f"data set '{name}': {error}") from None
         self.splits = self.survey.splits
         self.class_count = len(set(self.splits.labels))
-        self.sizes = {sample.name: found.size for sample, found in self.survey.findings.items()}
-        self.parts = [
-            (name, pooled)
-            for name, found in self.features.items()
-            for pooled in (False, True)
-            if not pooled or getattr(found, "reference", None) == POOLED_SVM
-        ]
+        self._samples = {sample.name: (sample.source, seen) for sample, seen in self.survey.findings.items()}
+        self.parts: list[tuple[str, FeatureSet]] = []
         """What a fusion joins: each set of features, and after a network's words its pooled feature."""
-        self.all_features = "+".join("pooled" if pooled else name for name, pooled in self.parts)
-        self.form = next((found.form for found in self.survey.findings.values() if found.form), "")
+        for found in self.sets.values():
+            self.parts.append((found.name, found))
+            if found.baseline == POOLED_SVM:
+                self.parts.append(("pooled", found.whole))
+        self.all_features = "+".join(name for name, _ in self.parts)
 
-    def _features(self, name: str, config: Config) -> FeatureSettings | None:
-        settings = None if name in IMPORTED else config.feature_settings(name)
-        takes = settings.takes if settings else name
-        if takes != self.survey.kind:
-            raise InputError(f"the features '{name}' need {takes}, but this data holds {self.survey.kind}")
-        return settings and settings.prepared(self.settings.images)
+    def _set(self, name: str, config: Config) -> "FeatureSet":
+        kind, example = self.survey.kind, next(iter(self.survey.findings)).source.given
+        channel = None if name in IMPORTED else _channel_for(kind, name, self.name, config)
+        if (takes := channel.descriptor.takes if channel else name) != kind:
+            raise InputError(f"the features '{name}' need {takes}, but this data holds {kind}")
+        if channel:
+            channel.descriptor.reading()
+            channel = _channel_for(kind, name, self.name, config, **channel.descriptor.found_keys(example))
+        return FeatureSet(
+            self, name, channel, "descriptors" if channel and channel.encoder.layout else "columns"
+        )
+
+    def samples(self, names: Iterable[str]) -> Samples:
+        found = {name: self._samples[name] for name in sorted(names)}
+        digest = xxhash.xxh3_128_hexdigest(
+            repr([(name, seen.digest) for name, (_, seen) in found.items()]).encode()
+        )
+        sources = {name: source for name, (source, _) in found.items()}
+        return Samples(sources, [name for name, (_, seen) in found.items() if seen.blank], digest)
+
+    def sizes(self, names: Iterable[str]) -> list[int]:
+        """In pixels, or other values."""
+        return [self._samples[name][1].size for name in names]
 
     @cached_property
-    def manifest(self) -> Manifest:
-        return {
-            sample.name: {"path": str(sample.path), "digest": found.digest, "blank": found.blank}
-            | ({"part": sample.excerpt.part} if sample.excerpt else {})
-            for sample, found in self.survey.findings.items()
-        }
+    def largest(self) -> int:
+        return max(self.sizes(self._samples))
 
     @cached_property
-    def shards(self) -> dict[str, Manifest]:
+    def shards(self) -> dict[str, list[str]]:
         """Cut by a hash of the name, so that a new image changes one shard until the data set has doubled."""
-        count = 2 ** max(0, math.ceil(math.log2(len(self.manifest) / _LARGEST_MEAN_SHARD)))
-        shards: dict[str, Manifest] = defaultdict(dict)
-        for name in sorted(self.manifest):
-            shards[str(xxhash.xxh3_64_intdigest(name.encode()) % count)][name] = self.manifest[name]
+        count = 2 ** max(0, math.ceil(math.log2(len(self._samples) / _LARGEST_MEAN_SHARD)))
+        shards = defaultdict(list)
+        for name in self._samples:
+            shards[str(xxhash.xxh3_64_intdigest(name.encode()) % count)].append(name)
         return dict(sorted(shards.items()))
 
-    def examples(self) -> dict[str, list[dict[str, Any]]]:
-        """1, 2, 4 or 8 evenly spaced samples of each class."""
-        by_class = defaultdict(list)
-        for name, label in zip(self.splits.samples, self.splits.labels, strict=True):
-            by_class[label].append(self.manifest[name])
-        each = next((count for count in (8, 4, 2) if count * len(by_class) <= _MOST_IMAGES_SHOWN), 1)
-        return {
-            label: found[:: max(1, len(found) // each)][:each] for label, found in sorted(by_class.items())
-        }
+
+@dataclass(frozen=True)
+class FeatureSet:
+    """One channel of a data set, and where its files are."""
+
+    dataset: PlannedDataset
+    name: str
+    channel: Any
+    """None for a file of rows."""
+    kept: str
+    """The folder of what is kept of its samples."""
+
+    @property
+    def layout(self) -> Layout | None:
+        return self.channel.encoder.layout if self.channel else self.dataset.survey.layout
+
+    @property
+    def baseline(self) -> str:
+        return self.channel.descriptor.baseline if self.channel and self.layout else ""
+
+    @property
+    def whole(self) -> "FeatureSet":
+        """The same samples without words."""
+        return replace(self, channel=Channel(descriptor=self.channel.descriptor, encoder=Whole()))
+
+    @property
+    def names(self) -> dict[str, str]:
+        """As the report gives them."""
+        return {"dataset": self.dataset.name, "features": self.name}
+
+    @cached_property
+    def ids(self) -> dict[str, str]:
+        return {key: paths.safe_id(name) for key, name in self.names.items()}
+
+    def path(self, pattern: str, **wildcards: Any) -> str:
+        return pattern.format_map(wildcards | self.ids)
+
+    def shard_files(self, pattern: str) -> list[str]:
+        return [self.path(pattern, kept=self.kept, shard=shard) for shard in self.dataset.shards]
+
+    def files(self, fold: str) -> list[str]:
+        """Those that hold its features."""
+        if self.layout:
+            return [self.path(paths.COUNTS, fold=fold)]
+        return self.shard_files(paths.DESCRIPTORS) if self.channel else [self.path(paths.TABLE)]
+
+    def size(self, fold: str) -> Size:
+        dataset = self.dataset
+        columns = self.layout.terms if self.layout else dataset.survey.columns
+        columns = columns or self.channel.descriptor.whole_length(dataset.largest)
+        rows = len(dataset.splits.folds[fold]["train"])
+        return Size(len(dataset.splits.samples), rows, columns, dataset.class_count)

@@ -1,186 +1,185 @@
-"""The jobs that make the report, and the settings of each."""
+"""What the rules of the report ask of the study."""
 
 import csv
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from evoweight.csv_text import unescape
-from evoweight.errors import InputError, stop_if_any
-from evoweight.provenance import content_digest
-from evoweight.report.contents import (
-    CAPTIONS,
-    PAGE_TEMPLATE,
-    REPORT,
-    STORED,
-    Subject,
-    figures_of,
-)
+import xxhash
+
+from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.evaluation.results import Key
+from evoweight.methods.weighted import Weighted
+from evoweight.report.contents import CAPTIONS, PAGE_TEMPLATE, STORED, Subject, figures_of
+from evoweight.report.settings import ReportSettings
+from evoweight.support.cost import Cost
+from evoweight.support.csv_text import unescape
+from evoweight.support.errors import InputError, stop_if_any
+from evoweight.support.formats import REPORT
+from evoweight.support.storage import content_digest
 from evoweight.workflow import paths
-from evoweight.workflow.ensemble_plan import EnsemblePlan, Inputs
-from evoweight.workflow.study import Json, Study, Wildcards, files
-from evoweight.workflow.study_facts import study_facts
+from evoweight.workflow.job import Samples
+from evoweight.workflow.planned_dataset import FeatureSet
+from evoweight.workflow.runs import Runs
+from evoweight.workflow.study import Inputs, Study, Wildcards
 
-_RESULTS = ("baselines", "references", "searches", "ensembles", "fusions")
-_WITHOUT_DATA = (
-    "Drawn from stored tables alone, so the figures that show pixels (samples and words) are skipped."
-)
-_HIDDEN = "Sample names, group ids and the figures that show pixels are left out."
+_ROWS_WITHOUT_WORDS = {"counts": "counts made elsewhere", "table": "the table's columns"}
 
 
-def check_stored_tables(folder: str) -> None:
-    wanted = [Path(folder, "provenance.json"), *(Path(folder, f"{name}.csv") for name in STORED)]
+def _stored_keys(folder: str) -> list[Key]:
+    record, scores = Path(folder, "provenance.json"), Path(folder, "scores.csv")
+    wanted = [record, *(Path(folder, f"{name}.csv") for name in STORED)]
     stop_if_any([f"tables: no such file: {file}" for file in wanted if not file.is_file()][:3])
-    REPORT.read_json(wanted[0])
-    if not _stored_keys(folder):
-        raise InputError(f"tables: {folder}/scores.csv holds no scores")
-
-
-def _stored_keys(folder: str) -> list[Json]:
-    path = Path(folder, "scores.csv")
+    REPORT.read_json(record)
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        with scores.open(encoding="utf-8-sig", newline="") as file:
             rows = csv.DictReader(file, restval="")
-            return [
+            keys = [
                 {n: unescape(row[n]) for n in ("dataset", "features", "method", "preset")} for row in rows
             ]
     except (KeyError, ValueError, csv.Error) as error:
-        raise InputError(f"{path}: not a table as evoweight writes it ({error!r})") from None
+        raise InputError(f"{scores}: not a table as evoweight writes it ({error!r})") from None
+    if not keys:
+        raise InputError(f"tables: {scores} holds no scores")
+    return keys
 
 
 class ReportPlan:
-    def __init__(self, study: Study, ensembles: EnsemblePlan) -> None:
-        self._study, self._ensembles, self._config = study, ensembles, study.config.report
-        self._folder = study.config.tables
-        self.tables = [str(Path(self._folder or paths.TABLES, f"{name}.csv")) for name in STORED]
+    def __init__(self, study: Study, runs: Runs) -> None:
+        self._study, self._runs, self._config = study, runs, study.config
+        self._scores = [*runs.baselines(), *runs.fusions(), *runs.searches(), *runs.ensembles()]
+        self._pictured = [found for found in study.sets if found.dataset.survey.kind == "images"]
+        stored = self._config.tables
+        self._keys = _stored_keys(stored) if stored else list(map(runs.key_of, self._scores))
 
-    def explanations(self) -> list[Wildcards]:
-        return [
-            w for w in self._study.feature_sets() if self._study.config.search.seeds or self._has_patches(w)
-        ]
+    def needs_no_further_search(self) -> bool:
+        """Whether the ensembles have waited for every search that the report shows."""
+        return all(words.dataset.settings.ensembles for words in self._study.word_sets)
 
-    def transfers(self) -> list[Wildcards]:
-        sets = (
-            list(self._study.feature_sets())
-            if self._config.transfer and self._study.config.search.seeds
-            else []
-        )
-        return [
-            {**target, "source": source["dataset"], "source_features": source["features"], "preset": preset}
-            for source in sets
-            for preset in self._study.presets(source)
-            for target in sets
-            if target["dataset"] != source["dataset"]
-        ]
-
-    @cached_property
-    def figures(self) -> list[Subject]:
-        """In the order of the page."""
-        planned = self.table_settings({})
-        keys = (
-            _stored_keys(self._folder)
-            if self._folder
-            else [key for kind in _RESULTS for key in planned[kind]]
-        )
-        pictured = [] if self._config.hide_samples else self._study.pictured()
-        return figures_of(keys) + [
-            Subject(kind, *self._names(w).values())
-            for w in pictured
-            for kind in ("samples", "words")
-            if kind == "samples" or self._has_patches(w)
-        ]
-
-    def files_of(self, subject: Subject) -> list[str]:
-        names = "/".join(map(paths.safe_id, filter(None, (subject.kind, subject.dataset, subject.features))))
-        return self.in_each_format(f"{paths.FIGURES}/{names}" + f"-{subject.preset}" * bool(subject.preset))
-
-    def in_each_format(self, stem: str) -> list[str]:
-        """That of the page comes first."""
-        formats = sorted(self._config.all_formats, key=lambda suffix: suffix != self._config.shown_format)
-        return [f"{stem}.{suffix}" for suffix in formats]
-
-    def numbered(self, *, but: str = "") -> dict[str, Subject]:
-        """By the name under which a job finds a figure's files."""
-        return {f"figure{at}": subject for at, subject in enumerate(self.figures) if subject.kind != but}
-
-    # Input files.
+    # explain, which shows the first fold
 
     def explanation_inputs(self, w: Wildcards) -> Inputs:
-        first, study = {**w, "fold": "0"}, self._study
-        rivals = {preset: study.rivals({**first, "preset": preset}) for preset in study.presets(w)}
-        return rivals | {
-            "rivals": next(iter(rivals.values())),
-            "counts": files(paths.COUNTS, [first]),
-            "vocabulary": files(paths.VOCABULARY, [first] * self._has_patches(w)),
-        }
+        found, fold = self._study.set_of(w), self.first_fold(w)
+        inputs = {"splits": [found.path(paths.SPLITS)]}
+        if found.layout:
+            presets = self._config.presets(found.dataset.name)
+            inputs[f"features/{fold}/words"] = found.files(fold)
+            inputs["rivals/words"] = self._study.rivals(found, fold, presets[0])
+            for preset in presets if self._config.search.seeds else ():
+                inputs[f"evolved/{preset}"] = self._study.rivals(found, fold, preset)
+            if found in self._pictured:
+                inputs["vocabulary"] = [found.path(paths.VOCABULARY, fold=fold)]
+        return inputs
 
-    def transfer_inputs(self, w: Wildcards) -> Inputs:
-        folds = self._study.dataset(w).splits.scored_folds
+    def first_fold(self, w: Wildcards) -> str:
+        return self._study.splits(w).scored_folds[0]
+
+    def names(self, w: Wildcards) -> Key:
+        return self._study.set_of(w).names
+
+    def scored_svm(self, w: Wildcards) -> Weighted:
+        return Weighted(keeps_c=True, weighting=self._config.weighting, scoring=self._config.scoring)
+
+    def pixel_descriptor(self, w: Wildcards) -> PixelDescriptor | None:
+        found = self._study.set_of(w)
+        return found.channel.descriptor if found in self._pictured else None
+
+    def images(self, w: Wildcards) -> Samples:
+        return self._study.dataset(w).samples(
+            self._study.splits(w).samples if self.pixel_descriptor(w) else ()
+        )
+
+    def explanation_cost(self, w: Wildcards) -> Cost:
+        found, descriptor = self._study.set_of(w), self.pixel_descriptor(w)
+        svm = self.scored_svm(w).cost([found.size(self.first_fold(w))]) if found.layout else Cost()
+        images = descriptor.cost([found.dataset.largest] * 72, 0) if descriptor else Cost()
+        return Cost(svm.seconds + images.seconds, svm.mb + images.mb + images.mb_a_thread + 200, 0, 8, True)
+
+    # tabulate
+
+    def results(self, w: Wildcards) -> Inputs:
+        evolved = self._study.word_sets if self._config.search.seeds else []
+        explained = [found for found in self._study.sets if found in evolved or found in self._pictured]
         return {
-            "counts": files(paths.COUNTS, [{**w, "fold": fold} for fold in folds]),
-            "rivals": self._study.rivals({**_source(w), "fold": "0"}),
+            "scores": self._scores,
+            "formulas": self._runs.searches(paths.FORMULA),
+            "explanations": [found.path(paths.EXPLANATION) for found in explained],
+            "transfers": self._runs.transfers(),
         }
 
-    def patch_inputs(self) -> dict[str, str]:
-        return {
-            name: paths.EXPLANATION.format(
-                dataset=paths.safe_id(s.dataset), features=paths.safe_id(s.features)
-            )
-            for name, s in self.numbered().items()
-            if s.kind == "words"
+    def facts(self, w: Wildcards) -> dict[str, Any]:
+        """What the report says of the data and the settings. It names no sample and no folder of data."""
+        config = self._config
+        return config.model_dump(mode="json", include={"weighting", "scoring", "schemes"}) | {
+            "sets": list(map(self._facts_of, self._study.sets)),
+            "seeds": config.search.seeds,
+            "control": config.ensembles.control,
         }
 
-    # Settings.
-
-    def explanation_settings(self, w: Wildcards) -> Json:
-        study = self._study
-        settings = study.svm_settings() | {
-            "names": self._names(w),
-            "presets": study.presets(w) if study.config.search.seeds else [],
-            "inputs": self.explanation_inputs(w),
-        }
-        if not self._has_patches(w):
-            return settings
-        return settings | {
-            "features": study.features(w).model_dump(mode="json"),
-            "samples": study.dataset(w).manifest,
-        }
-
-    def transfer_settings(self, w: Wildcards) -> Json:
-        source = dict(zip(("source", "source_features"), self._names(_source(w)).values(), strict=True))
-        names = source | {"preset": w["preset"]} | self._names(w)
-        return self._study.svm_settings() | {"names": names, "inputs": self.transfer_inputs(w)}
-
-    def table_settings(self, w: Wildcards) -> Json:
-        return self._ensembles.table_settings(w) | {
-            "study": study_facts(self._study, self._ensembles),
-            "hide_samples": self._config.hide_samples,
-            "transfer": self._config.transfer,
+    def _facts_of(self, found: FeatureSet) -> dict[str, Any]:
+        dataset, config, channel = found.dataset, self._config, found.channel
+        splits, kind, first = dataset.splits, dataset.survey.kind, dataset.splits.scored_folds[0]
+        contents = sorted((seen.digest, sample.label) for sample, seen in dataset.survey.findings.items())
+        presets = config.presets(dataset.name) if found.layout and config.search.seeds else ()
+        searches = {p: self._study.search({**found.ids, "fold": first, "preset": p}) for p in presets}
+        methods = {"methods": config.ensembles.chosen(dataset.settings.ensembles)}
+        return found.names | {
+            "medium": kind,
+            "classes": dataset.class_count,
+            "samples": len(splits.samples),
+            "groups": len(set(splits.groups) - {""}),
+            "folds": len(splits.scored_folds),
+            **{side: len(rows) for side, rows in splits.folds[first].items()},
+            "terms": found.layout.terms if found.layout else 0,
+            "described": channel.sentence if channel else _ROWS_WITHOUT_WORDS[kind],
+            "baseline": found.baseline and self._runs.baseline_methods[found.baseline].sentence,
+            "fused": self._runs.is_fused(dataset),
+            "digest": xxhash.xxh3_128_hexdigest(repr(contents).encode()),
+            "settings": channel.flat if channel else {"kind": kind},
+            "searches": {preset: search.model_dump(mode="json") for preset, search in searches.items()},
+            "ensembles": {
+                p: config.ensembles.sizes(p).model_dump() | methods for p, _ in self._runs.ensembles_of(found)
+            },
         }
 
-    def contact_sheet_settings(self, w: Wildcards) -> Json:
-        features, samples = self._study.features(w).descriptor_settings(), self._study.dataset(w).examples()
-        return {"features": features, "samples": samples, "style": self._config.style}
+    def hide_samples(self, w: Wildcards) -> bool:
+        return self._config.report.hide_samples
 
-    def figure_settings(self, _: Wildcards) -> Json:
-        return {
-            "style": self._config.style,
-            "figures": self.figures,
-            "tables": self.tables,
-            "hide_samples": self._config.hide_samples,
-        }
+    def tables_cost(self, w: Wildcards) -> Cost:
+        sizes = {dataset.name: len(dataset.splits.samples) for dataset in self._study.datasets.values()}
+        predictions = sum(sizes.get(key["dataset"], 0) for key in self._keys) / 3
+        return Cost(5 + predictions * 1e-4, 200 + predictions * 2e-3, 0, predictions * 1e-4, is_serial=True)
 
-    def page_settings(self, w: Wildcards) -> Json:
-        notes = [_WITHOUT_DATA] * bool(self._folder) + [_HIDDEN] * self._config.hide_samples
-        texts = content_digest(PAGE_TEMPLATE, *sorted(CAPTIONS.glob("*.rst")))
-        return self.figure_settings(w) | {"notes": notes, "texts": texts}
+    # figures
 
-    def _has_patches(self, w: Wildcards) -> bool:
-        return self._study.dataset(w).survey.kind == "images" and self._study.has_words(w)
+    @cached_property
+    def _figures(self) -> dict[str, Subject]:
+        """By their files' stem, in the order of the page."""
+        subjects = figures_of(self._keys)
+        for found in [] if self._config.report.hide_samples else self._pictured:
+            kinds = ("samples", "words") if found.layout else ("samples",)
+            subjects += (Subject(kind, **found.names) for kind in kinds)
+        return {_stem(subject): subject for subject in subjects}
 
-    def _names(self, w: Wildcards) -> dict[str, str]:
-        named = self._study.named(w, "")
-        return {key: named[key] for key in ("dataset", "features")}
+    def figures(self, w: Wildcards | None = None) -> dict[str, Subject]:
+        return self._figures
+
+    def formats(self) -> list[str]:
+        return self._config.report.all_formats
+
+    def figure_inputs(self, w: Wildcards) -> Inputs:
+        tables = [str(Path(self._config.tables or paths.TABLES, f"{name}.csv")) for name in STORED]
+        shown = [] if self._config.report.hide_samples else self._pictured
+        return {"tables": tables, "pictures": [found.path(paths.EXPLANATION) for found in shown]}
+
+    def style(self, w: Wildcards) -> ReportSettings:
+        return self._config.report
+
+    def texts(self, w: Wildcards) -> str:
+        """A digest of the page's template and of the captions."""
+        return content_digest(PAGE_TEMPLATE, *sorted(CAPTIONS.glob("*.rst")))
 
 
-def _source(w: Wildcards) -> Wildcards:
-    return {"dataset": w["source"], "features": w["source_features"], "preset": w["preset"]}
+def _stem(subject: Subject) -> str:
+    names = "/".join(map(paths.safe_id, filter(None, subject[:3])))
+    return f"{paths.FIGURES}/{names}-{subject.preset}" if subject.preset else f"{paths.FIGURES}/{names}"

@@ -7,9 +7,9 @@ from typing import Any
 
 import yaml
 
-from evoweight.errors import InputError
-from evoweight.samples.demo import BUILTIN
-from evoweight.samples.public import PUBLIC
+from evoweight.data.demo import BUILTIN
+from evoweight.data.public import PUBLIC
+from evoweight.support.errors import InputError
 from evoweight.workflow.config import Config
 
 Json = dict[str, Any]

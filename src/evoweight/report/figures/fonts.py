@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib import font_manager, ft2font
 
-from evoweight.errors import DataWarning, InputError, suggest
+from evoweight.support.errors import DataWarning, InputError, suggest
 
 
 @cache

@@ -8,15 +8,16 @@ import PIL.Image
 from matplotlib.figure import Figure
 from PIL import ImageOps
 
+from evoweight.report.contents import THUMBNAIL_SIDE
 from evoweight.report.figures.labels import distinct
 from evoweight.report.settings import Style
 
-_SIDE, _GAP = 160, 6
+_SIDE, _GAP = THUMBNAIL_SIDE + 2, 6
 _TALLEST = 9.0
 
 
 def strips(images: Mapping[str, Iterable[np.ndarray]], style: Style) -> Figure:
-    """Under each name, a few pictures with values in [0, 1]."""
+    """Under each name, a few pictures of bytes."""
     thumbnails = {name: list(map(_thumbnail, pictures)) for name, pictures in images.items()}
     each, width, pitch = max(1, *map(len, thumbnails.values())), style.width(2), _SIDE + _GAP
 
@@ -46,8 +47,8 @@ def strips(images: Mapping[str, Iterable[np.ndarray]], style: Style) -> Figure:
 
 def _thumbnail(pixels: np.ndarray) -> PIL.Image.Image:
     """With a frame, so that a white image still shows. Small patches keep their square pixels."""
-    picture = PIL.Image.fromarray(np.round(255 * pixels).astype(np.uint8)).convert("RGB")
-    scale = (_SIDE - 2) / max(picture.size)
+    picture = PIL.Image.fromarray(pixels).convert("RGB")
+    scale = THUMBNAIL_SIDE / max(picture.size)
     way = PIL.Image.Resampling.NEAREST if scale > 2 else PIL.Image.Resampling.BICUBIC
     return ImageOps.expand(
         picture.resize([max(1, round(scale * side)) for side in picture.size], way), 1, "grey"

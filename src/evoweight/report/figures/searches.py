@@ -11,7 +11,7 @@ from evoweight.report.contents import Subject
 from evoweight.report.figures.labels import title_of
 from evoweight.report.figures.style import MARKERS, stroke
 from evoweight.report.settings import Style
-from evoweight.report.stored import Stored
+from evoweight.report.stored import Stored, of_first_fold
 
 _MOST_SEEDS_NAMED = 10
 
@@ -30,9 +30,7 @@ def size_against_fitness(stored: Stored, subject: Subject, style: Style) -> Figu
         look = {"marker": MARKERS[number % len(MARKERS)], "ms": 3, "mew": 0.7, "mfc": "white", "lw": 0.8}
         axes.plot(rows["size"], rows.fitness, drawstyle="steps-post", **look, **stroke(style, number))
 
-    return _by_seed(
-        stored.of("fronts", subject).query("fold == '0'"), subject, style, draw, ("Nodes", "Fitness")
-    )
+    return _by_seed(of_first_fold(stored.of("fronts", subject)), subject, style, draw, ("Nodes", "Fitness"))
 
 
 def _by_seed(

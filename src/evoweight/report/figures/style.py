@@ -13,7 +13,7 @@ from matplotlib.text import Text
 
 from evoweight.report.figures.fonts import cover, require_font
 from evoweight.report.settings import Style
-from evoweight.storage import replacing
+from evoweight.support.storage import replacing
 
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (2.2, 2.2)))
 MARKERS = "os^Dv"

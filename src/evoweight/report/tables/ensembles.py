@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from evoweight.descriptors.settings import POOLED_SVM
-from evoweight.ensembles.settings import DEFAULT_ENSEMBLE, FUSED
 from evoweight.evaluation import ranks
-from evoweight.evaluation.results import BEST_STANDARD, EVOLVED
+from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, FUSED, POOLED_SVM
+from evoweight.methods.members.settings import DEFAULT_ENSEMBLE
 from evoweight.report.stored import RUN, Stored
 from evoweight.report.tables.cells import Table, number, with_best
 

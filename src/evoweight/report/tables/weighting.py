@@ -5,7 +5,7 @@ import pandas as pd
 
 from evoweight.evaluation import ranks
 from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, KEY_COLUMNS
-from evoweight.report.stored import RUN, SET, Stored, method_name
+from evoweight.report.stored import RUN, SET, Stored, method_name, of_first_fold
 from evoweight.report.tables.cells import Maths, Table, number, with_best
 from evoweight.weighting.operators import PROTECTION_NOTE
 
@@ -84,9 +84,7 @@ def chosen_formulas(stored: Stored) -> Table:
         f"The outputs of several formulas are joined. {PROTECTION_NOTE}"
     )
     rows = [
-        [r.dataset, r.features, r.preset, Maths(r.formula)]
-        for r in stored.chosen.itertuples()
-        if r.fold == "0"
+        [r.dataset, r.features, r.preset, Maths(r.formula)] for r in of_first_fold(stored.chosen).itertuples()
     ]
     return Table("Chosen formulas", caption, [*RUN, "formula"], rows, 3)
 

@@ -1,0 +1,2 @@
+# Snakemake loads this by itself. A job that a kill cut short is done again without being asked.
+rerun-incomplete: true

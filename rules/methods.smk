@@ -1,0 +1,78 @@
+rule search_formula:
+    """Evolve a formula on a fold's training rows."""
+    input:
+        splits=paths.SPLITS,
+        counts=paths.COUNTS,
+    output:
+        formula=paths.FORMULA,
+    log:
+        "logs/search_formula/{dataset}/{features}/fold-{fold}/{preset}-{seed}.log",
+    benchmark:
+        "logs/search_formula/{dataset}/{features}/fold-{fold}/{preset}-{seed}.tsv"
+    conda:
+        "../envs/evoweight.yaml"
+    threads: engine.threads
+    resources:
+        **RESOURCES,
+    params:
+        key=study.search_key,
+        search=study.search,
+        weighting=study.weighting,
+        seed=lambda w: int(w.seed),
+        cost=study.search_cost,
+        python=engine.python,
+    shell:
+        "{params.python} -m evoweight.workflow.stages search_formula --log {log:q}"
+
+
+rule score:
+    """Fit any method to training rows, and score the test rows."""
+    input:
+        unpack(field(runs.scoring, "inputs")),
+    output:
+        scores=paths.SCORES,
+    log:
+        "logs/score/{dataset}/{features}/{run}.log",
+    benchmark:
+        "logs/score/{dataset}/{features}/{run}.tsv"
+    group:
+        short_jobs
+    conda:
+        "../envs/evoweight.yaml"
+    threads: engine.threads
+    resources:
+        **RESOURCES,
+    params:
+        key=field(runs.scoring, "key"),
+        method=field(runs.scoring, "method"),
+        folds=field(runs.scoring, "folds"),
+        cost=field(runs.scoring, "cost"),
+        python=engine.python,
+    shell:
+        "{params.python} -m evoweight.workflow.stages score --log {log:q}"
+
+
+rule save_model:
+    """Fit any method, and save it as a model."""
+    input:
+        unpack(field(runs.saving, "inputs")),
+    output:
+        model=paths.MODEL,
+    log:
+        "logs/save_model/{dataset}/{features}/{preset}/{method}.log",
+    benchmark:
+        "logs/save_model/{dataset}/{features}/{preset}/{method}.tsv"
+    conda:
+        "../envs/evoweight.yaml"
+    threads: engine.threads
+    resources:
+        **RESOURCES,
+    params:
+        method=field(runs.saving, "method"),
+        fold=study.model_fold,
+        channels=field(runs.saving, "channels"),
+        reading=study.reading,
+        cost=field(runs.saving, "cost"),
+        python=engine.python,
+    shell:
+        "{params.python} -m evoweight.workflow.stages save_model --log {log:q}"

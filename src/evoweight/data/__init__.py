@@ -1,0 +1,1 @@
+"""Reading a data set, checking it and splitting it."""

@@ -1,0 +1,61 @@
+"""Which word, pyramid level and cell each term stands for."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from evoweight.support.errors import InputError
+
+Grids = Annotated[tuple[PositiveInt | tuple[PositiveInt, PositiveInt], ...], Field(min_length=1)]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Terms run by level, then by cell (row by row), then by word."""
+
+    words: int
+    grids: tuple[tuple[int, int], ...] = ((1, 1),)
+    """Rows and columns of each level."""
+
+    @classmethod
+    def of(cls, given: "Layout | Mapping[str, Any] | None", terms: int | None = None) -> "Layout":
+        """From `{"words": 600, "grids": [2, 4]}`. Without a layout, each of the terms is a word."""
+        if isinstance(given, Mapping):
+            if set(given) != {"words", "grids"}:
+                raise InputError(f"layout needs exactly the keys 'words' and 'grids', not {list(given)}")
+            shapes = (np.broadcast_to(grid, 2) for grid in given["grids"])
+            given = cls(int(given["words"]), tuple((int(rows), int(columns)) for rows, columns in shapes))
+        layout = given or cls(terms or 0)
+        if terms is not None and layout.terms != terms:
+            raise InputError(f"the layout describes {layout.terms} terms, but the counts have {terms}")
+        return layout
+
+    @property
+    def cells(self) -> int:
+        return sum(rows * columns for rows, columns in self.grids)
+
+    @property
+    def terms(self) -> int:
+        return self.words * self.cells
+
+    def term_table(self) -> dict[str, np.ndarray]:
+        """The word, level and cell of every term."""
+        sizes = [rows * columns for rows, columns in self.grids]
+        return {
+            "word": np.tile(np.arange(self.words), self.cells),
+            "level": np.repeat(np.arange(len(sizes)), np.multiply(sizes, self.words)),
+            "cell": np.repeat(np.concatenate([np.arange(size) for size in sizes]), self.words),
+        }
+
+    def count(self, words: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """The counts of one sample, from its descriptors' words and positions in [0, 1]."""
+        levels = []
+        for rows, columns in self.grids:
+            column = np.minimum((positions[:, 0] * columns).astype(np.intp), columns - 1)
+            row = np.minimum((positions[:, 1] * rows).astype(np.intp), rows - 1)
+            terms = (row * columns + column) * self.words + words
+            levels.append(np.bincount(terms, minlength=rows * columns * self.words))
+        return np.concatenate(levels).astype(np.int32)

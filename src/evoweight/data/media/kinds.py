@@ -1,0 +1,106 @@
+"""The kinds of sample, each with its reader.
+
+A reader is a module of the medium's name. It has `read(sample, **options)`, whose result a descriptor takes,
+and `inspect(sample, **options) -> Seen`. If an earlier medium shares a suffix, it has `claims(path)` too.
+"""
+
+from collections.abc import Collection
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Literal, NamedTuple, Self
+
+from pydantic import NonNegativeInt, model_validator
+
+from evoweight.support.errors import InputError
+from evoweight.support.settings import Settings
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".pgm", ".ppm", ".pbm")
+ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
+VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
+TEXT_SUFFIXES = (".txt", ".csv", ".tsv")
+FRAME_FOLDER = ("/",)
+
+
+class ImageSettings(Settings):
+    """How an image file's values become one grey or RGB picture."""
+
+    channel: NonNegativeInt | None = None
+    plane: NonNegativeInt | None = None
+    projection: Literal["max", "mean"] | None = None
+    range: tuple[float, float] | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.plane is not None and self.projection:
+            raise ValueError("give either plane or projection")
+        if self.range and self.range[0] >= self.range[1]:
+            raise ValueError("range is [black, white], and black must be the lower")
+        return self
+
+
+class Seen(NamedTuple):
+    """What the check found in one sample."""
+
+    form: str = ""
+    """What should be the same in all samples, such as an image's depth or a series' channels."""
+    blank: bool = False
+    size: int = 0
+    """Pixels, or other values."""
+    note: str = ""
+    """A warning, worded so that it fits every sample with the same fault."""
+    digest: str = ""
+    """Of the file. A reader gives that of the values, if the file holds other samples or a label too."""
+    problem: str = ""
+    """What kept it from being read."""
+
+
+class Medium(NamedTuple):
+    features: str
+    """The default."""
+    formats: tuple[tuple[str, ...], ...]
+    """Suffixes, in sets of which a folder uses one."""
+    options: tuple[str, ...] = ()
+    """The keys of a descriptor that go to the reader."""
+    mixed_forms: str = ""
+    """The warning for samples that differ in form. Without one, they are refused."""
+    is_sequence: bool = True
+
+
+MEDIA = {
+    "images": Medium(
+        "phow", (IMAGE_SUFFIXES,), ("max_height", "images"), "mixed depths are scaled differently, and", False
+    ),
+    "descriptors": Medium("descriptors", (ARRAY_SUFFIXES,), ("packed_bits", "grids"), is_sequence=False),
+    "video": Medium("video", (VIDEO_SUFFIXES, FRAME_FOLDER), ("max_height",), "mixed frame rates"),
+    "audio": Medium("audio", ((".wav",),), (), "mixed sampling rates"),
+    "series": Medium("series", ((*TEXT_SUFFIXES, ".arff"), ARRAY_SUFFIXES)),
+    "skeletons": Medium("skeleton", (TEXT_SUFFIXES, ARRAY_SUFFIXES)),
+    "depth": Medium(
+        "dcsf", ((".bin",), ARRAY_SUFFIXES, FRAME_FOLDER, VIDEO_SUFFIXES), ("max_depth",), "mixed frame sizes"
+    ),
+}
+
+
+def reader_name(medium: str) -> str:
+    return f"evoweight.data.media.{medium}"
+
+
+def reader_of(medium: str) -> ModuleType:
+    return import_module(reader_name(medium))
+
+
+def suffixes_of(media: Collection[str] = MEDIA) -> set[str]:
+    return {suffix for name in media for suffixes in MEDIA[name].formats for suffix in suffixes} - {"/"}
+
+
+def medium_of(path: Path) -> str:
+    """By its suffix and, where several media share that, by its content."""
+    suffix = "/" if path.is_dir() else path.suffix.lower()
+    first, *others = [n for n, m in MEDIA.items() if any(suffix in f for f in m.formats)] or ["images"]
+    for name in others:
+        with suppress(InputError, OSError):  # The check of the file will say what is wrong with it.
+            if reader_of(name).claims(path):
+                return name
+    return first

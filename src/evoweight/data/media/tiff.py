@@ -1,0 +1,87 @@
+"""TIFF files, with their axes taken from their metadata and never from their shape."""
+
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import numpy as np
+import tifffile
+from tifffile import EXTRASAMPLE, PHOTOMETRIC
+
+from evoweight.data.media.planes import Plane, refuse_huge, upright
+from evoweight.support.errors import InputError
+
+SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+
+_ORIENTATION = 274
+_COLOUR_SAMPLES = {PHOTOMETRIC.RGB: 3, PHOTOMETRIC.YCBCR: 3, PHOTOMETRIC.SEPARATED: 4}
+_ONE_SAMPLE = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.PALETTE)
+
+
+def tiff_planes(file: BinaryIO) -> list[Plane]:
+    """Every slice, time point and page, in the file's order. Thumbnails are left out."""
+    with tifffile.TiffFile(file) as tiff:
+        if _lacks_pages(tiff):
+            raise InputError("the file is cut short")
+        found: list[Any] = [series for series in tiff.series if not series.keyframe.is_reduced] or tiff.series
+        for series in found:
+            refuse_huge(series.keyframe.imagelength, series.keyframe.imagewidth, sum(s.size for s in found))
+            if any(page is None for page in series.pages) or _is_cut_short(
+                series.keyframe, tiff.filehandle.size
+            ):
+                raise InputError("the file is cut short")
+        return [plane for series in found for plane in _planes_of(series)]
+
+
+def _lacks_pages(tiff: Any) -> bool:
+    """tifffile only logs a link to a page past the end, and would return a shorter stack."""
+    tiff.filehandle.seek(tiff.pages.next_page_offset)
+    return any(tiff.filehandle.read(tiff.tiff.offsetsize))
+
+
+def _is_cut_short(page: Any, file_size: int) -> bool:
+    return any(
+        start + size > file_size for start, size in zip(page.dataoffsets, page.databytecounts, strict=False)
+    )
+
+
+def _planes_of(series: Any) -> Iterator[Plane]:
+    values, axes, page = series.asarray(maxworkers=1), series.axes, series.keyframe
+    for axis in "CYXS":
+        if axis not in axes:
+            values, axes = values[..., None], axes + axis
+    values = np.moveaxis(values, [axes.index(axis) for axis in "CYXS"], range(-4, 0))
+    orientation = int(page.tags.valueof(_ORIENTATION, 1))
+    for index in np.ndindex(values.shape[:-4]):
+        channels = [_interpreted(upright(samples, orientation), page) for samples in values[index]]
+        yield (
+            channels[0]
+            if len(channels) == 1
+            else Plane(np.dstack([c.values for c in channels]), is_rgb=False)
+        )
+
+
+def _interpreted(samples: np.ndarray, page: Any) -> Plane:
+    kind = page.photometric
+    raw_ycbcr = kind == PHOTOMETRIC.YCBCR and "JPEG" not in page.compression.name
+    if raw_ycbcr or kind not in (*_COLOUR_SAMPLES, *_ONE_SAMPLE):
+        raise InputError(f"its colour space {getattr(kind, 'name', kind)} is not supported; save it as RGB")
+    white = 2**page.bitspersample - 1 if samples.dtype.kind in "bu" else 1
+    colours, alpha = _COLOUR_SAMPLES.get(kind, 1), None
+    if page.extrasamples in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,)):
+        samples, alpha = samples[..., :-1], samples[..., -1:] / np.float32(white)
+        if page.extrasamples[0] == EXTRASAMPLE.ASSOCALPHA:
+            samples = np.minimum(samples / np.maximum(alpha, 1e-6), white).astype(samples.dtype)
+    if kind == PHOTOMETRIC.PALETTE:
+        # The standard says 16 bits an entry, but some programs write 8.
+        palette = page.colormap.T >> 8 if page.colormap.max() > 255 else page.colormap.T
+        return Plane(palette.astype(np.uint8)[samples[..., 0].astype(np.intp)], True, alpha)
+    if page.bitspersample < 8:
+        samples, white = np.round(samples * (255 / white)).astype(np.uint8), 255
+    if kind == PHOTOMETRIC.MINISWHITE:
+        samples = white - samples
+    elif kind == PHOTOMETRIC.SEPARATED and samples.shape[2] == colours:
+        light = (white - samples[..., :3]) * (1 - samples[..., 3:] / white)
+        return Plane(
+            (light if samples.dtype.kind == "f" else light.round()).astype(samples.dtype), True, alpha
+        )
+    return Plane(samples, samples.shape[2] == colours == 3, alpha)

@@ -1,0 +1,32 @@
+"""The samples that a path stands for when a model is to classify them."""
+
+from pathlib import Path
+
+from evoweight.data.folders import files_under, samples_among
+from evoweight.data.media.excerpt import Excerpt
+from evoweight.data.media.kinds import suffixes_of
+from evoweight.data.media.series_archive import is_archive, read_archive
+from evoweight.data.sheets import Columns, read_sheet
+from evoweight.data.tables.spreadsheet import find_table
+from evoweight.support.errors import InputError, stop_if_any
+
+_SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
+
+
+def new_samples(path: Path, medium: str, trained_on_archive: bool, ignored: list[Path]) -> list[Excerpt]:
+    """A file, the files or folders of frames in a folder, a sheet's rows, or an archive's series."""
+    if path.is_dir():
+        if found := samples_among(sorted(files_under(path, ignored)), medium, ignored):
+            return [sample for file in found for sample in _of_file(file, medium, trained_on_archive)]
+        raise InputError(f"{path}: holds no file ending in {', '.join(sorted(suffixes_of([medium])))}")
+    if path.suffix.lower() in _SHEET_SUFFIXES and (table := find_table(path, lambda cells: "path" in cells)):
+        listed = read_sheet(table, Columns(), roles=("path",))
+        stop_if_any(listed.problems)
+        return [sample.source for sample in listed.samples]
+    return _of_file(path, medium, trained_on_archive)
+
+
+def _of_file(path: Path, medium: str, trained_on_archive: bool) -> list[Excerpt]:
+    if medium == "series" and (is_archive(path) or (trained_on_archive and path.suffix in (".txt", ".tsv"))):
+        return [Excerpt(path, row=row) for row in range(len(read_archive(path)))]
+    return [Excerpt(path)]

@@ -1,0 +1,147 @@
+"""The one entry to every layout of data."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from evoweight.data.dataset import Dataset, Sample, side_named
+from evoweight.data.demo import builtin_sheet
+from evoweight.data.folders import read_folders
+from evoweight.data.layout import Layout
+from evoweight.data.media import series_archive
+from evoweight.data.media.kinds import MEDIA, suffixes_of
+from evoweight.data.public import public_path
+from evoweight.data.settings import TABLE_IF_SPREADSHEET, DataSettings
+from evoweight.data.sheets import read_sheet, row_problems
+from evoweight.data.tables.count_files import read_count_file
+from evoweight.data.tables.count_tables import could_be_counts, read_count_table
+from evoweight.data.tables.feature_tables import from_matrix, read_feature_table
+from evoweight.data.tables.imported import ImportedCounts, ImportedRows
+from evoweight.data.tables.spreadsheet import Table, find_table, folded
+from evoweight.support.errors import InputError, some
+
+
+def locate(settings: DataSettings, downloads: Path) -> Path:
+    if settings.builtin:
+        return builtin_sheet(settings.builtin, downloads)
+    if settings.public:
+        return public_path(settings.public, downloads, settings.mirror)
+    return _existing(str(settings.path))
+
+
+def read_data(
+    path: Path, settings: DataSettings, wanted: str | None = None
+) -> tuple[Dataset, ImportedRows | None]:
+    """The samples, and their rows if one file holds them. `wanted` is a medium, "counts" or "table".
+
+    `TABLE_IF_SPREADSHEET` leaves the formats of counts, such as svmlight, to be counts.
+    """
+    try:
+        if archives := series_archive.find(path, None if wanted == TABLE_IF_SPREADSHEET else wanted):
+            return series_archive.read_samples(archives), None
+        if path.is_dir():
+            return read_folders(path, wanted if wanted in MEDIA else None, settings.label_pattern), None
+        imported = read_count_file(path) or _read_spreadsheet(path, settings, wanted)
+        if isinstance(imported, Dataset):
+            return imported, None
+        if settings.labels:
+            table = _table(_existing(settings.labels), settings, labelled=True)
+            for role, place in settings.columns.located(table, "sample", "label", "group", "split").items():
+                _add_column(imported, role, [cells[place] for _, cells in table.rows], table.path)
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be read ({error.strerror})") from None
+    if isinstance(imported, ImportedCounts):
+        imported = from_matrix(imported) if wanted == "table" else _checked_counts(path, imported, settings)
+    return _row_samples(path, imported), imported
+
+
+def _read_spreadsheet(path: Path, settings: DataSettings, wanted: str | None) -> Dataset | ImportedRows:
+    columns = settings.columns
+    # A label given by its place has no header to look for.
+    by_place = columns.label.isdigit() or columns.label.casefold() in ("first", "last")
+    table = None if by_place else _headed_table(path, settings, labelled=settings.labels is None)
+    if table and (table.column(columns.path) is not None or columns.path != "path"):
+        return read_sheet(table, columns)
+    if wanted == "series":
+        return series_archive.read_samples({path: None})
+    if table and (wanted == "counts" or (wanted is None and could_be_counts(table, columns))):
+        return read_count_table(table, columns, settings.decimal)
+    suffixes = tuple(suffixes_of())
+    lists_files = find_table(path, lambda cells: any(cell.endswith(suffixes) for cell in cells))
+    if wanted == "counts" or columns.path != "path" or (wanted != "table" and lists_files):
+        return read_count_table(_table(path, settings, labelled=True), columns, settings.decimal)
+    return read_feature_table(path, settings)
+
+
+def _checked_counts(path: Path, imported: ImportedCounts, settings: DataSettings) -> ImportedCounts:
+    terms = imported.values.shape[1]
+    if imported.terms and len(imported.terms) != terms:
+        raise InputError(f"{path}: {terms} columns of counts, but {len(imported.terms)} 'terms'")
+    imported.layout = Layout.of(settings.layout.model_dump() if settings.layout else imported.layout, terms)
+    imported.form = settings.model_dump(include={"columns", "decimal"})
+    imported.problems += imported.bad_cells()
+    return imported
+
+
+def read_unlabelled_counts(path: Path, settings: DataSettings) -> ImportedCounts:
+    imported = read_count_file(_existing(str(path)))
+    return imported or read_count_table(
+        _table(path, settings, labelled=False), settings.columns, settings.decimal
+    )
+
+
+def _existing(text: str) -> Path:
+    path = Path(text).expanduser()
+    if not path.exists():
+        raise InputError(f"{text}: no such folder or file")
+    return path
+
+
+def _headed_table(path: Path, settings: DataSettings, *, labelled: bool) -> Table | None:
+    label, file = folded(settings.columns.label), folded(settings.columns.path)
+    # The strictest test goes first, so that a title which holds the word "label" is not taken for the header.
+    tests = [
+        lambda cells: label in cells and file in cells,
+        lambda cells: label in cells and sum(map(bool, cells)) > 1,
+        lambda cells: label in cells if labelled else sum(map(bool, cells)) > 2,
+    ]
+    return next(filter(None, (find_table(path, is_header) for is_header in tests)), None)
+
+
+def _table(path: Path, settings: DataSettings, *, labelled: bool) -> Table:
+    if table := _headed_table(path, settings, labelled=labelled):
+        return table
+    raise InputError(
+        f"{path}: found no header row with a column '{settings.columns.label}'. A sample sheet needs "
+        "the columns 'path' and 'label', and a table of counts needs 'label'. If yours have other headers, "
+        "set 'columns.path' and 'columns.label' to them."
+    )
+
+
+def _add_column(imported: ImportedRows, role: str, values: list[str], sheet: Path) -> None:
+    if role == "sample" and list(imported.about_rows.get(role, values)) != values:
+        raise InputError(f"{sheet}: its samples are not those of the counts, in the same order")
+    imported.about_rows[role] = values
+
+
+def _row_samples(path: Path, imported: ImportedRows) -> Dataset:
+    count, about = imported.values.shape[0], imported.about_rows
+    if "label" not in about:
+        raise InputError(
+            f"{path}: it holds no 'labels'. Add them, or set 'labels' to a sheet with a column 'label'."
+        )
+    for role, values in about.items():
+        if len(values) != count:
+            raise InputError(f"{path}: {count} rows of counts, but {len(values)} of '{role}'")
+    samples, problems = [], list(imported.problems)
+    for at, name in enumerate(imported.names):
+        row = {role: values[at] for role, values in about.items()}
+        found = [f"row {imported.row_number(at)}: {problem}" for problem in row_problems(row)]
+        sample = Sample(name, path, row["label"], row.get("group", ""), side_named(row.get("split", "")))
+        samples += [] if found else [replace(sample, row=at)]
+        problems += found
+    if repeated := [name for name, times in Counter(imported.names).items() if times > 1]:
+        problems.append(f"the sample {some(repeated)} has several rows")
+    return Dataset(
+        tuple(samples), tuple(imported.warnings), tuple(f"{path}, {problem}" for problem in problems)
+    )

@@ -1,0 +1,136 @@
+"""A sample sheet: `path` and `label`, and optionally `group`, `split`, `start` and `end`."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from evoweight.data.dataset import Dataset, Sample, side_named
+from evoweight.data.media.excerpt import Excerpt
+from evoweight.data.media.kinds import IMAGE_SUFFIXES
+from evoweight.data.tables.spreadsheet import Table, folded
+from evoweight.support.errors import InputError, suggest
+from evoweight.support.settings import Settings
+
+ID_HEADERS = {"", "id", "sample id", "name", "index", "file", "filename", "document", "unnamed: 0"}
+"""A first column with one of these headers names the samples."""
+
+_OTHER_FRAME_HEADERS = {"start": ("start frame", "first frame"), "end": ("end frame", "last frame")}
+_LIKE_A_GROUP = re.compile(
+    r"\b(patient|subject|donor|animal|mouse|case|slide|participant|batch|site)s?(id)?\b"
+)
+
+
+class Columns(Settings):
+    """The header of the column that holds each thing."""
+
+    path: str = "path"
+    label: str = "label"
+    group: str = "group"
+    split: str = "split"
+    sample: str = "sample"
+    start: str = "start"
+    end: str = "end"
+
+    def located(self, table: Table, *roles: str) -> dict[str, int]:
+        """The places of those that the table has. One that the user has named must be there."""
+        places = {role: table.column(getattr(self, role)) for role in roles}
+        for role, place in places.items():
+            if place is None and (name := getattr(self, role)) != role:
+                raise InputError(
+                    f"{table.path}: 'columns.{role}' is '{name}', but no column is. "
+                    f"{suggest(name, table.header[:50])}"
+                )
+        return {role: place for role, place in places.items() if place is not None}
+
+
+def row_problems(row: dict[str, str]) -> Iterator[str]:
+    yield from (f"'{role}' is empty" for role, cell in row.items() if not cell)
+    if row.get("split") and side_named(row["split"]) is None:
+        yield f"'split' must be train or test, not '{row['split']}'"
+
+
+def read_sheet(
+    table: Table, columns: Columns, roles: tuple[str, ...] = ("path", "label", "group", "split")
+) -> Dataset:
+    places, sheet = columns.located(table, *roles), table.path
+    frames = _FrameColumns(table, columns, places["path"])
+    samples, problems, first_rows = [], [], dict[tuple[str, str], int]()
+    for number, cells in table.rows:
+        row = {role: cells[place] for role, place in places.items()}
+        name = row["path"].replace("\\", "/")
+        found = [*row_problems(row), *filter(None, [table.overflows(cells)])]
+        excerpt = frames.excerpt(sheet.parent / name, cells, found)
+        span = f"[{excerpt.start}-{excerpt.end}]" if excerpt else ""
+        about = (row.get("label", ""), row.get("group", ""), side_named(row.get("split", "")))
+        sample = Sample(name + span, sheet.parent / name, *about, excerpt=excerpt)
+        if name and not os.path.exists(sample.path):  # noqa: PTH110  Unlike Path's, it takes any text.
+            on_windows = re.match(r"[A-Za-z]:/", name)
+            found.append(
+                f"no such file: {name}" + ". Make the path relative to the sheet." * bool(on_windows)
+            )
+        if not found and (first := first_rows.setdefault((os.path.normpath(name), span), number)) != number:
+            found.append(f"{sample.name} is listed in row {first} too")
+        problems += [f"{sheet}, row {number}: {problem}" for problem in found]
+        samples += [] if found else [sample]
+    if not table.rows:
+        raise InputError(f"{sheet}: no rows under the header")
+    warnings = [*unused_column_hints(table, places), *table.warnings]
+    if frames.from_zero:
+        warnings.append(f"{sheet.name}: a start is 0, so frames count from 0 and each end is left out")
+    if "group" not in places and len({sample.path for sample in samples}) < len(samples):
+        warnings.append(
+            f"{sheet.name}: several samples come from one recording, and may land on both sides of a split. "
+            "Give a column 'group'."
+        )
+    return Dataset(tuple(samples), tuple(warnings), tuple(problems))
+
+
+class _FrameColumns:
+    """`start` and `end`. Beside images they are no frames, and are left alone."""
+
+    def __init__(self, table: Table, columns: Columns, path_place: int) -> None:
+        stills = all(cells[path_place].lower().endswith(IMAGE_SUFFIXES) for _, cells in table.rows)
+        self._places = {} if stills else columns.located(table, "start", "end")
+        for role, headers in {} if stills else _OTHER_FRAME_HEADERS.items():
+            for place in map(table.column, headers):
+                self._places |= {} if place is None or role in self._places else {role: place}
+        if len(self._places) == 1:
+            raise InputError(f"{table.path}: frames need both the columns 'start' and 'end'")
+        self.from_zero = bool(self._places) and any(
+            _whole_number(cells[self._places["start"]]) == 0 for _, cells in table.rows
+        )
+
+    def excerpt(self, path: Path, cells: list[str], problems: list[str]) -> Excerpt | None:
+        texts = [cells[self._places[role]] for role in ("start", "end") if self._places]
+        if not any(texts):
+            return None
+        start, end = map(_whole_number, texts)
+        if start is None or end is None or start + self.from_zero > end:
+            problems.append(
+                f"'start' and 'end' must be frame numbers in order, not '{texts[0]}' and '{texts[1]}'"
+            )
+            return None
+        return Excerpt(path, start + self.from_zero, end)
+
+
+def _whole_number(text: str) -> int | None:
+    """1.000 might be a thousand, so it is none."""
+    if not re.fullmatch(r"[0-9]+([.,]0{1,2}|(\.[0-9]+)?[eE]\+?[0-9]{1,2})?", text):
+        return None
+    return int(value) if (value := float(text.replace(",", "."))).is_integer() else None
+
+
+def unused_column_hints(table: Table, places: dict[str, int]) -> Iterator[str]:
+    """A group or split that goes unused changes the scores, so columns that look like one are pointed out."""
+    for place, name in enumerate(table.header):
+        if place not in places.values():
+            for role in ("group", "split"):
+                alike = "mean" in suggest(name, [role]) or (
+                    role == "group" and _LIKE_A_GROUP.search(folded(name))
+                )
+                if alike and role not in places:
+                    yield (
+                        f"{table.path.name}: the column '{name}' is not used as the {role}. "
+                        f"If it gives that, set 'columns.{role}' to it."
+                    )

@@ -1,0 +1,147 @@
+"""The outer split: given in the data, n a class, a fraction, or k folds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, NamedTuple, Self
+
+import numpy as np
+import xxhash
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from evoweight.data.dataset import Sample
+from evoweight.data.folds import Fold, stratified_folds
+from evoweight.support.errors import InputError, some
+from evoweight.support.formats import SPLITS
+from evoweight.support.settings import Settings
+
+_DEFAULT_FOLDS = 5
+ALL_ROWS = "all"
+"""Under k-fold, the further fold that trains on every row and tests on none."""
+
+
+class Rows(NamedTuple):
+    """One side of a fold."""
+
+    samples: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray | None
+
+
+@dataclass(frozen=True)
+class Splits:
+    samples: list[str]
+    labels: list[str]
+    groups: list[str]
+    """Empty texts where the data set has no groups."""
+    folds: dict[str, dict[str, list[int]]]
+    """For each fold, its `train` and `test` rows."""
+
+    @property
+    def scored_folds(self) -> list[str]:
+        return [fold for fold in self.folds if fold != ALL_ROWS]
+
+    @property
+    def model_fold(self) -> str:
+        return ALL_ROWS if ALL_ROWS in self.folds else self.scored_folds[0]
+
+    @property
+    def digest(self) -> str:
+        return xxhash.xxh3_128_hexdigest(repr(self).encode())
+
+    def rows(self, fold: str, side: str) -> Rows:
+        columns = (self.samples, self.labels, self.groups)
+        samples, labels, groups = (np.array(column)[self.folds[fold][side]] for column in columns)
+        return Rows(samples, labels, groups if self.groups[0] else None)
+
+    @classmethod
+    def read(cls, path: Path) -> "Splits":
+        stored = SPLITS.read_json(path)
+        return cls(stored["samples"], stored["labels"], stored["groups"], stored["folds"])
+
+
+class SplitSettings(Settings):
+    folds: Annotated[int, Field(ge=2)] | None = None
+    train_fraction: Annotated[float, Field(gt=0, lt=1)] | None = None
+    train_per_class: PositiveInt | None = None
+    test_per_class: PositiveInt | None = None
+    seed: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(kind is not None for kind in (self.folds, self.train_fraction, self.train_per_class)) > 1:
+            raise ValueError("give only one of folds, train_fraction and train_per_class")
+        if self.test_per_class and not self.train_per_class:
+            raise ValueError("test_per_class needs train_per_class")
+        return self
+
+
+def split_samples(samples: Sequence[Sample], settings: SplitSettings) -> list[Fold]:
+    labels = np.array([sample.label for sample in samples])
+    groups = np.array([sample.group for sample in samples]) if samples[0].group else None
+    if len(set(labels)) < 2:
+        raise InputError(f"there is only one class, '{labels[0]}'; classification needs at least two")
+    if settings.train_fraction or settings.train_per_class:
+        return [_hold_out(labels, groups, settings)]
+    if samples[0].side and not settings.folds:
+        return [_as_given(samples)]
+    k = settings.folds or _DEFAULT_FOLDS
+    _require_sizes(labels, k, f"{k} folds", "split.folds", spare=0)
+    return stratified_folds(labels, groups, k, settings.seed, "split.folds")
+
+
+def _require_sizes(labels: np.ndarray, least: int, purpose: str, key: str, spare: int) -> None:
+    classes, sizes = np.unique(labels, return_counts=True)
+    small = [
+        f"'{label}' has {size}" for label, size in zip(classes, sizes, strict=True) if size < least + spare
+    ]
+    if small:
+        feasible = sizes.min() - spare
+        advice = f"Set '{key}' to {feasible} or less, or add samples." if feasible > 1 else "Add samples."
+        raise InputError(f"too few samples for {purpose}: class {some(small)}. {advice}")
+
+
+def _as_given(samples: Sequence[Sample]) -> Fold:
+    is_train = np.array([sample.side == "train" for sample in samples])
+    if is_train.all() or not is_train.any():
+        raise InputError(f"the given split has no {'test' if is_train.any() else 'training'} samples")
+    train_groups, test_groups = ({s.group for s in samples if s.side == side} for side in ("train", "test"))
+    if shared := sorted((train_groups & test_groups) - {""}):
+        raise InputError(
+            f"the given split puts group {some(shared)} on both sides, which would inflate the scores. "
+            "Move its samples to one side, or set 'split.folds' to split by group."
+        )
+    return np.flatnonzero(is_train), np.flatnonzero(~is_train)
+
+
+def _hold_out(labels: np.ndarray, groups: np.ndarray | None, settings: SplitSettings) -> Fold:
+    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if settings.train_fraction:
+        wanted = np.maximum(1, np.minimum(np.round(sizes * settings.train_fraction), sizes - 1))
+    elif settings.train_per_class:
+        purpose = f"{settings.train_per_class} training samples a class and a test sample"
+        _require_sizes(labels, settings.train_per_class, purpose, "split.train_per_class", spare=1)
+        wanted = np.full(len(sizes), settings.train_per_class)
+    units = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    make_up = np.zeros((units.max() + 1, len(sizes)), np.int32)
+    np.add.at(make_up, (units, classes), 1)
+    order = np.random.default_rng(settings.seed).permutation(len(make_up)).tolist()
+    train = _fill(order, make_up, wanted)
+    test = [unit for unit in order if unit not in train]
+    if settings.test_per_class:
+        test = list(_fill(test, make_up, np.full(len(sizes), settings.test_per_class)))
+    if not train or not test:
+        raise InputError(
+            f"whole groups cannot be split this way: no {'test' if train else 'training'} samples"
+        )
+    return np.flatnonzero(np.isin(units, list(train))), np.flatnonzero(np.isin(units, test))
+
+
+def _fill(order: Sequence[int], make_up: np.ndarray, wanted: np.ndarray) -> set[int]:
+    """Take each unit that brings the class sizes nearer to those wanted."""
+    taken, lacking = set(), wanted.astype(float)
+    for unit in order:
+        if np.square(lacking - make_up[unit]).sum() < np.square(lacking).sum():
+            taken.add(unit)
+            lacking -= make_up[unit]
+    return taken

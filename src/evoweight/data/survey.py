@@ -1,0 +1,162 @@
+"""The check of a data set: everything that is wrong with it, found at once, and its split."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import mode
+from typing import Any
+
+import xxhash
+
+from evoweight.data.checks import duplicate_warnings, spelling_warnings, split_warnings
+from evoweight.data.dataset import Dataset, Sample
+from evoweight.data.folds import stratified_folds
+from evoweight.data.inspection import inspect_samples, names_by, notes_of
+from evoweight.data.layout import Layout
+from evoweight.data.media.kinds import MEDIA, Seen, medium_of
+from evoweight.data.reading import locate, read_data
+from evoweight.data.settings import DataSettings
+from evoweight.data.splits import ALL_ROWS, Splits, split_samples
+from evoweight.support.code_digest import code_digest
+from evoweight.support.errors import InputError, some
+from evoweight.support.formats import SPLITS
+
+
+@dataclass
+class Survey:
+    path: Path
+    kind: str
+    """A medium, "counts" or "table"."""
+    findings: dict[Sample, Seen]
+    """Of the samples that are used, in order."""
+    warnings: list[str]
+    problems: list[str]
+    splits: Splits = field(default_factory=lambda: Splits([], [], [], {}))
+    columns: int = 0
+    layout: Layout | None = None
+    terms: Sequence[str] = ()
+    reading: dict[str, Any] = field(default_factory=dict)
+    """What a model needs to read new samples the same way."""
+
+    def keep(self, wanted: set[Sample], reason: str) -> None:
+        if dropped := [sample.name for sample in self.findings if sample not in wanted]:
+            self.warnings.append(f"{len(dropped)} sample(s) left out as {reason}: {some(dropped, 20)}")
+            self.findings = {sample: found for sample, found in self.findings.items() if sample in wanted}
+
+
+def survey(
+    settings: DataSettings,
+    options_for: Callable[[str], Mapping[str, Any]],
+    inner_folds: Mapping[str, tuple[int, int]],
+    downloads: Path,
+    memo: Path | None,
+    wanted: str | None = None,
+) -> Survey:
+    """`inner_folds` gives the number of folds and their seed, by the key that sets them.
+
+    `options_for` gives the options that a medium is read with.
+    """
+    path = locate(settings, downloads)
+    dataset, imported = read_data(path, settings, wanted)
+    if settings.classes:
+        dataset = dataset.only_classes(settings.classes)
+    pattern = settings.group_pattern
+    dataset = dataset.grouped_by(pattern) if pattern else dataset.by_subject_if_msr()
+    if imported:
+        kind, findings = imported.kind, [imported.seen(sample.row) for sample in dataset.samples]
+    else:
+        kind = wanted if wanted in MEDIA else _commonest_medium(dataset)
+        findings = inspect_samples([s.source for s in dataset.samples], kind, options_for(kind), memo)
+    by_sample = dict(zip(dataset.samples, findings, strict=True))
+    found = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
+    if imported:
+        found.columns, found.layout, found.terms = imported.values.shape[1], imported.layout, imported.terms
+        found.reading = imported.form
+    else:
+        form = "" if MEDIA[kind].mixed_forms else next((seen.form for seen in findings if seen.form), "")
+        found.reading = {"form": form, "archive": any(s.source.row is not None for s in dataset.samples)}
+    if settings.skip_unreadable:
+        found.keep({sample for sample, finding in by_sample.items() if not finding.problem}, "unreadable")
+    found.problems += [finding.problem for finding in found.findings.values() if finding.problem]
+    _check_contents(found, settings)
+    inner_folds = {} if kind == "table" else inner_folds
+    found.splits, problems = _remembered_split(list(found.findings), settings, inner_folds, memo)
+    found.problems += problems
+    duplicates = duplicate_warnings({sample: f.digest for sample, f in found.findings.items()}, found.splits)
+    (found.problems if settings.duplicates == "refuse" else found.warnings).extend(duplicates)
+    found.warnings += [*spelling_warnings(found.findings), *split_warnings(found.splits)]
+    return found
+
+
+def _commonest_medium(dataset: Dataset) -> str:
+    """Of a few samples, so that one damaged file does not decide."""
+    few = dataset.samples[:: len(dataset.samples) // 5 + 1]
+    return mode(["series" if s.source.row is not None else medium_of(s.path) for s in few] or ["images"])
+
+
+def _check_contents(found: Survey, settings: DataSettings) -> None:
+    if settings.duplicates == "drop":
+        first: dict[str, Sample] = {}
+        for sample in sorted(found.findings, key=lambda sample: sample.side == "test"):
+            first.setdefault(found.findings[sample].digest or sample.name, sample)
+        found.keep(set(first.values()), "copies of others")
+    if blank := [sample.name for sample, finding in found.findings.items() if finding.blank]:
+        found.warnings.append(f"{len(blank)} sample(s) are blank: {some(blank, 20)}")
+    by_name = {sample.name: finding for sample, finding in found.findings.items()}
+    found.warnings += notes_of(by_name)
+    if len(forms := names_by("form", by_name)) > 1:
+        mixture = "; ".join(f"{len(names)} of {form} ({some(names, 3)})" for form, names in forms.items())
+        if warning := MEDIA[found.kind].mixed_forms:
+            found.warnings.append(f"{warning} may betray a class: {mixture}")
+        else:
+            found.problems.append(f"the samples' {found.kind} differ in form: {mixture}")
+
+
+def _remembered_split(
+    samples: list[Sample],
+    settings: DataSettings,
+    inner_folds: Mapping[str, tuple[int, int]],
+    memo: Path | None,
+) -> tuple[Splits, list[str]]:
+    """The split, and what makes it or its inner folds infeasible. Only a sound one is remembered."""
+    facts = (
+        [(s.name, s.label, s.group, s.side) for s in samples],
+        settings.split,
+        inner_folds,
+        code_digest(__name__),
+    )
+    recipe, file = xxhash.xxh3_128_hexdigest(repr(facts).encode()), memo and memo.with_suffix(".split")
+    with contextlib.suppress(InputError):
+        if file and SPLITS.read_json(file)["provenance"] == {"recipe": recipe}:
+            return Splits.read(file), []
+    try:
+        splits = _split(samples, settings)
+    except InputError as error:
+        return Splits([], [], [], {}), [str(error)]
+    problems = list(dict.fromkeys(_inner_fold_problems(splits, inner_folds)))
+    if file and not problems:
+        SPLITS.write_json(file, {"recipe": recipe}, vars(splits))
+    return splits, problems
+
+
+def _split(samples: list[Sample], settings: DataSettings) -> Splits:
+    if not samples:
+        raise InputError("no usable samples")
+    folds = {
+        str(number): {"train": train.tolist(), "test": test.tolist()}
+        for number, (train, test) in enumerate(split_samples(samples, settings.split))
+    }
+    if len(folds) > 1:
+        folds[ALL_ROWS] = {"train": list(range(len(samples))), "test": []}
+    return Splits([s.name for s in samples], [s.label for s in samples], [s.group for s in samples], folds)
+
+
+def _inner_fold_problems(splits: Splits, inner_folds: Mapping[str, tuple[int, int]]) -> Iterator[str]:
+    for key, (count, seed) in inner_folds.items():
+        for fold in splits.folds:
+            try:
+                stratified_folds(*splits.rows(fold, "train")[1:], count, seed, key)
+            except InputError as error:
+                yield f"in the training rows of fold {fold}, {error}"
+                break

@@ -1,0 +1,1 @@
+"""Files of rows: spreadsheets, counts and tables of measurements."""

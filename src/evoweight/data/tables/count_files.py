@@ -1,0 +1,133 @@
+"""Counts in NumPy's, MATLAB's, svmlight's and our own files."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from evoweight.data.layout import Layout
+from evoweight.data.media.arrays import first_of, read_arrays
+from evoweight.data.tables.imported import ImportedCounts
+from evoweight.support.errors import InputError
+from evoweight.support.formats import COUNTS
+from evoweight.support.storage import get_csr, get_texts
+
+_MATRIX_NAMES = ("counts", "x", "fea", "features")
+_ROW_NAMES = {
+    "label": ("labels", "label", "y", "gnd"),
+    "group": ("groups", "group"),
+    "split": ("split", "splits"),
+    "sample": ("samples", "sample", "ids"),
+}
+_SVMLIGHT_START = re.compile(rb"(#[^\n]*\n)*[-+\d.\s]+[ \t](qid|\d+):[-+\d.]")
+_SPARSE_ARRAYS = {"csr": sparse.csr_array, "csc": sparse.csc_array}
+
+
+def _texts(values: Any) -> list[str]:
+    """Labels stay text, and a whole number is the same label whatever its type. NaN is no label."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, float):
+            return "" if np.isnan(value) else str(int(value)) if value.is_integer() else str(value)
+        return (value.decode() if isinstance(value, bytes) else str(value)).strip()
+
+    return [text(value) for value in np.ravel(values).tolist()]
+
+
+def _from_arrays(path: Path) -> ImportedCounts:
+    arrays = read_arrays(path)
+    matrix = _matrix(arrays)
+    if matrix is None:
+        raise InputError(f"{path}: no matrix is called 'counts' or 'X'; it holds {', '.join(arrays)}")
+    if np.ndim(matrix) != 2 or matrix.dtype.kind not in "buif":
+        raise InputError(f"{path}: the counts must be a matrix of numbers, one row a sample")
+    found = {role: first_of(arrays, *names) for role, names in _ROW_NAMES.items()}
+    terms = first_of(arrays, "terms", "vocabulary")
+    imported = ImportedCounts(
+        sparse.csr_array(matrix if matrix.dtype != np.float16 else matrix.astype(float)),
+        () if terms is None else _texts(terms),
+        about_rows={role: _texts(values) for role, values in found.items() if values is not None},
+    )
+    if imported.values.shape[0] != len(imported.about_rows.get("label", ())) == imported.values.shape[1]:
+        imported.values = sparse.csr_array(imported.values.T)
+        imported.warnings.append(
+            f"{path.name} has one column a label, so its columns are taken as the samples"
+        )
+    return imported
+
+
+def _matrix(arrays: dict[str, Any]) -> Any:
+    if {"data", "indices", "indptr", "shape"} <= set(arrays):
+        build = _SPARSE_ARRAYS[_texts(arrays.get("format", "csr"))[0]]
+        matrix = build((arrays["data"], arrays["indices"], arrays["indptr"]), shape=tuple(arrays["shape"]))
+        matrix.check_format()
+        return matrix
+    if {"data", "row", "col", "shape"} <= set(arrays):
+        return sparse.coo_array(
+            (arrays["data"], (arrays["row"], arrays["col"])), shape=tuple(arrays["shape"])
+        )
+    matrices = [
+        value
+        for value in arrays.values()
+        if min(getattr(value, "shape", ()), default=0) > 1 and value.ndim == 2
+    ]
+    named = first_of(arrays, *_MATRIX_NAMES)
+    return matrices[0] if named is None and len(matrices) == 1 else named
+
+
+def _from_svmlight(path: Path) -> ImportedCounts:
+    from sklearn.datasets import load_svmlight_file  # Slow to import, and planning never comes here.
+
+    counts, labels, queries = load_svmlight_file(str(path), zero_based=True, query_id=True)
+    first = 0 if (counts.indices == 0).any() else 1
+    about_rows: dict[str, Any] = {"label": _texts(labels)} | (
+        {"group": _texts(queries)} if len(queries) else {}
+    )
+    terms = [str(term) for term in range(first, counts.shape[1])]
+    return ImportedCounts(
+        sparse.csr_array(counts[:, first:]), terms, about_rows=about_rows, lists_only_used_terms=True
+    )
+
+
+def _from_our_file(path: Path) -> ImportedCounts:
+    with COUNTS.open_hdf5(path) as file:
+        columns = {name: get_texts(file, f"samples/{name}") for name in ("name", "label", "group", "split")}
+        counts, terms = get_csr(file["counts"]), get_texts(file, "terms/name").tolist()
+        layout = Layout.of({key: file.attrs[key] for key in ("words", "grids")})
+    used = columns["split"] != "unused"
+    about_rows: dict[str, Any] = {
+        role: values[used].tolist() for role, values in columns.items() if any(values)
+    }
+    about_rows["sample"] = about_rows.pop("name")
+    imported = ImportedCounts(counts[used], terms, about_rows=about_rows, layout=layout)
+    if "test" not in about_rows["split"]:
+        del about_rows["split"]
+        imported.warnings.append(
+            f"the vocabulary of {path.name} has seen the samples that now become test rows"
+        )
+    return imported
+
+
+READERS: dict[str, Callable[[Path], ImportedCounts]] = {
+    **dict.fromkeys((".npz", ".npy", ".mat"), _from_arrays),
+    **dict.fromkeys((".svm", ".svmlight", ".libsvm"), _from_svmlight),
+    **dict.fromkeys((".h5", ".hdf5"), _from_our_file),
+}
+
+
+def read_count_file(path: Path) -> ImportedCounts | None:
+    """None if the file is in none of these formats."""
+    reader = READERS.get(path.suffix.lower())
+    with path.open("rb") as file:
+        # svmlight files often end in .txt or .dat, or in nothing.
+        if reader is None and _SVMLIGHT_START.match(file.read(1 << 16)):
+            reader = _from_svmlight
+    try:
+        return reader(path) if reader else None
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
+        raise InputError(f"{path}: cannot be read as counts ({error})") from None

@@ -1,0 +1,65 @@
+"""Counts in a table: one row a sample, one column a term, and a column of labels."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from evoweight.data.sheets import ID_HEADERS, Columns
+from evoweight.data.tables.imported import ImportedCounts
+from evoweight.data.tables.numbers import MISSING, looks_numeric, number_values
+from evoweight.data.tables.spreadsheet import Table, folded
+from evoweight.support.errors import InputError, some
+
+_MOST_CELLS_NAMED = 20
+
+
+def read_count_table(table: Table, columns: Columns, decimal: str | None) -> ImportedCounts:
+    places = columns.located(table, "sample", "label", "group", "split")
+    if "sample" not in places and folded(table.header[0]) in ID_HEADERS and 0 not in places.values():
+        places["sample"] = 0
+    others = [place for place in range(len(table.header)) if place not in places.values()]
+    terms = [at for at in others if table.header[at] or any(cells[at] for _, cells in table.rows)]
+    if not table.rows or not terms:
+        raise InputError(f"{table.path}: no counts under the header")
+    values = number_values({cells[at] for _, cells in table.rows for at in terms}, table, decimal)
+    matrix = np.array([[values.get(cells[at], 0) for at in terms] for _, cells in table.rows], float)
+    names = [table.header[at] for at in terms]
+    imported = ImportedCounts(
+        sparse.csr_array(matrix),
+        names,
+        about_rows={role: [cells[place] for _, cells in table.rows] for role, place in places.items()},
+        row_numbers=[number for number, _ in table.rows],
+        warnings=list(table.warnings),
+    )
+    texts = [(n, at, cells[at]) for n, cells in table.rows for at in terms if cells[at] not in values]
+    for number, at, text in texts[:_MOST_CELLS_NAMED]:
+        imported.problems.append(f"row {number}, column '{table.header[at]}': '{text}' is not a number")
+    if texts:
+        imported.problems.append(
+            f"with no column '{columns.path}' it is read as counts, but {len(texts)} cells are not numbers. "
+            "If a column holds file names, ids or groups, name it in 'columns'. "
+            "If it is a table of measurements, set 'features' to table."
+        )
+    imported.problems += [
+        f"row {n}: {problem}" for n, cells in table.rows if (problem := table.overflows(cells))
+    ]
+    counters: Any = np.flatnonzero((np.diff(matrix, axis=0) == 1).all(axis=0)) if len(matrix) > 5 else []
+    if len(counters):
+        # In a table sorted by class, such a column would give the labels away.
+        imported.problems.append(
+            f"the column {some([repr(names[at]) for at in counters])} just numbers the rows. "
+            "Set 'columns.sample' to it, or delete it."
+        )
+    return imported
+
+
+def could_be_counts(table: Table, columns: Columns) -> bool:
+    """Unless a column is mostly text or negative. A few such cells are faults, to be refused by cell."""
+    named = columns.located(table, "sample", "label", "group", "split").values()
+    for place in set(range(folded(table.header[0]) in ID_HEADERS, len(table.header))) - set(named):
+        cells = [row[place] for _, row in table.rows[:200] if row[place].casefold() not in MISSING]
+        others = sum(not looks_numeric(cell) or cell.startswith("-") for cell in cells)
+        if others > max(2, len(cells) // 4):
+            return False
+    return True

@@ -1,0 +1,163 @@
+"""A table of measurements: one row a sample, with numbers, categories and missing cells."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evoweight.data.settings import DataSettings
+from evoweight.data.sheets import unused_column_hints
+from evoweight.data.tables.imported import ImportedCounts, ImportedTable
+from evoweight.data.tables.numbers import MISSING, looks_numeric, number_values
+from evoweight.data.tables.spreadsheet import Table, folded
+from evoweight.data.tables.table_shape import has_header, label_place, place_of, read_grid, starts_with_ids
+from evoweight.support.errors import InputError, some
+
+_MOST_CELLS_NAMED = 20
+_LARGEST = 1e150
+
+
+def from_matrix(imported: ImportedCounts) -> ImportedTable:
+    cells = imported.values.toarray().astype(float)
+    problems = [
+        f"row {row + 1}, column {at + 1}: too large" for row, at in np.argwhere(abs(cells) > _LARGEST)
+    ]
+    return ImportedTable(cells, about_rows=imported.about_rows, problems=problems[:_MOST_CELLS_NAMED])
+
+
+def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
+    columns = settings.columns
+    given = {role: name for role, name in columns.model_dump(exclude={"path"}).items() if name != role}
+    table, headed = _table(
+        path, settings.table.header, [name for name in given.values() if not name.isdigit()]
+    )
+    places = {role: place_of(table, name, f"columns.{role}") for role, name in given.items() if name}
+    places |= columns.located(table, *(role for role in ("sample", "group", "split") if role not in given))
+    ignored = {place_of(table, name, "table.ignore") for name in settings.table.ignore}
+    ignored |= {at for at in range(len(table.header)) if not any(cells[at] for _, cells in table.rows)}
+    notes = list(table.warnings)
+    if (
+        not {"sample"} & {*places, *given}
+        and 0 not in {*places.values(), *ignored}
+        and starts_with_ids(table, headed)
+    ):
+        places["sample"] = 0
+        notes.append(
+            f"{path.name}: the first column is taken for ids. If it is data, set 'columns.sample' to ''."
+        )
+    if len(table.header) - len({*places.values(), *ignored}) < 1 + (
+        "label" not in places and not settings.labels
+    ):
+        raise InputError(f"{path}: it needs a label and at least one column of data")
+    if "label" not in places and not settings.labels:
+        places["label"] = label_place(table, {*places.values(), *ignored})
+        if folded(name := table.header[places["label"]]) != "label":
+            notes.append(f"{path.name}: the column '{name}' is taken for the label; 'columns.label' sets it.")
+    used = [at for at in range(len(table.header)) if at not in {*places.values(), *ignored}]
+    texts = {place_of(table, name, "table.categorical") for name in settings.table.categorical}
+    texts |= {at for at in used if _is_text([cells[at] for _, cells in table.rows])}
+    imported = _converted(table, used, texts, settings.decimal, places)
+    imported.problems += _leaks(table, used, texts, imported.values)
+    imported.warnings += [*notes, *unused_column_hints(table, places), *_repeated_ids(imported, path)]
+    imported.form = {"header": table.header, "headed": headed, "used": used, "places": places}
+    imported.form |= {"texts": sorted(texts), "decimal": settings.decimal}
+    return imported
+
+
+def read_like(path: Path, form: dict[str, Any]) -> ImportedTable:
+    """Columns go by header if there is one. Otherwise the label, or all but the data, may be absent."""
+    header, used, places = form["header"], form["used"], form["places"]
+    table, _ = _table(path, form["headed"], [])
+    everything = list(range(len(header)))
+    if form["headed"] and table.header != header:
+        now = {at: table.column(name) for at, name in enumerate(header) if name}
+        if missing := [header[at] for at in used if now.get(at) is None]:
+            raise InputError(f"{path}: lacks the model's column {some(missing)}")
+    else:
+        shapes = (everything, [at for at in everything if at != places.get("label")], used)
+        shape = next((kept for kept in shapes if len(kept) == len(table.header)), None)
+        if shape is None:
+            raise InputError(
+                f"{path}: has {len(table.header)} columns, but the model's table had {len(header)}"
+            )
+        now = {at: place for place, at in enumerate(shape)}
+    moved = {at: place for at, place in now.items() if place is not None}
+    ids = {"sample": moved[places["sample"]]} if places.get("sample") in moved else {}
+    texts = [moved[at] for at in form["texts"] if at in moved]
+    return _converted(table, [moved[at] for at in used], texts, form["decimal"], ids)
+
+
+def _table(path: Path, headed: bool | None, names: Sequence[str]) -> tuple[Table, bool]:
+    rows, table = read_grid(path)
+    headed = has_header(rows, set(map(folded, names))) if headed is None else headed
+    header = rows[0][1] if headed else [str(at + 1) for at in range(len(rows[0][1]))]
+    if len(rows) <= headed:
+        raise InputError(f"{path}: no rows under the header")
+    # With spaces between cells, a short row cannot say which of them it lacks.
+    odd = [n for n, cells in rows if len(cells) < len(header) or any(cells[len(header) :])]
+    if odd and table.separator:
+        raise InputError(
+            f"{path}, row {some(list(map(str, odd)))}: it has not the {len(header)} cells of the first"
+        )
+    body = [(n, cells + [""] * (len(header) - len(cells))) for n, cells in rows[headed:]]
+    return replace(table, header=header, rows=body), headed
+
+
+def _is_text(cells: list[str]) -> bool:
+    present = [cell for cell in cells if cell.casefold() not in MISSING]
+    return sum(map(looks_numeric, present)) < len(present) / 2
+
+
+def _converted(
+    table: Table, used: list[int], texts: Collection[int], decimal: str | None, places: dict[str, int]
+) -> ImportedTable:
+    numeric = [at for at in used if at not in texts]
+    values = number_values({cells[at] for _, cells in table.rows for at in numeric}, table, decimal)
+    values = {text: value for text, value in values.items() if not abs(value) > _LARGEST}
+
+    def value(cell: str, at: int) -> float | str:
+        if at in texts:
+            # "-" may be a category, as beside "+".
+            return "" if cell.casefold() in MISSING - {"-"} else cell
+        return values.get(cell, np.nan)
+
+    kind = float if numeric == used else object
+    faults = [(n, at, cells[at]) for n, cells in table.rows for at in numeric if cells[at] not in values]
+    return ImportedTable(
+        np.array([[value(cells[at], at) for at in used] for _, cells in table.rows], kind),
+        about_rows={role: [cells[place] for _, cells in table.rows] for role, place in places.items()},
+        row_numbers=[number for number, _ in table.rows],
+        problems=[
+            f"row {n}, column '{table.header[at]}': '{text}' is not a number. "
+            "Correct it, or list the column in 'table.categorical'."
+            for n, at, text in faults[:_MOST_CELLS_NAMED]
+        ],
+    )
+
+
+def _leaks(table: Table, used: list[int], texts: Collection[int], cells: np.ndarray) -> list[str]:
+    """Columns that name or number the rows. In a table sorted by class, they would give the labels away."""
+    return [
+        f"the column '{table.header[at]}' just names or numbers the rows. "
+        "Set 'columns.sample' to it, or list it in 'table.ignore'."
+        for at, column in zip(used, cells.T, strict=True)
+        if len(column) > 5
+        and (len(set(column)) > 0.9 * len(column) if at in texts else all(np.diff(column) == 1))
+    ]
+
+
+def _repeated_ids(imported: ImportedTable, path: Path) -> list[str]:
+    """Tells rows of one id apart by their number, and returns a warning."""
+    ids = imported.about_rows.get("sample", [])
+    times = Counter(ids)
+    if len(times) == len(ids):
+        return []
+    imported.about_rows["sample"] = [
+        name if times[name] == 1 else f"{name} (row {imported.row_number(at)})" for at, name in enumerate(ids)
+    ]
+    repeated = some([name for name, count in times.items() if count > 1])
+    hint = f"{path.name}: the id {repeated} repeats. To keep its rows together, set 'columns.group'."
+    return [] if "group" in imported.about_rows else [hint]

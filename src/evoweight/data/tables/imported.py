@@ -1,0 +1,75 @@
+"""A file of many samples, with whatever it says of its rows and columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+import xxhash
+
+from evoweight.data.layout import Layout
+from evoweight.data.media.kinds import Seen
+
+_MOST_CELLS_NAMED = 20
+_MISSING = "the count is missing. If these are measurements and not counts, use the features 'table'"
+
+
+@dataclass
+class ImportedRows:
+    kind: ClassVar[str]
+    values: Any
+    terms: Sequence[str] = ()
+    """The names of the counts' columns, if the file has them."""
+    layout: Layout | None = None
+    form: dict[str, Any] = field(default_factory=dict)
+    """What a model needs to read another file the same way."""
+    about_rows: dict[str, Sequence[str]] = field(default_factory=dict)
+    """Any of `sample`, `label`, `group` and `split`."""
+    row_numbers: Sequence[int] = ()
+    """Where the rows stand in the file, if not at 1, 2, 3 and so on."""
+    problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def row_number(self, row: int) -> int:
+        return self.row_numbers[row] if self.row_numbers else row + 1
+
+    @property
+    def names(self) -> Sequence[str]:
+        return self.about_rows.get("sample") or [str(row + 1) for row in range(self.values.shape[0])]
+
+    def seen(self, row: int) -> Seen:
+        raise NotImplementedError
+
+
+class ImportedTable(ImportedRows):
+    """The values are floats, or objects if some are text. A gap is NaN, or an empty text."""
+
+    kind = "table"
+
+    def seen(self, row: int) -> Seen:
+        cells = self.values[row].tolist()
+        digest = xxhash.xxh3_128_hexdigest(repr(cells).encode())
+        return Seen(digest=digest, blank=all(cell == "" or cell != cell for cell in cells))
+
+
+@dataclass
+class ImportedCounts(ImportedRows):
+    kind = "counts"
+    lists_only_used_terms: bool = False
+
+    def seen(self, row: int) -> Seen:
+        stretch = slice(*self.values.indptr[row : row + 2])
+        counts, terms = self.values.data[stretch].astype(float), self.values.indices[stretch].astype(np.int64)
+        digest = xxhash.xxh3_128_hexdigest(counts[counts != 0].tobytes() + terms[counts != 0].tobytes())
+        return Seen(digest=digest, blank=not counts.any())
+
+    def bad_cells(self) -> list[str]:
+        places = np.flatnonzero(~(np.isfinite(self.values.data) & (self.values.data >= 0)))
+        found = []
+        for place in places[:_MOST_CELLS_NAMED]:
+            row, column = np.searchsorted(self.values.indptr, place, "right") - 1, self.values.indices[place]
+            name, value = f"'{self.terms[column]}'" if self.terms else column + 1, self.values.data[place]
+            problem = _MISSING if np.isnan(value) else f"{value:g} is not a count"
+            found.append(f"row {self.row_number(int(row))}, column {name}: {problem}")
+        more = len(places) - len(found)
+        return [*found, f"and {more} more such cells"] if more else found

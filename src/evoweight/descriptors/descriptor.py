@@ -1,0 +1,110 @@
+"""What every descriptor is: a sample in, and local vectors with positions, or one vector, out."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from pkgutil import resolve_name
+from typing import Annotated, Any, ClassVar, NamedTuple
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from evoweight.data.media.kinds import MEDIA, reader_name, reader_of
+from evoweight.support.cost import Cost
+from evoweight.support.errors import InputError
+from evoweight.support.settings import Kind
+
+Sizes = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
+
+
+class Described(NamedTuple):
+    vectors: np.ndarray = np.empty((0, 0), np.float32)
+    """(descriptors, dimensions), uint8 or float."""
+    positions: np.ndarray = np.empty((0, 2))
+    """(descriptors, 2): x and y, each as a fraction of the sample's extent. In a sequence, x is time."""
+    whole: np.ndarray | None = None
+    """One vector for the whole sample or, for a series, its (steps, channels)."""
+
+
+class Effort(NamedTuple):
+    seconds_a_million: float = 0.25
+    """Of pixels or other values."""
+    seconds_a_sample: float = 0.002
+    kept_mb: float = 8e-4
+    """For each descriptor of `sample_per_image`."""
+    mb: float = 50
+    mb_a_thread: float = 0
+    """Where it does not grow with the sample."""
+
+
+class Descriptor(Kind):
+    """A subclass has its keys of the config as fields, and gives `takes`, `sentence` and `describe`."""
+
+    package = "evoweight.descriptors"
+    takes: ClassVar[str]
+    """The medium that it describes."""
+    sentence: ClassVar[str]
+    """For the methods paragraph. Its keys in braces are filled in."""
+    encoding: ClassVar[Mapping[str, Any]] = {"encoder": "whole"}
+    """The defaults of its encoder."""
+    effort: ClassVar[Effort] = Effort()
+    costly: ClassVar[bool] = False
+    """Costly descriptors are stored whole. The others are computed again for counting."""
+    baseline: ClassVar[str] = ""
+    """A method on `Described.whole` that is scored beside the words."""
+    needs: ClassVar[tuple[str, ...]] = ()
+    """Modules from the extra of the kind's name."""
+
+    @classmethod
+    def named(cls, kind: str, where: str = "kind") -> Any:
+        return resolve_name(f"{cls.package}.own:Own") if ":" in kind else super().named(kind, where)
+
+    @property
+    def medium_wanted(self) -> str:
+        """How the data is to be read. Empty leaves that to its files."""
+        return self.takes
+
+    def describe(self, decoded: Any) -> Described:
+        raise NotImplementedError
+
+    def extract(self, sample: Any) -> Described:
+        """From a file or an array."""
+        return self.describe(self.decode(sample))
+
+    def decode(self, sample: Any) -> Any:
+        return reader_of(self.takes).read(sample, **self.reading())
+
+    def reading(self) -> dict[str, Any]:
+        """The options of the medium's reader. Every use starts here, so a missing extra is named here."""
+        if missing := [name for name in self.needs if name not in sys.modules and not find_spec(name)]:
+            raise InputError(
+                f"the features '{self.kind}' need {' and '.join(missing)}. "
+                f"In evoweight's folder, run: pip install '.[{self.kind}]'"
+            )
+        return {key: getattr(self, key) for key in MEDIA[self.takes].options}
+
+    def found_keys(self, example: Any) -> dict[str, Any]:
+        """The keys that follow from this machine, or from an example of the data."""
+        return {}
+
+    def admit(self, allowed: Sequence[str]) -> None:
+        """Called when a model file asks for this descriptor, with the modules that the user has allowed."""
+
+    @property
+    def code(self) -> list[str]:
+        return [*super().code, reader_name(self.takes)]
+
+    def whole_length(self, size: int) -> int:
+        """About how many values `Described.whole` has, for a sample of this many."""
+        return 600
+
+    def cost(self, sizes: Sequence[int], kept: int) -> Cost:
+        """Of samples with this many pixels or values, of each of which `kept` descriptors are stored."""
+        effort = self.effort
+        seconds = sum(sizes) / 1e6 * effort.seconds_a_million + len(sizes) * effort.seconds_a_sample
+        working = effort.mb_a_thread or max(sizes) * 2e-4
+        return Cost(seconds, effort.mb, working, len(sizes) * max(kept, 10) * effort.kept_mb)
+
+
+def in_time(fractions: np.ndarray) -> np.ndarray:
+    return np.column_stack([fractions, np.zeros(len(fractions))])

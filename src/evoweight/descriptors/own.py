@@ -1,0 +1,136 @@
+"""A user's function as a descriptor. Its kind is `module:function`. See docs/own-descriptor.md."""
+
+import traceback
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from evoweight.data.layout import Grids
+from evoweight.data.media.excerpt import name_of
+from evoweight.data.media.kinds import MEDIA
+from evoweight.descriptors.descriptor import Described, Effort
+from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.support.code_digest import code_digest
+from evoweight.support.errors import DataWarning, InputError
+
+_AS_ONE_ARRAY: dict[str, Callable[[Any], np.ndarray]] = {
+    "video": lambda frames: np.array(list(frames)),
+    "depth": lambda depth: np.array(list(depth.frames)),
+    "descriptors": lambda stored: stored[0],
+}
+
+
+class Own(PixelDescriptor):
+    # Nothing is known of the function's speed, so it is called only once for each sample.
+    sees_colour, costly, effort = True, True, Effort(1, 0.05, 4e-3, 500)
+    sentence = "the function {kind}"
+
+    kind: Annotated[str, Field(pattern=r"^\w+(\.\w+)*:\w+$")]
+    max_depth: PositiveFloat | None = None
+    packed_bits: bool | None = None
+    grids: ClassVar[Grids] = (1,)
+    """For the reader of arrays, which then asks for no positions."""
+    medium: Literal["", *MEDIA] = ""  # type: ignore[valid-type]
+    # Planning finds these, and the medium if it is not given. A model keeps them.
+    local: bool = True
+    width: PositiveInt | None = None
+    source: str = ""
+
+    @property
+    def takes(self) -> str:  # type: ignore[override]
+        return self.medium or "images"
+
+    @property
+    def medium_wanted(self) -> str:
+        return self.medium
+
+    @property
+    def encoding(self) -> Mapping[str, Any]:  # type: ignore[override]
+        return {"words": 200, "grids": (1, 2)} if self.local else {"encoder": "whole"}
+
+    def extract(self, sample: Any) -> Described:
+        found = self._result(sample)
+        local, width = _form(found)
+        if local != self.local:
+            wanted = "(vectors, positions)" if self.local else "one vector"
+            raise InputError(f"{name_of(sample)}: {self.kind} must return {wanted} for every sample")
+        if width and self.width and width != self.width:
+            raise InputError(f"{name_of(sample)}: {self.kind} gave {width} values, but {self.width} before")
+        return found
+
+    def whole_length(self, size: int) -> int:
+        return self.width or size
+
+    def found_keys(self, example: Any) -> dict[str, Any]:
+        local, width = _form(self._result(example))
+        return {"local": local, "width": width, "source": self._source()}
+
+    def admit(self, allowed: Sequence[str]) -> None:
+        module = self.kind.partition(":")[0]
+        if module not in allowed:
+            raise InputError(
+                f"it needs the function {self.kind}, and importing that runs its code. If you trust it, "
+                f"add --allow {module}, or in Python allow=['{module}']."
+            )
+        self._function()
+        if self._source() != self.source:
+            message = f"{module} has changed since the model was trained, so the predictions may be wrong"
+            warnings.warn(message, DataWarning, stacklevel=2)
+
+    def _function(self) -> Callable[[Any], Any]:
+        try:
+            return resolve_name(self.kind)
+        except Exception as error:  # Importing runs the user's code.
+            raise InputError(f"{self.kind} cannot be imported ({error!r})") from None
+
+    def _source(self) -> str:
+        module = self.kind.partition(":")[0]
+        top = find_spec(module.partition(".")[0])
+        assert top is not None
+        folder = next(iter(top.submodule_search_locations or [str(top.origin)]))
+        return code_digest(module, root=Path(folder).parent)
+
+    def _result(self, sample: Any) -> Described:
+        function, decoded = self._function(), self.decode(sample)
+        given = _AS_ONE_ARRAY[self.medium](decoded) if self.medium in _AS_ONE_ARRAY else decoded
+        try:
+            return _checked(function(given))
+        except InputError as error:
+            raise InputError(f"{name_of(sample)}: {self.kind} {error}") from None
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            where = f"{frames[1].filename}, line {frames[1].lineno}" if frames[1:] else "its call"
+            raise InputError(f"{name_of(sample)}: {self.kind} failed in {where}: {error!r}") from None
+
+
+def _form(found: Described) -> tuple[bool, int | None]:
+    """Whether it is local, and the length of its vectors if it has any."""
+    if found.whole is not None:
+        return False, len(found.whole)
+    return True, found.vectors.shape[1] if len(found.vectors) else None
+
+
+def _checked(result: Any) -> Described:
+    is_local = isinstance(result, tuple) and len(result) == 2 and np.ndim(result[0]) > 0
+    values = np.asarray(result[0] if is_local else result, float)
+    if is_local and not values.size:
+        return Described()
+    if values.ndim != 1 + is_local or not values.size:
+        raise InputError(f"must return one vector, or (vectors, positions), not the shape {values.shape}")
+    if not (abs(values) < 1e15).all():
+        raise InputError("returned a value that is NaN, infinite or over 1e15")
+    if not is_local:
+        return Described(whole=values)
+    positions = np.asarray(result[1], float)
+    if positions.shape not in ((len(values),), (len(values), 1), (len(values), 2)):
+        raise InputError(f"returned {len(values)} vectors, but positions shaped {positions.shape}")
+    if not ((positions >= 0) & (positions <= 1)).all():
+        raise InputError("returned positions that do not lie within 0 to 1")
+    positions = positions.reshape(len(values), -1)
+    return Described(values.astype(np.float32), np.pad(positions, ((0, 0), (0, 2 - positions.shape[1]))))

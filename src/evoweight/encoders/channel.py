@@ -1,0 +1,69 @@
+"""A descriptor with its encoder: the way from samples to one channel of features."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from evoweight.data.media.excerpt import name_of
+from evoweight.data.media.kinds import MEDIA
+from evoweight.descriptors.descriptor import Described, Descriptor
+from evoweight.encoders.encoder import Encoder
+from evoweight.support.errors import InputError, listed, suggest
+from evoweight.support.settings import Settings
+from evoweight.support.threads import thread_map
+
+
+class Channel(Settings):
+    descriptor: Descriptor
+    encoder: Encoder
+
+    @classmethod
+    def of(cls, keys: Mapping[str, Any], where: str = "features") -> "Channel":
+        """From an entry under `features` in the config, where the keys of both stand side by side."""
+        describing = Descriptor.named(str(keys["kind"]), where)
+        descriptor = describing.parse({k: v for k, v in keys.items() if k in describing.model_fields}, where)
+        own = {"encoder": "counts", **descriptor.encoding}
+        encoding = Encoder.named(kind := str(keys.get("encoder", own["encoder"])), where)
+        known = [*describing.model_fields, *encoding.model_fields, "encoder"]
+        if unknown := [
+            f"unknown key '{key}'. {suggest(str(key), known)}" for key in keys if key not in known
+        ]:
+            raise InputError(f"{where}: {' '.join(unknown)}")
+        is_local = own["encoder"] != "whole"
+        if (kind != "whole") != is_local and not descriptor.baseline:
+            raise InputError(f"{where}.encoder: '{kind}' does not take what '{descriptor.kind}' gives")
+        own = {k: v for k, v in {**own, **keys, "kind": kind}.items() if k in encoding.model_fields}
+        if MEDIA[descriptor.takes].is_sequence and isinstance(grids := own.get("grids"), Sequence):
+            # A lone number cuts time alone.
+            own["grids"] = [(1, grid) if isinstance(grid, int) else grid for grid in grids]
+        return cls(descriptor=descriptor, encoder=encoding.parse(own, where))
+
+    @property
+    def flat(self) -> dict[str, Any]:
+        """The keys that `of` takes."""
+        own = self.encoder.model_dump(mode="json")
+        return {"encoder": own.pop("kind"), **self.descriptor.model_dump(mode="json"), **own}
+
+    @property
+    def sentence(self) -> str:
+        keys = {key: listed(value) if isinstance(value, tuple) else value for key, value in self.descriptor}
+        return self.descriptor.sentence.format_map(keys) + self.encoder.sentence
+
+    def encode(self, samples: Iterable[Any], vocabularies: Sequence[Any], threads: int) -> list[Any]:
+        """The rows under each vocabulary, in one pass that holds few samples' descriptors at a time."""
+        coders = [self.encoder.coder(vocabulary) for vocabulary in vocabularies]
+
+        def rows_of(sample: Any) -> list[Any]:
+            found = sample if isinstance(sample, Described) else self.descriptor.extract(sample)
+            try:
+                return [code(found) for code in coders]
+            except InputError as error:
+                raise InputError(f"{name_of(sample)}: {error}") from None
+
+        rows = list(thread_map(rows_of, samples, threads))
+        return [self.encoder.stacked([row[at] for row in rows]) for at in range(len(coders))]
+
+
+def sample_list(given: Iterable[Any]) -> Iterable[Any]:
+    if isinstance(given, str):
+        raise InputError(f"expected a list of samples, not the single text {given!r}")
+    return given

@@ -1,0 +1,88 @@
+"""Rows of features, and the files that hold them. See docs/outputs.md."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from evoweight.data.layout import Layout
+from evoweight.data.splits import Splits
+from evoweight.support.formats import COLUMNS, COUNTS, DESCRIPTORS
+from evoweight.support.storage import Provenance, get_csr, get_texts, put_csr, put_texts
+
+
+@dataclass(frozen=True)
+class Features:
+    """One channel's rows, without labels."""
+
+    values: Any
+    """A sparse matrix of counts; an array, which for a table may hold text; or a list of series."""
+    layout: Layout | None = None
+    """Only words have one."""
+    terms: Sequence[str] = ()
+    """The names of imported counts."""
+
+
+def read_features(paths: Iterable[Path], samples: np.ndarray) -> Features:
+    """Only the rows of these samples, so that a stage that learns never holds a test row."""
+    rows: dict[str, np.ndarray] = {}
+    wanted = set(samples)
+    for path in paths:
+        with COUNTS.open_hdf5(path, COLUMNS, DESCRIPTORS) as file:
+            if "counts" in file:
+                return _get_counts(file, samples)
+            rows.update((name, row.copy()) for name, row in _get_columns(file) if name in wanted)
+    found = [rows[name] for name in samples]
+    return Features(found if found[0].ndim > 1 else np.array(found))
+
+
+def write_features(path: Path, provenance: Provenance, features: Features, splits: Splits, fold: str) -> None:
+    """Of all samples. Counts get labels and sides too, so that the file is a data set of its own."""
+    if not features.layout:
+        with COLUMNS.create_hdf5(path, provenance) as file:
+            return put_columns(file, splits.samples, features.values)
+    sides = np.full(len(splits.samples), "unused")
+    for side, rows in splits.folds[fold].items():
+        sides[rows] = side
+    with COUNTS.create_hdf5(path, provenance) as file:
+        put_csr(file.create_group("counts"), features.values)
+        file.attrs.update(vars(features.layout))
+        for name, values in features.layout.term_table().items():
+            file[f"terms/{name}"] = values.astype(np.int32)
+        put_texts(file, "terms/name", features.terms)
+        columns = {"name": splits.samples, "label": splits.labels, "group": splits.groups, "split": [*sides]}
+        for name, texts in columns.items():
+            put_texts(file, f"samples/{name}", texts)
+
+
+def _get_counts(file: h5py.File, samples: np.ndarray) -> Features:
+    names = get_texts(file, "samples/name")
+    wanted = np.isin(names, samples)
+    assert np.array_equal(names[wanted], samples), "the rows of a fold are in the order of the split"
+    layout = Layout.of({key: file.attrs[key] for key in ("words", "grids")})
+    return Features(get_csr(file["counts"], wanted), layout, get_texts(file, "terms/name").tolist())
+
+
+def put_columns(file: h5py.File, samples: Iterable[str], rows: Any) -> None:
+    """`rows` may hold text, or be series of unequal lengths."""
+    put_texts(file, "samples", samples)
+    if rows[0].ndim > 1:
+        file["numbers"], file["steps"] = np.concatenate(rows), list(map(len, rows))
+        return
+    cells, is_text = np.asarray(rows), np.array([isinstance(cell, str) for cell in rows[0]], bool)
+    file["is_text"], file["numbers"] = is_text, cells[:, ~is_text].astype(float)
+    put_texts(file, "texts", cells[:, is_text].ravel())
+
+
+def _get_columns(file: h5py.File) -> Iterable[tuple[str, np.ndarray]]:
+    cells = file["numbers"][:]
+    if "steps" in file:
+        cells = np.split(cells, np.cumsum(file["steps"][:-1]))
+    elif (is_text := file["is_text"][:]).any():
+        numbers, cells = cells, np.empty((len(cells), len(is_text)), object)
+        cells[:, ~is_text] = numbers
+        cells[:, is_text] = file["texts"].asstr()[:].reshape(len(cells), -1)
+    return zip(get_texts(file, "samples"), cells, strict=True)

@@ -1,1 +1,0 @@
-"""The heterogeneous ensembles of Nanni et al., and ours: their members and their fusion."""

@@ -1,0 +1,322 @@
+"""The scikit-learn estimators. Each checks its arguments, and then calls what the workflow calls."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from evoweight.data.layout import Layout
+from evoweight.encoders.channel import Channel, sample_list
+from evoweight.encoders.features import Features
+from evoweight.methods.ensemble import Ensemble
+from evoweight.methods.members.columns import as_cells
+from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, Recipe, sizes_of
+from evoweight.methods.method import Training
+from evoweight.search.journal import Journal
+from evoweight.search.problem import Problem
+from evoweight.search.settings import DEFAULT_PRESET, search_settings
+from evoweight.support.errors import InputError
+from evoweight.support.threads import thread_map, usable_threads
+from evoweight.weighting.counts import Counts, refuse_negative
+from evoweight.weighting.weigher import Weigher, WeightingSettings
+
+_ANY_CELLS: dict[str, Any] = {"dtype": None, "ensure_all_finite": False}
+
+
+@dataclass(eq=False, repr=False)
+class BagOfWords(TransformerMixin, BaseEstimator):
+    """Count the visual words of each sample, in a pyramid of space or time.
+
+    Parameters
+    ----------
+    features : str
+        "phow", "dct" or "deep" take images, as files or arrays. "dcsf", "video", "skeleton", "series" and
+        "audio" take sequences, as files, arrays or (file, start, end). "descriptors" takes local descriptors
+        made elsewhere, as files, arrays or (descriptors, positions).
+    words : int, optional
+        The size of the vocabulary. Each kind of feature has its own default.
+    grids : list, optional
+        The levels of the pyramid: 2 means 2 x 2 cells.
+    settings : dict, optional
+        Any other keys of an entry under `features` in the config, such as `{"step": 4}`, and `images`.
+    random_state : int, optional
+        The seed of the vocabulary.
+    n_jobs : int, optional
+        Threads; -1 takes all cores. They never change the result.
+
+    Attributes
+    ----------
+    vocabulary_ : array of shape (words, dimensions)
+    layout_ : Layout
+        The pyramid. Pass it as `layout=` to `TermWeighting` and `EvolvedWeighting`.
+
+    Examples
+    --------
+    >>> from skimage import data
+    >>> BagOfWords("dct", words=10, grids=[1, 2]).fit_transform([data.brick(), data.grass()]).shape
+    (2, 50)
+    """
+
+    features: str = "phow"
+    _: KW_ONLY
+    words: int | None = None
+    grids: Sequence[int] | None = None
+    settings: Mapping[str, Any] | None = None
+    random_state: int | None = None
+    n_jobs: int | None = None
+
+    def fit(self, X: Iterable[Any], y: Any = None) -> Self:
+        """Learn the vocabulary from a list of samples."""
+        named = {"kind": self.features, "words": self.words, "grids": self.grids, "seed": self.random_state}
+        channel = Channel.of({**(self.settings or {}), **{k: v for k, v in named.items() if v is not None}})
+        if not channel.encoder.layout:
+            raise InputError(f"the features '{self.features}' describe a whole sample, and give no words")
+        threads = usable_threads(self.n_jobs)
+        described = thread_map(channel.descriptor.extract, sample_list(X), threads)
+        self.vocabulary_ = channel.encoder.learn(described, threads)
+        self._channel, self.layout_ = channel, channel.encoder.layout
+        return self
+
+    def transform(self, X: Iterable[Any]) -> sparse.csr_array:
+        """Return the counts, with one row for each sample."""
+        check_is_fitted(self)
+        return self._channel.encode(sample_list(X), [self.vocabulary_], usable_threads(self.n_jobs))[0]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array, tags.input_tags.three_d_array = False, True
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+class _Weighting(TransformerMixin, BaseEstimator):
+    def transform(self, X: Counts) -> np.ndarray:
+        """Return the weights of dense or sparse counts, as dense float32 rows."""
+        check_is_fitted(self)
+        X = validate_data(self, X, accept_sparse="csr", reset=False)
+        refuse_negative(X)
+        return self._weigher.transform(X)
+
+    def _weigher_for(self, formula: str, X: Counts) -> Weigher:
+        refuse_negative(X)
+        keys = {"normalise": self.normalise, "class_reduction": self.class_reduction}
+        return Weigher(formula, Layout.of(self.layout, X.shape[1]), WeightingSettings.parse(keys))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+
+@dataclass(eq=False, repr=False)
+class TermWeighting(_Weighting):
+    """Weight counts by a formula, and then normalise each row.
+
+    Parameters
+    ----------
+    formula : str
+        A standard scheme's name, a formula, or several formulas separated by ";" whose outputs are joined.
+    layout : Layout or dict, optional
+        `BagOfWords.layout_`, or `{"words": 600, "grids": [2, 4]}`. Only pyramid symbols and KIN need it.
+    normalise : {"l2", "l1", "none"}
+        How each row is scaled after weighting.
+    class_reduction : {"paper", "max", "mean"}
+        How a statistic that has a value for each class becomes one value.
+
+    Attributes
+    ----------
+    formula_ : str
+    statistics_ : dict
+        What the formula's terminals learned from the training rows, by name.
+
+    Examples
+    --------
+    >>> TermWeighting("sqrt(TF)", normalise="none").fit_transform([[4, 0], [9, 1]]).tolist()
+    [[2.0, 0.0], [3.0, 1.0]]
+    """
+
+    formula: str = "log2(1 + TF)"
+    _: KW_ONLY
+    layout: Any = None
+    normalise: str = "l2"
+    class_reduction: str = "paper"
+
+    def fit(self, X: Counts, y: Any = None) -> Self:
+        """Learn the statistics that the formula uses. Only those of classes need `y`."""
+        X = validate_data(self, X, accept_sparse="csr")
+        weigher = self._weigher_for(self.formula, X)
+        uses_labels = y is not None and weigher.supervised
+        self._weigher = weigher.fitted(
+            X, validate_data(self, X, y, accept_sparse="csr")[1] if uses_labels else None
+        )
+        self.formula_, self.statistics_ = self._weigher.formula, self._weigher.statistics
+        return self
+
+
+@dataclass(eq=False, repr=False)
+class EvolvedWeighting(_Weighting):
+    """Evolve a formula on the training rows, and then weight counts as `TermWeighting` does.
+
+    Each generation is reported at level INFO to the logger "evoweight.progress".
+
+    Parameters
+    ----------
+    preset : {"robust", "quick", "paper"}
+        Our search, the same on a small budget, or that of Escalante et al.
+    layout, normalise, class_reduction
+        As for `TermWeighting`.
+    settings : dict, optional
+        Changes to the preset, with the keys of the config, such as `{"evaluations": 300}`.
+    random_state : int or RandomState, optional
+        The seed of the search.
+    n_jobs : int, optional
+        Threads; -1 takes all cores. They never change the result.
+
+    Attributes
+    ----------
+    formula_ : str
+        The formula as text, which `TermWeighting` accepts.
+    fitness_ : float
+        The search maximised this, so it is no estimate of a test score.
+    history_ : list of dict
+        One record for each generation.
+    front_ : list of dict
+        The `size`, `fitness` and `formula` of each formula that beats all smaller ones. Empty for "paper".
+    fallback_ : str or None
+        The standard scheme that was returned, if evolution found nothing better.
+
+    Examples
+    --------
+    >>> y = np.arange(40) % 2
+    >>> counts = np.random.default_rng(0).poisson(np.array([[5, 1, 3], [1, 5, 3]])[y])
+    >>> EvolvedWeighting("quick", random_state=0).fit(counts, y).fitness_ > 0.8
+    True
+    """
+
+    preset: str = DEFAULT_PRESET
+    _: KW_ONLY
+    layout: Any = None
+    normalise: str = "l2"
+    class_reduction: str = "paper"
+    settings: Mapping[str, Any] | None = None
+    random_state: Any = None
+    n_jobs: int | None = None
+
+    def fit(self, X: Counts, y: Any, groups: Any = None) -> Self:
+        """Run the search. Samples of one group are never validated against each other."""
+        from evoweight.search.evolution import evolve  # It loads many compiled kernels.
+
+        settings = search_settings(self.preset, self.settings, "settings")
+        X, y = validate_data(self, X, y, accept_sparse="csr")
+        start = self._weigher_for("TF", X)
+        check_classification_targets(y)
+        problem = Problem.of(X, y, _checked_groups(groups, y), start.layout, start.settings)
+        found = evolve(problem, settings, _seed_of(self.random_state), usable_threads(self.n_jobs), Journal())
+        self.formula_, self.fitness_, self.fallback_ = found.formula, found.fitness, found.fallback
+        self.history_, self.front_ = found.history, found.front
+        self._weigher = problem.weigher(found.formula).fitted(X, problem.classes)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+@dataclass(eq=False, repr=False)
+class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
+    """Classify raw columns without tuning.
+
+    It scales the columns, fills gaps (NaN or None), and takes text as categories.
+
+    Parameters
+    ----------
+    method : str or list of str
+        "ensemble" (ours), another method's name such as "e4" or "gpc", or a list of names to join. Only
+        "ensemble" has `predict_proba`. The others' scores rank the classes, but are no probabilities.
+    rule : {"sum", "mean", "vote", "max", "min", "product", "median", "borda"}
+        How a list of methods is joined.
+    preset : {"robust", "quick", "paper"}
+        The sizes of the members.
+    settings : dict, optional
+        Changes to those sizes, with the keys of the config, such as `{"epochs": 500}`.
+    random_state : int or RandomState
+        The seed of the members.
+    n_jobs : int, optional
+        Threads, spread over the members. They never change the result.
+
+    Examples
+    --------
+    >>> X, y = [[dose, "east"] for dose in range(20)], ["well"] * 10 + ["sick"] * 10
+    >>> HeterogeneousEnsemble(preset="quick").fit(X, y).predict([[2, "west"], [17, None]]).tolist()
+    ['well', 'sick']
+    """
+
+    method: str | Sequence[str] = DEFAULT_ENSEMBLE
+    _: KW_ONLY
+    rule: str = "sum"
+    preset: str = "robust"
+    settings: Mapping[str, Any] | None = None
+    random_state: Any = 0
+    n_jobs: int | None = None
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Train the members. Samples of one group are never validated against each other."""
+        sizes = sizes_of(
+            self.preset, {"seed": _seed_of(self.random_state), **(self.settings or {})}, "settings"
+        )
+        is_named = isinstance(self.method, str)
+        recipe = self.method if is_named else Recipe.parse({"members": tuple(self.method), "rule": self.rule})
+        method = Ensemble.of(recipe, sizes)
+        X, y = validate_data(self, as_cells(X), y, **_ANY_CELLS)
+        check_classification_targets(y)
+        self.classes_ = np.unique(y)
+        if len(self.classes_) < 2:
+            raise InputError(f"there is only one class, '{y[0]}'; classification needs at least two")
+        groups, threads = _checked_groups(groups, y), usable_threads(self.n_jobs)
+        self._trained = method.fit(Training({"table": Features(X)}, y, groups, threads=threads))
+        return self
+
+    def class_scores(self, X: Any) -> np.ndarray:
+        """Return one column for each class, even if there are two."""
+        check_is_fitted(self)
+        cells = validate_data(self, as_cells(X), reset=False, **_ANY_CELLS)
+        return self._trained.scores({"table": Features(cells)})
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        scores = self.class_scores(X)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.class_scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    @available_if(lambda self: isinstance(self.method, str) and self.method == DEFAULT_ENSEMBLE)
+    def predict_proba(self, X: Any) -> np.ndarray:
+        return self.class_scores(X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
+        return tags
+
+
+def _seed_of(random_state: Any) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))
+
+
+def _checked_groups(groups: Any, y: np.ndarray) -> np.ndarray | None:
+    if groups is not None and len(groups) != len(y):
+        raise InputError(f"there are {len(y)} samples, but groups has {len(groups)} entries")
+    return None if groups is None else np.asarray(groups)

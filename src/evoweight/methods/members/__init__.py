@@ -1,0 +1,1 @@
+"""The members of the ensembles, and the rules that join them."""

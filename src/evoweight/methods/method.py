@@ -1,0 +1,76 @@
+"""What every method is: it is fitted to the training rows of some channels, and then scores other rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from evoweight.encoders.features import Features
+from evoweight.support.cost import Cost, Size
+from evoweight.support.settings import Kind
+
+Channels = Mapping[str, Features]
+State = dict[str, Any]
+"""Arrays, numbers and further states, so that a model needs no pickle."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """All that a method may learn from. Nothing in it has seen a test row."""
+
+    channels: Channels
+    labels: np.ndarray
+    groups: np.ndarray | None = None
+    formulas: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By channel: what the best of earlier searches or schemes has learned, as in `Classifier.learned`."""
+    threads: int = 1
+
+
+class Classifier:
+    """A fitted method."""
+
+    classes: np.ndarray
+    weighting: Any = None
+    """The feature map that it applies first, if it has one."""
+
+    @property
+    def learned(self) -> dict[str, Any]:
+        """What it chose on training rows: any of `formula`, `c` and `validation_f1`."""
+        return {}
+
+    def scores(self, channels: Channels) -> np.ndarray:
+        """One column for each class, even if there are two."""
+        raise NotImplementedError
+
+    def held_out(self, training: Training) -> np.ndarray:
+        """Each training row's scores from a fit that left it out, or NaN if no fit did."""
+        raise NotImplementedError
+
+    def state(self) -> State:
+        raise NotImplementedError
+
+
+class Method(Kind):
+    """A subclass has its settings as fields."""
+
+    package = "evoweight.methods"
+    sentence: ClassVar[str] = ""
+    """For the methods paragraph, if it is a baseline."""
+
+    def fit(self, training: Training) -> Classifier:
+        raise NotImplementedError
+
+    @staticmethod
+    def restored(state: State, classes: np.ndarray) -> Classifier:
+        """The inverse of `Classifier.state`."""
+        raise NotImplementedError
+
+    def cost(self, sizes: Sequence[Size]) -> Cost:
+        """Of one fit to channels of these sizes."""
+        return Cost()
+
+
+def only(channels: Channels) -> Features:
+    (features,) = channels.values()
+    return features

@@ -1,0 +1,126 @@
+"""What can stand before the SVM, beside a formula: nothing, a Gaussian kernel, or several maps joined."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+from sklearn.metrics.pairwise import rbf_kernel
+
+from evoweight.methods.method import State
+from evoweight.methods.solvers.linear_svm import square_lengths, unit_scale
+from evoweight.support.threads import one_blas_thread
+from evoweight.weighting.counts import Counts
+from evoweight.weighting.weigher import Weigher
+
+_MOST_LANDMARKS = 2000
+_ROWS_FOR_SCALE = 500
+
+
+class FeatureMap(Protocol):
+    @property
+    def formula(self) -> str: ...
+    @property
+    def supervised(self) -> bool: ...
+    def fitted(self, X: Counts, labels: np.ndarray, /) -> "FeatureMap": ...
+    def transform(self, X: Counts, /) -> np.ndarray: ...
+    def state(self) -> State: ...
+
+
+class AsGiven:
+    formula, supervised = "", False
+
+    def fitted(self, X: np.ndarray, labels: np.ndarray) -> FeatureMap:
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(X, np.float32)
+
+    def state(self) -> State:
+        return {"kind": "given"}
+
+
+@dataclass(frozen=True)
+class GaussianMap:
+    """Nystrom's map of a Gaussian kernel, exact on up to 2000 training rows.
+
+    Histograms enter as square roots. Directions of more than the mean variance are damped, since a few of
+    them would otherwise make up the whole distance.
+    """
+
+    formula, supervised = "gaussian", False
+    learned: State = field(default_factory=dict)
+
+    def fitted(self, X: Counts, labels: np.ndarray) -> FeatureMap:
+        rooted = bool(X.min() >= 0)
+        rows = _dense(X[np.random.default_rng(0).permutation(X.shape[0])[:_MOST_LANDMARKS]], rooted)
+        with one_blas_thread():
+            variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(rows.T)))
+            whitening = axes / np.sqrt(np.maximum(variances, 0) + (variances.mean() or 1))
+            landmarks = rows @ whitening
+            gamma = 1 / (float(4 * landmarks.var(axis=0).sum()) or 1)
+            values, vectors = np.linalg.eigh(rbf_kernel(landmarks, gamma=gamma))
+        mixing = vectors[:, values > 1e-8] / np.sqrt(values[values > 1e-8])
+        kernel = {"landmarks": landmarks, "gamma": gamma, "mixing": mixing}
+        return GaussianMap({"kind": "gaussian", "rooted": rooted, "whitening": whitening, **kernel})
+
+    def transform(self, X: Counts) -> np.ndarray:
+        state = self.learned
+        with one_blas_thread():
+            rows = _dense(X, state["rooted"]) @ state["whitening"]
+            return (rbf_kernel(rows, state["landmarks"], state["gamma"]) @ state["mixing"]).astype(np.float32)
+
+    def state(self) -> State:
+        return self.learned
+
+
+def _dense(X: Counts, rooted: bool) -> np.ndarray:
+    rows = sparse.csr_array(X).toarray().astype(np.float64)
+    return np.sqrt(np.maximum(rows, 0)) if rooted else rows
+
+
+@dataclass(frozen=True)
+class JoinedMaps:
+    """Each of `maps` takes the next `widths` columns."""
+
+    maps: Sequence[FeatureMap]
+    widths: Sequence[int]
+    scales: np.ndarray
+    """Before fitting, the spread that each map's output is to have. After it, the factor that gives that."""
+
+    @property
+    def formula(self) -> str:
+        return " | ".join(part.formula for part in self.maps)
+
+    @property
+    def supervised(self) -> bool:
+        return any(part.supervised for part in self.maps)
+
+    def fitted(self, X: Counts, labels: np.ndarray) -> FeatureMap:
+        maps, factors, some = [], [], np.random.default_rng(0).permutation(X.shape[0])[:_ROWS_FOR_SCALE]
+        for mapping, part in zip(self.maps, self._parts(X), strict=True):
+            maps.append(mapping.fitted(part, labels))
+            rows = maps[-1].transform(part[some])
+            factors.append(unit_scale(square_lengths(rows - rows.mean(axis=0))))
+        return JoinedMaps(maps, self.widths, np.multiply(factors, self.scales).astype(np.float32))
+
+    def transform(self, X: Counts) -> np.ndarray:
+        parts = zip(self.maps, self._parts(X), self.scales, strict=True)
+        return np.hstack([mapping.transform(part) * scale for mapping, part, scale in parts])
+
+    def _parts(self, X: Counts) -> list[Counts]:
+        return [X[:, start:stop] for start, stop in pairwise(np.cumsum([0, *self.widths]))]
+
+    def state(self) -> State:
+        maps = [part.state() for part in self.maps]
+        return {"kind": "joined", "maps": maps, "widths": tuple(self.widths), "scales": self.scales}
+
+
+def restored_map(state: State) -> FeatureMap:
+    if state["kind"] == "joined":
+        return JoinedMaps(list(map(restored_map, state["maps"])), state["widths"], state["scales"])
+    if state["kind"] == "formula":
+        return Weigher.restored(state)
+    return GaussianMap(state) if state["kind"] == "gaussian" else AsGiven()

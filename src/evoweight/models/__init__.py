@@ -1,1 +1,0 @@
-"""Trained models, to keep and to classify new samples with."""

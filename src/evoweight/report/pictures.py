@@ -1,0 +1,87 @@
+"""The pixels that figures show: examples of each class, and the patches behind the most influential words."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import PIL.Image
+from scipy import sparse
+
+from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.encoders.assignment import Assigner
+from evoweight.methods.method import Training, only
+from evoweight.methods.solvers.weighted_svm import WeightedSvm
+from evoweight.report.contents import THUMBNAIL_SIDE
+from evoweight.weighting.counts import row_slices
+
+_WORDS, _PATCHES, _MOST_EXAMPLES = 12, 6, 64
+
+Strips = list[dict[str, Any]]
+"""Each with a `title` and some `pictures`."""
+
+
+def examples(images: Sequence[Any], labels: Sequence[str], descriptor: PixelDescriptor) -> Strips:
+    """1, 2, 4 or 8 evenly spaced images of each class, as the descriptor sees them."""
+    by_class = defaultdict(list)
+    for image, label in zip(images, labels, strict=True):
+        by_class[label].append(image)
+    each = next((count for count in (8, 4, 2) if count * len(by_class) <= _MOST_EXAMPLES), 1)
+    chosen = {label: found[:: max(1, len(found) // each)][:each] for label, found in sorted(by_class.items())}
+    return [
+        {"title": label, "pictures": [_small(descriptor.as_seen(image)) for image in found]}
+        for label, found in chosen.items()
+    ]
+
+
+def influential_patches(
+    svm: WeightedSvm,
+    training: Training,
+    images: Sequence[Any],
+    centres: np.ndarray,
+    descriptor: PixelDescriptor,
+) -> Strips:
+    """For each word, one patch from each of the class's images that hold it most often."""
+    counts, strips = only(training.channels).values, []
+    for label, word in _influential_words(svm, training, len(centres)):
+        held = counts[:, word :: len(centres)].sum(axis=1) * (training.labels == label)
+        rows = np.argsort(-held, kind="stable")[: min(_PATCHES, np.count_nonzero(held))]
+        patches = [_small(_patch(images[row], word, centres, descriptor)) for row in rows]
+        strips.append({"title": f"{label}: word {word}", "pictures": patches})
+    return strips
+
+
+def _influential_words(svm: WeightedSvm, training: Training, words: int) -> list[tuple[str, int]]:
+    """By how much more a word adds to a class's score on its own rows than on the others."""
+    counts, is_own = only(training.channels).values, training.labels == svm.classes[:, None]
+    contrast = is_own / is_own.sum(axis=1, keepdims=True) - ~is_own / (~is_own).sum(axis=1, keepdims=True)
+    gaps = sum(contrast[:, rows] @ svm.weighting.transform(counts[rows]) for rows in row_slices(counts.shape))
+    margins = (gaps * svm.model.weights[:-1].T).reshape(len(svm.classes), -1, words).sum(axis=1)
+    by_word = counts @ sparse.vstack([sparse.eye_array(words)] * (counts.shape[1] // words))
+    # A word that helps by its absence has no patch to show.
+    margins[contrast @ by_word.toarray() <= 0] = 0
+    best = np.argsort(-margins, axis=1, kind="stable")[:, : math.ceil(_WORDS / len(svm.classes))]
+    found = [(at, word) for at, of_class in enumerate(best) for word in of_class if margins[at, word] > 0]
+    return [
+        (str(svm.classes[at]), int(word)) for at, word in sorted(found, key=lambda p: -margins[p])[:_WORDS]
+    ]
+
+
+def _patch(image: Any, word: int, centres: np.ndarray, descriptor: PixelDescriptor) -> np.ndarray:
+    found, pixels = descriptor.extract(image), descriptor.as_seen(image)
+    distances = np.square(found.vectors - centres[word]).sum(axis=1)
+    nearest = np.argmin(np.where(Assigner(centres)(found.vectors) == word, distances, np.inf))
+    side = min(descriptor.patch_side(len(pixels)), *pixels.shape[:2])
+    top, left = (
+        int(np.clip(round(at * extent - side / 2), 0, extent - side))
+        for at, extent in zip(found.positions[nearest][::-1], pixels.shape[:2], strict=True)
+    )
+    return pixels[top : top + side, left : left + side]
+
+
+def _small(pixels: np.ndarray) -> np.ndarray:
+    """As bytes, and no larger than a figure shows it."""
+    picture = PIL.Image.fromarray(np.round(255 * pixels).astype(np.uint8))
+    scale = min(1, THUMBNAIL_SIDE / max(picture.size))
+    return np.asarray(picture.resize([max(1, round(scale * side)) for side in picture.size]))

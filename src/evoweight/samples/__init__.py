@@ -1,1 +1,0 @@
-"""Reading data sets, checking them and splitting them."""

@@ -1,0 +1,1 @@
+"""What every package needs: storage, errors, settings, threads and compiled kernels."""

@@ -1,0 +1,41 @@
+"""What users are told about their input."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+BAD_INPUT_STATUS = 2
+
+
+class InputError(ValueError):
+    """Bad data or settings. The message names the file, row or key, and is shown without a traceback."""
+
+
+class DataWarning(UserWarning):
+    """Something that may bias the results but does not stop the run."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or all of them if none is near."""
+    by_folded = {option.casefold(): option for option in known}
+    nearest = get_close_matches(name.casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean '{by_folded[nearest[0]]}'?"
+    return f"Choose from: {', '.join(by_folded.values())}."
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def listed(items: Iterable[object]) -> str:
+    """As in "a, b and c"."""
+    *others, last = (f"{item:g}" if isinstance(item, float) else str(item) for item in items)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def stop_if_any(problems: Sequence[str]) -> None:
+    """Report all problems at once, so that users need not fix them one run at a time."""
+    if problems:
+        raise InputError("\n".join(problems))

@@ -1,0 +1,19 @@
+"""Every kind of stored file, with the version that is written today. See docs/outputs.md."""
+
+from evoweight.support.storage import Format
+
+SPLITS = Format("evoweight-splits", 1)
+DESCRIPTORS = Format("evoweight-descriptors", 2)
+VOCABULARY = Format("evoweight-vocabulary", 1)
+SHARD = Format("evoweight-counts-shard", 1)
+COUNTS = Format("evoweight-counts", 1)
+COLUMNS = Format("evoweight-columns", 1)
+FORMULA = Format("evoweight-formula", 1)
+SCORES = Format("evoweight-scores", 2)
+OLD_ENSEMBLE_SCORES = Format("evoweight-ensemble-scores", 1)
+EXPLANATION = Format("evoweight-explanation", 2)
+MODEL = Format("evoweight-model", 2)
+REPORT = Format("evoweight-report", 1)
+"""Of all tables in a folder. It is kept in their provenance.json."""
+FREED = Format("evoweight-freed", 1)
+MEMO = Format("evoweight-inspections", 1)

@@ -1,0 +1,172 @@
+"""Versioned HDF5 and JSON files, written whole or not at all."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import h5py
+import numpy as np
+import xxhash
+from scipy import sparse
+
+from evoweight.support.errors import InputError
+
+Provenance = Mapping[str, Any]
+"""What a stored file says of the job that made it."""
+
+_CHUNK = 1 << 18
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once the block has succeeded."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid4().hex}.{path.name}")
+    try:
+        yield scratch
+        # A full disk may show only now, and a crash must not leave the name without the bytes.
+        with scratch.open("rb") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of stored file. HDF5 locks are off: each file has one writer and appears by rename."""
+
+    name: str
+    version: int
+
+    @contextmanager
+    def create_hdf5(self, path: Path, provenance: Provenance) -> Iterator[h5py.File]:
+        with replacing(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
+            file.attrs.update(format=self.name, version=self.version)
+            put_provenance(file, provenance)
+            yield file
+
+    @contextmanager
+    def open_hdf5(self, path: Path, *alternatives: "Format") -> Iterator[h5py.File]:
+        try:
+            file = h5py.File(path, "r", locking=False)
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read as HDF5 ({error})") from None
+        with file:
+            named = next((other for other in alternatives if other.name == file.attrs.get("format")), self)
+            named.check(path, file.attrs)
+            yield file
+
+    def write_states(self, path: Path, provenance: Provenance, **states: Any) -> None:
+        with self.create_hdf5(path, provenance) as file:
+            for name, state in states.items():
+                put_state(file, name, state)
+
+    def read_state(self, path: Path, name: str) -> Any:
+        with self.open_hdf5(path) as file:
+            return get_state(file[name])
+
+    def write_json(self, path: Path, provenance: Provenance, content: Mapping[str, Any]) -> None:
+        document = {"format": self.name, "version": self.version, **content, "provenance": provenance}
+        write_text(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
+
+    def read_json(self, path: Path) -> dict[str, Any]:
+        try:
+            document = json.loads(path.read_bytes())
+        except (OSError, ValueError) as error:
+            raise InputError(f"{path}: cannot be read as JSON ({error})") from None
+        self.check(path, document)
+        return document
+
+    def check(self, path: Path, header: Mapping[str, Any]) -> None:
+        if header.get("format") != self.name:
+            raise InputError(f"{path}: not an {self.name} file")
+        if header["version"] > self.version:
+            raise InputError(
+                f"{path}: format version {header['version']} is newer than this evoweight reads "
+                f"({self.version}). Upgrade evoweight."
+            )
+
+
+def put_provenance(file: h5py.File, provenance: Provenance) -> None:
+    file.attrs["provenance"] = json.dumps(provenance)
+
+
+def read_provenance(path: Path) -> dict[str, Any]:
+    if path.suffix == ".json":
+        return json.loads(path.read_bytes())["provenance"]
+    with h5py.File(path, "r", locking=False) as file:
+        return json.loads(file.attrs["provenance"])
+
+
+def content_digest(*paths: Path) -> str:
+    digest = xxhash.xxh3_128()
+    for path in paths:
+        with path.open("rb") as file:
+            while chunk := file.read(1 << 22):
+                digest.update(chunk)
+    return digest.hexdigest()
+
+
+def put_state(group: h5py.Group, name: str, state: Any) -> None:
+    """Nested dicts and lists of numeric arrays. Other values go in as JSON."""
+    if isinstance(state, dict | list):
+        inner = group.create_group(name, track_order=True)
+        inner.attrs["is_list"] = isinstance(state, list)
+        for key, value in enumerate(state) if isinstance(state, list) else state.items():
+            put_state(inner, str(key), value)
+    else:
+        group[name] = state if isinstance(state, np.ndarray | np.generic) else json.dumps(state)
+
+
+def get_state(stored: h5py.Group | h5py.Dataset) -> Any:
+    """The inverse of `put_state`, except that a tuple comes back as a list."""
+    if isinstance(stored, h5py.Group):
+        parts = {name: get_state(inner) for name, inner in stored.items()}
+        return list(parts.values()) if stored.attrs["is_list"] else parts
+    return json.loads(stored[()]) if stored.dtype == object else stored[()]
+
+
+def put_texts(group: h5py.Group, name: str, texts: Iterable[str]) -> None:
+    group.create_dataset(name, data=np.array([str(text) for text in texts], dtype=h5py.string_dtype()))
+
+
+def get_texts(group: h5py.Group, name: str) -> np.ndarray:
+    return np.array(group[name].asstr()[:].tolist(), dtype=str)
+
+
+def put_csr(group: h5py.Group, matrix: sparse.csr_array) -> None:
+    group.attrs["shape"] = matrix.shape
+    group["indptr"] = matrix.indptr
+    for name, values in (("data", matrix.data), ("indices", matrix.indices)):
+        packing = {"compression": "gzip", "compression_opts": 1, "shuffle": True} if len(values) else {}
+        group.create_dataset(
+            name, data=values, chunks=(min(_CHUNK, len(values)),) if packing else None, **packing
+        )
+
+
+def get_csr(group: h5py.Group, wanted: np.ndarray | None = None) -> sparse.csr_array:
+    """The wanted rows, read a chunk at a time so that the others never fill memory."""
+    stored_starts = group["indptr"][:]
+    wanted = np.ones(len(stored_starts) - 1, bool) if wanted is None else wanted
+    starts = np.cumsum([0, *np.diff(stored_starts)[wanted]]).astype(stored_starts.dtype)
+    data, indices = (np.empty(starts[-1], group[name].dtype) for name in ("data", "indices"))
+    filled = 0
+    for start in range(0, stored_starts[-1], _CHUNK):
+        stop = min(start + _CHUNK, stored_starts[-1])
+        kept = np.repeat(wanted, np.diff(np.clip(stored_starts, start, stop)))
+        if size := int(kept.sum()):
+            data[filled : filled + size] = group["data"][start:stop][kept]
+            indices[filled : filled + size] = group["indices"][start:stop][kept]
+            filled += size
+    return sparse.csr_array((data, indices, starts), shape=(len(starts) - 1, int(group.attrs["shape"][1])))

@@ -1,1 +1,0 @@
-"""From local descriptors to counts of visual words."""

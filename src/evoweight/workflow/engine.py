@@ -1,0 +1,207 @@
+"""Every place that reaches into Snakemake, each with its reason. tests/workflow/test_engine.py covers them.
+
+A cluster's job reads the rules twice more, so this module imports nothing heavy at its top.
+"""
+
+import asyncio
+import atexit
+import json
+import math
+import os
+import re
+import shlex
+import shutil
+import socket
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import psutil
+from snakemake.dag import DAG
+from snakemake.jobs import Job as SnakemakeJob
+
+from evoweight.support.cost import Cost
+from evoweight.workflow import paths, resources
+
+if TYPE_CHECKING:
+    from evoweight.workflow.job import Job
+
+_STAGE = re.compile(r"-m evoweight\.workflow\.stages (\w+)")
+_LOCKS = Path(".snakemake/locks")
+
+
+def engine_of(workflow: Any) -> "Engine":
+    """There is one for each workflow, however often that uses our rules as a module."""
+    if not hasattr(workflow, "evoweight"):
+        workflow.evoweight = Engine(workflow)
+    return workflow.evoweight
+
+
+class Engine:
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+        self.is_queued_job = not workflow.is_main_process
+        self._jobs: dict[str, Job] = {}
+        self._asks: dict[tuple[str, ...], tuple[int, Cost]] = {}
+        if not self.is_queued_job:
+            _open_run_folder()
+        self._judge_by_provenance()
+
+    # What the rules use.
+
+    def python(self, wildcards: Any, output: Any) -> str:
+        """Snakemake does not track a param that takes `output`, so another Python reruns nothing."""
+        deployment = {method.name for method in self._workflow.deployment_settings.deployment_method}
+        in_conda = f"PYTHONPATH={shlex.quote(str(Path(__file__).parents[2]))} python"
+        # Stages spread work over threads of their own, on one BLAS thread each.
+        blas = "OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1"
+        return f"{blas} {in_conda if 'CONDA' in deployment else shlex.quote(sys.executable)}"
+
+    def threads(self, wildcards: Any, rulename: str) -> int:
+        return self._asks.get((rulename, *wildcards), (1,))[0]
+
+    def mem_mb(self, wildcards: Any, rulename: str, threads: int, attempt: int) -> int:
+        return resources.megabytes(self._asks.get((rulename, *wildcards), (1, Cost()))[1], threads, attempt)
+
+    def runtime(self, wildcards: Any, rulename: str, threads: int, attempt: int) -> int:
+        return resources.minutes(self._asks.get((rulename, *wildcards), (1, Cost()))[1], threads, attempt)
+
+    @property
+    def cores(self) -> int:
+        return self._workflow.resource_settings.cores or 1
+
+    @property
+    def keeps_going(self) -> bool:
+        return self._workflow.execution_settings.keep_going
+
+    def on_start(self) -> None:
+        # Snakemake reads the config files again in each job, where one that is being edited would fail it.
+        self._workflow.config_settings.configfiles = []
+        if self._workflow.local_exec:
+            # The rate limiter wakes the scheduler once a second for every job that has ever finished, which
+            # after a few hundred jobs takes a whole core. A default profile would lift a cluster's limit too.
+            self._workflow.scheduler.job_rate_limiter = None
+
+    def jobs_for(self, files: list[str]) -> list[tuple["Job", bool]]:
+        """Those that make these files, and whether each is still to do. Snakemake cannot be asked this."""
+        workflow = self._workflow
+        dag = DAG(workflow, workflow.rules, set(files), set(), ignore_incomplete=True)
+        with ThreadPoolExecutor(1) as outside_the_event_loop:
+            outside_the_event_loop.submit(asyncio.run, dag.init()).result()
+        ordered = (job for level in dag.toposorted() for job in sorted(level, key=lambda job: job.log))
+        return [(self._described(job), dag.needrun(job)) for job in ordered if _stage_of(job)]
+
+    def unfinished(self) -> list["Job"]:
+        return [self._described(job) for job in self._workflow.dag.needrun_jobs() if _stage_of(job)]
+
+    # What is run.
+
+    def _judge_by_provenance(self) -> None:
+        """Snakemake judges by file dates and `.snakemake/`. A copy loses both, and there is no hook for this.
+
+        Its public ways fall short: `ancient` keeps a forced job from rerunning what follows, and setting the
+        dates of results would change them in a dry run.
+        """
+        judge, oldest_date = DAG.update_needrun, SnakemakeJob.output_mintime.fget
+
+        async def update_needrun(dag: Any, *arguments: Any, **options: Any) -> None:
+            if not self.is_queued_job:
+                dag.forcefiles.update(self._stale_files(dag))
+            await judge(dag, *arguments, **options)
+            if dag is self._workflow.dag:
+                (self._take_over if self.is_queued_job else self._hand_out)(dag)
+
+        async def output_mintime(job: Any) -> float | None:
+            return math.inf if _stage_of(job) else await oldest_date(job)
+
+        DAG.update_needrun, SnakemakeJob.output_mintime = update_needrun, property(output_mintime)
+
+    def _stale_files(self, dag: Any) -> list[str]:
+        from evoweight.workflow.job import stale
+
+        ours = {self._described(job).log: job for job in dag.jobs if _stage_of(job) and job.output}
+        return [file for job in stale(map(self._jobs.__getitem__, ours)) for file in ours[job.log].output]
+
+    def _described(self, job: Any) -> "Job":
+        """As its rule states it."""
+        from evoweight.workflow.job import Job
+
+        if (log := str(job.log[0])) not in self._jobs:
+            params = {name: value for name, value in job.params.items() if name not in ("python", "cost")}
+            files = (_by_name(job.input), _by_name(job.output))
+            cost = job.params.get("cost", Cost())
+            self._jobs[log] = Job(_stage_of(job), dict(job.wildcards_dict), params, *files, log, cost)
+        return self._jobs[log]
+
+    def _hand_out(self, dag: Any) -> None:
+        """Give each job that is to run its threads, and freeze its description."""
+        cores = resources.Cores(self.cores, self._workflow.local_exec)
+        to_do = set(dag.needrun_jobs())
+        for level in dag.toposorted(to_do):
+            ours = {
+                job: self._described(job) for job in sorted(filter(_stage_of, level), key=lambda job: job.log)
+            }
+            claims = cores.claims(list(ours.values()))
+            for job, described in ours.items():
+                if (key := (job.rule.name, *job.wildcards)) not in self._asks:
+                    self._asks[key] = claims[described.log], described.cost
+                    described.threads = cores.real(job.threads)
+                    if not self._workflow.dryrun:
+                        described.freeze()
+
+    def _take_over(self, dag: Any) -> None:
+        """On a cluster's node, SLURM is asked again for the job's threads."""
+        for job in filter(_stage_of, dag.needrun_jobs()):
+            frozen = json.loads(paths.job_file(str(job.log[0])).read_bytes())["job"]
+            self._asks[job.rule.name, *job.wildcards] = frozen["threads"], Cost(**frozen["cost"])
+
+
+class Unplanned:
+    """Stands for the plan in a queued job, whose description has all that the plan would say."""
+
+    def __getattr__(self, name: str) -> Callable[..., dict[str, Any]]:
+        return lambda wildcards=None: {}
+
+
+def _stage_of(job: Any) -> str:
+    named = _STAGE.search(job.rule.shellcmd or "")
+    return named[1] if named else ""
+
+
+def _by_name(files: Any) -> dict[str, list[Path]]:
+    return {name: list(map(Path, [file] if isinstance(file, str) else file)) for name, file in files.items()}
+
+
+def _open_run_folder() -> None:
+    """It marks the run as alive. Snakemake keeps a killed run's lock, which is lifted if all are dead."""
+    name = os.environ[paths.RUN_VARIABLE] = f"{os.getpid()}@{socket.gethostname()}"
+    runs = _other_runs()
+    if runs and not any(map(_may_be_alive, runs)):
+        shutil.rmtree(_LOCKS, ignore_errors=True)
+    is_unlocked = not any(_LOCKS.glob("*"))
+    for run in runs:
+        # After --unlock, a run that died on another host must not keep later locks from being lifted.
+        if is_unlocked and not (_is_here(run) and _may_be_alive(run)):
+            with suppress(FileNotFoundError):
+                shutil.rmtree(run) if run.is_dir() else run.unlink()
+    (paths.RUNS / name).mkdir(parents=True, exist_ok=True)
+    atexit.register(shutil.rmtree, (paths.RUNS / name).absolute(), ignore_errors=True)
+
+
+def others_are_running() -> bool:
+    return any(map(_may_be_alive, _other_runs()))
+
+
+def _other_runs() -> list[Path]:
+    return [run for run in paths.RUNS.glob("*@*") if run.name != os.environ[paths.RUN_VARIABLE]]
+
+
+def _is_here(run: Path) -> bool:
+    return run.name.partition("@")[2] == socket.gethostname()
+
+
+def _may_be_alive(run: Path) -> bool:
+    return not _is_here(run) or psutil.pid_exists(int(run.name.partition("@")[0]))

@@ -1,0 +1,231 @@
+"""Which methods are scored and saved, and what each is fitted to. A new method is entered here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from evoweight.encoders.channel import Channel
+from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, FUSED, NEAREST_NEIGHBOUR, POOLED_SVM, Key
+from evoweight.methods.combination import Combination
+from evoweight.methods.ensemble import Ensemble
+from evoweight.methods.fusion import Fusion
+from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, METHODS, RECIPES, members_of
+from evoweight.methods.method import Method
+from evoweight.methods.nearest_neighbour import NearestNeighbour
+from evoweight.methods.pooled_svm import PooledSvm
+from evoweight.methods.weighted import Weighted
+from evoweight.support.cost import Cost
+from evoweight.support.errors import InputError
+from evoweight.workflow import paths
+from evoweight.workflow.planned_dataset import FeatureSet, PlannedDataset
+from evoweight.workflow.study import Inputs, Study, Wildcards
+
+_TRANSFERS = "transfers"
+
+
+@dataclass(frozen=True)
+class Run:
+    """A method, fitted in each of some folds."""
+
+    method: Method
+    sets: dict[str, FeatureSet]
+    """Its channels, by names of this run's own."""
+    folds: list[str]
+    key: Key
+    inputs: Inputs
+    cost: Cost
+
+    @property
+    def channels(self) -> dict[str, Channel]:
+        return {name: found.channel for name, found in self.sets.items() if found.channel}
+
+
+class Runs:
+    def __init__(self, study: Study) -> None:
+        self._study, self._config = study, study.config
+        self._recipes = RECIPES | study.config.ensembles.custom
+        self._names = {paths.safe_id(name): name for name in (*study.config.methods, *self._recipes)}
+        self.baseline_methods = {
+            POOLED_SVM: PooledSvm(scoring=study.config.scoring),
+            NEAREST_NEIGHBOUR: NearestNeighbour(),
+        }
+
+    # The files of the study.
+
+    def baselines(self) -> list[str]:
+        methods = list(map(paths.safe_id, self._config.methods))
+        schemes = [s.path(paths.SCHEME_SCORES, fold=f, method=m) for s, f in self._folds() for m in methods]
+        others = (
+            s.path(paths.BASELINE_SCORES, fold=f, method=s.baseline) for s, f in self._folds() if s.baseline
+        )
+        return [*schemes, *others]
+
+    def searches(self, pattern: str = paths.SEED_SCORES) -> list[str]:
+        return [
+            words.path(pattern, fold=fold, method=EVOLVED, preset=preset, seed=seed)
+            for words, fold in self._folds()
+            for preset in self._config.presets(words.dataset.name)
+            for seed in range(self._config.search.seeds)
+        ]
+
+    def ensembles(self) -> list[str]:
+        return [
+            found.path(paths.ENSEMBLE_SCORES, preset=preset, method=paths.safe_id(method))
+            for found in self._study.sets
+            for preset, method in self.ensembles_of(found)
+        ]
+
+    def fusions(self) -> list[str]:
+        return [
+            paths.PRESET_SCORES.format(**w, fold=fold)
+            for w in self._fused()
+            for fold in self._study.splits(w).scored_folds
+        ]
+
+    def transfers(self) -> list[str]:
+        sets = self._study.word_sets if self._config.report.transfer and self._config.search.seeds else []
+        return [
+            target.path(
+                paths.TRANSFER_SCORES, method=_TRANSFERS, preset=preset, source=ids[0], source_features=ids[1]
+            )
+            for source in sets
+            for ids in [list(source.ids.values())]
+            for preset in self._config.presets(source.dataset.name)
+            for target in sets
+            if target.dataset is not source.dataset
+        ]
+
+    def models(self) -> list[str]:
+        chosen = [BEST_STANDARD, EVOLVED] if self._config.search.seeds else [BEST_STANDARD]
+        files = [paths.MODEL.format_map(w) for w in self._fused()]
+        for found in self._study.sets:
+            of_words = [(p, method) for p in self._config.presets(found.dataset.name) for method in chosen]
+            default = [pair for pair in self.ensembles_of(found) if pair[1] == DEFAULT_ENSEMBLE]
+            files += (
+                found.path(paths.MODEL, preset=p, method=m)
+                for p, m in (of_words if found.layout else default)
+            )
+        return files
+
+    def ensembles_of(self, found: FeatureSet) -> list[tuple[str, str]]:
+        """Presets and methods. Words get the ensembles only on request, and other features always."""
+        wanted = found.dataset.settings.ensembles
+        presets = self._ensemble_presets(found.dataset) if wanted or not found.layout else ()
+        return [(preset, method) for preset in presets for method in self._config.ensembles.chosen(wanted)]
+
+    def is_fused(self, dataset: PlannedDataset) -> bool:
+        return bool(dataset.settings.ensembles) and len(dataset.parts) > 1
+
+    def _folds(self) -> Iterator[tuple[FeatureSet, str]]:
+        return (
+            (words, fold) for words in self._study.word_sets for fold in words.dataset.splits.scored_folds
+        )
+
+    def _fused(self) -> Iterator[Wildcards]:
+        for key, dataset in self._study.datasets.items():
+            w = {"dataset": key, "features": paths.safe_id(dataset.all_features), "method": FUSED}
+            yield from (w | {"preset": p} for p in self._ensemble_presets(dataset) if self.is_fused(dataset))
+
+    def _ensemble_presets(self, dataset: PlannedDataset) -> tuple[str, ...]:
+        return self._config.ensembles.presets or self._config.presets(dataset.name)
+
+    # One job.
+
+    def key_of(self, file: str) -> Key:
+        """How the tables name the scores in this file. One of several folds has no fold."""
+        return self._key(paths.wildcards_in(file, paths.OF_SCORES))
+
+    def scoring(self, wildcards: Wildcards) -> Run:
+        w = paths.wildcards_in(paths.SCORES.format_map(wildcards), paths.OF_SCORES)
+        return self._run(
+            w, [w["fold"]] if "fold" in w else self._study.splits(w).scored_folds, as_model=False
+        )
+
+    def saving(self, wildcards: Wildcards) -> Run:
+        fold = self._study.splits(wildcards).model_fold
+        run = self._run(dict(wildcards.items()), [fold], as_model=True)
+        words = {name: found for name, found in run.sets.items() if found.channel and found.layout}
+        vocabularies = {
+            f"vocabulary/{n}": [found.path(paths.VOCABULARY, fold=fold)] for n, found in words.items()
+        }
+        return replace(run, inputs=run.inputs | vocabularies, cost=replace(run.cost, disk_mb=20))
+
+    def _run(self, w: Wildcards, folds: list[str], as_model: bool) -> Run:
+        dataset, name = self._study.dataset(w), self._names.get(w["method"], w["method"])
+        if name == FUSED:
+            method: Method = Fusion(weighting=self._config.weighting, scoring=self._config.scoring)
+            sets = {f"part{at}": found for at, (_, found) in enumerate(dataset.parts)}
+            words = {part: found for part, found in sets.items() if found.layout}
+            inputs = {
+                f"rivals/{p}": self._study.rivals(found, folds[0], w["preset"]) for p, found in words.items()
+            }
+        else:
+            found = self._study.set_of(w)
+            sets = {"rows": found.whole if name == found.baseline else found}
+            method, inputs = self._on_one_set(name, found, w, folds, as_model)
+        inputs["splits"] = [paths.SPLITS.format_map(w)]
+        if not any(name.startswith(("features/", "members/")) for name in inputs):
+            inputs |= {f"features/{f}/{part}": found.files(f) for f in folds for part, found in sets.items()}
+        sizes = [found.size(folds[0]) for found in sets.values()]
+        if isinstance(method, Ensemble) and not as_model and sets["rows"].layout:
+            sizes = [sizes[0]._replace(columns=self._study.reduction(w["preset"]).components)]
+        cost = method.cost(sizes)
+        if len(folds) > 1:
+            # Each thread then fits a fold of its own.
+            cost = Cost(len(folds) * cost.seconds, 0, cost.mb + cost.mb_a_thread, cost.disk_mb)
+        return Run(method, sets, folds, self._key(w), inputs, cost)
+
+    def _on_one_set(
+        self, name: str, found: FeatureSet, w: Wildcards, folds: list[str], as_model: bool
+    ) -> tuple[Method, Inputs]:
+        """With the inputs that it needs beside the set's features, or in their place."""
+        study = self._study
+        weighted = partial(Weighted, weighting=self._config.weighting, scoring=self._config.scoring)
+        if name == found.baseline:
+            return self.baseline_methods[name], {}
+        if name in METHODS or name in self._recipes:
+            return self._ensemble(name, found, w["preset"], folds, as_model)
+        if found.layout and name in self._config.methods:
+            return weighted(formula=self._config.methods[name]), {}
+        if name == EVOLVED and "seed" in w:
+            return weighted(), {"rivals/rows": [paths.FORMULA.format_map(w)]}
+        if found.layout and name in (EVOLVED, BEST_STANDARD) and as_model:
+            rivals = study.rivals(found, folds[0], w["preset"] if name == EVOLVED else None)
+            return weighted(keeps_c=True), {"rivals/rows": rivals}
+        if name == _TRANSFERS:
+            source = self._source(w)
+            rivals = study.rivals(source, source.dataset.splits.scored_folds[0], w["preset"])
+            return weighted(), {"rivals/rows": rivals}
+        raise InputError(f"the features '{found.name}' have no method '{name}'")
+
+    def _ensemble(
+        self, name: str, found: FeatureSet, preset: str, folds: list[str], as_model: bool
+    ) -> tuple[Method, Inputs]:
+        """Scoring shares the members' scores and the reduced words among ensembles. A model makes its own."""
+        recipe, sizes = self._recipes.get(name, name), self._config.ensembles.sizes(preset)
+        if not as_model and not isinstance(recipe, str):
+            scores = {
+                m: [found.path(paths.ENSEMBLE_SCORES, preset=preset, method=m)] for m in members_of(recipe)
+            }
+            return Combination(recipe=recipe), {
+                f"members/{member}": files for member, files in scores.items()
+            }
+        if not found.layout:
+            return Ensemble.of(recipe, sizes), {}
+        if as_model:
+            rivals = self._study.rivals(found, folds[0], preset)
+            return Ensemble.of(recipe, sizes, self._study.reduction(preset)), {"rivals/rows": rivals}
+        reduced = {f"features/{f}/rows": [found.path(paths.REDUCED, fold=f, preset=preset)] for f in folds}
+        return Ensemble.of(recipe, sizes), reduced
+
+    def _key(self, w: Wildcards) -> Key:
+        dataset, name = self._study.dataset(w), self._names.get(w["method"], w["method"])
+        features = dataset.all_features if name == FUSED else self._study.set_of(w).name
+        key = {"dataset": dataset.name, "features": features, "method": name}
+        key |= {column: w.get(column, "") for column in ("preset", "seed", "fold")}
+        if "source" in w:
+            key |= {"source": self._source(w).dataset.name, "source_features": self._source(w).name}
+        return key
+
+    def _source(self, w: Wildcards) -> FeatureSet:
+        return self._study.datasets[w["source"]].sets[w["source_features"]]

@@ -1,0 +1,79 @@
+"""Draw the figures, typeset the tables, and write the page and the summary, from stored tables."""
+
+import multiprocessing
+import shutil
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from evoweight.report.contents import PIXEL_FIGURES, Subject, figures_of
+from evoweight.report.figures.drawing import draw
+from evoweight.report.figures.pixels import strips
+from evoweight.report.figures.style import save, styled
+from evoweight.report.page import page
+from evoweight.report.privacy import without_names
+from evoweight.report.settings import ReportSettings, Style
+from evoweight.report.stored import Stored, csv_text
+from evoweight.report.tables import latex, markdown
+from evoweight.report.tables.typesetting import summary, tables_of
+from evoweight.support.formats import EXPLANATION, REPORT
+from evoweight.support.storage import read_provenance, write_text
+from evoweight.workflow.job import Job
+
+_FIGURES_THAT_EARN_A_PROCESS = 5
+_WITHOUT_DATA = (
+    "Drawn from stored tables alone, so the figures that show pixels (samples and words) are skipped."
+)
+_HIDDEN = "Sample names, group ids and the figures that show pixels are left out."
+
+
+def main(job: Job, figures: dict[str, Subject], style: ReportSettings, from_tables: bool, texts: str) -> None:
+    """`texts` is the digest of the page's texts, which only makes an edit of them count as a change."""
+    for kind in PIXEL_FIGURES if style.hide_samples else ():
+        shutil.rmtree(job.output.with_name("figures") / kind, ignore_errors=True)
+    processes = min(job.threads, 1 + len(figures) // _FIGURES_THAT_EARN_A_PROCESS)
+    shares = (dict(list(figures.items())[at::processes]) for at in range(processes))
+    # Matplotlib is not safe in threads. Forked processes need not import it again.
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
+        list(pool.map(partial(_draw, job, style), shares))
+    shown = {
+        subject: job.outputs[stem][0] for stem, subject in figures.items() if job.outputs[stem][0].exists()
+    }
+    notes = [note for note, holds in ((_WITHOUT_DATA, from_tables), (_HIDDEN, style.hide_samples)) if holds]
+    _publish(job, shown, notes, style.hide_samples)
+    REPORT.write_json(job.output, job.provenance() | {"warnings": []}, {})
+
+
+def _draw(job: Job, style: Style, figures: dict[str, Subject]) -> None:
+    """In a partial report, a figure whose results are missing is passed over."""
+    stored = Stored.read(job.inputs["tables"])
+    possible = set(figures_of(stored["scores"].to_dict("records")))
+    pictures = {
+        tuple(read_provenance(file)["settings"]["key"].values()): file for file in job.inputs["pictures"]
+    }
+    with styled(style):
+        for stem, subject in figures.items():
+            if subject.kind in PIXEL_FIGURES and (file := pictures.get((subject.dataset, subject.features))):
+                found = {row["title"]: row["pictures"] for row in EXPLANATION.read_state(file, subject.kind)}
+                save(strips(found or {"No word favours a class": []}, style), job.outputs[stem])
+            elif subject in possible and (subject.kind != "weights" or len(stored.of("weights", subject))):
+                save(draw(stored, subject, style), job.outputs[stem])
+
+
+def _publish(job: Job, figures: dict[Subject, Path], notes: list[str], hide_samples: bool) -> None:
+    stored = Stored.read(job.inputs["tables"])
+    tables, ((_, methods),) = tables_of(stored), stored.about("methods")
+    texts = {"methods.md": markdown.escape(methods) + "\n", "methods.tex": latex.paragraph(methods)}
+    for name, table in tables.items():
+        texts[f"{name}.csv"] = csv_text(pd.DataFrame(table.rows, columns=table.header))
+        texts[f"{name}.md"], texts[f"{name}.tex"] = markdown.table_text(table), latex.floats(name, table)
+    shown = without_names if hide_samples else str
+    warnings = list(dict.fromkeys((dataset, shown(text)) for dataset, text in stored["warnings"].to_numpy()))
+    texts["all.tex"] = latex.document(["methods", *tables])
+    texts["report.html"] = page(stored, tables, figures, warnings, notes)
+    texts["summary.txt"] = summary(stored, tables, warnings, notes)
+    for file in job.output_files:
+        if file.name in texts:
+            write_text(file, texts[file.name])

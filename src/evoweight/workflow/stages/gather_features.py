@@ -1,0 +1,47 @@
+"""Write one channel's features: shards of counts joined, a user's file of rows, or reduced words."""
+
+import numpy as np
+
+from evoweight.data.layout import Layout
+from evoweight.data.reading import read_data
+from evoweight.data.settings import DataFile
+from evoweight.data.splits import Splits
+from evoweight.encoders.features import Features, write_features
+from evoweight.encoders.shards import join_shards
+from evoweight.methods.method import only
+from evoweight.weighting.reduction import Reduction, project
+from evoweight.workflow.job import Job
+from evoweight.workflow.stages.inputs import channels_of, training_of
+
+
+def main(job: Job, fold: str, source: Layout | DataFile | Reduction) -> None:
+    splits = Splits.read(job.input("splits"))
+    if isinstance(source, Layout):
+        features = Features(join_shards(job.inputs["shards"], fold, splits.samples, source.terms), source)
+    elif isinstance(source, DataFile):
+        features = _imported(source, splits)
+    else:
+        features = _reduced(job, source, splits, fold)
+    write_features(job.output, job.provenance(), features, splits, fold)
+
+
+def _imported(file: DataFile, splits: Splits) -> Features:
+    _, imported = read_data(file.path, file.settings, file.kind)
+    assert imported
+    row_of = {name: row for row, name in enumerate(imported.names)}
+    return Features(
+        imported.values[[row_of[name] for name in splits.samples]], imported.layout, imported.terms
+    )
+
+
+def _reduced(job: Job, reduction: Reduction, splits: Splits, fold: str) -> Features:
+    training, rows = training_of(job, splits, fold, 1), splits.folds[fold]
+    weigher, projection = reduction.learn(
+        training.formulas["words"]["formula"], only(training.channels), training.labels
+    )
+    values = np.full((len(splits.samples), projection.shape[1]), np.nan)
+    values[rows["train"]] = project(weigher, projection, only(training.channels).values)
+    if rows["test"]:
+        test = channels_of(job, fold, splits.rows(fold, "test").samples)
+        values[rows["test"]] = project(weigher, projection, only(test).values)
+    return Features(values)

@@ -1,0 +1,53 @@
+"""Gather every result into the small tables that the report is made from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from evoweight.evaluation.results import Key, Result, with_best_standard
+from evoweight.evaluation.scores import read_scores
+from evoweight.report import records
+from evoweight.report.gaps import Gaps
+from evoweight.report.privacy import anonymous
+from evoweight.report.stored import write_csv
+from evoweight.support.errors import InputError
+from evoweight.support.formats import EXPLANATION, FORMULA, REPORT
+from evoweight.support.storage import read_provenance
+from evoweight.workflow.job import Job
+
+
+def main(job: Job, facts: dict[str, Any], hide_samples: bool, missing: Sequence[Key] = ()) -> None:
+    """Each result says itself what it is of. `missing` are those that failed."""
+    made = {file: read_provenance(file) for file in job.input_files}
+    keys = {file: found["settings"]["key"] for file, found in made.items()}
+    gaps = Gaps(missing, [keys[file] for file in job.inputs["scores"]], facts["schemes"])
+    scores, formulas = (
+        [f for f in job.inputs[name] if gaps.spare(keys[f])] for name in ("scores", "formulas")
+    )
+    if not scores:
+        raise InputError("no result has finished, so there is no report")
+
+    def results_in(files: list[Path]) -> list[Result]:
+        return [Result(keys[f] | {"fold": fold}, s) for f in files for fold, s in read_scores(f).items()]
+
+    results = with_best_standard(results_in(scores), facts["schemes"])
+    searches = [(keys[file], FORMULA.read_json(file)) for file in formulas]
+    warnings = [(keys[file]["dataset"], text) for file in scores for text in made[file]["warnings"]]
+    for file in job.inputs["transfers"]:
+        warnings += (
+            (keys[file]["dataset"], f"in the transfer table, {w}") for w in made[file]["own_warnings"]
+        )
+    curves = (
+        curve for file in job.inputs["explanations"] for curve in EXPLANATION.read_state(file, "curves")
+    )
+    tables = records.of_results(results, searches) | {
+        "weights": records.weights(curves),
+        "transfers": records.transfers(results_in(job.inputs["transfers"])),
+        "features": records.features(facts["sets"]),
+        "warnings": records.warnings([*gaps.notes, *warnings]),
+        "about": records.about(facts, [made[file] for file in (*scores, *formulas)], gaps.notes),
+    }
+    for name, table in tables.items():
+        write_csv(job.outputs[name][0], anonymous(table) if hide_samples else table)
+    # warnings.csv has the warnings, and keeps names out of them if asked to.
+    REPORT.write_json(job.output, job.provenance() | {"warnings": [], "settings": {}}, {})

@@ -1,0 +1,130 @@
+"""Readers of colour and depth video."""
+
+import numpy as np
+import pytest
+from clips import drifting, passing, write_depth, write_video
+from PIL import Image
+
+from evoweight.support.errors import InputError
+from evoweight.data.reading import read_data
+from evoweight.data.settings import DataSettings
+from evoweight.data.media import depth, video
+from evoweight.data.media.kinds import medium_of
+
+DEPTHS = passing("ball", frames=12)
+
+
+def depths_of(sample, max_depth=None):
+    found = depth.read(sample, max_depth)
+    frames = np.array(list(found.frames))
+    assert len(frames) == found.length
+    return frames
+
+
+def test_every_format_of_depth(tmp_path):
+    write_depth(tmp_path / "daily.bin", DEPTHS)
+    write_depth(tmp_path / "action.bin", DEPTHS, ids=False)
+    np.save(tmp_path / "a.npy", DEPTHS)
+    np.savez(tmp_path / "a.npz", depth=DEPTHS, other=[1])
+    (tmp_path / "frames").mkdir()
+    for number, frame in enumerate(DEPTHS):
+        Image.fromarray(frame.astype(np.uint16)).save(tmp_path / f"frames/f{number}.png")
+    for path in tmp_path.iterdir():
+        assert medium_of(path) == "depth"
+        np.testing.assert_array_equal(depths_of(path), DEPTHS)
+        np.testing.assert_array_equal(depths_of((path, 2, 11)), DEPTHS[1:11])
+        with pytest.raises(InputError, match="frames 2 to 13: the file has only 12 frames"):
+            depths_of((path, 2, 13))
+
+
+@pytest.mark.parametrize("kept", [0.5, 0.8, 0.0001])
+def test_a_depth_file_that_is_cut_short(tmp_path, kept):
+    write_depth(path := tmp_path / "a.bin", DEPTHS)
+    content = path.read_bytes()
+    path.write_bytes(content[: 12 + round(kept * (len(content) - 12))])
+    with pytest.raises(InputError, match=r"a\.bin.*cut short"):
+        depth.inspect(path, None)
+
+
+def test_empty_depths_and_depths_in_metres():
+    assert depth.inspect(0 * DEPTHS, None).blank
+    with pytest.raises(InputError, match="must be in millimetres"):
+        depth.inspect(DEPTHS / 1000, None)
+
+
+def test_depth_in_a_video_file_needs_its_scale(tmp_path):
+    pytest.importorskip("av")
+    write_video(path := tmp_path / "depth.mp4", np.uint8(DEPTHS / 4000 * 255))
+    assert np.median(abs(depths_of(path, 4000) - DEPTHS)) < 40
+    with pytest.raises(InputError, match="max_depth"):
+        depths_of(path)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.avi", "mpeg4")])
+def test_an_excerpt_has_the_frames_of_the_whole_video(tmp_path, name, codec):
+    pytest.importorskip("av")
+    write_video(path := tmp_path / name, frames := drifting((0, 1), frames=40), codec)
+    whole = np.array(list(video.read(path, None)))
+    assert (abs(whole - frames / 255).mean() < 0.02, video.inspect(path, None).note) == (True, "")
+    for start in (1, 2, 12, 13, 14, 24, 36):
+        np.testing.assert_array_equal(
+            list(video.read((path, start, start + 4), None)), whole[start - 1 :][:5]
+        )
+    with pytest.raises(InputError, match="frames 38 to 41: only 3"):
+        list(video.read((path, 38, 41), None))
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [("a.avi", "mpeg4", {}), ("a.mp4", "libx264", {"movflags": "faststart"}), ("a.mkv", "mpeg4", {})],
+)
+def test_a_video_with_fewer_frames_than_it_states_gets_a_warning(tmp_path, name, codec, options):
+    pytest.importorskip("av")
+    frames = [drifting((0, 0), seed, frames=1)[0] for seed in range(60)]
+    write_video(path := tmp_path / name, frames, codec, options)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert "frames" in video.inspect(path, None).note
+    assert 5 < len(list(video.read(path, None))) < 50
+
+
+def test_a_video_without_its_index_is_refused(tmp_path):
+    pytest.importorskip("av")
+    write_video(path := tmp_path / "a.mp4", drifting((0, 1)))
+    path.write_bytes(path.read_bytes()[:2000])
+    with pytest.raises(InputError, match=r"a\.mp4: cannot be read as a video; is it cut short"):
+        video.inspect(path, None)
+
+
+def read_sheet(folder, text):
+    (folder / "a.mp4").touch()
+    (sheet := folder / "sheet.csv").write_text(text)
+    return read_data(sheet, DataSettings(path=str(sheet)))[0]
+
+
+def test_a_sheet_cuts_a_recording_into_gestures(tmp_path):
+    found = read_sheet(
+        tmp_path, "path,label,Start frame,End frame\na.mp4,x,1,9\na.mp4,y,10.0,20\na.mp4,y,,\n"
+    )
+    assert [sample.name for sample in found.samples] == ["a.mp4[1-9]", "a.mp4[10-20]", "a.mp4"]
+    assert "several samples come from one recording" in found.warnings[0]
+    found = read_sheet(tmp_path, "path,label,start,end\na.mp4,x,0,9\na.mp4,y,9,20\n")
+    assert [sample.name for sample in found.samples] == ["a.mp4[1-9]", "a.mp4[10-20]"]
+    assert "frames count from 0" in found.warnings[0]
+    found = read_sheet(
+        tmp_path, "path,label,start,end\na.mp4,x,9,2\na.mp4,x,1.5,2\na.mp4,x,1,2\na.mp4,y,1,2\n"
+    )
+    assert [problem.partition("sheet.csv, ")[2][:5] for problem in found.problems] == [
+        "row 2",
+        "row 3",
+        "row 5",
+    ]
+
+
+def test_the_features_choose_among_the_files_of_an_msr_folder(tmp_path):
+    for stem, ending in np.ndindex(2, 3):
+        (tmp_path / f"a0{stem}_s01_e01_{('depth.bin', 'skeleton.txt', 'rgb.avi')[ending]}").touch()
+    for medium, suffix in (("depth", ".bin"), ("skeletons", ".txt"), ("video", ".avi")):
+        samples = read_data(tmp_path, DataSettings(path=str(tmp_path)), medium)[0].by_subject_if_msr().samples
+        assert [(s.label, s.group, s.path.suffix) for s in samples] == [
+            (a, "s01", suffix) for a in ("a00", "a01")
+        ]

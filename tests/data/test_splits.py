@@ -1,0 +1,72 @@
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evoweight.support.errors import InputError
+from evoweight.data.checks import duplicate_warnings, split_warnings
+from evoweight.data.dataset import Sample
+from evoweight.data.splits import SplitSettings, split_samples
+from evoweight.data.splits import Splits
+
+
+def samples(labels, groups=None, sides=None):
+    columns = zip(labels, groups or [""] * len(labels), sides or [None] * len(labels), strict=True)
+    return [Sample(str(at), Path(), *row) for at, row in enumerate(columns)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "train", "test"),
+    [
+        ({"train_per_class": 4}, {"a": 4, "b": 4}, {"a": 6, "b": 16}),
+        ({"train_per_class": 4, "test_per_class": 8}, {"a": 4, "b": 4}, {"a": 6, "b": 8}),
+        ({"train_fraction": 0.9}, {"a": 9, "b": 18}, {"a": 1, "b": 2}),
+        ({}, {"a": 8, "b": 16}, {"a": 2, "b": 4}),
+    ],
+)
+def test_splits_are_stratified(settings, train, test):
+    labels = np.array(list("a" * 10 + "b" * 20))
+    for fold in split_samples(samples(labels), SplitSettings(**settings)):
+        assert [Counter(labels[rows]) for rows in fold] == [train, test]
+
+
+@given(
+    st.sampled_from([{"folds": 3}, {"train_fraction": 0.6}, {"train_per_class": 8}]),
+    st.lists(st.sampled_from("pqrstuvw"), min_size=24, max_size=24),
+    st.integers(0, 100),
+)
+def test_no_group_spans_a_split(settings, more_groups, seed):
+    groups = np.array(list("ppqqrrssttuuvvww") + more_groups)
+    for train, test in split_samples(samples("ab" * 20, list(groups)), SplitSettings(**settings, seed=seed)):
+        assert not set(groups[train]) & set(groups[test])
+        assert sorted([*train, *test]) == list(range(40))
+
+
+@pytest.mark.parametrize(
+    ("given_samples", "message"),
+    [
+        (samples("aaaaaa"), "only one class, 'a'"),
+        (samples("aaaaabbb"), r"5 folds: class 'b' has 3\. Set 'split.folds' to 3"),
+        (samples("ab" * 8, list("ppqqrrss" * 2)), r"too few groups for 5 folds: there are 4"),
+        (samples("ab" * 5, list("pzqzrzsztz")), "class 'b' has only one"),
+        (samples("abab", list("pqpr"), ["train"] * 2 + ["test"] * 2), "group p on both sides"),
+        (samples("abab", None, ["train"] * 4), "no test samples"),
+    ],
+)
+def test_infeasible_splits_say_why(given_samples, message):
+    with pytest.raises(InputError, match=message):
+        split_samples(given_samples, SplitSettings())
+
+
+def test_leaks_and_absent_classes_are_reported():
+    found = samples("abab")
+    splits = Splits(list("0123"), list("abab"), [""] * 4, {"0": {"train": [0, 1, 3], "test": [2]}})
+    copies, none = (
+        duplicate_warnings(dict(zip(found, digests, strict=True)), splits) for digests in ("wxwz", "wxyz")
+    )
+    assert "both training and test rows, which inflates the scores: 0 = 2" in copies[1]
+    assert none == []
+    assert split_warnings(splits) == ["fold 0 has no test sample of class b"]

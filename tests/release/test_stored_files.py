@@ -1,0 +1,131 @@
+"""What users stored with a release opens whole."""
+
+import io
+import json
+import shutil
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from commands import snakemake
+from studies import rules_run
+
+from evoweight import TermWeighting, load_model
+from evoweight.cli import main
+from evoweight.data.layout import Layout
+from evoweight.data.reading import read_data
+from evoweight.data.settings import DataSettings
+from evoweight.evaluation.scores import read_scores
+from evoweight.search.evolution import evolve
+from evoweight.search.journal import Journal
+from evoweight.search.problem import Problem
+from evoweight.search.settings import search_settings
+from evoweight.support.formats import FORMULA
+from evoweight.weighting.weigher import WeightingSettings
+
+FOLD = "study/data/derived/images/phow/fold-0"
+
+
+def cells(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def test_every_model_predicts_as_before(released, monkeypatch, capsys):
+    models = sorted(released.glob("*/reports/models/**/*.h5"))
+    assert len(models) == 18
+    for model in models:
+        monkeypatch.chdir(model.parents[5])
+        (data,) = model.parents[5].glob(f"inputs/{model.parts[-4]}*")
+        assert main(["predict", str(model), f"inputs/{data.name}"]) == 0
+        now, then = cells(io.StringIO(capsys.readouterr().out)), cells(model.with_suffix(".csv"))
+        pd.testing.assert_frame_equal(now.iloc[:, :2], then.iloc[:, :2], obj=str(model))
+        assert list(now) == list(then)
+        np.testing.assert_allclose(now.iloc[:, 2:].map(float), then.iloc[:, 2:].map(float), atol=1e-4)
+        with h5py.File(model) as file:
+            assert load_model(model).formula_ == json.loads(file.attrs["about"])["formula"]
+
+
+def test_counts_are_data_and_a_formula_weights_them(released):
+    path = released / FOLD / "counts.h5"
+    dataset, imported = read_data(path, DataSettings(path=str(path)))
+    with h5py.File(path) as file:
+        assert imported.counts.sum() == file["counts/data"][:].sum() > 0
+        assert [sample.side for sample in dataset.samples] == list(file["samples/split"].asstr())
+    assert imported.layout == Layout(8, ((1, 1), (2, 2)))
+    formula = FORMULA.read_json(released / FOLD / "search/quick/seed-0.json")["formula"]
+    labels = [sample.label for sample in dataset.samples]
+    assert TermWeighting(formula, layout=imported.layout).fit(imported.counts, labels).formula_ == formula
+
+
+@pytest.mark.parametrize(
+    ("file", "method", "folds"),
+    [
+        ("images/phow/fold-0/scores/tf-chi.h5", "tf-chi", "0"),
+        ("table/table/ensembles/quick/e1.h5", "e1", "01"),
+    ],
+)
+def test_both_forms_of_class_scores(released, file, method, folds):
+    found = read_scores(released / "study/data/derived" / file)
+    predictions = cells(released / "study/reports/tables/predictions.csv")
+    expected = predictions[(predictions.dataset == file.split("/")[0]) & (predictions.method == method)]
+    assert list(found) == list(folds)
+    assert [label for scores in found.values() for label in scores.predicted] == list(expected.predicted)
+
+
+@pytest.mark.parametrize("preset", ["quick", "paper"])
+def test_a_search_goes_on_from_its_checkpoint(released, tmp_path, preset):
+    expected, stored = (
+        json.loads((released / f"{preset}.json").read_text()),
+        released / f"{preset}.checkpoint",
+    )
+    counts, classes = np.load(released / "checkpointed.npz").values()
+    problem = Problem(counts, classes, None, Layout(counts.shape[1]), WeightingSettings())
+    journal = Journal(shutil.copy(stored, tmp_path / "checkpoint"), "job")
+    outcome = evolve(problem, search_settings(preset, expected["settings"], ""), 0, 1, journal)
+    assert outcome.history == expected["history"]
+    assert (tmp_path / "checkpoint").read_bytes() == stored.read_bytes(), "nothing is computed again"
+
+
+def test_stored_tables_are_redrawn(released, interface, tmp_path):
+    stored = released / "study/reports/tables"
+    assert rules_run(tmp_path, config={"tables": str(stored), "report": {"formats": ["png"], "dpi": 50}})
+    drawn = [
+        f
+        for f in interface["files"]["study"]
+        if f.endswith(".png") and not {"samples", "words"} & {*f.split("/")}
+    ]
+    assert len(drawn) > 20
+    assert [file for file in drawn if not (tmp_path / file).exists()] == []
+    typeset = list(tmp_path.glob("reports/tables/*.csv"))
+    assert len(typeset) >= 10
+    for file in typeset:
+        then = cells(stored / file.name)
+        pd.testing.assert_frame_equal(cells(file).iloc[:, : then.shape[1]], then, obj=file.name)
+
+
+def test_a_results_folder_runs_again_in_place(released, interface, tmp_path):
+    folder = shutil.copytree(released / "study", tmp_path / "study")
+    result = snakemake(folder)
+    assert result.returncode == 0, result.stdout
+    assert [file for file in interface["files"]["study"] if not (folder / file).exists()] == []
+    assert not rules_run(folder)
+    for file in (released / "study/reports/tables").glob("*.csv"):
+        then, now = cells(file), cells(folder / "reports/tables" / file.name)
+        assert list(now)[: then.shape[1]] == list(then), file.name
+    for name in ("scores", "predictions", "formulas"):
+        then, now = (pd.read_csv(f / f"reports/tables/{name}.csv") for f in (released / "study", folder))
+        pd.testing.assert_frame_equal(now[list(then)], then, atol=1e-6, obj=name)
+    for file in released.glob("study/data/derived/**/*.h5"):
+        if file.name == "counts.h5" or {"scores", "ensembles"} & set(file.parts):
+            assert_has_all_of(folder / file.relative_to(released / "study"), file)
+
+
+def assert_has_all_of(new, old):
+    """Programs read these files by the names that the docs give."""
+    with h5py.File(old) as then, h5py.File(new) as now:
+        names = []
+        then.visit(names.append)
+        for name in ("/", *names):
+            assert set(then[name].attrs) <= set(now[name].attrs), (old, name)
+            assert getattr(then[name], "shape", None) == getattr(now[name], "shape", None), (old, name)

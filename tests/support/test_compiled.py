@@ -1,0 +1,27 @@
+import os
+import subprocess
+import sys
+
+LOAD_A_KERNEL = """
+from evoweight.methods.solvers.gram import mean_row
+import numpy
+assert list(mean_row(numpy.float32([[1, 0], [3, 0]]))) == [2, 1]
+print("loaded" if mean_row.stats.cache_hits else "compiled")
+"""
+
+
+def test_jobs_share_a_cold_cache_even_without_a_home(tmp_path):
+    (tmp_path / "a-file").touch()
+    unusable = str(tmp_path / "a-file/home")
+    environment = os.environ | {"HOME": unusable, "XDG_CACHE_HOME": unusable, "TMPDIR": str(tmp_path)}
+    environment.pop("NUMBA_CACHE_DIR", None)
+
+    def start():
+        return subprocess.Popen(
+            [sys.executable, "-c", LOAD_A_KERNEL], env=environment, stdout=subprocess.PIPE
+        )
+
+    together = [job.communicate()[0].strip() for job in [start() for _ in range(5)]]
+    assert b"compiled" in together
+    assert set(together) <= {b"compiled", b"loaded"}
+    assert start().communicate()[0].strip() == b"loaded"
