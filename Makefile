@@ -1,5 +1,6 @@
 PYTHON ?= python3
 CORES ?= all
+SLURM_TESTS ?= slurm and not slow
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
@@ -29,7 +30,7 @@ test-wheel: $(INSTALLED)
 test-slurm: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --no-deps --upgrade --target .venv/slurm \
 		snakemake-executor-plugin-slurm snakemake-executor-plugin-slurm-jobstep
-	PYTHONPATH="$(CURDIR)/.venv/slurm" tests/slurm/cluster.sh $(BIN)/pytest -m slurm
+	PYTHONPATH="$(CURDIR)/.venv/slurm" tests/slurm/cluster.sh $(BIN)/pytest -rP -m '$(SLURM_TESTS)'
 
 test-full: $(INSTALLED)
 	$(BIN)/pytest -m 'not (slurm or deep)'

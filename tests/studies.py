@@ -25,10 +25,10 @@ CHECKPOINT = f"{FOLD}/search/quick/seed-0.checkpoint"
 SEARCH_LOG = "logs/search_formula/tiny/phow/fold-0/quick-0.log"
 
 
-def write_study(folder, test_label=lambda label: label):
+def write_study(folder):
     images = write_class_folders(folder / "my images")
     rows = [
-        (f"{label}/{number:02}.png", *((label, "train") if number < 8 else (test_label(label), "test")))
+        (f"{label}/{number:02}.png", label, "train" if number < 8 else "test")
         for label in TEXTURES
         for number in range(12)
     ]
@@ -41,7 +41,7 @@ def planned_rules(folder, config=None):
 
 def planned_jobs(folder, config=None):
     output = snakemake(folder, "--dry-run", config=config).stdout
-    return Counter(re.findall(r"^(?:local)?rule (?!all:)(\w+):", output, re.M))
+    return Counter(re.findall(r"^ *(?:local)?rule (?!all:)(\w+):", output, re.M))
 
 
 def rules_run(folder, *arguments, config=None):

@@ -6,8 +6,14 @@ from pathlib import Path
 
 import yaml
 
+from evoweight.descriptors.descriptor import Descriptor
+from evoweight.descriptors.own import Own
+from evoweight.encoders.channel import Channel
+from evoweight.encoders.encoder import Encoder
+from evoweight.methods.method import Method
 from evoweight.support.settings import Settings
 from evoweight.weighting.operators import OPERATORS
+from evoweight.weighting.reduction import Reduction
 from evoweight.weighting.schemes import SCHEMES
 from evoweight.weighting.terminals import TERMINALS
 from evoweight.workflow.config import Config
@@ -21,7 +27,9 @@ def descendants(model):
 
 def test_every_config_key_is_documented():
     manual = (ROOT / "config/README.md").read_text()
-    keys = {key for model in descendants(Settings) for key in model.model_fields}
+    kinds = [base.named(kind) for base in (Descriptor, Encoder) for kind in base.kinds()]
+    in_config = {*descendants(Settings), *kinds, Own} - {*descendants(Method), Channel, Reduction}
+    keys = {key for model in in_config for key in model.model_fields}
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
 
@@ -33,11 +41,15 @@ def test_every_symbol_and_scheme_is_documented():
 def test_imports_follow_the_data_flow():
     packages = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
     assert len(packages) == len(list((ROOT / "src/evoweight").glob("*/__init__.py")))
-    for file in (ROOT / "src/evoweight").rglob("*.py"):
-        package = file.relative_to(ROOT / "src/evoweight").parts[0]
-        later = packages[packages.index(package) + 1 :] if package in packages else packages
-        if package not in ("cli.py", "__init__.py"):
-            assert not set(re.findall(r"from evoweight\.(\w+)", file.read_text())) & set(later), file
+    for at, package in enumerate(packages):
+        later = {*packages[at + 1 :], "estimators", "cli"}
+        for file in (ROOT / "src/evoweight" / package).rglob("*.py"):
+            assert not set(re.findall(r"from evoweight\.(\w+)", file.read_text())) & later, file
+
+
+def test_there_are_at_most_twenty_rules():
+    files = [ROOT / "Snakefile", *ROOT.glob("rules/*.smk")]
+    assert 10 < sum(len(re.findall(r"^ *rule \w+:", file.read_text(), re.M)) for file in files) <= 20
 
 
 def test_shipped_configs_are_valid():
@@ -51,5 +63,5 @@ def test_the_conda_environment_follows_the_lock_file():
     pins = re.findall(r"- (?:python-)?([\w-]+?)(?:-base)?==?(?:\S+ +# locked: )?(\S+)", text)
     assert {f"{name}=={version}" for name, version in pins if name != "python"} <= locked
     required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    only_for_planning = {"snakemake", "pyyaml", "pooch"}
+    only_for_planning = {"snakemake", "pyyaml", "pooch", "psutil"}
     assert {re.split("[>=]", line)[0] for line in required} - only_for_planning <= {name for name, _ in pins}

@@ -1,11 +1,18 @@
-"""The tiny study through the shipped profile, on the cluster that cluster.sh starts."""
+"""Studies through the shipped profile, on the cluster that cluster.sh starts."""
 
 import subprocess
 import sys
+from contextlib import contextmanager
 
+import numpy as np
 import pytest
-from commands import SNAKEFILE, snakemake, wait_until
-from studies import CHECKPOINT, LONG, SCORES, SEARCH_LOG, assert_same_results, write_study
+import yaml
+from commands import SNAKEFILE, snakemake, table, wait_until
+from examples import TEXTURES
+from PIL import Image
+from skimage import data
+from slurm_memory import MemoryWatch
+from studies import CHECKPOINT, FOLD, LONG, SCORES, SEARCH_LOG, TINY, assert_same_results, write_study
 
 pytestmark = pytest.mark.slurm
 
@@ -13,33 +20,63 @@ pytestmark = pytest.mark.slurm
 OURS = "--slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 --cores 2"
 QUICK = "--seconds-between-status-checks 2 --max-jobs-per-timespan 100/1s"
 # Other tests share those cores.
-PATIENCE_S = 1500
+PATIENCE_S = 3000
+STAGES = {"sample_descriptors", "learn_vocabulary", "count_shard", "gather_features", "search_formula"}
+STAGES |= {"score", "save_model", "explain"}
 
 
-def test_slurm_gives_the_local_scores_though_a_search_is_cancelled(tmp_path):
+@contextmanager
+def submitted(folder, config):
+    """On leaving, the study has ended well and no job has used more memory than it asked for."""
+    (folder / "study.yaml").write_text(yaml.safe_dump(config))
+    profile = (SNAKEFILE.parent / "profiles/slurm/config.yaml").read_text()
+    (folder / "profile").mkdir()
+    (folder / "profile/config.yaml").write_text(
+        profile.replace("# - slurm", "- slurm").replace("my-partition", "main")
+    )
+    command = [sys.executable, "-m", "snakemake", "-s", SNAKEFILE, "--configfile", "study.yaml"]
+    command += ["--profile", "profile", *OURS.split(), *QUICK.split()]
+    with (folder / "output").open("w") as output, MemoryWatch() as memory:
+        running = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+        try:
+            yield running
+            assert running.wait(PATIENCE_S) == 0, (folder / "output").read_text()
+        finally:
+            running.kill()
+    print(f"\nOf {len(memory.stages)} jobs, the MB used and asked for:", *memory.worst().items(), sep="\n")
+    assert set(memory.worst()) == STAGES
+    assert {stage: mb for stage, mb in memory.worst().items() if mb[0] > mb[1]} == {}
+
+
+def test_the_local_scores_though_the_config_is_edited_and_a_search_is_cancelled(tmp_path):
     local, remote = tmp_path / "local", tmp_path / "remote"
     for folder in (local, remote):
         write_study(folder)
     assert snakemake(local, SCORES, config=LONG).returncode == 0
-    (remote / "study.yaml").write_text((local / "study.yaml").read_text())
-    profile = (SNAKEFILE.parent / "profiles/slurm/config.yaml").read_text()
-    (remote / "profile").mkdir()
-    (remote / "profile/config.yaml").write_text(
-        profile.replace("# - slurm", "- slurm").replace("my-partition", "main")
-    )
-    command = [sys.executable, "-m", "snakemake", "figures", "-s", SNAKEFILE, "--configfile", "study.yaml"]
-    with (tmp_path / "output").open("w") as output:
-        arguments = ["--profile", "profile", *OURS.split(), *QUICK.split()]
-        running = subprocess.Popen([*command, *arguments], cwd=remote, stdout=output, stderr=output)
-    try:
+    with submitted(remote, LONG) as running:
+        wait_until((remote / FOLD / "vocabulary.h5").exists, running, PATIENCE_S)
+        (remote / "study.yaml").write_text("half: [edited")
         wait_until(lambda: (remote / CHECKPOINT).stat().st_size > 5000, running, PATIENCE_S)
         queue = subprocess.check_output(["squeue", "--noheader", "--format", "%i %a %k"], text=True)
         job, account, _ = next(line.split() for line in queue.splitlines() if "search_formula" in line)
         subprocess.run(["scancel", job], check=True)
-        assert running.wait(PATIENCE_S) == 0
-    finally:
-        running.kill()
-        print((tmp_path / "output").read_text())
     assert account == "my-account"
     assert "resuming with" in (remote / SEARCH_LOG).read_text()
     assert_same_results(local, remote)
+
+
+@pytest.mark.slow
+def test_twenty_thousand_samples(tmp_path):
+    photographs = {name: getattr(data, name)() for name in TEXTURES}
+    corners = np.random.default_rng(0).choice(480 * 480, 20_000, replace=False)
+    for number, (top, left) in enumerate(zip(*divmod(corners, 480), strict=True)):
+        name = TEXTURES[number % 3]
+        (tmp_path / "tiles" / name).mkdir(parents=True, exist_ok=True)
+        tile = photographs[name][top : top + 32, left : left + 32]
+        Image.fromarray(tile).save(tmp_path / f"tiles/{name}/{number}.png")
+    study = {"datasets": {"tiles": {"path": "tiles", "split": {"train_fraction": 0.8}}}}
+    with submitted(
+        tmp_path, TINY | study | {"features": {"phow": {"words": 200, "sizes": [4], "grids": [1, 2]}}}
+    ):
+        pass
+    assert table(tmp_path, "features").samples.item() == 20_000

@@ -9,7 +9,7 @@ from sklearn.datasets import load_wine
 from studies import SCORES, TINY, planned_rules, write_study
 
 from evoweight import load_model
-from evoweight.evaluation.scores import Scores, read_folds
+from evoweight.evaluation.scores import read_scores
 
 SIZES = {"subspaces": 3, "epochs": 20, "trees": 10, "components": 8}
 
@@ -41,10 +41,10 @@ def test_a_table_from_its_file_to_predictions(tmp_path):
         tmp_path / "new.csv", index=False
     )
     for model, method in zip(models, ("e4", "ensemble"), strict=True):
-        stored = read_folds(tmp_path / f"data/derived/wine/table/ensembles/quick/{method}.h5")["0"][0]
+        stored = read_scores(tmp_path / f"data/derived/wine/table/ensembles/quick/{method}.h5")["0"]
         np.testing.assert_allclose(predicted(tmp_path, model, "new.csv"), stored.scores, atol=1e-12)
     config["ensembles"]["custom"] = {"My vote": {"members": ["gpc", "s-d", "ensemble"], "rule": "vote"}}
-    assert planned_rules(tmp_path, config) == {"fuse_members", "tabulate", "draw", "publish", "all"}
+    assert planned_rules(tmp_path, config) == {"score", "tabulate", "figures", "all"}
 
 
 def test_words_and_textures_are_fused_into_one_model(tmp_path):
@@ -59,11 +59,11 @@ def test_words_and_textures_are_fused_into_one_model(tmp_path):
     scores = table(tmp_path, "scores").set_index(["features", "method"]).macro_f1
     assert scores["phow+ltp+lpq", "fused"] > 0.7
     assert min(scores[features, "gpc"] for features in ("phow", "ltp", "lpq")) > 0.5
-    fused = Scores.read(tmp_path / "data/derived/tiny/phow+ltp+lpq/fold-0/scores/fused/quick.h5")
+    fused = read_scores(tmp_path / "data/derived/tiny/phow+ltp+lpq/fold-0/scores/fused/quick.h5")["0"]
     images = [tmp_path / "my images" / name for name in fused.samples]
     found = predicted(tmp_path, "reports/models/tiny/phow+ltp+lpq/quick/fused.h5", *images)
     np.testing.assert_array_equal(found, fused.scores)
-    stored = read_folds(tmp_path / "data/derived/tiny/phow/ensembles/quick/gpc.h5")["0"][0]
+    stored = read_scores(tmp_path / "data/derived/tiny/phow/ensembles/quick/gpc.h5")["0"]
     np.testing.assert_allclose(
         load_model(tmp_path / on_words).decision_function(images), stored.scores, atol=1e-9
     )

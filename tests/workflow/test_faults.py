@@ -52,7 +52,7 @@ def test_a_job_killed_after_writing_its_output_is_done_again(study):
         wait_until((study / "reports/figures/gains.png").exists, running)
     finally:
         kill(running)
-    assert rules_run(study) == {"draw": 1, "publish": 1}
+    assert rules_run(study) == {"figures": 1}
 
 
 def test_a_failed_seed_gives_a_partial_report(study):
@@ -70,7 +70,7 @@ def test_a_failed_seed_gives_a_partial_report(study):
         assert "phow, quick, evolved has 2 of 3 seeds" in text
     assert list(table(study, "scores").query("method == 'evolved'").seed) == ["0", "2"]
     assert (study / "reports/figures/gains.png").exists()
-    assert planned_rules(study) >= {"search_formula", "tabulate", "draw"}
+    assert planned_rules(study) >= {"search_formula", "tabulate", "figures"}
 
 
 @pytest.mark.slow

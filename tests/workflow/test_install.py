@@ -35,7 +35,7 @@ def test_the_wheel_runs_a_study(finished, tmp_path):
     (tmp_path / "out/config.yaml").write_text(str(TINY | {"datasets": {"sheet": {"path": "."}}}))
     succeed(tmp_path, command, "run", "my images/sheet.csv", "--out", "out")
     assert list(table(tmp_path / "out", "scores").macro_f1) == list(table(finished, "scores").macro_f1)
-    assert "train_member" in succeed(
+    assert "search_formula" in succeed(
         tmp_path, command, "run", "photo-tiles", "--out", "demo", "--", "--dry-run"
     )
 

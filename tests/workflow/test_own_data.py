@@ -16,7 +16,7 @@ from examples import word_counts
 from sklearn.metrics import accuracy_score
 
 from evoweight import load_model
-from evoweight.evaluation.scores import Scores
+from evoweight.evaluation.scores import read_scores
 
 DOCS = Path(__file__).parents[2] / "docs"
 SMALL = ("--seeds", "0", "--set", "schemes=[log-tf]", "--set", "report={formats: [svg]}")
@@ -46,7 +46,7 @@ def test_the_tutorial(tmp_path):
     assert (results / "reports/figures/samples/biopsies/phow.png").exists()
     assert set(table(results, "predictions").groupby("group").fold.nunique()) == {1}
     patients = table(results, "group_predictions").query("method == 'log-tf' and fold == 0")
-    scores = Scores.read(results / "data/derived/biopsies/phow/fold-0/scores/log-tf.h5")
+    scores = read_scores(results / "data/derived/biopsies/phow/fold-0/scores/log-tf.h5")["0"]
     by_mean = pd.DataFrame(scores.scores, columns=scores.classes).groupby(scores.groups).mean().idxmax(axis=1)
     assert dict(zip(patients.group, patients.predicted, strict=True)) == by_mean.to_dict()
     scored = table(results, "group_scores").query("method == 'log-tf' and fold == 0")
@@ -60,7 +60,7 @@ def test_a_table_of_counts(tmp_path):
     result = evoweight(tmp_path, "run", "My.Counts.csv", "--out", "out", *SMALL)
     assert result.returncode == 0, result.stdout
     model = tmp_path / "out/reports/models/My.Counts/counts/robust/best-standard.h5"
-    expected = Scores.read(tmp_path / "out/data/derived/My.Counts/counts/fold-0/scores/log-tf.h5")
+    expected = read_scores(tmp_path / "out/data/derived/My.Counts/counts/fold-0/scores/log-tf.h5")["0"]
     np.testing.assert_array_equal(load_model(model).decision_function(counts[45:]), expected.scores)
     frame.iloc[45:, -2::-1].to_csv(tmp_path / "reordered.csv", index=False)
     np.testing.assert_allclose(
@@ -70,7 +70,10 @@ def test_a_table_of_counts(tmp_path):
     assert "lacks the model's term w0" in evoweight(tmp_path, "predict", model, "short.csv").stdout
     text = (tmp_path / "My.Counts.csv").read_text()
     (tmp_path / "My.Counts.csv").write_text(text.replace("\n0;", "\n0;1", 1))
-    assert "import_counts" in evoweight(tmp_path, "run", "My.Counts.csv", "--out", "out", "--", "-n").stdout
+    assert (
+        "rule gather_features"
+        in evoweight(tmp_path, "run", "My.Counts.csv", "--out", "out", "--", "-n").stdout
+    )
 
 
 @pytest.mark.slow

@@ -34,13 +34,13 @@ def test_tables_alone_give_the_same_bytes_and_say_what_is_skipped(finished, tmp_
 def awkward(tmp_path_factory):
     folder = tmp_path_factory.mktemp("awkward")
     write_tables(folder / "stored", 1, 7)
-    assert rules_run(folder, config={"tables": "stored", "report": {"dpi": 50}}) == {"draw": 1, "publish": 1}
+    assert rules_run(folder, config={"tables": "stored", "report": {"dpi": 50}}) == {"figures": 1}
     return folder
 
 
 def test_every_format_is_redrawn_to_the_byte_with_its_fonts_embedded(awkward, tmp_path):
     again = shutil.copytree(awkward, tmp_path / "again", ignore=shutil.ignore_patterns("reports"))
-    assert rules_run(again, "--cores", "1") == {"draw": 1, "publish": 1}
+    assert rules_run(again, "--cores", "1") == {"figures": 1}
     first, second = (files_in(folder / "reports") for folder in (awkward, again))
     assert [name for name in first if first[name] != second[name]] == []
     assert {name.suffix for name in first} >= {".pdf", ".svg", ".png", ".tex", ".md", ".csv", ".html"}
@@ -83,13 +83,13 @@ def test_the_page_in_a_browser(awkward, tmp_path):
 def test_a_report_for_sharing_names_no_sample_and_shows_none(study):
     assert "brick/08.png" in (study / "reports/tables/predictions.csv").read_text()
     hidden = TINY | {"report": TINY["report"] | {"hide_samples": True}}
-    assert rules_run(study, config=hidden) == {"tabulate": 1, "draw": 1, "publish": 1}
+    assert rules_run(study, config=hidden) == {"tabulate": 1, "figures": 1}
     shared = [file for file in (study / "reports").rglob("*.*") if file.suffix != ".h5"]
     assert [
         f.name for f in shared if b"brick/" in f.read_bytes() or {"samples", "words"} & set(f.parts)
     ] == []
     assert "are left out" in (study / "reports/report.html").read_text()
-    assert planned_rules(study, TINY) == {"contact_sheet", "tabulate", "draw", "publish", "all"}
+    assert planned_rules(study, TINY) == {"tabulate", "figures", "all"}
 
 
 def test_snakemakes_own_report_has_the_captions(study):
@@ -112,7 +112,7 @@ def test_the_methods_paragraph_has_the_real_settings(finished):
 
 def test_the_stored_study_opens(tmp_path):
     folder = SNAKEFILE.parent / "docs/study"
-    assert planned_rules(tmp_path, {"tables": str(folder)}) == {"draw", "publish", "all"}
+    assert planned_rules(tmp_path, {"tables": str(folder)}) == {"figures", "all"}
     rows = tables_of(Stored.read([folder / f"{name}.csv" for name in STORED]))["comparison"].rows
     manual = (SNAKEFILE.parent / "docs/results.md").read_text()
     assert [cell for row in rows for cell in row if "±" in cell and cell not in manual] == []

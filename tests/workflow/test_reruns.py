@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from commands import SNAKEFILE, snakemake, table
@@ -22,9 +21,9 @@ from studies import (
 
 from evoweight.support.storage import read_provenance
 
-SUMMARIES = Counter(tabulate=1, draw=1, publish=1)
-SEARCH_ON = Counter(search_formula=1, score_evolved=1, save_model=1, explain=1) + SUMMARIES
-COUNTS_ON = Counter(join_counts=1, score_scheme=2, save_model=1) + SEARCH_ON
+SUMMARIES = Counter(tabulate=1, figures=1)
+SEARCH_ON = Counter(search_formula=1, score=1, save_model=1, explain=1) + SUMMARIES
+COUNTS_ON = Counter(gather_features=1, score=2, save_model=1) + SEARCH_ON
 VOCABULARY_ON = Counter(learn_vocabulary=1, count_shard=1) + COUNTS_ON
 LONGER = TINY | {"search": TINY["search"] | {"quick": SEARCH | {"evaluations": 70}}}
 
@@ -36,22 +35,18 @@ def test_nothing_a_touch_or_other_cores_and_memory(study):
 
 
 def test_a_figure_setting(study):
-    assert rules_run(study, config=TINY | {"report": {"formats": ["svg"]}}) == {
-        "contact_sheet": 1,
-        "draw": 1,
-        "publish": 1,
-    }
+    assert rules_run(study, config=TINY | {"report": {"formats": ["svg"]}}) == {"figures": 1}
 
 
 def test_a_further_seed_and_scheme(study):
     more = TINY | {"search": TINY["search"] | {"seeds": 2}, "formulas": {"mine": "sqrt(TF)"}}
-    assert planned_jobs(study, more) == SEARCH_ON + Counter(score_scheme=1)
+    assert planned_jobs(study, more) == SEARCH_ON + Counter(score=1)
 
 
 def test_a_further_data_set(study):
     more = TINY | {"datasets": TINY["datasets"] | {"other": {"path": "my images/sheet.csv"}}}
     ran = rules_run(study, SCORES, config=more)
-    assert (ran["search_formula"], ran["transfer"]) == (1, 2)
+    assert (ran["search_formula"], ran["score"]) == (1, 5), "two schemes, a seed and two transfers"
     # The twin evolves the same formula, so a transfer must give each set's own score.
     own = table(study, "scores").query("method == 'evolved'").macro_f1
     assert list(table(study, "transfers").macro_f1) == list(own)
@@ -69,7 +64,7 @@ def test_the_size_of_the_vocabulary(study):
 def test_a_corrected_label(study):
     sheet = study / "my images/sheet.csv"
     sheet.write_text(sheet.read_text().replace("brick/00.png,brick", "brick/00.png,grass"))
-    assert rules_run(study) == COUNTS_ON + Counter(split=1, contact_sheet=1)
+    assert rules_run(study) == COUNTS_ON + Counter(split=1)
 
 
 def test_an_image_deep_in_the_folders_reruns_its_shard_alone(tmp_path):
@@ -102,7 +97,7 @@ def test_a_changed_image_reruns_all_that_follows(study):
     [
         ("search/variation", "# A comment.", set()),
         ("search/variation", "CHANGED = 1", {*SEARCH_ON, "all"}),
-        ("report/figures/gains", "CHANGED = 1", {"draw", "publish", "all"}),
+        ("report/figures/gains", "CHANGED = 1", {"figures", "all"}),
         ("descriptors/skeleton", "CHANGED = 1", set()),
         ("descriptors/phow", "CHANGED = 1", {"sample_descriptors", *VOCABULARY_ON, "all"}),
     ],
@@ -115,6 +110,22 @@ def test_a_change_of_code(study, tmp_path, monkeypatch, module, addition, expect
     assert planned_rules(study) == expected
 
 
+@pytest.mark.parametrize(
+    ("default", "other", "first"),
+    [
+        ("= 0.005", "= 0.006", "sample_descriptors"),
+        ('"grids"', '"seed": 7, "grids"', "learn_vocabulary"),
+    ],
+)
+def test_a_changed_default(study, tmp_path, monkeypatch, default, other, first):
+    source = shutil.copytree(SNAKEFILE.parent / "src", tmp_path / "src")
+    file = source / "evoweight/descriptors/phow.py"
+    assert default in file.read_text()
+    file.write_text(file.read_text().replace(default, other))
+    monkeypatch.setenv("PYTHONPATH", str(source))
+    assert planned_rules(study) >= {first, *VOCABULARY_ON}
+
+
 def test_copied_without_snakemakes_records_or_dates(study):
     shutil.rmtree(study / ".snakemake")
     # The worst order: every input is newer than what was made from it.
@@ -124,7 +135,10 @@ def test_copied_without_snakemakes_records_or_dates(study):
     assert rules_run(study, config=LONGER) == SEARCH_ON
     stored = read_provenance(study / FOLD / "search/quick/seed-0.json")
     assert (stored["settings"]["search"]["evaluations"], stored["settings"]["seed"]) == (70, 0)
-    assert stored["inputs"] == {f"{FOLD}/counts.h5": read_provenance(study / FOLD / "counts.h5")["id"]}
+    assert stored["inputs"] == {
+        file: read_provenance(study / file)["id"]
+        for file in (f"{FOLD}/counts.h5", "data/derived/tiny/splits.json")
+    }
     assert {"python", "numpy", "evoweight"} <= set(stored["versions"])
     shutil.rmtree(study / ".snakemake")
     assert planned_rules(study, TINY) == {*SEARCH_ON, "all"}
@@ -133,7 +147,7 @@ def test_copied_without_snakemakes_records_or_dates(study):
 def test_a_damaged_result_is_made_again(study):
     scores = study / FOLD / "scores/log-tf.h5"
     scores.write_bytes(scores.read_bytes()[:1000])
-    assert planned_rules(study) == {"score_scheme", "save_model", *SUMMARIES, "all"}
+    assert planned_rules(study) == {"score", "save_model", *SUMMARIES, "all"}
 
 
 def test_tidy_frees_intermediates_and_hides_no_change(finished, study):
@@ -154,14 +168,3 @@ def test_the_estimate_counts_what_is_left_to_do(study):
     assert ["search_formula", "2"] in [row[:2] for row in rows]
     assert "learn_vocabulary" not in shown
     assert [row[-1] for row in rows if row[:2] == ["tiny", "phow"]] == ["done", "waiting", "waiting"]
-
-
-def test_another_snakefile_uses_ours_as_a_module(study):
-    (study / "Theirs.smk").write_text(
-        f"module ours:\n    snakefile: {str(SNAKEFILE)!r}\n    config: {TINY!r}\n    prefix: 'inner'\n\n"
-        "use rule * from ours as words_*\n"
-    )
-    theirs = ("words_counts", "--snakefile", "Theirs.smk")
-    assert rules_run(study, *theirs)["words_join_counts"] == 1
-    assert Path(study, "inner", FOLD, "counts.h5").exists()
-    assert not rules_run(study, *theirs)

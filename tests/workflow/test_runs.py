@@ -12,10 +12,11 @@ import yaml
 from commands import evoweight, snakemake, table
 from examples import TEXTURES, write_class_folders
 from sklearn.metrics import f1_score
-from studies import FEATURES, FOLD, SCORES, SEARCH, TINY, write_study
+from studies import FEATURES, FOLD, SEARCH, TINY
 
 from evoweight import BagOfWords, EvolvedWeighting, load_model
-from evoweight.encoders.features import read_counts
+from evoweight.data.splits import Splits
+from evoweight.encoders.features import read_features
 
 
 def stored(path, name):
@@ -40,29 +41,13 @@ def test_tables_have_the_public_columns_and_agree(finished):
     }
 
 
-def test_test_labels_change_nothing_but_the_scores(finished, tmp_path):
-    write_study(tmp_path, test_label={"brick": "grass", "grass": "a new class", "gravel": "brick"}.get)
-    assert snakemake(tmp_path, SCORES, "--cores", "1", config=TINY).returncode == 0
-    # Class scores are a function of the vocabulary, the statistics, the formula and C.
-    for file, name in [
-        ("vocabulary", "centres"),
-        *((f"scores/{m}", "scores") for m in ("tf-chi", "evolved/quick/seed-0")),
-    ]:
-        np.testing.assert_array_equal(
-            *(stored(folder / FOLD / f"{file}.h5", name) for folder in (finished, tmp_path))
-        )
-    for name in ("formulas", "generations", "fronts"):
-        pd.testing.assert_frame_equal(table(finished, name), table(tmp_path, name))
-    assert table(tmp_path, "scores").macro_f1.max() < 0.5
-    assert "no training sample of class a new class" in " ".join(table(tmp_path, "warnings").warning)
-
-
 def test_the_library_gives_the_workflows_counts_and_formula(finished):
-    train = read_counts(finished / FOLD / "counts.h5", "train")
+    train = Splits.read(finished / "data/derived/tiny/splits.json").rows("0", "train")
+    stored_counts = read_features([finished / FOLD / "counts.h5"], train.samples).values
     images = [finished / "my images" / name for name in train.samples]
     words = BagOfWords(settings=FEATURES)
     counts = words.fit_transform(images)
-    np.testing.assert_array_equal(counts.toarray(), train.counts.toarray())
+    np.testing.assert_array_equal(counts.toarray(), stored_counts.toarray())
     search = EvolvedWeighting("quick", layout=words.layout_, settings=SEARCH, random_state=0).fit(
         counts, train.labels
     )

@@ -79,7 +79,11 @@ class Engine:
 
     def on_start(self) -> None:
         # Snakemake reads the config files again in each job, where one that is being edited would fail it.
-        self._workflow.config_settings.configfiles = []
+        settings = self._workflow.config_settings
+        settings.configfiles = [
+            shutil.copy(file, paths.run_folder().absolute() / f"config-{number}{Path(file).suffix}")
+            for number, file in enumerate(settings.configfiles)
+        ]
         if self._workflow.local_exec:
             # The rate limiter wakes the scheduler once a second for every job that has ever finished, which
             # after a few hundred jobs takes a whole core. A default profile would lift a cluster's limit too.
@@ -177,7 +181,7 @@ def _by_name(files: Any) -> dict[str, list[Path]]:
 
 def _open_run_folder() -> None:
     """It marks the run as alive. Snakemake keeps a killed run's lock, which is lifted if all are dead."""
-    name = os.environ[paths.RUN_VARIABLE] = f"{os.getpid()}@{socket.gethostname()}"
+    os.environ[paths.RUN_VARIABLE] = f"{os.getpid()}@{socket.gethostname()}"
     runs = _other_runs()
     if runs and not any(map(_may_be_alive, runs)):
         shutil.rmtree(_LOCKS, ignore_errors=True)
@@ -187,8 +191,8 @@ def _open_run_folder() -> None:
         if is_unlocked and not (_is_here(run) and _may_be_alive(run)):
             with suppress(FileNotFoundError):
                 shutil.rmtree(run) if run.is_dir() else run.unlink()
-    (paths.RUNS / name).mkdir(parents=True, exist_ok=True)
-    atexit.register(shutil.rmtree, (paths.RUNS / name).absolute(), ignore_errors=True)
+    paths.run_folder().mkdir(parents=True, exist_ok=True)
+    atexit.register(shutil.rmtree, paths.run_folder().absolute(), ignore_errors=True)
 
 
 def others_are_running() -> bool:
@@ -196,7 +200,7 @@ def others_are_running() -> bool:
 
 
 def _other_runs() -> list[Path]:
-    return [run for run in paths.RUNS.glob("*@*") if run.name != os.environ[paths.RUN_VARIABLE]]
+    return [run for run in paths.RUNS.glob("*@*") if run != paths.run_folder()]
 
 
 def _is_here(run: Path) -> bool:

@@ -1,6 +1,5 @@
 """The start and the end of a run: the plan, and what is said after success or failure."""
 
-import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
@@ -75,7 +74,7 @@ def report_what_finished(unfinished: Sequence[Job]) -> None:
 
 def stop_on_input_errors() -> None:
     """Repeat what jobs said of bad input, which Snakemake's own report has scrolled away."""
-    files = Path(paths.RUNS, os.environ[paths.RUN_VARIABLE]).glob("*.error")
+    files = paths.run_folder().glob("*.error")
     if messages := sorted({file.read_text(encoding="utf-8") for file in files}):
         print(*(f"\nerror: {message}" for message in messages), sep="", file=sys.stderr)
         sys.exit(BAD_INPUT_STATUS)

@@ -66,6 +66,10 @@ def wildcards_in(file: str, patterns: tuple[str, ...]) -> dict[str, str]:
     return next(filter(None, matches)).groupdict()
 
 
+def run_folder() -> Path:
+    return RUNS / os.environ[RUN_VARIABLE]
+
+
 def job_file(log: str) -> Path:
     """The description of the job that writes this log."""
-    return RUNS / os.environ[RUN_VARIABLE] / f"{xxhash.xxh3_128_hexdigest(log.encode())}.json"
+    return run_folder() / f"{xxhash.xxh3_128_hexdigest(log.encode())}.json"

@@ -1,0 +1,100 @@
+"""No method learns from test rows: not from their labels, and not from their values."""
+
+import h5py
+import numpy as np
+import pandas as pd
+from commands import snakemake, table
+from examples import TEXTURES
+from PIL import Image
+from sklearn.datasets import load_wine
+from studies import FEATURES, SCORES, SEARCH, write_study
+
+from evoweight.evaluation.scores import read_scores
+from evoweight.methods.members.settings import METHODS
+from evoweight.methods.method import Method
+from evoweight.support.storage import read_provenance
+
+SIZES = {"subspaces": 2, "epochs": 5, "trees": 5, "components": 6, "net_rounds": 2, "tree_rounds": 2}
+STUDY = {
+    "datasets": {
+        "images": {"path": "my images/sheet.csv", "features": ["deep", "ltp"], "ensembles": ["gpc"]},
+        "series": {"path": "series/sheet.csv", "features": ["series"]},
+        "table": {"path": "table.csv", "features": ["table"]},
+    },
+    "features": {"deep": {"words": FEATURES["words"]}, "series": {"words": 8}, "ltp": {"mapping": "riu2"}},
+    "schemes": ["tf-chi"],
+    "scoring": {"folds": 2},
+    "search": {"presets": ["quick"], "seeds": 1, "quick": SEARCH | {"folds": 2}},
+    "ensembles": {"quick": SIZES},
+}
+# Only a network's features bring `pooled-svm`, and these tests run without one.
+PATCHES_FOR_A_NETWORK = """
+from evoweight.descriptors.dct import Dct
+from evoweight.descriptors.deep import Deep
+
+def describe(self, pixels):
+    found = Dct().describe(pixels)
+    return found._replace(whole=abs(found.vectors).mean(axis=0))
+
+Deep.needs, Deep.describe = (), describe
+"""
+OTHER_LABEL = dict(zip(TEXTURES, ("grass", "a new class", "brick"), strict=True))
+
+
+def write_data(folder, is_changed):
+    """The change gives every test row another label, and the last one of each class other values."""
+    write_study(folder)
+    rng, noise = np.random.default_rng(0), np.random.default_rng(1)
+    sheet = pd.read_csv(folder / "my images/sheet.csv")
+    wine = load_wine(as_frame=True).frame.groupby("target").head(12).iloc[:, :5].reset_index(drop=True)
+    wine.loc[::5, "alcohol"] = np.nan
+    waves = [np.sin(np.arange(60) * (1 + row // 12) / 4 + rng.normal(size=60) / 3) for row in sheet.index]
+    if is_changed:
+        sheet["label"] = sheet.label.where(sheet.split == "train", sheet.label.map(OTHER_LABEL))
+        for row in (11, 23, 35):
+            pixels = noise.integers(256, size=(40, 40), dtype=np.uint8)
+            Image.fromarray(pixels).save(folder / "my images" / sheet.path[row])
+            wine.loc[row], waves[row] = 1000.0 + row, 50 * noise.normal(size=60)
+    sheet.to_csv(folder / "my images/sheet.csv", index=False)
+    wine.join(sheet[["label", "split"]]).to_csv(folder / "table.csv", index=False)
+    (folder / "series").mkdir()
+    for row, wave in enumerate(waves):
+        np.save(folder / f"series/{row:02}.npy", wave[:, None])
+    sheet.assign(path=[f"{row:02}.npy" for row in sheet.index]).to_csv(
+        folder / "series/sheet.csv", index=False
+    )
+
+
+def test_no_method_learns_from_test_rows(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(PATCHES_FOR_A_NETWORK)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
+    clean, changed = tmp_path / "clean", tmp_path / "changed"
+    for folder, cores in ((clean, "2"), (changed, "1")):
+        write_data(folder, folder == changed)
+        result = snakemake(folder, SCORES, "--cores", cores, config=STUDY)
+        assert result.returncode == 0, result.stdout
+    kinds = set()
+    for file in clean.glob("data/derived/**/*.h5"):
+        twin, made = changed / file.relative_to(clean), read_provenance(file)
+        if made["stage"] == "learn_vocabulary":
+            with h5py.File(file) as first, h5py.File(twin) as second:
+                np.testing.assert_array_equal(first["centres"], second["centres"])
+        if made["stage"] == "score":
+            kinds.add(made["settings"]["method"]["kind"])
+            first, second = (read_scores(path, held=True)["0"] for path in (file, twin))
+            assert first.learned == second.learned, file
+            np.testing.assert_equal(first.held, second.held, err_msg=str(file))
+            rows = [row for row in range(12) if row % 4 != 3]
+            np.testing.assert_allclose(first.scores[rows], second.scores[rows], atol=1e-9, err_msg=str(file))
+    assert kinds == {method.model_fields["kind"].default for method in every_method()}
+    assert set(table(clean, "scores").method) >= {*METHODS, "evolved", "fused", "pooled-svm", "1-nn"}
+    for name in ("formulas", "generations", "fronts"):
+        pd.testing.assert_frame_equal(table(clean, name), table(changed, name))
+    assert table(changed, "scores").macro_f1.max() < 0.5 < table(clean, "scores").macro_f1.median()
+    assert "no training sample of class a new class" in " ".join(table(changed, "warnings").warning)
+
+
+def every_method():
+    import evoweight.workflow.runs  # noqa: F401  It imports them all.
+
+    return Method.__subclasses__()
