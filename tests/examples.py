@@ -4,8 +4,8 @@ import numpy as np
 from PIL import Image
 from skimage import data
 
-from evoweight.search.problem import Problem
 from evoweight.data.layout import Layout
+from evoweight.search.problem import Problem
 from evoweight.weighting.weigher import WeightingSettings
 
 TEXTURES = ("brick", "grass", "gravel")

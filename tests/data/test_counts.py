@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from scipy import io, sparse
 from sklearn.datasets import dump_svmlight_file
 
-from evoweight.support.errors import InputError
+from evoweight.data.layout import Layout
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings
 from evoweight.data.splits import Splits
-from evoweight.encoders.features import write_counts
-from evoweight.data.layout import Layout
+from evoweight.encoders.features import Features, write_features
+from evoweight.support.errors import InputError
 
 COUNTS = np.array([[1, 0, 2.5], [0, 3, 0], [4, 0, 1200], [0, 5, 6]])
 LABELS = np.array([1, 2, 1, 2])
@@ -53,7 +53,7 @@ def as_sparse_npz(path):
 
 def as_ours(path):
     splits = Splits(list("abcd"), list("1212"), [""] * 4, {"0": {"train": [0, 1], "test": [2, 3]}})
-    write_counts(path, {}, sparse.csr_array(COUNTS), Layout(3), splits, "0")
+    write_features(path, {}, Features(sparse.csr_array(COUNTS), Layout(3)), splits, "0")
 
 
 WRITERS = {
@@ -84,7 +84,7 @@ WRITERS = {
 def test_every_format_gives_the_same_counts(tmp_path, name):
     WRITERS[name](tmp_path / name)
     dataset, imported = read(tmp_path / name)
-    np.testing.assert_array_equal(imported.counts.toarray(), COUNTS)
+    np.testing.assert_array_equal(imported.values.toarray(), COUNTS)
     assert ([sample.label for sample in dataset.samples], dataset.problems) == (list("1212"), ())
 
 
@@ -126,7 +126,7 @@ def test_a_doubtful_number_is_not_guessed_at(tmp_path):
     (tmp_path / "a.csv").write_text("label;x\na;7\nb;1,234\n")
     with pytest.raises(InputError, match=r"row 3: '1,234' may be .* Set 'decimal'"):
         read(tmp_path / "a.csv")
-    assert [read(tmp_path / "a.csv", decimal=mark)[1].counts[1, 0] for mark in ",."] == [1.234, 1234]
+    assert [read(tmp_path / "a.csv", decimal=mark)[1].values[1, 0] for mark in ",."] == [1.234, 1234]
 
 
 @given(
@@ -137,7 +137,7 @@ def test_numbers_in_any_locale(tmp_path_factory, cents, marks):
     path = tmp_path_factory.getbasetemp() / "locale.csv"
     texts = [f"{amount / 100:,.2f}".translate({ord("."): marks[0], ord(","): marks[1]}) for amount in cents]
     path.write_text("label;x\n" + "".join(f"a;{text}\n" for text in texts))
-    assert read(path)[1].counts.toarray().ravel().tolist() == [amount / 100 for amount in cents]
+    assert read(path)[1].values.toarray().ravel().tolist() == [amount / 100 for amount in cents]
 
 
 def test_a_column_of_row_numbers_is_not_taken_for_a_term(tmp_path):

@@ -5,11 +5,11 @@ import pytest
 from clips import drifting, passing, write_depth, write_video
 from PIL import Image
 
-from evoweight.support.errors import InputError
-from evoweight.data.reading import read_data
-from evoweight.data.settings import DataSettings
 from evoweight.data.media import depth, video
 from evoweight.data.media.kinds import medium_of
+from evoweight.data.reading import read_data
+from evoweight.data.settings import DataSettings
+from evoweight.support.errors import InputError
 
 DEPTHS = passing("ball", frames=12)
 

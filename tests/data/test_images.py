@@ -5,9 +5,9 @@ import tifffile
 from PIL import Image, ImageOps
 from skimage import data
 
-from evoweight.support.errors import InputError
-from evoweight.data.media.kinds import ImageSettings
 from evoweight.data.media.images import load_image
+from evoweight.data.media.kinds import ImageSettings
+from evoweight.support.errors import InputError
 
 
 def test_16_bit_texture_survives(tmp_path):

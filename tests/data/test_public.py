@@ -13,9 +13,9 @@ import pytest
 from examples import write_class_folders
 
 from evoweight.cli import main
-from evoweight.support.errors import InputError
 from evoweight.data import archives
 from evoweight.data.public import PUBLIC, Source, public_path
+from evoweight.support.errors import InputError
 
 
 @pytest.fixture

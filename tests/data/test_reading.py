@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evoweight.support.csv_text import escape
-from evoweight.support.errors import InputError
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings
 from evoweight.data.tables.spreadsheet import find_table
+from evoweight.support.csv_text import escape
+from evoweight.support.errors import InputError
 
 
 def read_dataset(path, **settings):

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import arff, wavfile
 
-from evoweight.support.errors import InputError
 from evoweight.data.media import audio, series, series_archive, skeletons
 from evoweight.data.media.kinds import medium_of
+from evoweight.support.errors import InputError
 
 LAYOUTS = ["action3d", "daily", "numbered", "montalbano"]
 VALUES = np.array([[0.5, -1], [1.25, 2], [3, 4.5]])

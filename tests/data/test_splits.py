@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evoweight.support.errors import InputError
 from evoweight.data.checks import duplicate_warnings, split_warnings
 from evoweight.data.dataset import Sample
-from evoweight.data.splits import SplitSettings, split_samples
-from evoweight.data.splits import Splits
+from evoweight.data.splits import Splits, SplitSettings, split_samples
+from evoweight.support.errors import InputError
 
 
 def samples(labels, groups=None, sides=None):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from evoweight.support.errors import InputError
-from evoweight.data.tables.feature_tables import ImportedTable, read_like
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings
+from evoweight.data.tables.feature_tables import ImportedTable, read_like
+from evoweight.support.errors import InputError
 
 ROWS = [
     [f"{at * 1.5 - 9:g}", "red" if at % 3 else "blue", "?" if at == 2 else f"{at % 5}", "ab"[at % 2]]
@@ -38,8 +38,8 @@ def read(path, **settings):
 def test_one_table_in_many_forms(tmp_path, rows, separator):
     dataset, table = read(written(tmp_path / "t.txt", rows, separator))
     assert (dataset.problems, [sample.label for sample in dataset.samples]) == ((), list("ab" * 6))
-    assert sorted(map(str, table.cells[2])) == ["-6.0", "nan", "red"]
-    assert sorted(map(str, table.cells[3])) == ["-4.5", "3.0", "blue"]
+    assert sorted(map(str, table.values[2])) == ["-6.0", "nan", "red"]
+    assert sorted(map(str, table.values[3])) == ["-4.5", "3.0", "blue"]
 
 
 def test_an_ambiguous_label_is_never_guessed(tmp_path):
@@ -53,7 +53,7 @@ def test_an_ambiguous_label_is_never_guessed(tmp_path):
 def test_a_typo_does_not_make_a_column_categorical(tmp_path):
     path = written(tmp_path / "t.csv", [HEADER, *ROWS, ["1O", "red", "1", "a"]])
     assert "row 14, column 'size': '1O' is not a number" in read(path)[0].problems[0]
-    assert read(path, table={"categorical": ["legs"], "ignore": ["size"]})[1].cells[-1].tolist() == [
+    assert read(path, table={"categorical": ["legs"], "ignore": ["size"]})[1].values[-1].tolist() == [
         "red",
         "1",
     ]
@@ -72,7 +72,7 @@ def test_new_rows_are_matched_by_header_or_by_place(tmp_path):
     shuffled = written(tmp_path / "c.csv", [["Legs", "size", "colour"], ["0", "-9", "blue"]])
     unlabelled = written(tmp_path / "d.csv", [ROWS[0][:3]])
     for path, table in ((shuffled, headed), (unlabelled, bare)):
-        assert read_like(path, table.form).cells.tolist() == [[-9, "blue", 0]]
+        assert read_like(path, table.form).values.tolist() == [[-9, "blue", 0]]
     with pytest.raises(InputError, match="lacks the model's column legs"):
         read_like(written(tmp_path / "e.csv", [HEADER[:2], ["1", "red"]]), headed.form)
 
@@ -84,7 +84,7 @@ def test_the_uci_tables_load_as_they_are(real_data):
         assert isinstance(table, ImportedTable)
         assert not dataset.problems
         found[path.name[:5]] = (
-            *table.cells.shape,
+            *table.values.shape,
             min(np.unique([s.label for s in dataset.samples], return_counts=True)[1]),
         )
     assert found == {

@@ -7,10 +7,9 @@ from skimage import data
 from studies import TINY, write_study
 
 from evoweight import load_model
-from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.descriptor import DeepSettings
+from evoweight.descriptors.deep import Deep
+from evoweight.evaluation.scores import read_scores
 from evoweight.support.errors import InputError
-from evoweight.evaluation.scores import Scores
 
 pytestmark = pytest.mark.deep
 
@@ -27,7 +26,7 @@ def test_tokens_equal_those_of_the_networks_own_preprocessing():
     name = "facebook/dinov2-small"
     given = transformers.AutoImageProcessor.from_pretrained(name)(IMAGE, do_resize=False, return_tensors="pt")
     output = transformers.AutoModel.from_pretrained(name).requires_grad_(False)(**given)
-    found = extract(IMAGE, DeepSettings())
+    found = Deep().extract(IMAGE)
     np.testing.assert_allclose(found.vectors, unit(output.last_hidden_state[0, 1:].numpy()), atol=1e-3)
     np.testing.assert_allclose(found.whole, unit(output.pooler_output.numpy()), atol=1e-4)
     assert found.positions[1].tolist() == [1.5 / 16, 0.5 / 16]
@@ -42,7 +41,7 @@ def test_a_feature_map_equals_timms():
     )
     scaled = (IMAGE / 255 - network.pretrained_cfg["mean"]) / network.pretrained_cfg["std"]
     given = torch.tensor(scaled.transpose(2, 0, 1)[None], dtype=torch.float32)
-    found = extract(IMAGE, DeepSettings(network="timm/resnet18.a1_in1k"))
+    found = Deep(network="timm/resnet18.a1_in1k").extract(IMAGE)
     np.testing.assert_allclose(
         found.vectors[9], unit(network.forward_features(given)[0, :, 1, 2].numpy()), atol=1e-3
     )
@@ -62,7 +61,7 @@ def test_a_network_in_a_folder_from_images_to_predictions(tmp_path):
     assert result.returncode == 0, result.stdout
     scores = table(tmp_path, "scores").set_index(["features", "method"]).macro_f1
     assert min(scores["deep", "log-tf"], scores["deep", "pooled-svm"], scores["deep+pooled", "fused"]) > 0.7
-    fused = Scores.read(tmp_path / "data/derived/tiny/deep+pooled/fold-0/scores/fused/quick.h5")
+    fused = read_scores(tmp_path / "data/derived/tiny/deep+pooled/fold-0/scores/fused/quick.h5")["0"]
     model, images = tmp_path / "reports/models/tiny/deep+pooled/quick/fused.h5", tmp_path / "my images"
     found = load_model(model, n_jobs=2).decision_function([images / name for name in fused.samples])
     np.testing.assert_array_equal(found, fused.scores)
@@ -72,4 +71,4 @@ def test_a_network_in_a_folder_from_images_to_predictions(tmp_path):
 
 def test_a_folder_without_a_network_is_named(tmp_path):
     with pytest.raises(InputError, match="must hold config"):
-        extract(IMAGE, DeepSettings(network=str(tmp_path)))
+        Deep(network=str(tmp_path)).extract(IMAGE)

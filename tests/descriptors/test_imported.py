@@ -4,8 +4,7 @@ from scipy import io
 from scipy.spatial.distance import pdist
 
 from evoweight import BagOfWords
-from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.descriptor import ImportedSettings
+from evoweight.descriptors.descriptors import Descriptors
 from evoweight.support.errors import InputError
 
 VECTORS = np.float32([[0, 0, 1], [0, 0, 1], [9, 9, 9]])
@@ -16,9 +15,9 @@ def test_every_file_format(tmp_path):
     named = {"descriptors": VECTORS, "positions": [[0, 10], [40, 20], [20, 0]], "size": [40, 20]}
     np.savez(tmp_path / "a.npz", **named)
     io.savemat(tmp_path / "a.mat", named)
-    np.testing.assert_array_equal(extract(tmp_path / "a.npy", ImportedSettings()).vectors, VECTORS)
+    np.testing.assert_array_equal(Descriptors().extract(tmp_path / "a.npy").vectors, VECTORS)
     for name in ("a.npz", "a.mat"):
-        vectors, positions, _ = extract(tmp_path / name, ImportedSettings(grids=(2,)))
+        vectors, positions, _ = Descriptors(grids=(2,)).extract(tmp_path / name)
         np.testing.assert_array_equal(vectors, VECTORS)
         np.testing.assert_array_equal(positions, [[0, 0.5], [1, 1], [0.5, 0]])
 
@@ -35,10 +34,10 @@ def test_positions_in_time_and_samples_without_descriptors():
 def test_packed_bits_are_never_cast_silently():
     orb = np.random.default_rng(0).integers(0, 256, (5, 32), dtype=np.uint8)
     with pytest.raises(InputError, match="packed_bits"):
-        extract(orb, ImportedSettings())
+        Descriptors().extract(orb)
     hamming = [int(np.bitwise_count(a ^ b).sum()) for at, a in enumerate(orb) for b in orb[at + 1 :]]
     np.testing.assert_array_equal(
-        pdist(extract(orb, ImportedSettings(packed_bits=True)).vectors, "sqeuclidean"), hamming
+        pdist(Descriptors(packed_bits=True).extract(orb).vectors, "sqeuclidean"), hamming
     )
 
 
@@ -54,4 +53,4 @@ def test_packed_bits_are_never_cast_silently():
 )
 def test_bad_descriptors(sample, message):
     with pytest.raises(InputError, match=message):
-        extract(sample, ImportedSettings(grids=(2,)))
+        Descriptors(grids=(2,)).extract(sample)

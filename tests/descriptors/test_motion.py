@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from scipy.spatial.distance import pdist
 
-from evoweight.descriptors import dcsf, dstip, video
-from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.descriptor import DcsfSettings, VideoSettings
-from evoweight.descriptors.streaming import blocks
 from evoweight.data.media.depth import Depth
+from evoweight.descriptors import dcsf, dstip, video
+from evoweight.descriptors.dcsf import Dcsf
+from evoweight.descriptors.streaming import blocks
+from evoweight.descriptors.video import Video
 
-SMALL = DcsfSettings(sigmas=(2,), points=20, voxels=(2, 2))
+SMALL = Dcsf(sigmas=(2,), points=20, voxels=(2, 2))
 
 
 @given(st.integers(1, 30), st.integers(1, 7), st.integers(1, 9))
@@ -60,25 +60,25 @@ def test_flicker_is_damped_and_a_still_scene_has_no_points():
     depths = np.full((30, 1, 2), 3000, np.float32)
     depths[::2, 0, 0], depths[15:, 0, 1] = 0, 1000
     assert dstip.correction(depths, 3.0)[7, 0].tolist() == [1, 2]
-    assert not len(extract(np.full((20, 16, 16), 3456), SMALL).vectors)
+    assert not len(SMALL.extract(np.full((20, 16, 16), 3456)).vectors)
 
 
 def test_points_lie_where_and_when_something_moves():
     depths = np.full((100, 40, 56), 3000)
     depths[60:84, 20:] = passing("ball")[:, 10:30]
-    time, height = extract(depths, SMALL.model_copy(update={"points": 5})).positions.T
+    time, height = SMALL.model_copy(update={"points": 5}).extract(depths).positions.T
     assert len(time) == 5 and (time > 0.58).all() and (time < 0.86).all() and (height > 0.5).all()
 
 
 def test_blocks_do_not_change_the_descriptors(monkeypatch):
-    whole = extract(passing("ball"), SMALL)
+    whole = SMALL.extract(passing("ball"))
     monkeypatch.setattr(dcsf, "_FRAMES_A_BLOCK", 5)
-    np.testing.assert_array_equal(extract(passing("ball"), SMALL).vectors, whole.vectors)
+    np.testing.assert_array_equal(SMALL.extract(passing("ball")).vectors, whole.vectors)
 
 
 def test_the_sketch_keeps_distances():
     full, sketched = (
-        pdist(extract(passing("ball"), DcsfSettings(sigmas=(2,), points=12, sketch=size)).vectors)
+        pdist(Dcsf(sigmas=(2,), points=12, sketch=size).extract(passing("ball")).vectors)
         for size in (None, 1024)
     )
     np.testing.assert_allclose(sketched, full, rtol=0.1, atol=1e-3)
@@ -86,7 +86,7 @@ def test_the_sketch_keeps_distances():
 
 @pytest.mark.parametrize("step", [(0, 1), (0, -1), (1, 0), (-1, 0)])
 def test_gradients_are_at_right_angles_to_the_motion(step):
-    found = video.describe(drifting(step) / np.float32(255), VideoSettings())
+    found = Video().describe(drifting(step) / np.float32(255))
     weights = np.square(found.vectors).reshape(-1, 10).sum(axis=0)
     # Brightness is constant along (1, rows, columns), so that is the direction of least gradient.
     flow = np.linalg.eigh(video.AXES.T * weights @ video.AXES)[1][:, 0]
@@ -95,7 +95,7 @@ def test_gradients_are_at_right_angles_to_the_motion(step):
 
 
 def test_a_still_video_has_no_descriptors():
-    assert not len(video.describe(drifting((0, 0)) / np.float32(255), VideoSettings()).vectors)
+    assert not len(Video().describe(drifting((0, 0)) / np.float32(255)).vectors)
 
 
 def peak_bytes(describe, length):
@@ -110,8 +110,8 @@ def peak_bytes(describe, length):
 @pytest.mark.parametrize(
     "describe",
     [
-        lambda frames, _: video.describe(frames, VideoSettings(points=200, least_motion=0)),
-        lambda frames, length: dcsf.describe(Depth(length, (3000 * f for f in frames)), SMALL),
+        lambda frames, _: Video(points=200, least_motion=0).describe(frames),
+        lambda frames, length: SMALL.describe(Depth(length, (3000 * f for f in frames))),
     ],
 )
 def test_memory_does_not_grow_with_a_videos_length(describe):

@@ -10,20 +10,20 @@ from skimage import data
 from sklearn.cluster import KMeans
 
 from evoweight import BagOfWords
-from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.descriptor import PhowSettings
-from evoweight.support.errors import InputError
-from evoweight.data.splits import Splits
-from evoweight.vocabulary import counts_file
-from evoweight.encoders.assignment import Assigner
-from evoweight.encoders.kmeans import kmeans
 from evoweight.data.layout import Layout
+from evoweight.data.splits import Splits
+from evoweight.descriptors.phow import Phow
+from evoweight.encoders.assignment import Assigner
+from evoweight.encoders.features import Features, read_features, write_features
+from evoweight.encoders.kmeans import kmeans
 from evoweight.encoders.sampling import pool
+from evoweight.support import storage
+from evoweight.support.errors import InputError
 
 
 @pytest.fixture(scope="module")
 def descriptors():
-    return extract(data.camera()[:250, :300], PhowSettings()).vectors
+    return Phow().extract(data.camera()[:250, :300]).vectors
 
 
 @pytest.mark.parametrize("words", [2, 16, 37])
@@ -71,7 +71,7 @@ def test_pyramid_cells():
 def test_every_descriptor_is_counted_once_a_level():
     images = [tile for *_, tile in texture_tiles(3)] + [np.zeros((8, 8), np.uint8)]
     words = BagOfWords(words=10, random_state=0).fit(images)
-    expected = [2 * len(extract(image, PhowSettings()).vectors) for image in images]
+    expected = [2 * len(Phow().extract(image).vectors) for image in images]
     np.testing.assert_array_equal(words.transform(images).sum(axis=1), expected)
     assert words.transform(images).shape[1] == words.layout_.terms == 200
 
@@ -82,17 +82,20 @@ def test_more_words_than_descriptors():
 
 
 def test_counts_file_round_trip(tmp_path, monkeypatch):
-    monkeypatch.setattr(counts_file, "_CHUNK", 7)
+    monkeypatch.setattr(storage, "_CHUNK", 7)
     counts = np.random.default_rng(0).poisson(0.8, (5, 10)) * np.array([[1], [1], [0], [1], [1]])
     splits = Splits(
         list("vwxyz"), ["01", "é", "01", "é", "1"], [""] * 5, {"0": {"train": [0, 2, 3], "test": [4]}}
     )
     layout, path = Layout(2, ((1, 1), (2, 2))), tmp_path / "counts.h5"
-    counts_file.write_counts(path, {}, sparse.csr_array(counts), layout, splits, "0")
-    train = counts_file.read_counts(path, "train")
-    np.testing.assert_array_equal(train.counts.toarray(), counts[[0, 2, 3]])
-    assert (list(train.labels), train.groups, train.layout) == (["01", "01", "é"], None, layout)
+    write_features(path, {}, Features(sparse.csr_array(counts), layout), splits, "0")
+    rows = splits.rows("0", "train")
+    train = read_features([path], rows.samples)
+    np.testing.assert_array_equal(train.values.toarray(), counts[[0, 2, 3]])
+    assert (list(rows.labels), rows.groups, train.layout) == (["01", "01", "é"], None, layout)
     with h5py.File(path, "r+") as file:
+        assert list(file["samples/label"].asstr()) == splits.labels
+        assert list(file["samples/split"].asstr()) == ["train", "unused", "train", "train", "test"]
         file.attrs["version"] = 99
     with pytest.raises(InputError, match="version 99 is newer"):
-        counts_file.read_counts(path, "train")
+        read_features([path], rows.samples)

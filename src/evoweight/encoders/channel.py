@@ -21,21 +21,22 @@ class Channel(Settings):
         """From an entry under `features` in the config, where the keys of both stand side by side."""
         describing = Descriptor.named(str(keys["kind"]), where)
         descriptor = describing.parse({k: v for k, v in keys.items() if k in describing.model_fields}, where)
-        own = {"encoder": "counts", **descriptor.encoding}
-        encoding = Encoder.named(kind := str(keys.get("encoder", own["encoder"])), where)
+        usual = descriptor.encoding.get("encoder", "counts")
+        kind = str(keys.get("encoder", usual))
+        encoding = Encoder.named(kind, where)
         known = [*describing.model_fields, *encoding.model_fields, "encoder"]
-        if unknown := [
-            f"unknown key '{key}'. {suggest(str(key), known)}" for key in keys if key not in known
-        ]:
+        unknown = [f"unknown key '{key}'. {suggest(str(key), known)}" for key in keys if key not in known]
+        if unknown:
             raise InputError(f"{where}: {' '.join(unknown)}")
-        is_local = own["encoder"] != "whole"
-        if (kind != "whole") != is_local and not descriptor.baseline:
+        if (kind == "whole") != (usual == "whole") and not descriptor.baseline:
             raise InputError(f"{where}.encoder: '{kind}' does not take what '{descriptor.kind}' gives")
-        own = {k: v for k, v in {**own, **keys, "kind": kind}.items() if k in encoding.model_fields}
-        if MEDIA[descriptor.takes].is_sequence and isinstance(grids := own.get("grids"), Sequence):
-            # A lone number cuts time alone.
-            own["grids"] = [(1, grid) if isinstance(grid, int) else grid for grid in grids]
-        return cls(descriptor=descriptor, encoder=encoding.parse(own, where))
+        given = {**descriptor.encoding, **keys, "kind": kind}
+        encoder = encoding.parse({k: v for k, v in given.items() if k in encoding.model_fields}, where)
+        if MEDIA[descriptor.takes].is_sequence and hasattr(encoder, "grids"):
+            # A lone number cuts time alone. Only parsing has made an int of 2.0, "2" and NumPy's 2.
+            grids = [(1, grid) if isinstance(grid, int) else grid for grid in encoder.grids]
+            encoder = encoding.parse(dict(encoder, grids=grids), where)
+        return cls(descriptor=descriptor, encoder=encoder)
 
     @property
     def flat(self) -> dict[str, Any]:
