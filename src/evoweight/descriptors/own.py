@@ -1,15 +1,17 @@
 """A user's function as a descriptor. Its kind is `module:function`. See docs/own-descriptor.md."""
 
+import re
+import reprlib
 import traceback
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt, PrivateAttr, field_validator
 
 from evoweight.data.layout import Grids
 from evoweight.data.media.excerpt import name_of
@@ -18,6 +20,7 @@ from evoweight.descriptors.descriptor import Described, Effort
 from evoweight.descriptors.pixels import PixelDescriptor
 from evoweight.support.code_digest import code_digest
 from evoweight.support.errors import DataWarning, InputError
+from evoweight.support.storage import content_digest
 
 _AS_ONE_ARRAY: dict[str, Callable[[Any], np.ndarray]] = {
     "video": lambda frames: np.array(list(frames)),
@@ -31,7 +34,6 @@ class Own(PixelDescriptor):
     sees_colour, costly, effort = True, True, Effort(1, 0.05, 4e-3, 500)
     sentence = "the function {kind}"
 
-    kind: Annotated[str, Field(pattern=r"^\w+(\.\w+)*:\w+$")]
     max_depth: PositiveFloat | None = None
     packed_bits: bool | None = None
     grids: ClassVar[Grids] = (1,)
@@ -41,6 +43,15 @@ class Own(PixelDescriptor):
     local: bool = True
     width: PositiveInt | None = None
     source: str = ""
+    _first: dict[str, int] = PrivateAttr(default_factory=dict)
+    """Where planning has found no width, that of the first sample which has one."""
+
+    @field_validator("kind")
+    @classmethod
+    def _names_a_function(cls, kind: str) -> str:
+        if not re.fullmatch(r"\w+(\.\w+)*:\w+", kind):
+            raise ValueError(f"write module:function, without a folder, '-' or '.py', not '{kind}'")
+        return kind
 
     @property
     def takes(self) -> str:  # type: ignore[override]
@@ -60,8 +71,11 @@ class Own(PixelDescriptor):
         if local != self.local:
             wanted = "(vectors, positions)" if self.local else "one vector"
             raise InputError(f"{name_of(sample)}: {self.kind} must return {wanted} for every sample")
-        if width and self.width and width != self.width:
-            raise InputError(f"{name_of(sample)}: {self.kind} gave {width} values, but {self.width} before")
+        if width and width != (usual := self.width or self._first.setdefault("width", width)):
+            raise InputError(
+                f"{name_of(sample)}: {self.kind} returned {width} values a vector, "
+                f"but {usual} for another sample"
+            )
         return found
 
     def whole_length(self, size: int) -> int:
@@ -86,27 +100,32 @@ class Own(PixelDescriptor):
     def _function(self) -> Callable[[Any], Any]:
         try:
             return resolve_name(self.kind)
-        except Exception as error:  # Importing runs the user's code.
-            raise InputError(f"{self.kind} cannot be imported ({error!r})") from None
+        except (Exception, SystemExit) as error:  # Importing runs the user's code.
+            raise InputError(f"{self.kind} cannot be imported ({type(error).__name__}: {error})") from None
 
     def _source(self) -> str:
         module = self.kind.partition(":")[0]
         top = find_spec(module.partition(".")[0])
         assert top is not None
-        folder = next(iter(top.submodule_search_locations or [str(top.origin)]))
-        return code_digest(module, root=Path(folder).parent)
+        place = Path(next(iter(top.submodule_search_locations or [str(top.origin)])))
+        if place.parent.name in ("site-packages", "dist-packages"):
+            # Following an installed package's imports would read all of NumPy, and change with its version.
+            return content_digest(*sorted(place.rglob("*.py")) if place.is_dir() else [place])
+        return code_digest(module, root=place.parent)
 
     def _result(self, sample: Any) -> Described:
         function, decoded = self._function(), self.decode(sample)
         given = _AS_ONE_ARRAY[self.medium](decoded) if self.medium in _AS_ONE_ARRAY else decoded
         try:
-            return _checked(function(given))
-        except InputError as error:
-            raise InputError(f"{name_of(sample)}: {self.kind} {error}") from None
-        except Exception as error:
+            result = function(given)
+        except (Exception, SystemExit) as error:
             frames = traceback.extract_tb(error.__traceback__)
             where = f"{frames[1].filename}, line {frames[1].lineno}" if frames[1:] else "its call"
             raise InputError(f"{name_of(sample)}: {self.kind} failed in {where}: {error!r}") from None
+        try:
+            return _checked(result)
+        except InputError as error:
+            raise InputError(f"{name_of(sample)}: {self.kind} {error}") from None
 
 
 def _form(found: Described) -> tuple[bool, int | None]:
@@ -117,20 +136,34 @@ def _form(found: Described) -> tuple[bool, int | None]:
 
 
 def _checked(result: Any) -> Described:
-    is_local = isinstance(result, tuple) and len(result) == 2 and np.ndim(result[0]) > 0
-    values = np.asarray(result[0] if is_local else result, float)
-    if is_local and not values.size:
+    # A pair of plain numbers is one vector.
+    if not (isinstance(result, tuple) and len(result) == 2) or np.isscalar(result[0]):
+        whole = _numbers(result)
+        if whole.ndim != 1 or not whole.size:
+            raise InputError(f"must return one vector, or (vectors, positions), not the shape {whole.shape}")
+        return Described(whole=whole)
+    vectors = _numbers(result[0])
+    if not vectors.size:
         return Described()
-    if values.ndim != 1 + is_local or not values.size:
-        raise InputError(f"must return one vector, or (vectors, positions), not the shape {values.shape}")
-    if not (abs(values) < 1e15).all():
-        raise InputError("returned a value that is NaN, infinite or over 1e15")
-    if not is_local:
-        return Described(whole=values)
-    positions = np.asarray(result[1], float)
-    if positions.shape not in ((len(values),), (len(values), 1), (len(values), 2)):
-        raise InputError(f"returned {len(values)} vectors, but positions shaped {positions.shape}")
+    if vectors.ndim != 2:
+        raise InputError(f"returned a pair, so its vectors must be rows, not of the shape {vectors.shape}")
+    positions, count = _numbers(result[1]), len(vectors)
+    if positions.shape not in ((count,), (count, 1), (count, 2)):
+        raise InputError(f"returned {count} vectors, but positions shaped {positions.shape}")
     if not ((positions >= 0) & (positions <= 1)).all():
         raise InputError("returned positions that do not lie within 0 to 1")
-    positions = positions.reshape(len(values), -1)
-    return Described(values.astype(np.float32), np.pad(positions, ((0, 0), (0, 2 - positions.shape[1]))))
+    positions = positions.reshape(count, -1)
+    return Described(vectors.astype(np.float32), np.pad(positions, ((0, 0), (0, 2 - positions.shape[1]))))
+
+
+def _numbers(returned: Any) -> np.ndarray:
+    try:
+        values = np.ma.asarray(returned)
+    except Exception as error:  # Rows of unequal length, or another library's array that refuses.
+        raise InputError(f"returned something that is no array of numbers ({error})") from None
+    if values.dtype.kind not in "buif":
+        raise InputError(f"must return real numbers, not {reprlib.repr(returned)}")
+    values = values.astype(float).filled(np.nan)
+    if not (abs(values) < 1e15).all():
+        raise InputError("returned a value that is NaN, infinite or over 1e15")
+    return np.asarray(values)
