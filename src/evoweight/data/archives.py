@@ -3,9 +3,7 @@
 import shutil
 import tarfile
 import zipfile
-from collections.abc import Callable
-from contextlib import ExitStack
-from functools import partial
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -14,38 +12,29 @@ from evoweight.support.errors import InputError
 MOST_BYTES = 50 << 30
 MOST_FILES = 2_000_000
 
-_Member = tuple[str, int, Callable[[], Any]]
-
 
 def unpack(archive: Path, folder: Path) -> None:
-    with ExitStack() as stack:
-        members = _members(archive, stack)
-        for name, *_ in members:
-            if name.startswith("/") or ".." in PurePosixPath(name).parts:
-                raise InputError(f"{archive}: its member '{name}' points outside the folder")
-        for name, _, opener in members:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            with opener() as source, (folder / name).open("wb") as target:
-                shutil.copyfileobj(source, target)
-
-
-def _members(archive: Path, stack: ExitStack) -> list[_Member]:
     if tarfile.is_tarfile(archive):
-        tar = stack.enter_context(tarfile.open(archive))  # noqa: SIM115  The stack closes it.
-        listed = ((info.name, info.size, partial(tar.extractfile, info)) for info in tar if info.isfile())
-        return _within_limits(archive, listed)
-    packed = stack.enter_context(zipfile.ZipFile(archive))
-    files = (info for info in packed.infolist() if not info.is_dir())
-    return _within_limits(
-        archive, ((info.filename, info.file_size, partial(packed.open, info)) for info in files)
-    )
+        with tarfile.open(archive) as tar:
+            files = ((info.name, info.size, info) for info in tar if info.isfile())
+            _copy_out(archive, files, tar.extractfile, folder)
+    else:
+        with zipfile.ZipFile(archive) as packed:
+            listed = ((info.filename, info.file_size, info) for info in packed.filelist if not info.is_dir())
+            _copy_out(archive, listed, packed.open, folder)
 
 
-def _within_limits(archive: Path, listed: Any) -> list[_Member]:
+def _copy_out(archive: Path, files: Iterable[tuple[str, int, Any]], opener: Callable, folder: Path) -> None:
+    """`files` gives each member's name, size and entry. Nothing is written until all have been checked."""
     members, total = [], 0
-    for member in listed:
-        members.append(member)
-        total += member[1]
+    for name, size, entry in files:
+        members.append((folder / name, entry))
+        total += size
         if total > MOST_BYTES or len(members) > MOST_FILES:
             raise InputError(f"{archive}: unpacks to over {MOST_BYTES >> 30} GB or {MOST_FILES:,} files")
-    return members
+        if name.startswith("/") or ".." in PurePosixPath(name).parts:
+            raise InputError(f"{archive}: its member '{name}' points outside the folder")
+    for path, entry in members:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with opener(entry) as source, path.open("wb") as target:
+            shutil.copyfileobj(source, target)

@@ -36,9 +36,8 @@ def spelling_warnings(samples: Iterable[Sample]) -> list[str]:
     spellings = defaultdict(set)
     for sample in samples:
         for role, text in (("classes", sample.label), ("groups", sample.group)):
-            spellings[role, "".join(unicodedata.normalize("NFKC", text).casefold().rstrip(".").split())].add(
-                text
-            )
+            letters = "".join(unicodedata.normalize("NFKC", text).casefold().rstrip(".").split())
+            spellings[role, letters].add(text)
     return [
         f"{' and '.join(map(repr, sorted(texts)))} count as different {role}"
         for (role, _), texts in spellings.items()

@@ -26,6 +26,10 @@ class Source(NamedTuple):
         return urlsplit(self.url).path.rpartition("/")[2]
 
 
+def _uci(path: str, sha256: str, label_column: str = "last") -> Source:
+    return Source(_UCI + path, f"sha256:{sha256}", label_column=label_column)
+
+
 PUBLIC = {
     "caltech101": Source(
         "https://data.caltech.edu/records/mzrjq-6wc02/files/caltech-101.zip?download=1",
@@ -43,45 +47,35 @@ PUBLIC = {
     "hela": Source(_IICBU + "hela.tar.gz", "sha1:f5b13a8efd19dee9c53ab8da5ea6c017fdfb65a2"),
     "cho": Source(_IICBU + "cho.tar.gz", "sha1:0c55f49d34f50ef0a0d526afde0fa16fee07ba08"),
     "rnai": Source(_IICBU + "rnai.tar.gz", "sha1:8de7f55c9a73b8d5050c8bc06f962de1d5a236ef"),
-    "australian": Source(
-        _UCI + "statlog/australian/australian.dat",
-        "sha256:3abe5af151afa50b999a9ba21cbc884e80d80a4050b716cf88b34a2e6ecb731c",
-        label_column="last",
+    "australian": _uci(
+        "statlog/australian/australian.dat",
+        "3abe5af151afa50b999a9ba21cbc884e80d80a4050b716cf88b34a2e6ecb731c",
     ),
-    "breast-cancer": Source(
-        _UCI + "breast-cancer-wisconsin/breast-cancer-wisconsin.data",
-        "sha256:402c585309c399237740f635ef9919dc512cca12cbeb20de5e563a4593f22b64",
-        label_column="last",
+    "breast-cancer": _uci(
+        "breast-cancer-wisconsin/breast-cancer-wisconsin.data",
+        "402c585309c399237740f635ef9919dc512cca12cbeb20de5e563a4593f22b64",
     ),
-    "haberman": Source(
-        _UCI + "haberman/haberman.data",
-        "sha256:b4b7a32586a5668f9f4d6dc8be9d1bc8cd4822523affb1f6b5bfc350681ef3e2",
-        label_column="last",
+    "haberman": _uci(
+        "haberman/haberman.data", "b4b7a32586a5668f9f4d6dc8be9d1bc8cd4822523affb1f6b5bfc350681ef3e2"
     ),
-    "heart": Source(
-        _UCI + "statlog/heart/heart.dat",
-        "sha256:f5f3b4204c285bafadd85cb735f38b47689f2be7047feb172dcbeab648110bf9",
-        label_column="last",
+    "heart": _uci(
+        "statlog/heart/heart.dat", "f5f3b4204c285bafadd85cb735f38b47689f2be7047feb172dcbeab648110bf9"
     ),
-    "ionosphere": Source(
-        _UCI + "ionosphere/ionosphere.data",
-        "sha256:46d52186b84e20be52918adb93e8fb9926b34795ff7504c24350ae0616a04bbd",
-        label_column="last",
+    "ionosphere": _uci(
+        "ionosphere/ionosphere.data", "46d52186b84e20be52918adb93e8fb9926b34795ff7504c24350ae0616a04bbd"
     ),
-    "sonar": Source(
-        _UCI + "undocumented/connectionist-bench/sonar/sonar.all-data",
-        "sha256:e90434cdbf00fcf93ffa911fe447ae25606979658e60f1d32e155c3b5240234d",
-        label_column="last",
+    "sonar": _uci(
+        "undocumented/connectionist-bench/sonar/sonar.all-data",
+        "e90434cdbf00fcf93ffa911fe447ae25606979658e60f1d32e155c3b5240234d",
     ),
-    "transfusion": Source(
-        _UCI + "blood-transfusion/transfusion.data",
-        "sha256:96c8e1091b9c037bcaf25a19b24b49d07771cd88689ffd273e056e9e8845ffe7",
-        label_column="last",
+    "transfusion": _uci(
+        "blood-transfusion/transfusion.data",
+        "96c8e1091b9c037bcaf25a19b24b49d07771cd88689ffd273e056e9e8845ffe7",
     ),
-    "votes": Source(
-        _UCI + "voting-records/house-votes-84.data",
-        "sha256:c87c14110a5ba91d4a1e313ec7392824458152bf071fa5f5452340488337936e",
-        label_column="first",
+    "votes": _uci(
+        "voting-records/house-votes-84.data",
+        "c87c14110a5ba91d4a1e313ec7392824458152bf071fa5f5452340488337936e",
+        "first",
     ),
 }
 

@@ -1,7 +1,6 @@
 """The one entry to every layout of data."""
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 from evoweight.data.dataset import Dataset, Sample, side_named
@@ -137,8 +136,9 @@ def _row_samples(path: Path, imported: ImportedRows) -> Dataset:
     for at, name in enumerate(imported.names):
         row = {role: values[at] for role, values in about.items()}
         found = [f"row {imported.row_number(at)}: {problem}" for problem in row_problems(row)]
-        sample = Sample(name, path, row["label"], row.get("group", ""), side_named(row.get("split", "")))
-        samples += [] if found else [replace(sample, row=at)]
+        if not found:
+            side = side_named(row.get("split", ""))
+            samples.append(Sample(name, path, row["label"], row.get("group", ""), side, at))
         problems += found
     if repeated := [name for name, times in Counter(imported.names).items() if times > 1]:
         problems.append(f"the sample {some(repeated)} has several rows")

@@ -15,7 +15,12 @@ from evoweight.support.settings import Settings
 ID_HEADERS = {"", "id", "sample id", "name", "index", "file", "filename", "document", "unnamed: 0"}
 """A first column with one of these headers names the samples."""
 
-_OTHER_FRAME_HEADERS = {"start": ("start frame", "first frame"), "end": ("end frame", "last frame")}
+_OTHER_FRAME_HEADERS = {
+    "start frame": "start",
+    "first frame": "start",
+    "end frame": "end",
+    "last frame": "end",
+}
 _LIKE_A_GROUP = re.compile(
     r"\b(patient|subject|donor|animal|mouse|case|slide|participant|batch|site)s?(id)?\b"
 )
@@ -37,10 +42,7 @@ class Columns(Settings):
         places = {role: table.column(getattr(self, role)) for role in roles}
         for role, place in places.items():
             if place is None and (name := getattr(self, role)) != role:
-                raise InputError(
-                    f"{table.path}: 'columns.{role}' is '{name}', but no column is. "
-                    f"{suggest(name, table.header[:50])}"
-                )
+                raise table.lacks(name, f"columns.{role}")
         return {role: place for role, place in places.items() if place is not None}
 
 
@@ -65,14 +67,13 @@ def read_sheet(
         about = (row.get("label", ""), row.get("group", ""), side_named(row.get("split", "")))
         sample = Sample(name + span, sheet.parent / name, *about, excerpt=excerpt)
         if name and not os.path.exists(sample.path):  # noqa: PTH110  Unlike Path's, it takes any text.
-            on_windows = re.match(r"[A-Za-z]:/", name)
-            found.append(
-                f"no such file: {name}" + ". Make the path relative to the sheet." * bool(on_windows)
-            )
+            advice = ". Make the path relative to the sheet." if re.match(r"[A-Za-z]:/", name) else ""
+            found.append(f"no such file: {name}{advice}")
         if not found and (first := first_rows.setdefault((os.path.normpath(name), span), number)) != number:
             found.append(f"{sample.name} is listed in row {first} too")
         problems += [f"{sheet}, row {number}: {problem}" for problem in found]
-        samples += [] if found else [sample]
+        if not found:
+            samples.append(sample)
     if not table.rows:
         raise InputError(f"{sheet}: no rows under the header")
     warnings = [*unused_column_hints(table, places), *table.warnings]
@@ -90,11 +91,12 @@ class _FrameColumns:
     """`start` and `end`. Beside images they are no frames, and are left alone."""
 
     def __init__(self, table: Table, columns: Columns, path_place: int) -> None:
-        stills = all(cells[path_place].lower().endswith(IMAGE_SUFFIXES) for _, cells in table.rows)
-        self._places = {} if stills else columns.located(table, "start", "end")
-        for role, headers in {} if stills else _OTHER_FRAME_HEADERS.items():
-            for place in map(table.column, headers):
-                self._places |= {} if place is None or role in self._places else {role: place}
+        self._places = {}
+        if not all(cells[path_place].lower().endswith(IMAGE_SUFFIXES) for _, cells in table.rows):
+            self._places = columns.located(table, "start", "end")
+            for header, role in _OTHER_FRAME_HEADERS.items():
+                if (place := table.column(header)) is not None:
+                    self._places.setdefault(role, place)
         if len(self._places) == 1:
             raise InputError(f"{table.path}: frames need both the columns 'start' and 'end'")
         self.from_zero = bool(self._places) and any(

@@ -32,9 +32,8 @@ class Audio(Descriptor):
         if len(power) < _SPECTRA_A_PATCH or not power.any():
             return Described()
         bels = np.log10(power / power.max() + 10.0**-_RANGE).astype(np.float32)
-        patches = sliding_window_view(bels, _SPECTRA_A_PATCH, axis=0).reshape(
-            -1, self.bands * _SPECTRA_A_PATCH
-        )
+        windows = sliding_window_view(bels, _SPECTRA_A_PATCH, axis=0)
+        patches = windows.reshape(len(windows), -1)
         loudness = patches.mean(axis=1, keepdims=True)
         times = (np.arange(len(patches)) + 0.5) / len(patches)
         return Described(np.hstack([patches - loudness, loudness]), in_time(times))

@@ -49,10 +49,8 @@ class Dcsf(Descriptor):
                 strengths, places = dstip.peaks(responses, strongest.weakest, self.points)
                 cuboids = (_cuboid(depths, (t + margin, y, x), sigma, tau, self) for t, y, x in places)
                 vectors = [sketch @ similarities(c, self.voxels, self.bins).ravel() for c in cuboids]
-                positions = (places[:, :2] + (number * _FRAMES_A_BLOCK + 0.5, 0.5)) / (
-                    depth.length,
-                    block.shape[2],
-                )
+                centres = places[:, :2] + (number * _FRAMES_A_BLOCK + 0.5, 0.5)
+                positions = centres / (depth.length, block.shape[2])
                 strongest.add(strengths, np.array(vectors, np.float32), positions)
         return Described(*(np.concatenate(parts) for parts in zip(*(s.kept() for s in found), strict=True)))
 

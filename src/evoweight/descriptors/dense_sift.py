@@ -34,7 +34,8 @@ def dense_sift(
             grid[..., 0], grid[..., 1] = xs[:, None] + 1.5 * size, ys + 1.5 * size
             blurred = _blur(grey, _gaussian(size / _SIZE_PER_SIGMA))
             cell_rows = np.unique(ys[:, None] + size * np.arange(_CELLS))
-            pooled = _pool(_orientation_planes(blurred), _triangle(size), cell_rows, grey.shape[1])
+            planes = _orientation_planes(blurred)
+            pooled = _filter(planes, _triangle(size), cell_rows, grey.shape[1], _ORIENTATIONS)
             least_mass = contrast_threshold * (3 * size + 1) ** 2
             _assemble(pooled, xs, ys, size, _cell_weights(size), least_mass, vectors[start:stop])
         start = stop
@@ -112,10 +113,6 @@ def _blur(grey: np.ndarray, taps: np.ndarray) -> np.ndarray:
     padded = np.zeros((height, width + -width % _STRIDE), np.float32)
     padded[:, :width] = grey
     return np.ascontiguousarray(_filter(padded, taps, np.arange(height), width, 1)[:, :width])
-
-
-def _pool(planes: np.ndarray, taps: np.ndarray, rows: np.ndarray, width: int) -> np.ndarray:
-    return _filter(planes, taps, rows, width, _ORIENTATIONS)
 
 
 @inlined

@@ -38,9 +38,8 @@ def codes(levels: np.ndarray, window: int) -> np.ndarray:
     found, step = np.empty(patches.shape[:2], np.uint8), max(1, _PIXELS_AT_A_TIME // patches.shape[1])
     for top in range(0, len(found), step):
         responses = patches[top : top + step].reshape(-1, window * window) @ _filters(window)
-        found[top : top + step] = np.packbits(responses > _ZERO, bitorder="little").reshape(
-            -1, patches.shape[1]
-        )
+        packed = np.packbits(responses > _ZERO, bitorder="little")
+        found[top : top + step] = packed.reshape(-1, patches.shape[1])
     return found
 
 
@@ -60,9 +59,8 @@ def _filters(window: int) -> np.ndarray:
     places = np.argwhere(np.ones((window, window)))
     # The uneven scales split repeated eigenvalues.
     scaled = kernels * (1 + 1e-6 * np.arange(7, -1, -1))[:, None]
-    rotation = np.linalg.svd(
-        scaled @ _CORRELATION ** scipy.spatial.distance.cdist(places, places) @ scaled.T
-    )[2]
+    correlations = _CORRELATION ** scipy.spatial.distance.cdist(places, places)
+    rotation = np.linalg.svd(scaled @ correlations @ scaled.T)[2]
     # Signs depend on the LAPACK, and would permute the bins of a saved model.
     rotation *= np.sign(rotation[np.arange(8), (np.abs(rotation) > 0.5).argmax(axis=1)])[:, None]
     return np.ascontiguousarray((rotation @ kernels).T[::-1])

@@ -163,7 +163,7 @@ def _numbers(returned: Any) -> np.ndarray:
         raise InputError(f"returned something that is no array of numbers ({error})") from None
     if values.dtype.kind not in "buif":
         raise InputError(f"must return real numbers, not {reprlib.repr(returned)}")
-    values = values.astype(float).filled(np.nan)
-    if not (abs(values) < 1e15).all():
+    floats = np.ma.filled(values.astype(float), np.nan)
+    if not (abs(floats) < 1e15).all():
         raise InputError("returned a value that is NaN, infinite or over 1e15")
-    return np.asarray(values)
+    return np.asarray(floats)

@@ -44,9 +44,8 @@ class Skeleton(Descriptor):
         for number, view in enumerate(views):
             values = np.hstack(view)
             vectors[number, :, : values.shape[1]], vectors[number, :, width + number] = values, 1
-        return Described(
-            np.vstack(list(vectors)), in_time(np.tile(_progress(body + path[:, None]), len(views)))
-        )
+        times = np.tile(_progress(body + path[:, None]), len(views))
+        return Described(np.vstack(list(vectors)), in_time(times))
 
 
 def standardised(joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,8 @@ def blocks(frames: Iterable[np.ndarray], size: int, margin: int) -> Iterator[np.
             yield np.array(held)
             for _ in range(size):
                 held.popleft()
-    held.extend([held[-1]] * margin if held else [])
+    if held:
+        held.extend([held[-1]] * margin)
     while len(held) > 2 * margin:
         yield np.array(list(held)[: size + 2 * margin])
         for _ in range(min(size, len(held))):

@@ -38,9 +38,8 @@ class Video(Descriptor):
         """A descriptor joins 2 x 2 x 2 cells. Past `points` of them, a uniform draw is kept."""
         (side, duration), rng = self.cell, np.random.default_rng(0)
         drawn, before, length = Strongest(self.points, 8 * len(AXES)), None, 0
-        for block in blocks(
-            (ndimage.gaussian_filter(to_grey(frame), _BLUR) for frame in frames), duration, 1
-        ):
+        blurred = (ndimage.gaussian_filter(to_grey(frame), _BLUR) for frame in frames)
+        for block in blocks(blurred, duration, 1):
             if min(block.shape[1:]) < 2 * side:
                 break
             cells = cell_histograms(block, side)

@@ -9,14 +9,7 @@ from scipy import sparse
 from evoweight.descriptors.descriptor import Described
 from evoweight.encoders.features import put_columns
 from evoweight.support.formats import DESCRIPTORS, SHARD
-from evoweight.support.storage import (
-    Provenance,
-    get_csr,
-    get_texts,
-    put_csr,
-    put_provenance,
-    put_texts,
-)
+from evoweight.support.storage import Provenance, get_csr, get_texts, put_csr, put_provenance, put_texts
 
 
 def write_descriptors(

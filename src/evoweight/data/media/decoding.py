@@ -65,4 +65,4 @@ def _eight_bit_values(picture: PIL.Image.Image) -> np.ndarray:
     if picture.mode == "F":
         return np.asarray(picture)
     mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
-    return np.asarray(picture.convert(mode + "A" * picture.has_transparency_data))
+    return np.asarray(picture.convert(f"{mode}A" if picture.has_transparency_data else mode))

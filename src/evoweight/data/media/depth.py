@@ -10,9 +10,8 @@ import numpy as np
 from evoweight.data.media.arrays import read_array
 from evoweight.data.media.decoding import decode
 from evoweight.data.media.excerpt import Excerpt, name_of
-from evoweight.data.media.frames import frame_files, of_one_size, seen_in
+from evoweight.data.media.frames import VideoFile, frame_files, of_one_size, seen_in
 from evoweight.data.media.kinds import ARRAY_SUFFIXES, VIDEO_SUFFIXES, Seen
-from evoweight.data.media.video_file import VideoFile
 from evoweight.support.errors import InputError
 
 _HEADER = struct.Struct("<3i")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from evoweight.data.layout import Grids
-from evoweight.data.media.arrays import first_of, read_arrays
+from evoweight.data.media.arrays import read_arrays
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import Seen
 from evoweight.support.errors import InputError
@@ -39,7 +39,7 @@ def inspect(sample: Any, **reading: Any) -> Seen:
 
 
 def _vectors(arrays: dict[str, Any], packed_bits: bool | None) -> np.ndarray:
-    found = next(iter(arrays.values())) if len(arrays) == 1 else first_of(arrays, "descriptors")
+    found = next(iter(arrays.values())) if len(arrays) == 1 else arrays.get("descriptors")
     if found is None:
         raise InputError(f"no array is called 'descriptors'; it holds {', '.join(arrays)}")
     vectors = np.asarray(found)

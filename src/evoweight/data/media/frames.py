@@ -1,7 +1,9 @@
-"""What colour and depth video share: folders of frames, and the check of a stream of frames."""
+"""Streams of frames, for colour and depth video: from a folder of images, or from a file through PyAV."""
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,9 @@ from evoweight.data.folders import is_hidden
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.kinds import IMAGE_SUFFIXES, Seen
 from evoweight.support.errors import InputError
+
+# In these containers a packet's time is that of its frame, so a frame can be found without decoding.
+_SEEKABLE = ("mov", "matroska")
 
 
 def frame_files(excerpt: Excerpt) -> list[Path]:
@@ -37,3 +42,87 @@ def seen_in(frames: Iterable[np.ndarray]) -> Seen:
         first = frame if first is None else first
         size, changes = size + frame.size, changes or not np.array_equal(frame, first)
     return Seen(blank=not changes, size=size)
+
+
+class VideoFile:
+    """Grey frames, one at a time. After the last, `note` says whether frames were missing."""
+
+    def __init__(self, excerpt: Excerpt, max_height: int | None = None) -> None:
+        self._excerpt, self._max_height = excerpt, max_height
+        self.note, self.rate = "", 0.0
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        excerpt, count, size = self._excerpt, 0, None
+        wanted = excerpt.end and excerpt.end - excerpt.start + 1
+        with self._opened() as (container, stream):
+            self.rate = float(stream.average_rate or 0)
+            for frame in islice(self._from_start(container, stream), wanted):
+                size = size or self._size(frame)
+                grey = frame.to_ndarray(width=size[0], height=size[1], format="gray", interpolation="AREA")
+                count += 1
+                yield np.rot90(grey, round(frame.rotation / 90))
+            if not wanted and count < _stated_frames(container, stream):
+                self.note = "decode to fewer frames than their header states; those frames count"
+        if count < (wanted or 1):
+            raise InputError(f"{excerpt}: only {count} of its frames can be decoded; the file ends before")
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[Any, Any]]:
+        path = self._excerpt.path
+        try:
+            import av
+        except ImportError:
+            raise InputError(
+                f"{path}: video needs av. In evoweight's folder, run: pip install '.[video]'"
+            ) from None
+        try:
+            # A playlist in disguise must not make FFmpeg fetch anything.
+            container = av.open(
+                f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="ignore"
+            )
+        except av.FFmpegError as error:
+            raise InputError(
+                f"{path}: cannot be read as a video; is it cut short? ({error.strerror})"
+            ) from None
+        with container:
+            if not container.streams.video:
+                raise InputError(f"{path}: it holds no video")
+            container.streams.video[0].thread_count = 1
+            yield container, container.streams.video[0]
+
+    def _from_start(self, container: Any, stream: Any) -> Iterator[Any]:
+        skipped = self._excerpt.start - 1
+        if skipped and container.format.name.startswith(_SEEKABLE):
+            times = [
+                packet.pts for packet in container.demux(stream) if packet.size and not packet.is_discard
+            ]
+            if None not in times and len(set(times)) == len(times) > skipped:
+                start = sorted(times)[skipped]
+                container.seek(start, stream=stream)
+                frames = (frame for frame in self._decoded(container, stream) if frame.pts >= start)
+                if (first := next(frames, None)) is not None and first.pts == start:
+                    yield from chain([first], frames)
+                    return
+        if skipped:
+            with self._opened() as again:
+                yield from islice(self._decoded(*again), skipped, None)
+        else:
+            yield from self._decoded(container, stream)
+
+    def _decoded(self, container: Any, stream: Any) -> Iterator[Any]:
+        import av
+
+        try:
+            yield from container.decode(stream)
+        except av.FFmpegError:
+            self.note = "are damaged or cut short; the frames before that count"
+
+    def _size(self, frame: Any) -> tuple[int, int]:
+        upright_height = frame.width if round(frame.rotation / 90) % 2 else frame.height
+        scale = min(1, (self._max_height or upright_height) / upright_height)
+        return max(1, round(scale * frame.width)), max(1, round(scale * frame.height))
+
+
+def _stated_frames(container: Any, stream: Any) -> float:
+    """A duration, unlike a count, is only roughly that of the frames."""
+    return stream.frames or 0.9 * (container.duration or 0) / 1e6 * float(stream.average_rate or 0) - 2

@@ -1,7 +1,6 @@
 """Images as descriptors see them: upright, float32 in [0, 1], grey or RGB."""
 
 from os import PathLike
-from typing import NamedTuple
 
 import numpy as np
 import PIL.Image
@@ -16,16 +15,10 @@ Image = str | PathLike[str] | np.ndarray
 _DEFAULTS = ImageSettings()
 
 
-class Loaded(NamedTuple):
-    pixels: np.ndarray
-    stored_type: str
-    """Such as "uint16"."""
-
-
 def load_image(
     image: Image, max_height: int | None = None, settings: ImageSettings = _DEFAULTS
 ) -> np.ndarray:
-    pixels = read_pixels(image, settings).pixels
+    pixels = _read_pixels(image, settings)[0]
     return _shrink(pixels, max_height) if max_height is not None and len(pixels) > max_height else pixels
 
 
@@ -34,12 +27,12 @@ def read(sample: Image, max_height: int | None, images: ImageSettings) -> np.nda
 
 
 def inspect(sample: Image, images: ImageSettings, **_: object) -> Seen:
-    pixels, stored_type = read_pixels(sample, images)
+    pixels, stored_type = _read_pixels(sample, images)
     return Seen(stored_type, bool((pixels == pixels[0, 0]).all()), pixels.shape[0] * pixels.shape[1])
 
 
-def read_pixels(image: Image, settings: ImageSettings) -> Loaded:
-    """From a file, or from an array shaped (height, width) or (height, width, channels)."""
+def _read_pixels(image: Image, settings: ImageSettings) -> tuple[np.ndarray, str]:
+    """The pixels of a file or an array, and the type that they were stored in, such as "uint16"."""
     try:
         planes = [_array_plane(image)] if isinstance(image, np.ndarray) else decode(image)
         chosen = [_channel(plane, settings.channel) for plane in _chosen_planes(planes, settings)]
@@ -50,7 +43,7 @@ def read_pixels(image: Image, settings: ImageSettings) -> Loaded:
         raise InputError(f"{'image array' if isinstance(image, np.ndarray) else image}: {error}") from None
     if alpha is not None:
         pixels = (pixels * alpha + (1 - alpha)).astype(np.float32)
-    return Loaded(pixels[..., 0] if pixels.shape[2] == 1 else pixels, stored.name)
+    return pixels[..., 0] if pixels.shape[2] == 1 else pixels, stored.name
 
 
 def _array_plane(array: np.ndarray) -> Plane:

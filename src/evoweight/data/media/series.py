@@ -24,8 +24,10 @@ def read(sample: Any) -> np.ndarray:
 
 def inspect(sample: Any) -> Seen:
     values, names = _recorded(sample)
-    form = f"{values.shape[1]} channel{'s' * (values.shape[1] > 1)}" + f" ({', '.join(names)})" * bool(names)
-    note = "have gaps, which are interpolated" * bool(np.isnan(values).any())
+    form = "1 channel" if values.shape[1] == 1 else f"{values.shape[1]} channels"
+    if names:
+        form += f" ({', '.join(names)})"
+    note = "have gaps, which are interpolated" if np.isnan(values).any() else ""
     digest = xxhash.xxh3_128_hexdigest(form.encode() + values.tobytes())
     return Seen(form, not np.nan_to_num(values).any(), values.size, note, digest)
 

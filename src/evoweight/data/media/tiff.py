@@ -25,9 +25,7 @@ def tiff_planes(file: BinaryIO) -> list[Plane]:
         found: list[Any] = [series for series in tiff.series if not series.keyframe.is_reduced] or tiff.series
         for series in found:
             refuse_huge(series.keyframe.imagelength, series.keyframe.imagewidth, sum(s.size for s in found))
-            if any(page is None for page in series.pages) or _is_cut_short(
-                series.keyframe, tiff.filehandle.size
-            ):
+            if any(page is None for page in series.pages) or _ends_early(tiff, series.keyframe):
                 raise InputError("the file is cut short")
         return [plane for series in found for plane in _planes_of(series)]
 
@@ -38,10 +36,9 @@ def _lacks_pages(tiff: Any) -> bool:
     return any(tiff.filehandle.read(tiff.tiff.offsetsize))
 
 
-def _is_cut_short(page: Any, file_size: int) -> bool:
-    return any(
-        start + size > file_size for start, size in zip(page.dataoffsets, page.databytecounts, strict=False)
-    )
+def _ends_early(tiff: Any, page: Any) -> bool:
+    stretches = zip(page.dataoffsets, page.databytecounts, strict=False)
+    return any(start + size > tiff.filehandle.size for start, size in stretches)
 
 
 def _planes_of(series: Any) -> Iterator[Plane]:
@@ -53,11 +50,10 @@ def _planes_of(series: Any) -> Iterator[Plane]:
     orientation = int(page.tags.valueof(_ORIENTATION, 1))
     for index in np.ndindex(values.shape[:-4]):
         channels = [_interpreted(upright(samples, orientation), page) for samples in values[index]]
-        yield (
-            channels[0]
-            if len(channels) == 1
-            else Plane(np.dstack([c.values for c in channels]), is_rgb=False)
-        )
+        if len(channels) == 1:
+            yield channels[0]
+        else:
+            yield Plane(np.dstack([channel.values for channel in channels]), is_rgb=False)
 
 
 def _interpreted(samples: np.ndarray, page: Any) -> Plane:

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from evoweight.data.media.excerpt import Excerpt
-from evoweight.data.media.frames import frame_files, of_one_size, seen_in
+from evoweight.data.media.frames import VideoFile, frame_files, of_one_size, seen_in
 from evoweight.data.media.images import load_image
 from evoweight.data.media.kinds import ImageSettings, Seen
-from evoweight.data.media.video_file import VideoFile
 from evoweight.support.errors import InputError
 
 

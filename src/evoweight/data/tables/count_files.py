@@ -1,7 +1,6 @@
 """Counts in NumPy's, MATLAB's, svmlight's and our own files."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +9,7 @@ from scipy import sparse
 
 from evoweight.data.layout import Layout
 from evoweight.data.media.arrays import first_of, read_arrays
+from evoweight.data.media.kinds import ARRAY_SUFFIXES
 from evoweight.data.tables.imported import ImportedCounts
 from evoweight.support.errors import InputError
 from evoweight.support.formats import COUNTS
@@ -83,9 +83,9 @@ def _from_svmlight(path: Path) -> ImportedCounts:
 
     counts, labels, queries = load_svmlight_file(str(path), zero_based=True, query_id=True)
     first = 0 if (counts.indices == 0).any() else 1
-    about_rows: dict[str, Any] = {"label": _texts(labels)} | (
-        {"group": _texts(queries)} if len(queries) else {}
-    )
+    about_rows: dict[str, Any] = {"label": _texts(labels)}
+    if len(queries):
+        about_rows["group"] = _texts(queries)
     terms = [str(term) for term in range(first, counts.shape[1])]
     return ImportedCounts(
         sparse.csr_array(counts[:, first:]), terms, about_rows=about_rows, lists_only_used_terms=True
@@ -111,22 +111,19 @@ def _from_our_file(path: Path) -> ImportedCounts:
     return imported
 
 
-READERS: dict[str, Callable[[Path], ImportedCounts]] = {
-    **dict.fromkeys((".npz", ".npy", ".mat"), _from_arrays),
-    **dict.fromkeys((".svm", ".svmlight", ".libsvm"), _from_svmlight),
-    **dict.fromkeys((".h5", ".hdf5"), _from_our_file),
-}
-
-
 def read_count_file(path: Path) -> ImportedCounts | None:
     """None if the file is in none of these formats."""
-    reader = READERS.get(path.suffix.lower())
+    suffix = path.suffix.lower()
     with path.open("rb") as file:
-        # svmlight files often end in .txt or .dat, or in nothing.
-        if reader is None and _SVMLIGHT_START.match(file.read(1 << 16)):
-            reader = _from_svmlight
+        start = file.read(1 << 16)
     try:
-        return reader(path) if reader else None
+        if suffix in ARRAY_SUFFIXES:
+            return _from_arrays(path)
+        if suffix in (".h5", ".hdf5"):
+            return _from_our_file(path)
+        # svmlight files often end in .txt or .dat, or in nothing.
+        is_svmlight = suffix in (".svm", ".svmlight", ".libsvm") or _SVMLIGHT_START.match(start)
+        return _from_svmlight(path) if is_svmlight else None
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:

@@ -1,17 +1,13 @@
 """Counts in a table: one row a sample, one column a term, and a column of labels."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
 from evoweight.data.sheets import ID_HEADERS, Columns
-from evoweight.data.tables.imported import ImportedCounts
+from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts
 from evoweight.data.tables.numbers import MISSING, looks_numeric, number_values
 from evoweight.data.tables.spreadsheet import Table, folded
 from evoweight.support.errors import InputError, some
-
-_MOST_CELLS_NAMED = 20
 
 
 def read_count_table(table: Table, columns: Columns, decimal: str | None) -> ImportedCounts:
@@ -33,7 +29,7 @@ def read_count_table(table: Table, columns: Columns, decimal: str | None) -> Imp
         warnings=list(table.warnings),
     )
     texts = [(n, at, cells[at]) for n, cells in table.rows for at in terms if cells[at] not in values]
-    for number, at, text in texts[:_MOST_CELLS_NAMED]:
+    for number, at, text in texts[:MOST_CELLS_NAMED]:
         imported.problems.append(f"row {number}, column '{table.header[at]}': '{text}' is not a number")
     if texts:
         imported.problems.append(
@@ -44,8 +40,8 @@ def read_count_table(table: Table, columns: Columns, decimal: str | None) -> Imp
     imported.problems += [
         f"row {n}: {problem}" for n, cells in table.rows if (problem := table.overflows(cells))
     ]
-    counters: Any = np.flatnonzero((np.diff(matrix, axis=0) == 1).all(axis=0)) if len(matrix) > 5 else []
-    if len(counters):
+    counters = np.flatnonzero((np.diff(matrix, axis=0) == 1).all(axis=0))
+    if len(matrix) > 5 and len(counters):
         # In a table sorted by class, such a column would give the labels away.
         imported.problems.append(
             f"the column {some([repr(names[at]) for at in counters])} just numbers the rows. "

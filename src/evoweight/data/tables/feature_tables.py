@@ -10,13 +10,12 @@ import numpy as np
 
 from evoweight.data.settings import DataSettings
 from evoweight.data.sheets import unused_column_hints
-from evoweight.data.tables.imported import ImportedCounts, ImportedTable
+from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts, ImportedTable
 from evoweight.data.tables.numbers import MISSING, looks_numeric, number_values
 from evoweight.data.tables.spreadsheet import Table, folded
 from evoweight.data.tables.table_shape import has_header, label_place, place_of, read_grid, starts_with_ids
 from evoweight.support.errors import InputError, some
 
-_MOST_CELLS_NAMED = 20
 _LARGEST = 1e150
 
 
@@ -25,7 +24,7 @@ def from_matrix(imported: ImportedCounts) -> ImportedTable:
     problems = [
         f"row {row + 1}, column {at + 1}: too large" for row, at in np.argwhere(abs(cells) > _LARGEST)
     ]
-    return ImportedTable(cells, about_rows=imported.about_rows, problems=problems[:_MOST_CELLS_NAMED])
+    return ImportedTable(cells, about_rows=imported.about_rows, problems=problems[:MOST_CELLS_NAMED])
 
 
 def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
@@ -39,21 +38,18 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
     ignored = {place_of(table, name, "table.ignore") for name in settings.table.ignore}
     ignored |= {at for at in range(len(table.header)) if not any(cells[at] for _, cells in table.rows)}
     notes = list(table.warnings)
-    if (
-        not {"sample"} & {*places, *given}
-        and 0 not in {*places.values(), *ignored}
-        and starts_with_ids(table, headed)
-    ):
+    taken = {*places.values(), *ignored}
+    if "sample" not in {*places, *given} and 0 not in taken and starts_with_ids(table, headed):
+        taken.add(0)
         places["sample"] = 0
         notes.append(
             f"{path.name}: the first column is taken for ids. If it is data, set 'columns.sample' to ''."
         )
-    if len(table.header) - len({*places.values(), *ignored}) < 1 + (
-        "label" not in places and not settings.labels
-    ):
+    lacks_label = "label" not in places and not settings.labels
+    if len(table.header) - len(taken) < (2 if lacks_label else 1):
         raise InputError(f"{path}: it needs a label and at least one column of data")
-    if "label" not in places and not settings.labels:
-        places["label"] = label_place(table, {*places.values(), *ignored})
+    if lacks_label:
+        places["label"] = label_place(table, taken)
         if folded(name := table.header[places["label"]]) != "label":
             notes.append(f"{path.name}: the column '{name}' is taken for the label; 'columns.label' sets it.")
     used = [at for at in range(len(table.header)) if at not in {*places.values(), *ignored}]
@@ -133,7 +129,7 @@ def _converted(
         problems=[
             f"row {n}, column '{table.header[at]}': '{text}' is not a number. "
             "Correct it, or list the column in 'table.categorical'."
-            for n, at, text in faults[:_MOST_CELLS_NAMED]
+            for n, at, text in faults[:MOST_CELLS_NAMED]
         ],
     )
 

@@ -10,7 +10,7 @@ import xxhash
 from evoweight.data.layout import Layout
 from evoweight.data.media.kinds import Seen
 
-_MOST_CELLS_NAMED = 20
+MOST_CELLS_NAMED = 20
 _MISSING = "the count is missing. If these are measurements and not counts, use the features 'table'"
 
 
@@ -66,7 +66,7 @@ class ImportedCounts(ImportedRows):
     def bad_cells(self) -> list[str]:
         places = np.flatnonzero(~(np.isfinite(self.values.data) & (self.values.data >= 0)))
         found = []
-        for place in places[:_MOST_CELLS_NAMED]:
+        for place in places[:MOST_CELLS_NAMED]:
             row, column = np.searchsorted(self.values.indptr, place, "right") - 1, self.values.indices[place]
             name, value = f"'{self.terms[column]}'" if self.terms else column + 1, self.values.data[place]
             problem = _MISSING if np.isnan(value) else f"{value:g} is not a count"

@@ -10,7 +10,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from evoweight.support.csv_text import unescape
-from evoweight.support.errors import InputError
+from evoweight.support.errors import InputError, suggest
 
 _SEPARATORS = ",;\t|"
 _MOST_ROWS_ABOVE_HEADER = 50
@@ -35,6 +35,11 @@ class Table:
         if len(found) > 1:
             raise InputError(f"{self.path}: two columns are called '{name}'")
         return found[0] if found else None
+
+    def lacks(self, name: str, key: str) -> InputError:
+        """The error for a column that the setting `key` names in vain."""
+        advice = suggest(name, self.header[:50])
+        return InputError(f"{self.path}: '{key}' is '{name}', but no column is. {advice}")
 
     def overflows(self, cells: list[str]) -> str | None:
         if any(cells[len(self.header) :]):

@@ -9,7 +9,7 @@ from evoweight.data.public import PUBLIC
 from evoweight.data.sheets import ID_HEADERS
 from evoweight.data.tables.numbers import MISSING, looks_numeric
 from evoweight.data.tables.spreadsheet import Row, Table, filled_rows, folded, readings
-from evoweight.support.errors import InputError, suggest
+from evoweight.support.errors import InputError
 
 _LABEL_HEADERS = ("label", "class", "target")
 _LEAST_ID = 10_000
@@ -62,9 +62,7 @@ def place_of(table: Table, name: str, key: str) -> int:
     places = {"first": 0, "last": width - 1} | {str(at + 1): at for at in range(width)}
     place = table.column(name) if table.column(name) is not None else places.get(name.casefold())
     if place is None:
-        raise InputError(
-            f"{table.path}: '{key}' is '{name}', but no column is. {suggest(name, table.header[:50])}"
-        )
+        raise table.lacks(name, key)
     return place
 
 

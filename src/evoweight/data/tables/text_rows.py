@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from evoweight.data.tables.numbers import MISSING
 from evoweight.data.tables.spreadsheet import Row, decoded, filled_rows, separated
 from evoweight.support.errors import InputError
 
-_GAPS = {"", "?", "na", "n/a", "nan", "null", "#n/a"}
+_GAPS = MISSING - {"-"}
 _LINES_THAT_TELL = 20
 
 
@@ -51,23 +52,19 @@ def is_number(cell: str) -> bool:
     return True
 
 
-def is_value(cell: str) -> bool:
-    return cell.casefold() in _GAPS or is_number(cell)
-
-
 def numbers(path: Path, row: Row) -> list[float]:
     """With NaN for a gap."""
     try:
         return [np.nan if cell.casefold() in _GAPS else float(cell) for cell in row[1]]
     except ValueError:
-        bad = next(cell for cell in row[1] if not is_value(cell))
+        bad = next(cell for cell in row[1] if cell.casefold() not in _GAPS and not is_number(cell))
         raise InputError(f"{path}, row {row[0]}: '{bad[:40]}' is not a number") from None
 
 
 def matrix(path: Path, rows: list[Row], width: int) -> np.ndarray:
     for number, cells in rows:
         if len(cells) < width or any(cells[width:]):
-            cause = " The file seems cut short." * (number == rows[-1][0] and len(cells) < width)
+            cause = " The file seems cut short." if number == rows[-1][0] and len(cells) < width else ""
             raise InputError(f"{path}, row {number}: it has {len(cells)} values, not {width}.{cause}")
     return np.array([numbers(path, (number, cells[:width])) for number, cells in rows]).reshape(-1, width)
 
