@@ -4,6 +4,7 @@
 import re
 import time
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 
 from evoweight.report import contents
@@ -29,8 +30,13 @@ study, runs, reporting = [Unplanned()] * 3 if engine.is_queued_job else plan()
 
 
 def field(planned, name):
-    """One field of what the plan says of a job."""
-    return planned if engine.is_queued_job else lambda wildcards: getattr(planned(wildcards), name)
+    """One field, such as `channel.encoder`, of what the plan says of a job."""
+    return planned if engine.is_queued_job else lambda wildcards: attrgetter(name)(planned(wildcards))
+
+
+def setting(key):
+    """The config's value, checked and with its defaults, as in `setting("report.dpi")`."""
+    return {} if engine.is_queued_job else attrgetter(key)(study.config)
 
 
 def short_jobs(wildcards):
@@ -49,7 +55,7 @@ def captioned(files, kind, dataset="", *names):
 
 def figure_files():
     return {
-        stem: captioned([f"{stem}.{suffix}" for suffix in reporting.formats()], *subject)
+        stem: captioned([f"{stem}.{suffix}" for suffix in setting("report.all_formats")], *subject)
         for stem, subject in reporting.figures().items()
     }
 

@@ -14,7 +14,7 @@ rule split:
         **RESOURCES,
     params:
         splits=study.splits,
-        warnings=study.warnings,
+        warnings=field(study.dataset, "survey.warnings"),
         cost=Cost(is_serial=True),
         python=engine.python,
     shell:
@@ -35,8 +35,8 @@ rule sample_descriptors:
     resources:
         **RESOURCES,
     params:
-        descriptor=study.descriptor,
-        draw=study.draw,
+        descriptor=field(study.set_of, "channel.descriptor"),
+        draw=field(study.set_of, "channel.encoder.draw"),
         samples=study.shard,
         cost=study.describing_cost,
         python=engine.python,
@@ -60,7 +60,7 @@ rule learn_vocabulary:
     resources:
         **RESOURCES,
     params:
-        encoder=study.encoder,
+        encoder=field(study.set_of, "channel.encoder"),
         train=study.training_samples,
         cost=study.vocabulary_cost,
         python=engine.python,
@@ -84,7 +84,7 @@ rule count_shard:
     resources:
         **RESOURCES,
     params:
-        channel=study.channel,
+        channel=field(study.set_of, "channel"),
         samples=study.shard,
         cost=study.counting_cost,
         python=engine.python,

@@ -17,7 +17,7 @@ rule search_formula:
     params:
         key=study.search_key,
         search=study.search,
-        weighting=study.weighting,
+        weighting=setting("weighting"),
         seed=lambda w: int(w.seed),
         cost=study.search_cost,
         python=engine.python,
@@ -69,9 +69,9 @@ rule save_model:
         **RESOURCES,
     params:
         method=field(runs.saving, "method"),
-        fold=study.model_fold,
+        fold=field(study.splits, "model_fold"),
         channels=field(runs.saving, "channels"),
-        reading=study.reading,
+        reading=field(study.dataset, "survey.reading"),
         cost=field(runs.saving, "cost"),
         python=engine.python,
     shell:

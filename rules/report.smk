@@ -14,7 +14,7 @@ rule explain:
     resources:
         **RESOURCES,
     params:
-        key=reporting.names,
+        key=field(study.set_of, "names"),
         fold=reporting.first_fold,
         svm=reporting.scored_svm,
         descriptor=reporting.pixel_descriptor,
@@ -47,7 +47,7 @@ if not config.get("tables"):
             **RESOURCES,
         params:
             facts=reporting.facts,
-            hide_samples=reporting.hide_samples,
+            hide_samples=setting("report.hide_samples"),
             cost=reporting.tables_cost,
             python=engine.python,
         shell:
@@ -77,7 +77,7 @@ rule figures:
         **RESOURCES,
     params:
         figures=reporting.figures,
-        style=reporting.style,
+        style=setting("report"),
         from_tables=bool(config.get("tables")),
         texts=reporting.texts,
         cost=Cost(20, 200, 150, 20),

@@ -26,6 +26,7 @@ DATASETS = {"datasets": {"d": {"path": "x"}}}
         ({"features": {"dct": {"words": "many"}}}, "features.dct.words: Input should be a valid integer"),
         ({"search": {"paper": {"populaton": 3}}}, "search.paper: unknown key 'populaton'. Did you mean"),
         ({"search": {"presets": ["papr"]}}, "Did you mean 'paper'?"),
+        ({"features": {"dct": {"grids": [2, 2]}}}, "features.dct.grids: a grid is listed twice"),
         ({"schemes": ["logtf"]}, "Did you mean 'log-tf'?"),
         ({"formulas": {"mine": "TF +"}}, "formulas.mine: position 5"),
         ({"formulas": {"tf": "sqrt(TF)"}}, "formulas.tf: a built-in method has this name"),

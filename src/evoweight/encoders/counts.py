@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
+from pydantic import Field, NonNegativeInt, PositiveInt
 from scipy import sparse
 
 from evoweight.data.layout import Grids, Layout
@@ -23,13 +23,6 @@ class Counts(Encoder):
     sample_per_image: PositiveInt = 256
     vocabulary_sample: PositiveInt = 100_000
     seed: NonNegativeInt = 0
-
-    @field_validator("grids")
-    @classmethod
-    def _each_grid_once(cls, grids: Grids) -> Grids:
-        if len(set(grids)) < len(grids):
-            raise ValueError("a grid is listed twice")
-        return grids
 
     @property
     def layout(self) -> Layout:

@@ -125,6 +125,8 @@ class Config(Settings):
             if "images" in given:
                 raise ValueError(f"features.{name}: 'images' belongs to a data set")
             self.channel(name)
+            if len(set(map(str, grids := given.get("grids", ())))) < len(grids):
+                raise ValueError(f"features.{name}.grids: a grid is listed twice")
         for name, text in self.formulas.items():
             if name in self.ensembles.custom or name in _RESERVED_METHODS:
                 raise ValueError(f"formulas.{name}: a built-in method has this name; choose another")

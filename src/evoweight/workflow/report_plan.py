@@ -1,7 +1,6 @@
 """What the rules of the report ask of the study."""
 
 import csv
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ from evoweight.descriptors.pixels import PixelDescriptor
 from evoweight.evaluation.results import Key
 from evoweight.methods.weighted import Weighted
 from evoweight.report.contents import CAPTIONS, PAGE_TEMPLATE, STORED, Subject, figures_of
-from evoweight.report.settings import ReportSettings
 from evoweight.support.cost import Cost
 from evoweight.support.csv_text import unescape
 from evoweight.support.errors import InputError, stop_if_any
@@ -49,6 +47,7 @@ class ReportPlan:
         self._study, self._runs, self._config = study, runs, study.config
         self._scores = [*runs.baselines(), *runs.fusions(), *runs.searches(), *runs.ensembles()]
         self._pictured = [found for found in study.sets if found.dataset.survey.kind == "images"]
+        self._shown = [] if self._config.report.hide_samples else self._pictured
         stored = self._config.tables
         self._keys = _stored_keys(stored) if stored else list(map(runs.key_of, self._scores))
 
@@ -73,9 +72,6 @@ class ReportPlan:
 
     def first_fold(self, w: Wildcards) -> str:
         return self._study.splits(w).scored_folds[0]
-
-    def names(self, w: Wildcards) -> Key:
-        return self._study.set_of(w).names
 
     def scored_svm(self, w: Wildcards) -> Weighted:
         return Weighted(keeps_c=True, weighting=self._config.weighting, scoring=self._config.scoring)
@@ -142,9 +138,6 @@ class ReportPlan:
             },
         }
 
-    def hide_samples(self, w: Wildcards) -> bool:
-        return self._config.report.hide_samples
-
     def tables_cost(self, w: Wildcards) -> Cost:
         sizes = {dataset.name: len(dataset.splits.samples) for dataset in self._study.datasets.values()}
         predictions = sum(sizes.get(key["dataset"], 0) for key in self._keys) / 3
@@ -152,28 +145,17 @@ class ReportPlan:
 
     # figures
 
-    @cached_property
-    def _figures(self) -> dict[str, Subject]:
+    def figures(self, w: Wildcards | None = None) -> dict[str, Subject]:
         """By their files' stem, in the order of the page."""
         subjects = figures_of(self._keys)
-        for found in [] if self._config.report.hide_samples else self._pictured:
+        for found in self._shown:
             kinds = ("samples", "words") if found.layout else ("samples",)
             subjects += (Subject(kind, **found.names) for kind in kinds)
         return {_stem(subject): subject for subject in subjects}
 
-    def figures(self, w: Wildcards | None = None) -> dict[str, Subject]:
-        return self._figures
-
-    def formats(self) -> list[str]:
-        return self._config.report.all_formats
-
     def figure_inputs(self, w: Wildcards) -> Inputs:
         tables = [str(Path(self._config.tables or paths.TABLES, f"{name}.csv")) for name in STORED]
-        shown = [] if self._config.report.hide_samples else self._pictured
-        return {"tables": tables, "pictures": [found.path(paths.EXPLANATION) for found in shown]}
-
-    def style(self, w: Wildcards) -> ReportSettings:
-        return self._config.report
+        return {"tables": tables, "pictures": [found.path(paths.EXPLANATION) for found in self._shown]}
 
     def texts(self, w: Wildcards) -> str:
         """A digest of the page's template and of the captions."""

@@ -2,22 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import xxhash
 
 from evoweight.data.layout import Layout
 from evoweight.data.settings import DataFile, DataSettings
 from evoweight.data.splits import Splits
-from evoweight.descriptors.descriptor import Descriptor
-from evoweight.encoders.channel import Channel
-from evoweight.encoders.encoder import Encoder
 from evoweight.evaluation.results import EVOLVED, Key
 from evoweight.methods.solvers.settings import MOST_FORMULAS, svm_cost
 from evoweight.search.settings import SearchSettings
 from evoweight.support.cost import Cost
 from evoweight.weighting.reduction import Reduction
-from evoweight.weighting.weigher import WeightingSettings
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config
 from evoweight.workflow.job import Samples
@@ -43,6 +39,9 @@ class Study:
     def set_of(self, w: Wildcards) -> FeatureSet:
         return self.dataset(w).sets[w["features"]]
 
+    def splits(self, w: Wildcards) -> Splits:
+        return self.dataset(w).splits
+
     def counts(self) -> list[str]:
         return [
             file for s in self.word_sets for fold in s.dataset.splits.scored_folds for file in s.files(fold)
@@ -56,35 +55,7 @@ class Study:
         ]
         return evolved or [words.path(paths.SCHEME_SCORES, fold=fold, method=m) for m in self.config.schemes]
 
-    # split
-
-    def splits(self, w: Wildcards) -> Splits:
-        return self.dataset(w).splits
-
-    def warnings(self, w: Wildcards) -> list[str]:
-        return self.dataset(w).survey.warnings
-
-    # save_model
-
-    def model_fold(self, w: Wildcards) -> str:
-        return self.splits(w).model_fold
-
-    def reading(self, w: Wildcards) -> dict[str, Any]:
-        return self.dataset(w).survey.reading
-
     # sample_descriptors, learn_vocabulary and count_shard
-
-    def channel(self, w: Wildcards) -> Channel:
-        return self.set_of(w).channel
-
-    def descriptor(self, w: Wildcards) -> Descriptor:
-        return self.channel(w).descriptor
-
-    def encoder(self, w: Wildcards) -> Encoder:
-        return self.channel(w).encoder
-
-    def draw(self, w: Wildcards) -> int:
-        return self.encoder(w).draw
 
     def shard(self, w: Wildcards) -> Samples:
         return self.dataset(w).samples(self.dataset(w).shards[w["shard"]])
@@ -100,19 +71,20 @@ class Study:
         words = self.set_of(w)
         inputs = {f"vocabulary/{f}": [words.path(paths.VOCABULARY, fold=f)] for f in self.splits(w).folds}
         kept = words.path(paths.DESCRIPTORS, kept=words.kept, shard=w["shard"])
-        return inputs | {"descriptors": [kept]} if self.descriptor(w).costly else inputs
+        return inputs | {"descriptors": [kept]} if words.channel.descriptor.costly else inputs
 
     def describing_cost(self, w: Wildcards) -> Cost:
-        dataset = self.dataset(w)
-        return self.descriptor(w).cost(dataset.sizes(dataset.shards[w["shard"]]), self.encoder(w).draw)
+        dataset, channel = self.dataset(w), self.set_of(w).channel
+        return channel.descriptor.cost(dataset.sizes(dataset.shards[w["shard"]]), channel.encoder.draw)
 
     def vocabulary_cost(self, w: Wildcards) -> Cost:
-        return self.encoder(w).cost(self.set_of(w).size(w["fold"]).rows, self.descriptor(w).costly)
+        words = self.set_of(w)
+        return words.channel.encoder.cost(words.size(w["fold"]).rows, words.channel.descriptor.costly)
 
     def counting_cost(self, w: Wildcards) -> Cost:
-        describing, layout, folds = self.describing_cost(w), self.encoder(w).layout, len(self.splits(w).folds)
-        assert layout
-        if self.descriptor(w).costly:
+        describing, channel = self.describing_cost(w), self.set_of(w).channel
+        layout, folds = channel.encoder.layout, len(self.splits(w).folds)
+        if channel.descriptor.costly:
             describing = Cost(describing.disk_mb * 0.01, mb_a_thread=50)
         entries = len(self.dataset(w).shards[w["shard"]]) * layout.terms * folds
         seconds = describing.seconds * (1 + folds * layout.words / 350)
@@ -151,18 +123,12 @@ class Study:
     # search_formula
 
     def search_key(self, w: Wildcards) -> Key:
-        return (
-            self.set_of(w).names
-            | {"method": EVOLVED}
-            | {name: w[name] for name in ("preset", "seed", "fold")}
-        )
+        own = {name: w[name] for name in ("preset", "seed", "fold")}
+        return self.set_of(w).names | {"method": EVOLVED} | own
 
     def search(self, w: Wildcards) -> SearchSettings:
         class_count = len(set(self.splits(w).rows(w["fold"], "train").labels.tolist()))
         return self.config.search_settings(self.dataset(w).name, w["preset"], class_count)
-
-    def weighting(self, w: Wildcards) -> WeightingSettings:
-        return self.config.weighting
 
     def search_cost(self, w: Wildcards) -> Cost:
         return self.search(w).cost(self.set_of(w).size(w["fold"]))
