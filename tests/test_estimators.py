@@ -1,9 +1,13 @@
+import doctest
+
+import pytest
 from examples import texture_tiles
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 from sklearn.utils import estimator_checks
 
+import evoweight
 from evoweight import BagOfWords, EvolvedWeighting, TermWeighting
 
 
@@ -15,6 +19,13 @@ from evoweight import BagOfWords, EvolvedWeighting, TermWeighting
 )
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize("name", evoweight.__all__)
+def test_the_examples_in_the_docstrings(name):
+    (examples,) = doctest.DocTestFinder(recurse=False).find(getattr(evoweight, name), globs={})
+    assert examples.examples
+    assert not doctest.DocTestRunner().run(examples).failed
 
 
 def test_bag_of_words_passes_the_checks_that_need_no_table():

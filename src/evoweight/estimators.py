@@ -61,6 +61,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
     Examples
     --------
     >>> from skimage import data
+    >>> from evoweight import BagOfWords
     >>> BagOfWords("dct", words=10, grids=[1, 2]).fit_transform([data.brick(), data.grass()]).shape
     (2, 50)
     """
@@ -140,6 +141,7 @@ class TermWeighting(_Weighting):
 
     Examples
     --------
+    >>> from evoweight import TermWeighting
     >>> TermWeighting("sqrt(TF)", normalise="none").fit_transform([[4, 0], [9, 1]]).tolist()
     [[2.0, 0.0], [3.0, 1.0]]
     """
@@ -196,6 +198,8 @@ class EvolvedWeighting(_Weighting):
 
     Examples
     --------
+    >>> import numpy as np
+    >>> from evoweight import EvolvedWeighting
     >>> y = np.arange(40) % 2
     >>> counts = np.random.default_rng(0).poisson(np.array([[5, 1, 3], [1, 5, 3]])[y])
     >>> EvolvedWeighting("quick", random_state=0).fit(counts, y).fitness_ > 0.8
@@ -256,6 +260,7 @@ class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
 
     Examples
     --------
+    >>> from evoweight import HeterogeneousEnsemble
     >>> X, y = [[dose, "east"] for dose in range(20)], ["well"] * 10 + ["sick"] * 10
     >>> HeterogeneousEnsemble(preset="quick").fit(X, y).predict([[2, "west"], [17, None]]).tolist()
     ['well', 'sick']

@@ -6,7 +6,7 @@ from sklearn.datasets import load_wine
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from evoweight import HeterogeneousEnsemble
-from evoweight.methods.members.columns import Encoder
+from evoweight.methods.members.columns import ColumnCoding
 from evoweight.methods.members.rules import MemberScores, fuse
 from evoweight.methods.members.settings import MEMBERS, Recipe
 from evoweight.support.errors import InputError
@@ -46,12 +46,14 @@ def test_the_other_rules(rule):
     np.testing.assert_allclose(found, expected[rule], atol=0.01 if rule in ("vote", "borda") else 1e-12)
 
 
-def test_the_encoder_learns_from_training_rows_alone():
-    encoder = Encoder.learn(np.array([[10, "a", 7], [np.nan, "b", 7], [30, None, 7], [14, "a", 7]], object))
-    found = encoder(np.array([[50, "c", 9], [None, "b", 7]], object))
+def test_the_coding_learns_from_training_rows_alone():
+    coding = ColumnCoding.learn(
+        np.array([[10, "a", 7], [np.nan, "b", 7], [30, None, 7], [14, "a", 7]], object)
+    )
+    found = coding(np.array([[50, "c", 9], [None, "b", 7]], object))
     np.testing.assert_allclose(found, [[2, 0, 0, 0, 0], [0.2, 0, 1, 0, 1]])
     with pytest.raises(InputError, match="now holds text"):
-        encoder(np.array([["many", "a", 7]], object))
+        coding(np.array([["many", "a", 7]], object))
 
 
 @pytest.mark.parametrize("method", ["ensemble", "e2"])

@@ -14,11 +14,10 @@ from sklearn.svm import SVC
 from evoweight.methods.members import adaboost_m2, blend, gp_inference, sigmoid_nets
 from evoweight.methods.members.forest import flattened, summed_votes
 from evoweight.methods.members.gaussian_process import covariance
-from evoweight.methods.members.member import held_out_scores, one_hot, square_distances
+from evoweight.methods.members.member import one_hot, square_distances
 from evoweight.methods.members.npe import npe
-from evoweight.methods.members.settings import MEMBERS, member_parameters, sizes_of
+from evoweight.methods.members.settings import MEMBERS, member_parameters, new_member, sizes_of
 from evoweight.methods.members.svms import SubspaceSvms, TunedSvm
-from evoweight.methods.members.training import calibration_scores, new_member
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 WINE, GRAPES = minmax_scale(load_wine().data), load_wine().target
@@ -26,6 +25,10 @@ WINE, GRAPES = minmax_scale(load_wine().data), load_wine().target
 
 def small(name):
     return new_member(name, member_parameters(sizes_of("quick", {"epochs": 200}, ""))[name])
+
+
+def accuracy(member, X, labels):
+    return np.mean(member.classes_[member.class_scores(X).argmax(axis=1)] == labels)
 
 
 @pytest.mark.parametrize(
@@ -120,7 +123,7 @@ def test_tuning_finds_a_kernel_for_rings():
     rings = np.linalg.norm(X - 0.5, axis=1) > 0.38
     tuned = TunedSvm().fit(X[:200], rings[:200])
     assert tuned.state_["degree"] != 1
-    assert tuned.score(X[200:], rings[200:]) > 0.9
+    assert accuracy(tuned, X[200:], rings[200:]) > 0.9
 
 
 def test_flattened_trees_vote_as_scikit_learns_do():
@@ -149,15 +152,18 @@ def test_the_additive_models_basis_is_scikit_learns():
 @pytest.mark.parametrize("name", MEMBERS)
 def test_each_member_learns_and_scores_each_row_on_its_own(name):
     member = small(name).fit(WINE[::2], np.array(["c", "a", "b"])[GRAPES[::2]])
-    assert member.score(WINE[1::2], np.array(["c", "a", "b"])[GRAPES[1::2]]) > 0.88
+    assert accuracy(member, WINE[1::2], np.array(["c", "a", "b"])[GRAPES[1::2]]) > 0.88
     np.testing.assert_allclose(member.class_scores(WINE[5:6]), member.class_scores(WINE)[5:6], atol=1e-9)
 
 
 @pytest.mark.parametrize("name", MEMBERS)
-def test_constant_columns_copies_and_a_class_missing_from_a_fold(name):
+def test_constant_columns_copies_and_a_class_missing_from_a_fold(name, monkeypatch):
     X = np.repeat(np.column_stack([WINE[::6], np.ones(30)]), 3, axis=0)
     classes, every = np.repeat(GRAPES[::6], 3), np.arange(90)
-    scores = held_out_scores(small(name), X, classes, None, (every[classes != 1], every))
+    with monkeypatch.context() as patched:
+        folds = [(every[classes != 1], every)]
+        patched.setattr("evoweight.methods.members.member.lenient_folds", lambda *_: folds)
+        scores = small(name).held_out(X, classes, None)
     assert (scores[:, 1] == scores.min()).all()
     assert (scores.argmax(axis=1) == classes)[classes != 1].mean() > 0.9
     for X, classes, groups in (
@@ -165,4 +171,6 @@ def test_constant_columns_copies_and_a_class_missing_from_a_fold(name):
         (np.eye(3), np.arange(3), np.zeros(3)),
     ):
         member = small(name).fit(X, classes, groups)
-        assert np.isfinite(calibration_scores(member, X, classes, groups)).all()
+        held = member.held_out(X, classes, groups)
+        assert np.isfinite(held).all(axis=1).sum() >= len(X) / 2
+        assert (np.isfinite(held).all(axis=1) | np.isnan(held).all(axis=1)).all()

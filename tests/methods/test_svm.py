@@ -9,11 +9,15 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.reference_svm import exact_scores
 from evoweight import TermWeighting
+from evoweight.data.folds import stratified_folds
+from evoweight.data.layout import Layout
+from evoweight.encoders.features import Features
+from evoweight.methods.method import Training
 from evoweight.methods.solvers import gram_svm, llsvm, primal_svm, weighted_svm
 from evoweight.methods.solvers.gram_svm import GramSvm
 from evoweight.methods.solvers.linear_svm import GramRows
 from evoweight.methods.solvers.settings import ScoringSettings
-from evoweight.data.folds import stratified_folds
+from evoweight.methods.weighted import Weighted
 
 
 def liblinear(c):
@@ -23,6 +27,10 @@ def liblinear(c):
 def weighted(formula="log-tf", **shape):
     counts, classes = word_counts(**shape)
     return TermWeighting(formula).fit_transform(counts, classes), classes
+
+
+def words(counts):
+    return {"words": Features(counts, Layout(counts.shape[1]))}
 
 
 @pytest.mark.parametrize(
@@ -74,17 +82,17 @@ def test_the_primal_solver_reaches_the_same_model(storage, monkeypatch):
 
 def test_many_rows_switch_to_the_primal_solver(monkeypatch):
     counts, classes = word_counts(rows=400)
-    arguments = (TermWeighting(), sparse.csr_array(counts), classes, None, ScoringSettings(c_grid=(1,)))
-    by_gram = weighted_svm.fit_weighted_svm(*arguments)
+    method, channels = Weighted(formula="log-tf", scoring={"c_grid": [1]}), words(sparse.csr_array(counts))
+    by_gram = method.fit(Training(channels, classes))
     monkeypatch.setattr(weighted_svm, "MOST_GRAM_ROWS", 100)
-    by_primal = weighted_svm.fit_weighted_svm(*arguments)
-    assert 0 < np.abs(by_primal.scores(counts) - by_gram.scores(counts)).max() < 0.02
+    by_primal = method.fit(Training(channels, classes))
+    assert 0 < np.abs(by_primal.scores(words(counts)) - by_gram.scores(words(counts))).max() < 0.02
 
 
 @pytest.mark.parametrize("scheme", ["log-tf", "tf-chi"])
 def test_tuning_matches_a_scikit_learn_pipeline_that_cannot_leak(scheme):
     counts, classes = word_counts(rows=120, terms=300, signal=0.15)
-    svm = weighted_svm.fit_weighted_svm(TermWeighting(scheme), counts, classes, None, ScoringSettings())
+    svm = Weighted(formula=scheme).fit(Training(words(counts), classes))
     folds = stratified_folds(classes, None, 5, 0, "")
     pipelines = [make_pipeline(TermWeighting(scheme), liblinear(c)) for c in ScoringSettings().c_grid]
     f1s = [
@@ -96,12 +104,10 @@ def test_tuning_matches_a_scikit_learn_pipeline_that_cannot_leak(scheme):
 def test_scale_does_not_matter_without_row_normalisation():
     counts, classes = word_counts()
     small, large = (
-        weighted_svm.fit_weighted_svm(
-            TermWeighting(f, normalise="none"), counts, classes, None, ScoringSettings()
-        )
+        Weighted(formula=f, weighting={"normalise": "none"}).fit(Training(words(counts), classes))
         for f in ("TF", "1e12 * TF")
     )
-    np.testing.assert_allclose(small.scores(counts), large.scores(counts), atol=0.01)
+    np.testing.assert_allclose(small.scores(words(counts)), large.scores(words(counts)), atol=0.01)
 
 
 @pytest.mark.parametrize("length", [0.02, 1, 500])

@@ -1,5 +1,6 @@
 """What users stored with a release opens whole."""
 
+import doctest
 import io
 import json
 import shutil
@@ -33,7 +34,7 @@ def cells(path):
 
 def test_every_model_predicts_as_before(released, monkeypatch, capsys):
     models = sorted(released.glob("*/reports/models/**/*.h5"))
-    assert len(models) == 18
+    assert len(models) == 17
     for model in models:
         monkeypatch.chdir(model.parents[5])
         (data,) = model.parents[5].glob(f"inputs/{model.parts[-4]}*")
@@ -42,20 +43,33 @@ def test_every_model_predicts_as_before(released, monkeypatch, capsys):
         pd.testing.assert_frame_equal(now.iloc[:, :2], then.iloc[:, :2], obj=str(model))
         assert list(now) == list(then)
         np.testing.assert_allclose(now.iloc[:, 2:].map(float), then.iloc[:, 2:].map(float), atol=1e-4)
-        with h5py.File(model) as file:
+        with h5py.File(model, locking=False) as file:
             assert load_model(model).formula_ == json.loads(file.attrs["about"])["formula"]
+
+
+def test_the_example_of_load_model(released, tmp_path, monkeypatch):
+    """Its docstring skips these lines, because they need files."""
+    model = tmp_path / "results/reports/models/images/phow/robust/evolved.h5"
+    shutil.copytree(released / "study/reports/models/images/phow/quick", model.parent)
+    (tmp_path / "new").mkdir()
+    for name, image in zip("ab", sorted(released.glob("study/inputs/images/*/*.png")), strict=False):
+        shutil.copy(image, tmp_path / f"new/{name}.png")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(doctest.script_from_examples(load_model.__doc__), names)
+    assert names["model"].formula_
 
 
 def test_counts_are_data_and_a_formula_weights_them(released):
     path = released / FOLD / "counts.h5"
     dataset, imported = read_data(path, DataSettings(path=str(path)))
     with h5py.File(path) as file:
-        assert imported.counts.sum() == file["counts/data"][:].sum() > 0
+        assert imported.values.sum() == file["counts/data"][:].sum() > 0
         assert [sample.side for sample in dataset.samples] == list(file["samples/split"].asstr())
     assert imported.layout == Layout(8, ((1, 1), (2, 2)))
     formula = FORMULA.read_json(released / FOLD / "search/quick/seed-0.json")["formula"]
     labels = [sample.label for sample in dataset.samples]
-    assert TermWeighting(formula, layout=imported.layout).fit(imported.counts, labels).formula_ == formula
+    assert TermWeighting(formula, layout=imported.layout).fit(imported.values, labels).formula_ == formula
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,13 @@
 from unittest.mock import patch
 
 import pytest
-from examples import word_counts
+from examples import problem_of, word_counts
 
-from evoweight import EvolvedWeighting
+from evoweight.search.evolution import evolve
 from evoweight.search.fold_fitness import FoldFitness
 from evoweight.search.journal import Journal
 from evoweight.search.loo_fitness import LooFitness
+from evoweight.search.settings import search_settings
 
 SEARCHES = {
     "paper": ({"population": 20, "generations": 4}, FoldFitness, "__call__"),
@@ -20,10 +21,8 @@ def test_a_resumed_search_equals_an_unbroken_one_and_repeats_no_work(tmp_path, p
 
     def search(journal):
         with patch.object(fitness, method, autospec=True, side_effect=getattr(fitness, method)) as spy:
-            found = EvolvedWeighting(preset, settings=settings, random_state=1)._fit(
-                *word_counts(), None, journal
-            )
-        return (found.formula_, found.history_, found.front_), spy.call_count
+            found = evolve(problem_of(*word_counts()), search_settings(preset, settings, ""), 1, 1, journal)
+        return (found.formula, found.history, found.front), spy.call_count
 
     (unbroken, _), (first, work) = search(Journal()), search(Journal(path, "job"))
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])

@@ -7,13 +7,13 @@ from scipy import sparse
 
 from benchmarks.reference_svm import exact_fitness, unit_rows
 from evoweight import EvolvedWeighting, TermWeighting
+from evoweight.data.layout import Layout
 from evoweight.search import fold_fitness, pair_program, paper
 from evoweight.search.fold_fitness import WORST, Fitness, FoldFitness
 from evoweight.search.journal import Journal
 from evoweight.search.pair_table import PairTable
 from evoweight.search.settings import PaperSettings
 from evoweight.search.trees import Breeder, seeded
-from evoweight.data.layout import Layout
 from evoweight.weighting.operators import PAPER_OPERATORS
 from evoweight.weighting.parser import parse
 from evoweight.weighting.scope import Scope

@@ -7,19 +7,20 @@ from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, cross_val_pr
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from evoweight import EvolvedWeighting, TermWeighting
-from evoweight.methods.solvers.settings import ScoringSettings
-from evoweight.methods.solvers.weighted_svm import fit_weighted_svm
-from evoweight.support.errors import InputError
+from evoweight import EvolvedWeighting
+from evoweight.data.layout import Layout
+from evoweight.encoders.features import Features
+from evoweight.evaluation.metrics import macro_f1
 from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores import Scores
-from evoweight.evaluation.metrics import macro_f1
+from evoweight.methods.method import Training
+from evoweight.methods.weighted import Weighted
 from evoweight.report.verdicts import verdicts
 from evoweight.search import robust
 from evoweight.search.loo_fitness import LooFitness, Part, class_balance, credits
 from evoweight.search.settings import RobustSettings
 from evoweight.search.variation import Variation
-from evoweight.data.layout import Layout
+from evoweight.support.errors import InputError
 from evoweight.weighting.formula import size_of, weighting_text
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES, resolve
@@ -39,7 +40,9 @@ def test_the_closed_form_equals_refitting_on_the_printed_formula(grouped, normal
     groups = np.arange(61) // 7 if grouped else None
     problem = problem_of(counts, classes, groups, PYRAMID, normalise=normalise)
     found = fitness_of(problem, "whiten(log1p(TF)); whole(cos(log1p(KIN)))")
-    rows = problem.weigher(weighting_text(found.weighting)).fit_transform(counts).astype(float)
+    rows = (
+        problem.weigher(weighting_text(found.weighting)).fitted(counts, None).transform(counts).astype(float)
+    )
     rows = (rows - rows.mean(axis=0)) / np.sqrt(rows.var(axis=0).sum())
     scores = cross_val_predict(
         Ridge(alpha=1, fit_intercept=False),
@@ -113,12 +116,13 @@ def verdict_on(counts, classes, layout, seeds):
     train, test = np.split(np.arange(len(classes)), 2)
     key = {"dataset": "d", "features": "f", "preset": "", "seed": "", "fold": "0"}
 
+    def words(rows):
+        return {"words": Features(counts[rows], Layout.of(layout))}
+
     def scored(formula):
-        weighting = TermWeighting(formula, layout=layout)
-        svm = fit_weighted_svm(weighting, counts[train], classes[train], None, ScoringSettings())
-        learned = {"validation_f1": svm.validation_f1}
+        svm = Weighted(formula=formula).fit(Training(words(train), classes[train]))
         return Scores(
-            svm.scores(counts[test]), svm.classes, test, np.full(len(test), ""), classes[test], learned
+            svm.scores(words(test)), svm.classes, test, np.full(len(test), ""), classes[test], svm.learned
         )
 
     results, searches = [Result(key | {"method": name}, scored(name)) for name in SCHEMES], []

@@ -4,8 +4,8 @@ from examples import word_counts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evoweight.support.errors import InputError
 from evoweight.data.layout import Layout
+from evoweight.support.errors import InputError
 from evoweight.weighting.formula import Formula, weighting_text
 from evoweight.weighting.operators import OPERATORS
 from evoweight.weighting.parser import parse

@@ -102,6 +102,7 @@ def load_model(path: str | PathLike[str], n_jobs: int | None = None, *, allow: S
 
     Examples
     --------
+    >>> from evoweight import load_model
     >>> model = load_model("results/reports/models/images/phow/robust/evolved.h5")  # doctest: +SKIP
     >>> model.predict(["new/a.png", "new/b.png"])  # doctest: +SKIP
     """
