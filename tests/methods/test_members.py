@@ -11,20 +11,20 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import SplineTransformer, minmax_scale, quantile_transform
 from sklearn.svm import SVC
 
+from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.members import adaboost_m2, blend, gp_inference, sigmoid_nets
 from evoweight.methods.members.forest import flattened, summed_votes
 from evoweight.methods.members.gaussian_process import covariance
 from evoweight.methods.members.member import one_hot, square_distances
 from evoweight.methods.members.npe import npe
-from evoweight.methods.members.settings import MEMBERS, member_parameters, new_member, sizes_of
-from evoweight.methods.members.svms import SubspaceSvms, TunedSvm
+from evoweight.methods.members.settings import MEMBERS, Sizes, new_member, sizes_of
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 WINE, GRAPES = minmax_scale(load_wine().data), load_wine().target
 
 
 def small(name):
-    return new_member(name, member_parameters(sizes_of("quick", {"epochs": 200}, ""))[name])
+    return new_member(name, sizes_of("quick", {"epochs": 200}, ""))
 
 
 def accuracy(member, X, labels):
@@ -114,14 +114,14 @@ def test_one_whole_subspace_is_scikit_learns_svm():
     peer = OneVsRestClassifier(SVC(C=10, gamma=1 / (2 * WINE[::2].var(axis=0).sum()))).fit(
         WINE[::2], GRAPES[::2]
     )
-    ours = SubspaceSvms(3, share=1).fit(WINE[::2], GRAPES[::2])
+    ours = new_member("rs-svm", Sizes(subspaces=3, subspace_share=1)).fit(WINE[::2], GRAPES[::2])
     np.testing.assert_allclose(ours.class_scores(WINE[1::2]), peer.decision_function(WINE[1::2]), atol=2e-3)
 
 
 def test_tuning_finds_a_kernel_for_rings():
     X = np.random.default_rng(0).random((300, 2))
     rings = np.linalg.norm(X - 0.5, axis=1) > 0.38
-    tuned = TunedSvm().fit(X[:200], rings[:200])
+    tuned = new_member("svm", Sizes()).fit(X[:200], rings[:200])
     assert tuned.state_["degree"] != 1
     assert accuracy(tuned, X[200:], rings[200:]) > 0.9
 
@@ -154,6 +154,19 @@ def test_each_member_learns_and_scores_each_row_on_its_own(name):
     member = small(name).fit(WINE[::2], np.array(["c", "a", "b"])[GRAPES[::2]])
     assert accuracy(member, WINE[1::2], np.array(["c", "a", "b"])[GRAPES[1::2]]) > 0.88
     np.testing.assert_allclose(member.class_scores(WINE[5:6]), member.class_scores(WINE)[5:6], atol=1e-9)
+
+
+@pytest.mark.parametrize("name", MEMBERS)
+def test_a_member_is_given_exactly_the_sizes_that_it_reads(name):
+    sizes, read = sizes_of("quick", {}, ""), set()
+
+    class Watched:
+        def __getattr__(self, key):
+            read.add(key)
+            return getattr(sizes, key)
+
+    new_member(name, Watched()).fit(WINE[::9], GRAPES[::9])
+    assert Ensemble.of(name, sizes).sizes.model_fields_set == read
 
 
 @pytest.mark.parametrize("name", MEMBERS)

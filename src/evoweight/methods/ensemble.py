@@ -8,15 +8,7 @@ import numpy as np
 
 from evoweight.methods.members.columns import ColumnCoding
 from evoweight.methods.members.rules import MemberScores, fuse
-from evoweight.methods.members.settings import (
-    MEMBERS,
-    Recipe,
-    Sizes,
-    member_cost,
-    member_parameters,
-    members_of,
-    new_member,
-)
+from evoweight.methods.members.settings import MEMBERS, Recipe, Sizes, member_cost, members_of, new_member
 from evoweight.methods.method import Channels, Classifier, Method, State, Training, only
 from evoweight.methods.solvers.settings import MOST_FORMULAS, svm_cost
 from evoweight.support.cost import Cost, Size
@@ -28,19 +20,17 @@ from evoweight.weighting.weigher import Weigher
 class Ensemble(Method):
     kind: Literal["ensemble"] = "ensemble"
     recipe: str | Recipe
-    members: dict[str, dict[str, Any]]
-    """The parameters of each."""
+    sizes: Sizes
     reduction: Reduction | None = None
     """If it is given words."""
 
     @classmethod
     def of(cls, recipe: Any, sizes: Sizes, reduction: Reduction | None = None) -> "Ensemble":
-        members = {name: member_parameters(sizes)[name] for name in members_of(recipe)}
-        return cls(recipe=recipe, members=members, reduction=reduction)
+        return cls(recipe=recipe, sizes=sizes.read_by(members_of(recipe)), reduction=reduction)
 
     @property
     def code(self) -> list[str]:
-        return [*super().code, *(MEMBERS[name].partition(":")[0] for name in self.members)]
+        return [*super().code, *(MEMBERS[name].partition(":")[0] for name in members_of(self.recipe))]
 
     def fit(self, training: Training) -> "TrainedEnsemble":
         ((channel, features),) = training.channels.items()
@@ -54,14 +44,14 @@ class Ensemble(Method):
         X = coding(cells)
 
         def train(name: str) -> tuple[Any, np.ndarray]:
-            member = new_member(name, self.members[name]).fit(X, classes, training.groups)
-            # Only a rule needs these, and they cost another fit.
-            is_alone = self.recipe == name
-            return member, np.empty((0, len(names))) if is_alone else member.held_out(
-                X, classes, training.groups
-            )
+            member = new_member(name, self.sizes).fit(X, classes, training.groups)
+            # Only a rule needs held-out scores, and they cost another fit.
+            if self.recipe == name:
+                return member, np.empty((0, len(names)))
+            return member, member.held_out(X, classes, training.groups)
 
-        members = dict(zip(self.members, thread_map(train, self.members, training.threads), strict=True))
+        wanted = members_of(self.recipe)
+        members = dict(zip(wanted, thread_map(train, wanted, training.threads), strict=True))
         return TrainedEnsemble(names, self.recipe, coding, members, weighting, projection)
 
     @staticmethod
@@ -71,7 +61,7 @@ class Ensemble(Method):
         if not isinstance(recipe, str):
             recipe = Recipe.parse({"members": recipe, "rule": stored["rule"]})
         members = {
-            name: (new_member(name, {}).restored(member["state"], len(classes)), member["held"])
+            name: (new_member(name, Sizes()).restored(member["state"], len(classes)), member["held"])
             for name, member in stored["members"].items()
         }
         weighting = state["weighting"] and Weigher.restored(state["weighting"])
@@ -82,7 +72,7 @@ class Ensemble(Method):
         size, words = sizes[0], Cost()
         if self.reduction:
             size, words = size._replace(columns=self.reduction.components), svm_cost(size, MOST_FORMULAS)
-        costs = [member_cost(name, parameters, size) for name, parameters in self.members.items()]
+        costs = [member_cost(name, self.sizes, size) for name in members_of(self.recipe)]
         seconds = words.seconds + sum(cost.seconds for cost in costs)
         return replace(costs[0], seconds=seconds, mb=words.mb + sum(cost.mb for cost in costs))
 
@@ -115,15 +105,10 @@ class TrainedEnsemble(Classifier):
         return self.coding(project(self.weighting, self.projection, values) if self.weighting else values)
 
     def state(self) -> State:
-        recipe = self.recipe
-        ensemble = {
-            **(
-                {"method": recipe}
-                if isinstance(recipe, str)
-                else {"method": recipe.members, "rule": recipe.rule}
-            ),
-            "encoder": vars(self.coding),
-            "members": {name: {"state": m.state_, "held": held} for name, (m, held) in self.members.items()},
-        }
+        named: State = {"method": self.recipe}
+        if isinstance(self.recipe, Recipe):
+            named = {"method": self.recipe.members, "rule": self.recipe.rule}
+        members = {name: {"state": m.state_, "held": held} for name, (m, held) in self.members.items()}
+        ensemble = {**named, "encoder": vars(self.coding), "members": members}
         weighting = self.weighting and self.weighting.state()
         return {"weighting": weighting, "projection": self.projection, "ensemble": ensemble}

@@ -1,7 +1,5 @@
 """AdaBoost.M2 on small networks in random subspaces. All subspaces train as one computation."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from evoweight.methods.members.member import Member, State, blocks_of, one_hot, standardiser, subspaces
@@ -47,27 +45,21 @@ def gradients(
     return (back.reshape(-1, inputs.shape[1]) @ inputs.T).reshape(first.shape), of_second
 
 
-@dataclass(eq=False)
 class BoostedNets(Member):
-    """Each round trains one net a subspace for `steps` steps of Adam, on rows weighted by the booster."""
-
-    subspaces: int = 50
-    share: float = 0.5
-    rounds: int = 10
-    steps: int = 30
+    """Each round trains one net a subspace for some steps of Adam, on rows weighted by the booster."""
 
     def _learn(
         self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
     ) -> State:
         mean, spread = standardiser(X)
         inputs, targets = _inputs(X, mean, spread).astype(np.float32), one_hot(classes).T.astype(np.float32)
-        seen = np.zeros((self.subspaces, 1, len(inputs)), np.float32)
-        np.put_along_axis(seen[:, 0], subspaces(X.shape[1], self.subspaces, self.share, rng), 1, axis=1)
+        seen = np.zeros((self.sizes.subspaces, 1, len(inputs)), np.float32)
+        np.put_along_axis(seen[:, 0], subspaces(X.shape[1], self.sizes, rng), 1, axis=1)
         seen[..., -1] = 1
         wrong = 1 - targets.astype(np.float64)
-        pairs, rounds = np.repeat(wrong[None] / wrong.sum(), self.subspaces, axis=0), []
-        going = np.ones(self.subspaces, bool)
-        for _ in range(self.rounds):
+        pairs, rounds = np.repeat(wrong[None] / wrong.sum(), self.sizes.subspaces, axis=0), []
+        going = np.ones(self.sizes.subspaces, bool)
+        for _ in range(self.sizes.net_rounds):
             layers = self._trained(inputs, targets, pairs.sum(axis=1, keepdims=True), seen, rng)
             weight, pairs = boost(pairs, targets, forward(inputs, *layers)[1].astype(np.float64))
             going &= weight > 0
@@ -75,7 +67,7 @@ class BoostedNets(Member):
         firsts, seconds, weights = map(np.array, zip(*rounds, strict=True))
         # A booster whose first net is no better than chance still has that net to speak for it.
         weights[0, weights[0] == 0] = 1
-        weights /= weights.sum(axis=0) * self.subspaces
+        weights /= weights.sum(axis=0) * self.sizes.subspaces
         return {"mean": mean, "spread": spread, "firsts": firsts, "seconds": seconds, "weights": weights}
 
     def _trained(
@@ -94,7 +86,7 @@ class BoostedNets(Member):
         ]
         moments = [np.zeros((2, *layer.shape), np.float32) for layer in layers]
         row_weights = row_weights.astype(np.float32)
-        for step in range(1, self.steps + 1):
+        for step in range(1, self.sizes.net_steps + 1):
             rate = _RATE * (1 - 0.99**step) ** 0.5 / (1 - 0.8**step)
             found = gradients(inputs, targets, row_weights, *layers)
             for layer, gradient, (mean, square), scale in zip(

@@ -1,7 +1,6 @@
 """Our default ensemble: the mean probability of four unlike models. docs/ensembles.md says why these."""
 
 import warnings
-from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
@@ -13,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from evoweight.methods.members.forest import flattened, summed_votes
 from evoweight.methods.members.gaussian_process import GaussianProcess
 from evoweight.methods.members.member import Member, State, blocks_of, standardiser
+from evoweight.methods.members.settings import Sizes
 
 _LEVELS = np.linspace(0, 1, 100)
 _SPLINES = BSpline([-1, -0.5, 0, 0.5, 1, 1.5, 2], np.eye(4), 2)
@@ -20,18 +20,16 @@ _FARTHEST_SCORE = 6
 _LEARNING_RATE = 0.05
 
 
-@dataclass(eq=False)
 class Blend(Member):
     """Extra trees, gradient boosting, a Gaussian process and an additive logistic model."""
-
-    trees: int = 300
 
     def _learn(
         self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
     ) -> State:
         seed, (mean, spread) = int(rng.integers(2**31)), standardiser(X)
-        forest = ExtraTreesClassifier(self.trees, min_samples_leaf=2, random_state=seed).fit(X, classes)
+        forest = ExtraTreesClassifier(self.sizes.trees, min_samples_leaf=2, random_state=seed).fit(X, classes)
         trees = [tree.tree_ for tree in forest.estimators_]
+        process = GaussianProcess("gpc", Sizes(seed=seed)).fit(_standardised(X, mean, spread), classes)
         quantiles = np.maximum.accumulate(np.quantile(X, _LEVELS, axis=0))
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             additive = LogisticRegression(max_iter=300).fit(_splines(X, quantiles), classes)
@@ -40,7 +38,7 @@ class Blend(Member):
             "boosting": _boosting(X, classes, seed),
             "mean": mean,
             "spread": spread,
-            "process": GaussianProcess(random_state=seed).fit(_standardised(X, mean, spread), classes).state_,
+            "process": process.state_,
             "quantiles": quantiles,
             "additive": np.vstack([additive.coef_.T, additive.intercept_]),
         }
@@ -48,7 +46,7 @@ class Blend(Member):
     def _scores(self, X: np.ndarray) -> np.ndarray:
         state, class_count = self.state_, len(self.classes_)
         boosting, additive = state["boosting"], state["additive"]
-        process = GaussianProcess().restored(state["process"], class_count)
+        process = GaussianProcess("gpc", Sizes()).restored(state["process"], class_count)
         chances = process.class_scores(_standardised(X, state["mean"], state["spread"])) + 1e-300
         effects = [_splines(block, state["quantiles"]) @ additive[:-1] for block in blocks_of(X, X.shape[1])]
         models = [
@@ -77,10 +75,8 @@ def _boosting(X: np.ndarray, classes: np.ndarray, seed: int) -> State:
         _LEARNING_RATE * t.value[:, 0] * (np.arange(outputs) == at % outputs) for at, t in enumerate(trees)
     )
     forest = flattened(trees, votes)
-    return {
-        "forest": forest,
-        "start": model.decision_function(X[:1]).ravel() - summed_votes(forest, X[:1], outputs)[0],
-    }
+    start = model.decision_function(X[:1]).ravel() - summed_votes(forest, X[:1], outputs)[0]
+    return {"forest": forest, "start": start}
 
 
 def _chances(logits: np.ndarray) -> np.ndarray:

@@ -1,7 +1,5 @@
 """The Gaussian process classifier: one class against all, under one isotropic kernel."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import optimize, special
 
@@ -22,11 +20,8 @@ def _signs(classes: np.ndarray) -> np.ndarray:
     return (2 * one_hot(classes).T - 1)[int(classes.max() == 1) :]
 
 
-@dataclass(eq=False)
 class GaussianProcess(Member):
-    """Length scale and signal maximise the evidence, summed over classes. `inference`: "laplace" or "ep"."""
-
-    inference: str = "laplace"
+    """Length scale and signal maximise the evidence, summed over classes."""
 
     def _learn(
         self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
@@ -37,7 +32,7 @@ class GaussianProcess(Member):
         scales = self._tuned(X[some], rng.permutation(signs)[:_MOST_TUNING_CLASSES, some])
         kernel = covariance(square_distances(X, X), *scales)
         # The factors are left out of the state: they are large, and cheap to make again.
-        found = np.array([_INFERENCE[self.inference](kernel, of_class)[:2] for of_class in signs])
+        found = np.array([_INFERENCE[self.sizes.inference](kernel, of_class)[:2] for of_class in signs])
         return {"rows": X, "scales": scales, "weights": found[:, 0], "roots": found[:, 1]}
 
     def _tuned(self, X: np.ndarray, signs: np.ndarray) -> np.ndarray:
@@ -50,7 +45,7 @@ class GaussianProcess(Member):
             kernel, value, gradient = covariance(distances, *scales), 0.0, np.zeros(2)
             changes = (kernel * distances * np.exp(-2 * scales[0]), 2 * kernel)
             for number, of_class in enumerate(signs):
-                posterior = _INFERENCE[self.inference](kernel, of_class, modes.get(number))
+                posterior = _INFERENCE[self.sizes.inference](kernel, of_class, modes.get(number))
                 modes[number] = posterior.weights
                 value -= posterior.log_evidence
                 gradient -= gp_inference.evidence_gradient(posterior, kernel, changes)

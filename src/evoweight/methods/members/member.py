@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from evoweight.data.folds import lenient_folds, stratified_subset
-from evoweight.methods.members.settings import MOST_KERNEL_ROWS
+from evoweight.methods.members.settings import MOST_KERNEL_ROWS, Sizes
 from evoweight.methods.method import State
 from evoweight.support.errors import DataWarning
 from evoweight.support.threads import one_blas_thread
@@ -16,16 +16,17 @@ from evoweight.weighting.counts import row_slices
 _ENTRIES_PER_BLOCK = 1 << 19
 
 
-@dataclass(eq=False, kw_only=True)
+@dataclass(eq=False)
 class Member:
-    """Takes finite columns of similar scale. A subclass is a dataclass, and gives `_learn` and `_scores`."""
+    """Takes finite columns of similar scale. A subclass gives `_learn` and `_scores`."""
 
-    random_state: int = 0
+    name: str
+    sizes: Sizes
 
     def fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
         self.classes_, classes = np.unique(y, return_inverse=True)
         with one_blas_thread():
-            self.state_ = self._learn(X, classes, groups, np.random.default_rng(self.random_state))
+            self.state_ = self._learn(X, classes, groups, np.random.default_rng(self.sizes.seed))
         return self
 
     def class_scores(self, X: np.ndarray) -> np.ndarray:
@@ -58,9 +59,9 @@ class Member:
         raise NotImplementedError
 
 
-def subspaces(columns: int, count: int, share: float, rng: np.random.Generator) -> np.ndarray:
-    size = int(np.ceil(share * columns))
-    return np.array([np.sort(rng.permutation(columns)[:size]) for _ in range(count)])
+def subspaces(columns: int, sizes: Sizes, rng: np.random.Generator) -> np.ndarray:
+    width = int(np.ceil(sizes.subspace_share * columns))
+    return np.array([np.sort(rng.permutation(columns)[:width]) for _ in range(sizes.subspaces)])
 
 
 def one_hot(classes: np.ndarray) -> np.ndarray:

@@ -1,7 +1,6 @@
 """RotBoost in random subspaces: boosted trees on columns rotated, three at a time, by NPE."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -52,25 +51,19 @@ def _boosted(X: np.ndarray, classes: np.ndarray, rounds: int, rng: np.random.Gen
         yield tree.tree_, alpha
 
 
-@dataclass(eq=False)
 class SubspaceRotBoost(Member):
     """A class scores its share of the trees' weights, averaged over rotations and subspaces."""
-
-    subspaces: int = 50
-    share: float = 0.5
-    rotations: int = 1
-    rounds: int = 10
 
     def _learn(
         self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
     ) -> State:
-        chosen = np.repeat(subspaces(X.shape[1], self.subspaces, self.share, rng), self.rotations, axis=0)
+        chosen = np.repeat(subspaces(X.shape[1], self.sizes, rng), self.sizes.rotations, axis=0)
         rotations = [_rotation(X, subspace, rng) for subspace in chosen]
         trees, votes, offsets = list[Any](), list[np.ndarray](), list[int]()
         with config_context(skip_parameter_validation=True):
             for number, rotation in enumerate(rotations):
                 rotated = np.asfortranarray(_rotated(X, *rotation), np.float32)
-                grown, alphas = zip(*_boosted(rotated, classes, self.rounds, rng), strict=True)
+                grown, alphas = zip(*_boosted(rotated, classes, self.sizes.tree_rounds, rng), strict=True)
                 trees += grown
                 shares = np.array(alphas) / sum(alphas) / len(rotations)
                 votes += [share * tree.value[:, 0] for tree, share in zip(grown, shares, strict=True)]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from evoweight.methods.members.settings import RECIPES, Recipe
 
@@ -27,7 +27,7 @@ def fuse(method: str | Recipe, members: Mapping[str, MemberScores]) -> MemberSco
     scores[:, unknown] = 0
     if method.rule in ("mean", "product"):
         is_margin = np.array([name in _MARGINS for name in method.members])[:, None, None]
-        chances = np.where(is_margin, special.expit(2 * scores), scores)
+        chances = np.where(is_margin, scipy.special.expit(2 * scores), scores)
         logs = np.log(np.maximum(chances, _LEAST_PROBABILITY))
         joined = chances.mean(axis=0) if method.rule == "mean" else logs.sum(axis=0)
     else:
@@ -52,9 +52,6 @@ def _by_rule(rule: str, scores: np.ndarray) -> np.ndarray:
         points = (first / first.sum(axis=2, keepdims=True)).sum(axis=0)
     else:
         # A class gets a point for each one below it, and half a point for each other one that it ties with.
-        beaten = [
-            (np.sign(own[..., None] - scores) + 1).sum(axis=(0, 2)) for own in scores.transpose(2, 0, 1)
-        ]
-        points = np.column_stack(beaten) / 2 - len(scores) / 2
+        points = (scipy.stats.rankdata(scores, axis=2) - 1).sum(axis=0)
     # The sum rule breaks ties.
-    return points + 0.01 * special.expit(scores.mean(axis=0))
+    return points + 0.01 * scipy.special.expit(scores.mean(axis=0))

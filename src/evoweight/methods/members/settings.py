@@ -1,6 +1,5 @@
 """The members and ensembles by name, with their sizes under each preset and their costs."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Annotated, Any, Literal
@@ -22,6 +21,15 @@ MEMBERS = {
     **dict.fromkeys(("dl1", "dl2", "dl3"), "evoweight.methods.members.sigmoid_nets:SigmoidNet"),
     DEFAULT_ENSEMBLE: "evoweight.methods.members.blend:Blend",
 }
+_SIZES_READ = {
+    "svm": ["fine_grid"],
+    "rs-svm": ["subspaces", "subspace_share"],
+    "gpc": ["inference"],
+    "rs-ab": ["subspaces", "subspace_share", "net_rounds", "net_steps"],
+    "rs-rb": ["subspaces", "subspace_share", "rotations", "tree_rounds"],
+    **{name: ["epochs"] for name in ("dl1", "dl2", "dl3")},
+    DEFAULT_ENSEMBLE: ["trees"],
+}
 
 
 class Sizes(Settings):
@@ -37,6 +45,11 @@ class Sizes(Settings):
     trees: PositiveInt = 300
     components: PositiveInt = 500
     seed: NonNegativeInt = 0
+
+    def read_by(self, members: list[str]) -> "Sizes":
+        """Reset the sizes that these members do not read, so that changing one does not retrain them."""
+        read = {key for name in members for key in _SIZES_READ[name]}
+        return Sizes(**self.model_dump(include={"seed", *read}))
 
 
 _PRESETS: dict[str, dict[str, Any]] = {
@@ -59,43 +72,27 @@ def sizes_of(preset: str, changes: Mapping[str, Any] | None, where: str) -> Size
     return Sizes.parse(_PRESETS[preset] | dict(changes or {}), where)
 
 
-def member_parameters(sizes: Sizes) -> dict[str, dict[str, Any]]:
-    """Each member's own, so that a change of one size retrains only the members that it is for."""
-    subspaces = {"subspaces": sizes.subspaces, "share": sizes.subspace_share}
-    parameters: dict[str, dict[str, Any]] = {
-        "svm": {"fine": sizes.fine_grid},
-        "rs-svm": subspaces,
-        "gpc": {"inference": sizes.inference},
-        "rs-ab": subspaces | {"rounds": sizes.net_rounds, "steps": sizes.net_steps},
-        "rs-rb": subspaces | {"rotations": sizes.rotations, "rounds": sizes.tree_rounds},
-        "dl1": {"hidden": (100,), "epochs": sizes.epochs},
-        "dl2": {"hidden": (100, 100), "epochs": sizes.epochs},
-        "dl3": {"hidden": (500, 500), "epochs": sizes.epochs},
-        DEFAULT_ENSEMBLE: {"trees": sizes.trees},
-    }
-    return {name: own | {"random_state": sizes.seed} for name, own in parameters.items()}
+def new_member(name: str, sizes: Sizes) -> Any:
+    return resolve_name(MEMBERS[name])(name, sizes)
 
 
-def new_member(name: str, parameters: Mapping[str, Any]) -> Any:
-    return resolve_name(MEMBERS[name])(**parameters)
-
-
-def member_cost(name: str, parameters: Mapping[str, Any], size: Size) -> Cost:
-    """With its further fit for held-out scores."""
+def member_cost(name: str, sizes: Sizes, size: Size) -> Cost:
+    """The cost of one member, with its further fit for held-out scores."""
     samples, n, d, classes = size
-    k, problems, p = min(n, MOST_KERNEL_ROWS), classes - (classes == 2), defaultdict(int, parameters)
+    k, problems = min(n, MOST_KERNEL_ROWS), 1 if classes == 2 else classes
+    subspaces = sizes.subspaces if "subspaces" in _SIZES_READ[name] else 0
     process = problems * k**3 * 4e-10 + min(problems, 8) * min(n, 700) ** 3 * 3e-9
     seconds = {
-        "svm": problems * k * k * (5e-5 if p["fine"] else 3e-6),
-        "rs-svm": p["subspaces"] * k * k * (problems + 2) * 1e-8,
-        "gpc": process * (5 if p["inference"] == "ep" else 1),
-        "rs-ab": p["subspaces"] * p["rounds"] * p["steps"] * n * (80 + d + 10 * classes) * 1e-9,
-        "rs-rb": p["subspaces"] * p["rotations"] * p["rounds"] * (1e-3 + n * (20 + d) * 2e-7),
-        "dl1": p["epochs"] * n * (100 + d) * 2e-8,
-        "dl2": p["epochs"] * n * (200 + d) * 2e-8,
-        "dl3": p["epochs"] * n * (500 + d) * 1e-7,
+        "svm": problems * k * k * (5e-5 if sizes.fine_grid else 3e-6),
+        "rs-svm": subspaces * k * k * (problems + 2) * 1e-8,
+        "gpc": process * (5 if sizes.inference == "ep" else 1),
+        "rs-ab": subspaces * sizes.net_rounds * sizes.net_steps * n * (80 + d + 10 * classes) * 1e-9,
+        "rs-rb": subspaces * sizes.rotations * sizes.tree_rounds * (1e-3 + n * (20 + d) * 2e-7),
+        "dl1": sizes.epochs * n * (100 + d) * 2e-8,
+        "dl2": sizes.epochs * n * (200 + d) * 2e-8,
+        "dl3": sizes.epochs * n * (500 + d) * 1e-7,
     }.get(name, process + n * problems * d**0.5 * 5e-5 + 1)
-    memory = k * k * 8e-5 + n * (d * 2e-4 + p["subspaces"] * classes * 6e-5 + 0.05)
+    memory = k * k * 8e-5 + n * (d * 2e-4 + subspaces * classes * 6e-5 + 0.05)
     return Cost(1.5 * seconds, samples * d * 3e-5, memory, 0.2)
 
 

@@ -1,6 +1,5 @@
 """DL1, DL2 and DL3: sigmoid networks trained as DeepLearnToolbox trains them."""
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -10,6 +9,7 @@ from scipy import special
 from evoweight.methods.members.member import Member, State, one_hot
 from evoweight.support.compiled import kernel
 
+_HIDDEN = {"dl1": (100,), "dl2": (100, 100), "dl3": (500, 500)}
 _BATCH = 25
 _MOMENTUM = np.float32(0.5)
 # The rate is 1 at this width, and less above it: at 1, the outputs of a 500-unit net saturate for good.
@@ -50,12 +50,8 @@ def epoch(
                     weights[j] -= speed[j]
 
 
-@dataclass(eq=False)
 class SigmoidNet(Member):
     """Every class has a logistic output of its own."""
-
-    hidden: tuple[int, ...] = (100,)
-    epochs: int = 200
 
     def _learn(
         self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
@@ -64,12 +60,12 @@ class SigmoidNet(Member):
         mean = X.mean(axis=0)
         rows, targets = np.ascontiguousarray(X - mean, np.float32), one_hot(classes).astype(np.float32)
         layers, velocities = List(), List()
-        for fan_in, fan_out in pairwise([X.shape[1], *self.hidden, targets.shape[1]]):
+        for fan_in, fan_out in pairwise([X.shape[1], *_HIDDEN[self.name], targets.shape[1]]):
             limit = 4 * np.sqrt(6 / (fan_in + fan_out))
             layers.append(rng.uniform(-limit, limit, (fan_in + 1, fan_out)).astype(np.float32))
             velocities.append(np.zeros((fan_in + 1, fan_out), np.float32))
-        rate = min(1, _UNITS_AT_RATE_ONE / max(self.hidden))
-        for _ in range(self.epochs):
+        rate = min(1, _UNITS_AT_RATE_ONE / max(_HIDDEN[self.name]))
+        for _ in range(self.sizes.epochs):
             epoch(rows, targets, rng.permutation(len(rows)), rate, layers, velocities)
         return {"mean": mean, "layers": list(layers)}
 

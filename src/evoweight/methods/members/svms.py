@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +38,7 @@ class Kernel(NamedTuple):
 def one_against_all(gram: np.ndarray, classes: np.ndarray, class_count: int, c: float) -> np.ndarray:
     """(rows + 1, classes): each row's coefficients, then the bias. An absent class scores -1."""
     weights = np.zeros((len(classes) + 1, class_count))
-    for label in range(int(class_count == 2), class_count):
+    for label in [1] if class_count == 2 else range(class_count):
         wanted = classes == label
         if wanted.all() or not wanted.any():
             weights[-1, label] = 1 if wanted.any() else -1
@@ -59,11 +58,8 @@ def margins(kernel: Kernel, X: np.ndarray, rows: np.ndarray, weights: np.ndarray
     return np.vstack(parts) + weights[-1]
 
 
-@dataclass(eq=False)
 class TunedSvm(Member):
-    """Kernel and parameters with the best AUC over inner folds. `fine` takes LibSVM's own RBF grid."""
-
-    fine: bool = False
+    """Kernel and parameters with the best AUC over inner folds. `fine_grid` takes LibSVM's own RBF grid."""
 
     def _learn(
         self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
@@ -71,7 +67,8 @@ class TunedSvm(Member):
         kept, class_count = kernel_rows(classes, rng), classes.max() + 1
         mean, classes = X.mean(axis=0), classes[kept]
         X = X[kept] - mean
-        folds = lenient_folds(classes, None if groups is None else groups[kept], 5 if self.fine else 3, 0)
+        groups = None if groups is None else groups[kept]
+        folds = lenient_folds(classes, groups, 5 if self.sizes.fine_grid else 3, 0)
         best = (-1.0, Kernel(0, 1 / mean_square_distance(X)), 1.0)
         for kernel, costs in self._grid(mean_square_distance(X)) if folds else ():
             gram, scores = kernel(X, X), np.zeros((len(costs), len(X), class_count))
@@ -87,10 +84,11 @@ class TunedSvm(Member):
         return {"mean": mean, "rows": X, "weights": weights, "c": c, **kernel._asdict()}
 
     def _grid(self, spread: float) -> Iterator[tuple[Kernel, np.ndarray]]:
-        costs = 2.0 ** np.arange(-5, 16, 2) if self.fine else 2.0 ** np.arange(-3, 10, 3)
+        fine = self.sizes.fine_grid
+        costs = 2.0 ** np.arange(-5, 16, 2) if fine else 2.0 ** np.arange(-3, 10, 3)
         for degree in (1, 2, 3):
             yield Kernel(degree, 1 / spread), costs
-        for gamma in 2.0 ** np.arange(-15, 4, 2) if self.fine else 2.0 ** np.arange(-5, 4, 2) / spread:
+        for gamma in 2.0 ** np.arange(-15, 4, 2) if fine else 2.0 ** np.arange(-5, 4, 2) / spread:
             yield Kernel(0, gamma), costs
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
@@ -99,26 +97,21 @@ class TunedSvm(Member):
         return margins(kernel, X - state["mean"], state["rows"], state["weights"])
 
 
-@dataclass(eq=False)
 class SubspaceSvms(Member):
     """The mean margin of RBF machines at C = 10, with gamma from the spread of each subspace."""
-
-    subspaces: int = 50
-    share: float = 0.5
 
     def _learn(
         self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
     ) -> State:
-        kept, columns = kernel_rows(classes, rng), subspaces(X.shape[1], self.subspaces, self.share, rng)
+        kept, columns = kernel_rows(classes, rng), subspaces(X.shape[1], self.sizes, rng)
         # Narrow tables have few distinct subspaces.
         columns, repeats = np.unique(columns, axis=0, return_counts=True)
         gammas, weights = [], []
         for part, times in zip((X[np.ix_(kept, chosen)] for chosen in columns), repeats, strict=True):
             gammas.append(1 / mean_square_distance(part))
             gram = Kernel(0, gammas[-1])(part, part)
-            weights.append(
-                one_against_all(gram, classes[kept], classes.max() + 1, 10) * times / self.subspaces
-            )
+            machines = one_against_all(gram, classes[kept], classes.max() + 1, 10)
+            weights.append(machines * times / self.sizes.subspaces)
         return {"rows": X[kept], "columns": columns, "gammas": np.array(gammas), "weights": np.array(weights)}
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
