@@ -27,7 +27,7 @@ BREEDER = Breeder(PAPER_TERMINALS, PAPER_OPERATORS)
 def random_formulas(count):
     with seeded(0, 0):
         formulas = [BREEDER.full(2 + number % 4) for number in range(5 * count)]
-    return [formula for formula in formulas if depends_on_sample(formula.terminals)][:count]
+    return [formula for formula in formulas if depends_on_sample(formula.nodes)][:count]
 
 
 def statistics_of(counts, classes):
@@ -123,7 +123,7 @@ def run_with_fitness(monkeypatch, value_of, **settings):
     seen = []
     monkeypatch.setattr(paper, "FoldFitness", lambda *_: lambda f: seen.append(f) or Fitness(value_of(f)))
     search = paper.PaperSearch(problem_of(*word_counts()), PaperSettings(**settings), 0, 1, Journal())
-    return search.run(lambda _: None), seen
+    return search.run(), seen
 
 
 def test_depth_stays_capped_when_fitness_rewards_size(monkeypatch):

@@ -7,7 +7,6 @@ from typing import Any, Literal
 import numpy as np
 
 from evoweight.methods.method import Classifier, Training
-from evoweight.methods.solvers.settings import MOST_FORMULAS, svm_cost
 from evoweight.methods.weighted import SvmMethod
 from evoweight.support.cost import Cost, Size
 from evoweight.weighting.weigher import Weigher, WeightingSettings
@@ -37,5 +36,5 @@ class Fusion(SvmMethod):
         return fit_weighted_svm(joined, training, self.scoring)
 
     def cost(self, sizes: Sequence[Size]) -> Cost:
-        one = svm_cost(sizes[0]._replace(columns=sum(size.columns for size in sizes)), MOST_FORMULAS)
+        one = super().cost([sizes[0]._replace(columns=sum(size.columns for size in sizes))])
         return replace(one, seconds=3 * one.seconds, mb=2 * one.mb)

@@ -18,9 +18,8 @@ class NearestNeighbour(Method):
     def fit(self, training: Training) -> Classifier:
         series = only(training.channels).values
         length = int(np.median(list(map(len, series))))
-        return Neighbours(
-            *np.unique(training.labels, return_inverse=True), _stretched(series, length), length
-        )
+        classes, numbers = np.unique(training.labels, return_inverse=True)
+        return Neighbours(classes, numbers, _stretched(series, length), length)
 
     @staticmethod
     def restored(state: State, classes: np.ndarray) -> Classifier:
@@ -43,9 +42,8 @@ class Neighbours(Classifier):
         return self._nearest(_stretched(only(channels).values, self.length))
 
     def held_out(self, training: Training) -> np.ndarray:
-        return self._nearest(
-            self.known, np.arange(len(self.known)) if training.groups is None else training.groups
-        )
+        groups = np.arange(len(self.known)) if training.groups is None else training.groups
+        return self._nearest(self.known, groups)
 
     def _nearest(self, new: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         columns = []

@@ -1,12 +1,9 @@
 """The baseline for a network's words: the same SVM on its pooled feature."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from evoweight.methods.method import Classifier, Training
-from evoweight.methods.solvers.settings import MOST_FORMULAS, svm_cost
 from evoweight.methods.weighted import SvmMethod
-from evoweight.support.cost import Cost, Size
 
 
 class PooledSvm(SvmMethod):
@@ -18,6 +15,3 @@ class PooledSvm(SvmMethod):
         from evoweight.methods.solvers.weighted_svm import fit_weighted_svm
 
         return fit_weighted_svm(AsGiven(), training, self.scoring)
-
-    def cost(self, sizes: Sequence[Size]) -> Cost:
-        return svm_cost(sizes[0], MOST_FORMULAS)

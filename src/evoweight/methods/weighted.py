@@ -22,6 +22,9 @@ class SvmMethod(Method):
 
         return WeightedSvm.restored(state, classes)
 
+    def cost(self, sizes: Sequence[Size]) -> Cost:
+        return svm_cost(sizes[0], MOST_FORMULAS)
+
 
 class Weighted(SvmMethod):
     kind: Literal["weighted"] = "weighted"
@@ -41,4 +44,4 @@ class Weighted(SvmMethod):
         return fit_weighted_svm(weigher, training, self.scoring.model_copy(update={"c_grid": grid}))
 
     def cost(self, sizes: Sequence[Size]) -> Cost:
-        return svm_cost(sizes[0], self.formula.count(";") + 1 if self.formula else MOST_FORMULAS)
+        return svm_cost(sizes[0], self.formula.count(";") + 1) if self.formula else super().cost(sizes)

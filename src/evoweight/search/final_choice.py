@@ -6,8 +6,8 @@ import numpy as np
 
 from evoweight.methods.solvers.settings import ScoringSettings
 from evoweight.methods.solvers.weighted_svm import Tuning
-from evoweight.search.loo_fitness import Assessment, class_balance, credits
-from evoweight.search.problem import Problem, Record
+from evoweight.search.loo_fitness import class_balance, credits
+from evoweight.search.problem import Assessment, Problem, Record
 from evoweight.search.settings import RobustSettings
 from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Weighting, size_of, weighting_text
@@ -27,19 +27,12 @@ def choose(
     """The weighting, its fitness, and the grounds of the choice. `evolved` is sorted best first."""
     names = sorted(schemes, key=lambda name: -schemes[name].fitness)[: settings.finalists]
     finalists = evolved[: settings.finalists]
-    balance, scoring = (
-        class_balance(problem.classes),
-        ScoringSettings(c_grid=_C_GRID, folds=settings.folds, seed=seed),
-    )
+    balance = class_balance(problem.classes)
+    scoring = ScoringSettings(c_grid=_C_GRID, folds=settings.folds, seed=seed)
 
     def validate(weighting: Weighting) -> np.ndarray:
-        tuning = Tuning(
-            problem.weigher(weighting_text(weighting)),
-            problem.counts,
-            problem.classes,
-            problem.groups,
-            scoring,
-        )
+        weigher = problem.weigher(weighting_text(weighting))
+        tuning = Tuning(weigher, problem.counts, problem.classes, problem.groups, scoring)
         return max((credits(scores, problem.classes) for scores in tuning.scores), key=balance.dot)
 
     validated = list(thread_map(validate, [*map(resolve, names), *(f.weighting for f in finalists)], threads))

@@ -14,21 +14,17 @@ from evoweight.methods.solvers.gram_svm import GramSvm
 from evoweight.methods.solvers.llsvm import llsvm_scores
 from evoweight.methods.solvers.primal_svm import RowBlocks, fit_primal
 from evoweight.methods.solvers.settings import MOST_GRAM_ROWS
-from evoweight.search.memo import Memo
 from evoweight.search.pair_table import PairTable
 from evoweight.search.problem import Problem
 from evoweight.search.settings import PaperSettings
-from evoweight.weighting.counts import row_slices
+from evoweight.weighting.counts import LARGE_BLOCK, row_slices
 from evoweight.weighting.formula import Formula
-from evoweight.weighting.statistics import learn_statistics
 from evoweight.weighting.terminals import PAPER_TERMINALS, depends_on_sample, needs_labels, statistics_for
-
-_ENTRIES_PER_BLOCK = 1 << 22
 
 
 class Fitness(NamedTuple):
     value: float
-    weights: bytes = b""
+    weights: str = ""
     """A digest of the weights that an SVM was trained on; empty if none was needed."""
     converged: bool = True
 
@@ -44,14 +40,10 @@ class FoldFitness:
         self.folds = stratified_folds(problem.classes, problem.groups, settings.folds, seed, "folds")
         self._table = PairTable(problem.counts)
         self._svm = GramSvm(problem.classes, problem.class_count)
-        self._memo, self._per_thread = Memo[Fitness](), threading.local()
-        names, reduction = statistics_for(PAPER_TERMINALS), problem.weighting.class_reduction
+        self._by_weights, self._per_thread = dict[str, Fitness](), threading.local()
 
         def terminals(rows: np.ndarray | slice) -> np.ndarray:
-            statistics = learn_statistics(
-                names, problem.counts[rows], problem.classes[rows], reduction, problem.layout
-            )
-            return self._table.terminals(statistics)
+            return self._table.terminals(problem.statistics(statistics_for(PAPER_TERMINALS), rows))
 
         self._together = [(terminals(slice(None)), self.folds)]
         self._apart = self._together
@@ -59,19 +51,21 @@ class FoldFitness:
             self._apart = [(terminals(fold[0]), [fold]) for fold in self.folds]
 
     def __call__(self, formula: Formula) -> Fitness:
-        if not depends_on_sample(formula.terminals):
+        if not depends_on_sample(formula.nodes):
             return WORST
         tasks, digest = [], xxhash.xxh3_128()
-        for terminals, folds in self._apart if needs_labels(formula.terminals) else self._together:
+        for terminals, folds in self._apart if needs_labels(formula.nodes) else self._together:
             values = self._table.evaluate(formula, terminals)
             if values is None:
                 return WORST
             digest.update(values.data)
             tasks.append((values, folds))
-        key = digest.digest()
-        return self._memo.get(key) or self._memo.put(key, self._validate(tasks, key))
+        key = digest.hexdigest()
+        if key not in self._by_weights:
+            self._by_weights[key] = self._validate(tasks, key)
+        return self._by_weights[key]
 
-    def _validate(self, tasks: Sequence[tuple[np.ndarray, Sequence[Fold]]], key: bytes) -> Fitness:
+    def _validate(self, tasks: Sequence[tuple[np.ndarray, Sequence[Fold]]], key: str) -> Fitness:
         if not hasattr(self._per_thread, "rows"):
             self._per_thread.rows = row_buffer(*self._table.shape)
         rows, truth = self._per_thread.rows, self._problem.classes
@@ -82,7 +76,7 @@ class FoldFitness:
             converged &= not unconverged
             predicted = scores.argmax(axis=1)
             f1s += [macro_f1(truth[held], predicted[held]) for _, held in folds]
-        return Fitness(round(sum(f1s) / len(f1s), 12), key, converged)
+        return Fitness(float(round(sum(f1s) / len(f1s), 12)), key, converged)
 
     def _held_out_scores(self, rows: np.ndarray, folds: Sequence[Fold]) -> tuple[np.ndarray, int]:
         classes, class_count, c = self._problem.classes, self._problem.class_count, self._settings.c
@@ -93,7 +87,7 @@ class FoldFitness:
             if self._settings.fitness == "llsvm":
                 scores[held] = llsvm_scores(rows[train], classes[train], class_count, rows[held])
                 continue
-            stretches = row_slices((len(train), rows.shape[1]), _ENTRIES_PER_BLOCK)
+            stretches = row_slices((len(train), rows.shape[1]), LARGE_BLOCK)
             with RowBlocks(rows[train[stretch]] for stretch in stretches) as blocks:
                 model = fit_primal(blocks, classes[train], class_count, c, threads=1)
             scores[held] = model.scores(rows[held])

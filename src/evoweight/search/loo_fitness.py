@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from evoweight.methods.solvers.leave_out import leave_out_scores
 from evoweight.search.blocks import Block, Blocks
-from evoweight.search.problem import Problem
+from evoweight.search.problem import Assessment, Problem
 from evoweight.weighting.formula import Formula, Weighting
 from evoweight.weighting.terminals import needs_labels
 
@@ -34,12 +34,6 @@ class View(NamedTuple):
 
     statistics: Mapping[str, np.ndarray]
     unseen: np.ndarray
-
-
-class Assessment(NamedTuple):
-    fitness: float
-    weighting: Weighting
-    """The candidate, with its shares turned into factors."""
 
 
 def credits(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
@@ -70,12 +64,16 @@ class LooFitness:
         return tuple(Part(formula, block.variance if block else 1.0) for formula, block in blocks)
 
     def assess(self, candidate: Candidate) -> Assessment | None:
-        """None if a part overflows or gives all rows nearly the same weights."""
-        supervised = [needs_labels(part.formula.nodes) for part in candidate]
-        views = self._views if any(supervised) else [View({}, np.arange(len(self._balance)))]
+        """Return the fitness, and the candidate with its shares turned into factors.
+
+        Return None if a part overflows or gives all rows nearly the same weights.
+        """
+        formulas = [part.formula for part in candidate]
+        supervised = [formula for formula in formulas if needs_labels(formula.nodes)]
+        views = self._views if supervised else [View({}, np.arange(len(self._balance)))]
         row_credits, factors = np.empty(len(self._balance)), list[float]()
         for number, view in enumerate(views):
-            found = [self._block(p.formula, number * s) for p, s in zip(candidate, supervised, strict=True)]
+            found = [self._block(formula, number if formula in supervised else 0) for formula in formulas]
             blocks = [block for block in found if block]
             if len(blocks) < len(found):
                 return None
@@ -85,8 +83,7 @@ class LooFitness:
                 return None
             scores = leave_out_scores(kernel, self._problem.classes, self._problem.groups)
             row_credits[view.unseen] = credits(scores, self._problem.classes)[view.unseen]
-        weighting = tuple(map(_times, factors, (part.formula for part in candidate)))
-        return Assessment(float(self._balance @ row_credits), weighting)
+        return Assessment(float(self._balance @ row_credits), tuple(map(_times, factors, formulas)))
 
     def _kernel(self, blocks: list[Block], factors: list[float]) -> np.ndarray | None:
         """The Gram matrix of the joined and normalised rows, centred, with a mean diagonal of 1."""
@@ -95,11 +92,8 @@ class LooFitness:
             kernel += block.gram * np.float32(factor**2)
         norm = self._problem.weighting.normalise
         if norm != "none":
-            sizes = (
-                np.sqrt(kernel.diagonal())
-                if norm == "l2"
-                else np.dot(factors, [b.absolute_sums for b in blocks])
-            )
+            sums = [block.absolute_sums for block in blocks]
+            sizes = np.sqrt(kernel.diagonal()) if norm == "l2" else np.dot(factors, sums)
             scales = (1 / np.where(sizes > 1e-15, sizes, np.inf)).astype(np.float32)
             kernel *= scales
             kernel *= scales[:, None]

@@ -1,18 +1,23 @@
-"""What a search is given, and what it returns."""
+"""What every search is given, what it records, and what it returns."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evoweight.data.layout import Layout
+from evoweight.search.journal import Journal
 from evoweight.weighting.counts import Counts
-from evoweight.weighting.formula import Weighting, weighting_text
+from evoweight.weighting.formula import Weighting, size_of, weighting_text
+from evoweight.weighting.statistics import learn_statistics
 from evoweight.weighting.weigher import Weigher, WeightingSettings
 
 Record = dict[str, Any]
-Reporter = Callable[[Record], None]
+
+log = logging.getLogger("evoweight.progress")
 
 
 @dataclass(frozen=True)
@@ -40,8 +45,17 @@ class Problem:
         groups = None if self.groups is None else self.groups[rows]
         return replace(self, counts=self.counts[rows], classes=classes, groups=groups)
 
+    def statistics(self, names: set[str], rows: np.ndarray | slice) -> dict[str, np.ndarray]:
+        counts, classes = self.counts[rows], self.classes[rows]
+        return learn_statistics(names, counts, classes, self.weighting.class_reduction, self.layout)
+
     def weigher(self, formula: str) -> Weigher:
         return Weigher(formula, self.layout, self.weighting)
+
+
+class Assessment(NamedTuple):
+    fitness: float
+    weighting: Weighting
 
 
 @dataclass(frozen=True)
@@ -62,3 +76,30 @@ class Outcome:
     def fallback(self) -> str | None:
         """The standard scheme that is returned because evolution found nothing better."""
         return None if self.details.get("evolved", True) else self.details["rival"]
+
+
+@dataclass
+class Search:
+    problem: Problem
+    settings: Any
+    seed: int
+    threads: int
+    journal: Journal
+    history: list[Record] = field(default_factory=list)
+
+    def run(self) -> Outcome:
+        raise NotImplementedError
+
+    def record(self, evaluations: int, best: Assessment, population: Sequence[Assessment]) -> None:
+        """Add a generation to the history, and report it."""
+        record: Record = {
+            "generation": len(self.history),
+            "evaluations": evaluations,
+            "best_fitness": best.fitness,
+            "mean_fitness": fmean(member.fitness for member in population),
+            "mean_size": fmean(size_of(member.weighting) for member in population),
+            "best_formula": weighting_text(best.weighting),
+        }
+        self.history.append(record)
+        done = 100 * self.settings.share_done(record)
+        log.info("%d%%: fitness %.4f in generation %d", done, best.fitness, record["generation"])

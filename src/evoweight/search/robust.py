@@ -1,17 +1,16 @@
 """The robust search: it starts from the standard schemes, races its candidates, and never returns worse."""
 
 import random
+from dataclasses import dataclass
 from functools import partial
-from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from evoweight.data.folds import halves, stratified_folds, stratified_subset
 from evoweight.search.final_choice import choose
-from evoweight.search.journal import Journal
-from evoweight.search.loo_fitness import Assessment, Candidate, LooFitness, View
-from evoweight.search.problem import Outcome, Problem, Record, Reporter
+from evoweight.search.loo_fitness import Candidate, LooFitness, View
+from evoweight.search.problem import Assessment, Outcome, Problem, Record, Search
 from evoweight.search.settings import RobustSettings
 from evoweight.search.trees import seeded
 from evoweight.search.variation import SYMBOLS, Variation
@@ -19,7 +18,7 @@ from evoweight.support.errors import InputError
 from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Formula, nodes_of, size_of, weighting_text
 from evoweight.weighting.schemes import SCHEMES, resolve
-from evoweight.weighting.statistics import SUPERVISED, learn_statistics
+from evoweight.weighting.statistics import SUPERVISED
 from evoweight.weighting.terminals import statistics_for
 
 _LOOKS = 3
@@ -35,16 +34,15 @@ class Member(NamedTuple):
     """Fitness, less the cost of its size."""
 
 
-class RobustSearch:
-    def __init__(
-        self, problem: Problem, settings: RobustSettings, seed: int, threads: int, journal: Journal
-    ) -> None:
-        self._journal = journal
-        self._settings, self._seed, self._threads = settings, seed, threads
+@dataclass
+class RobustSearch(Search):
+    settings: RobustSettings
+
+    def __post_init__(self) -> None:
+        problem, settings, seed = self.problem, self.settings, self.seed
         rng = np.random.default_rng(seed)
         if len(problem.classes) > settings.max_rows:
-            problem = problem.rows(stratified_subset(problem.classes, settings.max_rows, rng))
-        self._problem = problem
+            self.problem = problem = problem.rows(stratified_subset(problem.classes, settings.max_rows, rng))
         # The final choice needs these folds; better to learn now that they are infeasible.
         stratified_folds(problem.classes, problem.groups, settings.folds, seed, "folds")
         views = _views(problem, seed)
@@ -56,72 +54,65 @@ class RobustSearch:
             self._looks = [_look(problem, views, np.sort(by_class[start::_LOOKS])) for start in range(_LOOKS)]
         self._variation = Variation(settings, problem.layout)
         self._tried: set[Candidate] = set()
-        self._front: dict[int, Assessment] = {}
+        self._assessments: list[Assessment] = []
 
-    def run(self, report: Reporter) -> Outcome:
+    def run(self) -> Outcome:
         standard = self._standard_schemes()
         population = self._survivors([m for m in standard.values() if self._variation.allows(m.candidate)])
         population = population or self._survivors(list(standard.values()))
-        history = [self._record(0, population)]
-        report(history[-1])
+        self._record(population)
         idle = 0
-        while len(self._tried) < self._settings.evaluations and idle < self._settings.patience:
+        while len(self._tried) < self.settings.evaluations and idle < self.settings.patience:
             leader = population[0]
-            population = self._survivors(population + self._assessed(self._race(population, len(history))))
+            population = self._survivors(population + self._assessed(self._race(population)))
             idle = 0 if population[0].score > leader.score + _LEAST_PROGRESS else idle + 1
-            history.append(self._record(len(history), population))
-            report(history[-1])
+            self._record(population)
         schemes = {name: member.assessment for name, member in standard.items()}
         evolved = [m.assessment for m in population if all(m is not scheme for scheme in standard.values())]
         del self._fitness, self._looks  # The final choice needs the memory of their caches.
         chosen, fitness, choice = choose(
-            self._problem, schemes, evolved, self._settings, self._seed, self._threads
+            self.problem, schemes, evolved, self.settings, self.seed, self.threads
         )
-        return Outcome(
-            chosen, fitness, history, {"rows": len(self._problem.classes), **choice}, self._pareto_front()
-        )
+        details = {"rows": len(self.problem.classes), **choice}
+        return Outcome(chosen, fitness, self.history, details, self._pareto_front())
 
     def _standard_schemes(self) -> dict[str, Member]:
         def member(name: str) -> Member | None:
             return self._member(self._fitness.as_candidate(resolve(name)))
 
-        members = zip(SCHEMES, thread_map(member, SCHEMES, self._threads), strict=True)
+        members = zip(SCHEMES, thread_map(member, SCHEMES, self.threads), strict=True)
         usable = {name: member for name, member in members if member}
         if not usable:
             raise InputError("no formula tells these samples apart: check that their counts differ")
         self._tried.update(member.candidate for member in usable.values())
-        self._extend_front(list(usable.values()))
+        self._assessments += (member.assessment for member in usable.values())
         return usable
 
-    def _race(self, population: list[Member], generation: int) -> list[Candidate]:
+    def _race(self, population: list[Member]) -> list[Candidate]:
         """Breed, and keep the children that gain most over their parents on a third of the rows."""
-        births = []
-        with seeded(self._seed, generation):
-            for _ in range(min(self._settings.children, self._settings.evaluations - len(self._tried))):
+        births, generation = dict[Candidate, Member](), len(self.history)
+        with seeded(self.seed, generation):
+            for _ in range(min(self.settings.children, self.settings.evaluations - len(self._tried))):
                 # The population is sorted, so the lowest place drawn wins the tournament.
                 parent = population[min(random.choices(range(len(population)), k=_TOURNAMENT))]
                 mate = random.choice(population)
-                if child := self._variation.child(
-                    parent.candidate, mate.candidate, lambda c: c not in self._tried
-                ):
+                if child := self._variation.child(parent.candidate, mate.candidate, self._tried):
                     self._tried.add(child)
-                    births.append((child, parent))
+                    births[child] = parent
         look = self._looks[generation % len(self._looks)]
-        wanted = list(
-            dict.fromkeys([*(parent.candidate for _, parent in births), *(child for child, _ in births)])
-        )
-        seen = dict(zip(wanted, thread_map(partial(self._assess, look), wanted, self._threads), strict=True))
+        wanted = list(dict.fromkeys([*(parent.candidate for parent in births.values()), *births]))
+        seen = dict(zip(wanted, thread_map(partial(self._assess, look), wanted, self.threads), strict=True))
+        scores = {candidate: self._score(found) for candidate, found in seen.items() if found}
         promise = {
-            child: parent.score + self._score(after) - (self._score(before) if before else 0)
-            for child, parent in births
-            for before, after in [(seen[parent.candidate], seen[child])]
-            if after
+            child: parent.score + scores[child] - scores.get(parent.candidate, 0)
+            for child, parent in births.items()
+            if child in scores
         }
-        return sorted(promise, key=lambda child: -promise[child])[: self._settings.promoted]
+        return sorted(promise, key=lambda child: -promise[child])[: self.settings.promoted]
 
     def _assessed(self, candidates: list[Candidate]) -> list[Member]:
-        members = [member for member in thread_map(self._member, candidates, self._threads) if member]
-        self._extend_front(members)
+        members = [member for member in thread_map(self._member, candidates, self.threads) if member]
+        self._assessments += (member.assessment for member in members)
         return members
 
     def _assess(self, look: LooFitness, candidate: Candidate) -> Assessment | None:
@@ -129,7 +120,7 @@ class RobustSearch:
             found = look.assess(candidate)
             return found and [found.fitness, [formula.nodes for formula in found.weighting]]
 
-        stored = self._journal.recall(([self._fitness, *self._looks].index(look), candidate), compute)
+        stored = self.journal.recall(([self._fitness, *self._looks].index(look), candidate), compute)
         return stored and Assessment(stored[0], tuple(Formula(tuple(nodes)) for nodes in stored[1]))
 
     def _member(self, candidate: Candidate) -> Member | None:
@@ -137,46 +128,29 @@ class RobustSearch:
         return assessment and Member(candidate, assessment, self._score(assessment))
 
     def _score(self, assessment: Assessment) -> float:
-        return assessment.fitness - self._settings.size_cost * size_of(assessment.weighting)
+        return assessment.fitness - self.settings.size_cost * size_of(assessment.weighting)
 
     def _survivors(self, members: list[Member]) -> list[Member]:
-        return sorted(members, key=lambda member: -member.score)[: self._settings.population]
-
-    def _extend_front(self, members: list[Member]) -> None:
-        for _, assessment, _ in members:
-            size = size_of(assessment.weighting)
-            if size not in self._front or assessment.fitness > self._front[size].fitness:
-                self._front[size] = assessment
+        return sorted(members, key=lambda member: -member.score)[: self.settings.population]
 
     def _pareto_front(self) -> list[Record]:
         front: list[Record] = []
-        for size, (fitness, weighting) in sorted(self._front.items()):
+        for fitness, weighting in sorted(self._assessments, key=lambda a: (size_of(a.weighting), -a.fitness)):
             if not front or fitness > front[-1]["fitness"]:
-                front.append({"size": size, "fitness": fitness, "formula": weighting_text(weighting)})
+                size, formula = size_of(weighting), weighting_text(weighting)
+                front.append({"size": size, "fitness": fitness, "formula": formula})
         return front
 
-    def _record(self, generation: int, population: list[Member]) -> Record:
-        return {
-            "generation": generation,
-            "evaluations": len(self._tried),
-            "best_fitness": population[0].assessment.fitness,
-            "mean_fitness": fmean(member.assessment.fitness for member in population),
-            "mean_size": fmean(size_of(member.assessment.weighting) for member in population),
-            "best_formula": weighting_text(population[0].assessment.weighting),
-        }
+    def _record(self, population: list[Member]) -> None:
+        self.record(len(self._tried), population[0].assessment, [member.assessment for member in population])
 
 
 def _views(problem: Problem, seed: int) -> list[View]:
     """Two halves of the rows. Each is judged under statistics from the labels of the other."""
     names = statistics_for([*SYMBOLS, *nodes_of(formula for name in SCHEMES for formula in resolve(name))])
-
-    def learn(wanted: set[str], rows: np.ndarray | slice) -> dict[str, np.ndarray]:
-        counts, classes = problem.counts[rows], problem.classes[rows]
-        return learn_statistics(wanted, counts, classes, problem.weighting.class_reduction, problem.layout)
-
-    unsupervised = learn(names - set(SUPERVISED), slice(None))
+    unsupervised = problem.statistics(names - set(SUPERVISED), slice(None))
     return [
-        View(unsupervised | learn(names & set(SUPERVISED), seen), unseen)
+        View(unsupervised | problem.statistics(names & set(SUPERVISED), seen), unseen)
         for seen, unseen in halves(problem.classes, problem.groups, seed)
     ]
 

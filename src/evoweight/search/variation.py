@@ -61,15 +61,13 @@ class Variation:
             self._cross_or_mutate: 2,
         }
 
-    def child(
-        self, parent: Candidate, mate: Candidate, is_new: Callable[[Candidate], bool]
-    ) -> Candidate | None:
+    def child(self, parent: Candidate, mate: Candidate, tried: set[Candidate]) -> Candidate | None:
         for _ in range(_TRIES):
             (move,) = random.choices(list(self._moves), list(self._moves.values()))
             child = tuple(
                 Part(_unscaled(simplified(formula)), share) for formula, share in move(parent, mate)
             )
-            if self.allows(child) and is_new(child):
+            if self.allows(child) and child not in tried:
                 return child
         return None
 

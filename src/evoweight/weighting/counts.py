@@ -11,6 +11,8 @@ Counts = Any
 """A NumPy array or a SciPy CSR matrix, one row a sample."""
 
 _ENTRIES_PER_BLOCK = 1 << 16
+LARGE_BLOCK = 1 << 22
+"""Entries of a block that goes into a matrix product."""
 
 
 def dense(counts: Counts) -> np.ndarray:

@@ -31,11 +31,6 @@ class Formula:
         """Nodes on the longest path; a lone terminal has depth 1."""
         return self.fold(lambda _: 1, lambda _, depths: 1 + max(depths))
 
-    @property
-    def terminals(self) -> list[str]:
-        """Each use of a terminal."""
-        return [node for node in self.nodes if isinstance(node, str) and node not in OPERATORS]
-
     def fold(self, leaf: Callable[[Node], Value], combine: Callable[[str, list[Value]], Value]) -> Value:
         """Compute a value from the leaves up."""
         stack: list[Value] = []

@@ -6,11 +6,10 @@ import scipy
 from evoweight.encoders.features import Features
 from evoweight.support.settings import Settings
 from evoweight.support.threads import one_blas_thread
-from evoweight.weighting.counts import Counts, row_slices
+from evoweight.weighting.counts import LARGE_BLOCK, Counts, row_slices
 from evoweight.weighting.weigher import Weigher, WeightingSettings
 
 _MOST_ROWS = 4000
-_ENTRIES_PER_BLOCK = 1 << 22
 
 
 class Reduction(Settings):
@@ -39,5 +38,5 @@ def project(weighting: Weigher, projection: np.ndarray, counts: Counts) -> np.nd
     """In float64, so that a row's rounding in a larger product cannot move it across a tree's threshold."""
     precise = projection.astype(np.float64)
     with one_blas_thread():
-        blocks = row_slices(counts.shape, _ENTRIES_PER_BLOCK)
+        blocks = row_slices(counts.shape, LARGE_BLOCK)
         return np.vstack([weighting.transform(counts[rows]) @ precise for rows in blocks])

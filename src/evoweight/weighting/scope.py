@@ -26,7 +26,7 @@ class Scope:
     def terminal(self, name: str) -> np.ndarray:
         if name not in self._terminals:
             if name in DERIVED:
-                values = DERIVED[name].compute(self)
+                values = DERIVED[name](self)
             else:
                 values = self.statistics[name]
                 values = values.reshape((1, *self.counts.shape[1:]) if values.ndim else (1, 1, 1))

@@ -17,7 +17,7 @@ _BNS_CLIP = 0.0005
 _LEAST_FALSE_POSITIVE_RATE = 1e-8
 
 
-class Training:
+class Tallies:
     """Tallies of the training rows. `tp`, `fp`, `fn` and `tn` are by presence, one row a class."""
 
     def __init__(self, counts: Counts, labels: Array | None) -> None:
@@ -60,25 +60,25 @@ def _bits(a: Array, b: Array) -> Array:
     return of_a + of_b
 
 
-def _chi_squared(t: Training) -> Array:
+def _chi_squared(t: Tallies) -> Array:
     return _ratio(t.n * (t.tp * t.tn - t.fp * t.fn) ** 2, t.positives * t.negatives * t.df * (t.n - t.df))
 
 
-def _information_gain(t: Training) -> Array:
+def _information_gain(t: Tallies) -> Array:
     return np.maximum(_bits(t.positives, t.negatives) - _bits(t.tp, t.fp) - _bits(t.fn, t.tn), 0) / t.n
 
 
-def _bi_normal_separation(t: Training) -> Array:
+def _bi_normal_separation(t: Tallies) -> Array:
     tpr, fpr = (ndtri(np.clip(rate, _BNS_CLIP, 1 - _BNS_CLIP)) for rate in (t.tpr, t.fpr))
     return np.abs(tpr - fpr)
 
 
-def _inverse_gravity_moment(t: Training) -> Array:
+def _inverse_gravity_moment(t: Tallies) -> Array:
     ranked = -np.sort(-t.tpr, axis=0)
     return _ratio(ranked[0], (np.arange(1, len(ranked) + 1)[:, None] * ranked).sum(axis=0))
 
 
-UNSUPERVISED: dict[str, Callable[[Training], Array | float]] = {
+UNSUPERVISED: dict[str, Callable[[Tallies], Array | float]] = {
     "N": lambda t: t.n,
     "V": lambda t: t.terms,
     "AVGLEN": lambda t: t.totals.sum() / t.n,
@@ -89,7 +89,7 @@ UNSUPERVISED: dict[str, Callable[[Training], Array | float]] = {
 }
 
 # Those that give one row a class are reduced to one value a term.
-SUPERVISED: dict[str, Callable[[Training], Array]] = {
+SUPERVISED: dict[str, Callable[[Tallies], Array]] = {
     "CHI": _chi_squared,
     "IG": _information_gain,
     "TP": lambda t: t.tp,
@@ -114,12 +114,12 @@ def learn_statistics(
     names: Collection[str], counts: Counts, labels: Array | None, class_reduction: str, layout: Layout
 ) -> dict[str, Array]:
     """The named statistics. The reduction `paper` takes the mean for RF and the maximum for the rest."""
-    training = Training(counts, labels)
+    tallies = Tallies(counts, labels)
     learned = {name: learn(counts, layout) for name, learn in _OF_WORDS.items() if name in names}
     for name in sorted(set(names) - set(learned)):
         if name in SUPERVISED and labels is None:
             raise InputError(f"the terminal {name} is learned from labels, and requires y to be passed")
-        values = np.asarray((UNSUPERVISED | SUPERVISED)[name](training), np.float64)
+        values = np.asarray((UNSUPERVISED | SUPERVISED)[name](tallies), np.float64)
         if values.ndim == 2:
             averaged = class_reduction == "mean" or (class_reduction == "paper" and name == "RF")
             values = values.mean(axis=0) if averaged else values.max(axis=0)

@@ -1,7 +1,6 @@
 """The language's terminals, and what must be learned from training rows before a symbol can be used."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,22 +9,14 @@ from evoweight.weighting.cooccurrence import mean_of_kin
 from evoweight.weighting.pyramid import cell_areas
 from evoweight.weighting.statistics import SUPERVISED, UNSUPERVISED
 
-
-@dataclass(frozen=True)
-class Derived:
-    """A terminal that is computed from a `Scope`; the others are statistics, looked up as they are."""
-
-    compute: Callable[[Any], np.ndarray]
-    statistics: tuple[str, ...] = ()
-
-
-DERIVED = {
-    "TF": Derived(lambda s: s.counts),
-    "TFIDF": Derived(lambda s: s.counts * s.terminal("IDF"), ("IDF",)),
-    "TFRF": Derived(lambda s: s.counts * s.terminal("RF"), ("RF",)),
-    "LEN": Derived(lambda s: s.counts.sum(axis=(1, 2), keepdims=True)),
-    "KIN": Derived(lambda s: mean_of_kin(s.counts, s.statistics["kin"]), ("kin",)),
-    "AREA": Derived(lambda s: cell_areas(s.layout)[None, :, None]),
+# These are computed from a `Scope`. The other terminals are statistics, looked up as they are.
+DERIVED: dict[str, Callable[[Any], np.ndarray]] = {
+    "TF": lambda s: s.counts,
+    "TFIDF": lambda s: s.counts * s.terminal("IDF"),
+    "TFRF": lambda s: s.counts * s.terminal("RF"),
+    "LEN": lambda s: s.counts.sum(axis=(1, 2), keepdims=True),
+    "KIN": lambda s: mean_of_kin(s.counts, s.statistics["kin"]),
+    "AREA": lambda s: cell_areas(s.layout)[None, :, None],
 }
 
 TERMINALS = (*DERIVED, *UNSUPERVISED, *SUPERVISED)
@@ -37,15 +28,12 @@ PAPER_TERMINALS = (
 )
 PAPER_ALIASES = {f"W{number}": name for number, name in enumerate(PAPER_TERMINALS, 1)}
 
-_STATISTICS_OF = {
-    **{name: (name,) for name in (*UNSUPERVISED, *SUPERVISED)},
-    **{name: terminal.statistics for name, terminal in DERIVED.items()},
-    "whiten": ("shared_directions",),
-}
+_STATISTIC_OF = {"TFIDF": "IDF", "TFRF": "RF", "KIN": "kin", "whiten": "shared_directions"}
+_STATISTIC_OF |= {name: name for name in (*UNSUPERVISED, *SUPERVISED)}
 
 
 def statistics_for(symbols: Iterable[str | float]) -> set[str]:
-    return {statistic for symbol in symbols for statistic in _STATISTICS_OF.get(str(symbol), ())}
+    return {_STATISTIC_OF[str(symbol)] for symbol in symbols if symbol in _STATISTIC_OF}
 
 
 def needs_labels(symbols: Iterable[str | float]) -> bool:

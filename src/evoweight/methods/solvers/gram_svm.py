@@ -51,19 +51,14 @@ class GramSvm:
     def fit(self, gram: Gram, c: float) -> tuple[np.ndarray, np.ndarray, int]:
         """Each row's coefficients, each class's weight along the mean row, and the unconverged fits."""
         rows, tolerance = np.arange(len(gram.along)), _scaled(_FINAL_TOLERANCE, gram, c)
-        betas, biases = (
-            np.zeros((len(self._batches), len(rows), LANES)),
-            np.zeros((len(self._batches), LANES)),
-        )
+        betas = np.zeros((len(self._batches), len(rows), LANES))
+        biases = np.zeros((len(self._batches), LANES))
         unconverged = sum(
             not _solve(gram, signs, rows, c, tolerance, beta, bias, True)
             for signs, beta, bias in zip(self._batches, betas, biases, strict=True)
         )
-        return (
-            np.hstack(list(betas))[:, : self._class_count],
-            biases.ravel()[: self._class_count],
-            unconverged,
-        )
+        used = slice(self._class_count)
+        return np.hstack(list(betas))[:, used], biases.ravel()[used], unconverged
 
 
 def _scaled(tolerance: float, gram: Gram, c: float) -> float:

@@ -6,9 +6,8 @@ import numpy as np
 
 from evoweight.methods.solvers.gram import Gram, mean_row, row_buffer
 from evoweight.methods.solvers.gram_svm import GramSvm
-from evoweight.weighting.counts import row_slices
+from evoweight.weighting.counts import LARGE_BLOCK, row_slices
 
-_ENTRIES_PER_BLOCK = 1 << 22
 _ROWS_A_PRODUCT = 48
 
 
@@ -20,10 +19,8 @@ class LinearModel:
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
         """Products all have one shape, so that a row's rounding does not depend on how many come with it."""
-        scores, block = (
-            np.empty((len(rows), self.weights.shape[1])),
-            np.zeros((_ROWS_A_PRODUCT, rows.shape[1])),
-        )
+        scores = np.empty((len(rows), self.weights.shape[1]))
+        block = np.zeros((_ROWS_A_PRODUCT, rows.shape[1]))
         for start in range(0, len(rows), _ROWS_A_PRODUCT):
             some = rows[start : start + _ROWS_A_PRODUCT]
             block[: len(some)] = some
@@ -46,7 +43,7 @@ class GramRows:
         mean = self._mean.astype(np.float64)
         mean /= np.linalg.norm(mean)
         weights = np.zeros((len(mean), len(bias)))
-        for rows in row_slices(self._rest.shape, _ENTRIES_PER_BLOCK):
+        for rows in row_slices(self._rest.shape, LARGE_BLOCK):
             weights += self._rest[rows].T.astype(np.float64) @ beta[rows]
         # Rounding leaves a trace along the mean in the rest, where only `bias` belongs.
         weights += np.outer(mean, bias - mean @ weights)

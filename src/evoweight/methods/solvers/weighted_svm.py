@@ -18,9 +18,7 @@ from evoweight.methods.solvers.primal_svm import RowBlocks, fit_primal
 from evoweight.methods.solvers.settings import MOST_GRAM_ROWS, ScoringSettings
 from evoweight.support.errors import DataWarning
 from evoweight.support.threads import one_blas_thread, thread_map
-from evoweight.weighting.counts import Counts, row_slices
-
-_ENTRIES_PER_BLOCK = 1 << 22
+from evoweight.weighting.counts import LARGE_BLOCK, Counts, row_slices
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class WeightedSvm(Classifier):
     def scores(self, channels: Channels) -> np.ndarray:
         counts = _side_by_side(channels)
         with one_blas_thread():
-            blocks = row_slices(counts.shape, _ENTRIES_PER_BLOCK)
+            blocks = row_slices(counts.shape, LARGE_BLOCK)
             parts = [self.model.scores(self.weighting.transform(counts[rows])) for rows in blocks]
         return np.vstack([np.empty((0, len(self.classes))), *parts])
 
@@ -79,7 +77,7 @@ def fit_weighted_svm(weighting: FeatureMap, training: Training, settings: Scorin
             tuning = Tuning(weighting, counts[rows], classes[rows], subset_groups, settings, threads)
             c, f1, held[rows] = tuning.c, tuning.f1, tuning.held
             del tuning
-            weighted = (fitted.transform(counts[at]) for at in row_slices(counts.shape, _ENTRIES_PER_BLOCK))
+            weighted = (fitted.transform(counts[at]) for at in row_slices(counts.shape, LARGE_BLOCK))
             with RowBlocks(weighted) as blocks:
                 model = fit_primal(blocks, classes, len(names), c, threads)
     if model.unconverged:
