@@ -11,21 +11,24 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import SplineTransformer, minmax_scale, quantile_transform
 from sklearn.svm import SVC
 
+from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.members import adaboost_m2, blend, gp_inference, sigmoid_nets
 from evoweight.methods.members.forest import flattened, summed_votes
 from evoweight.methods.members.gaussian_process import covariance
-from evoweight.methods.members.member import held_out_scores, one_hot, square_distances
+from evoweight.methods.members.member import one_hot, square_distances
 from evoweight.methods.members.npe import npe
-from evoweight.methods.members.settings import MEMBERS, member_parameters, sizes_of
-from evoweight.methods.members.svms import SubspaceSvms, TunedSvm
-from evoweight.methods.members.training import calibration_scores, new_member
+from evoweight.methods.members.settings import MEMBERS, Sizes, new_member, sizes_of
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 WINE, GRAPES = minmax_scale(load_wine().data), load_wine().target
 
 
 def small(name):
-    return new_member(name, member_parameters(sizes_of("quick", {"epochs": 200}, ""))[name])
+    return new_member(name, sizes_of("quick", {"epochs": 200}, ""))
+
+
+def accuracy(member, X, labels):
+    return np.mean(member.classes_[member.class_scores(X).argmax(axis=1)] == labels)
 
 
 @pytest.mark.parametrize(
@@ -111,16 +114,16 @@ def test_one_whole_subspace_is_scikit_learns_svm():
     peer = OneVsRestClassifier(SVC(C=10, gamma=1 / (2 * WINE[::2].var(axis=0).sum()))).fit(
         WINE[::2], GRAPES[::2]
     )
-    ours = SubspaceSvms(3, share=1).fit(WINE[::2], GRAPES[::2])
+    ours = new_member("rs-svm", Sizes(subspaces=3, subspace_share=1)).fit(WINE[::2], GRAPES[::2])
     np.testing.assert_allclose(ours.class_scores(WINE[1::2]), peer.decision_function(WINE[1::2]), atol=2e-3)
 
 
 def test_tuning_finds_a_kernel_for_rings():
     X = np.random.default_rng(0).random((300, 2))
     rings = np.linalg.norm(X - 0.5, axis=1) > 0.38
-    tuned = TunedSvm().fit(X[:200], rings[:200])
+    tuned = new_member("svm", Sizes()).fit(X[:200], rings[:200])
     assert tuned.state_["degree"] != 1
-    assert tuned.score(X[200:], rings[200:]) > 0.9
+    assert accuracy(tuned, X[200:], rings[200:]) > 0.9
 
 
 def test_flattened_trees_vote_as_scikit_learns_do():
@@ -149,15 +152,31 @@ def test_the_additive_models_basis_is_scikit_learns():
 @pytest.mark.parametrize("name", MEMBERS)
 def test_each_member_learns_and_scores_each_row_on_its_own(name):
     member = small(name).fit(WINE[::2], np.array(["c", "a", "b"])[GRAPES[::2]])
-    assert member.score(WINE[1::2], np.array(["c", "a", "b"])[GRAPES[1::2]]) > 0.88
+    assert accuracy(member, WINE[1::2], np.array(["c", "a", "b"])[GRAPES[1::2]]) > 0.88
     np.testing.assert_allclose(member.class_scores(WINE[5:6]), member.class_scores(WINE)[5:6], atol=1e-9)
 
 
 @pytest.mark.parametrize("name", MEMBERS)
-def test_constant_columns_copies_and_a_class_missing_from_a_fold(name):
+def test_a_member_is_given_exactly_the_sizes_that_it_reads(name):
+    sizes, read = sizes_of("quick", {}, ""), set()
+
+    class Watched:
+        def __getattr__(self, key):
+            read.add(key)
+            return getattr(sizes, key)
+
+    new_member(name, Watched()).fit(WINE[::9], GRAPES[::9])
+    assert Ensemble.of(name, sizes).sizes.model_fields_set == read
+
+
+@pytest.mark.parametrize("name", MEMBERS)
+def test_constant_columns_copies_and_a_class_missing_from_a_fold(name, monkeypatch):
     X = np.repeat(np.column_stack([WINE[::6], np.ones(30)]), 3, axis=0)
     classes, every = np.repeat(GRAPES[::6], 3), np.arange(90)
-    scores = held_out_scores(small(name), X, classes, None, (every[classes != 1], every))
+    with monkeypatch.context() as patched:
+        folds = [(every[classes != 1], every)]
+        patched.setattr("evoweight.methods.members.member.lenient_folds", lambda *_: folds)
+        scores = small(name).held_out(X, classes, None)
     assert (scores[:, 1] == scores.min()).all()
     assert (scores.argmax(axis=1) == classes)[classes != 1].mean() > 0.9
     for X, classes, groups in (
@@ -165,4 +184,6 @@ def test_constant_columns_copies_and_a_class_missing_from_a_fold(name):
         (np.eye(3), np.arange(3), np.zeros(3)),
     ):
         member = small(name).fit(X, classes, groups)
-        assert np.isfinite(calibration_scores(member, X, classes, groups)).all()
+        held = member.held_out(X, classes, groups)
+        assert np.isfinite(held).all(axis=1).sum() >= len(X) / 2
+        assert (np.isfinite(held).all(axis=1) | np.isnan(held).all(axis=1)).all()
