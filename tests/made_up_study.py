@@ -6,9 +6,9 @@ import pandas as pd
 from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores import Scores
 from evoweight.report import outcomes, records
-from evoweight.report.contents import REPORT
 from evoweight.report.stored import chosen_seeds, write_csv
 from evoweight.report.verdicts import verdicts
+from evoweight.support.formats import REPORT
 
 ODD_CLASSES = [
     "<b>50%_&",
@@ -78,8 +78,8 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
             add(key | {"dataset": name, "features": "lpq", "method": method, "preset": "robust"}, skill)
     shown = outcomes.shown_methods(results, chosen_seeds(formulas))
     moved = [
-        key
-        | {"source": a, "source_features": "phow", "preset": "robust", "dataset": b, "macro_f1": rng.random()}
+        {"source": a, "source_features": "phow", "preset": "robust", "dataset": b, "features": "phow"}
+        | {"fold": "0", "macro_f1": rng.random()}
         for a in names
         for b in names
         if a != b
@@ -93,7 +93,7 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
         "confusions": outcomes.confusions(shown),
         "roc": outcomes.roc_curves(shown),
         "weights": records.weights(curves),
-        "transfers": records.transfers(moved),
+        "transfers": pd.DataFrame(moved, columns=records.TRANSFER_COLUMNS),
         "features": records.features(sets),
         "warnings": records.warnings([(names[0], f"1 sample(s) are blank: <script>{SECRET}.png")]),
         "about": pd.DataFrame(about, columns=["topic", "item", "text"]),

@@ -6,14 +6,16 @@ from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import roc_curve
 
-from evoweight import BagOfWords, TermWeighting
-from evoweight.methods.solvers.settings import ScoringSettings
-from evoweight.methods.solvers.weighted_svm import fit_weighted_svm
-from evoweight.descriptors.descriptor import DctSettings
-from evoweight.report.count_response import count_response
-from evoweight.report.influence import influential_words, patches_of
+from evoweight import BagOfWords
+from evoweight.data.layout import Layout
+from evoweight.descriptors.dct import Dct
+from evoweight.encoders.features import Features
 from evoweight.evaluation.roc import FALSE_RATES, true_rates
-from evoweight.encoders.features import CountedRows
+from evoweight.methods.method import Training
+from evoweight.methods.weighted import Weighted
+from evoweight.report.count_response import count_response
+from evoweight.report.pictures import influential_patches
+from evoweight.weighting.weigher import Weigher, WeightingSettings
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), max_size=30))
@@ -35,8 +37,8 @@ def test_roc_equals_scikit_learns(pairs):
 )
 def test_the_response_to_a_count(formula, expected):
     (counts, labels), grid = word_counts(), np.arange(9.0)
-    weighting = TermWeighting(formula, normalise="none").fit(counts, labels)
-    found = count_response(weighting, sparse.csr_array(counts), grid)
+    weigher = Weigher(formula, Layout(counts.shape[1]), WeightingSettings(normalise="none"))
+    found = count_response(weigher.fitted(counts, labels), sparse.csr_array(counts), grid)
     np.testing.assert_allclose(found, expected(grid) / expected(8), atol=1e-4)
 
 
@@ -46,8 +48,8 @@ def test_a_scale_bar_that_gives_a_class_away_is_shown():
     for image in images[1::2]:
         image[48:56, 8:40] = 255
     words = BagOfWords("dct", words=8, grids=[1, 2], random_state=0)
-    train = CountedRows(words.fit_transform(images), words.layout_, labels, labels, None)
-    svm = fit_weighted_svm(TermWeighting(layout=train.layout), train.counts, labels, None, ScoringSettings())
-    first = influential_words(svm, train)[0]
-    patches = patches_of(first, train, images, words.vocabulary_, DctSettings())
-    assert (first.label, [patch[8:16, 8:16].min() for patch in patches]) == ("marked", [1] * 6)
+    training = Training({"words": Features(words.fit_transform(images), words.layout_)}, labels)
+    svm = Weighted(formula="log2(1 + TF)").fit(training)
+    first = influential_patches(svm, training, images, words.vocabulary_, Dct())[0]
+    assert first["title"].startswith("marked: word ")
+    assert [patch[8:16, 8:16].min() for patch in first["pictures"]] == [255] * 6

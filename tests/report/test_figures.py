@@ -6,13 +6,13 @@ from made_up_study import ODD_DATASETS
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
-from evoweight.support.errors import DataWarning, InputError
 from evoweight.report.contents import Subject, figures_of
 from evoweight.report.figures.drawing import draw
 from evoweight.report.figures.labels import distinct
 from evoweight.report.figures.style import save, styled
 from evoweight.report.settings import Style
 from evoweight.report.stored import Stored
+from evoweight.support.errors import DataWarning, InputError
 
 # Whether a font for Chinese is installed differs between machines.
 pytestmark = pytest.mark.filterwarnings("ignore:some names have letters")

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from made_up_study import ODD_CLASSES
 from scipy import stats
 
-from evoweight.support.csv_text import escape, unescape
 from evoweight.report.privacy import without_names
 from evoweight.report.stored import Stored, read_csv, write_csv
 from evoweight.report.tables import latex, markdown, weighting
 from evoweight.report.tables.cells import Best, Table
 from evoweight.report.tables.mathematics import LATEX, typeset
 from evoweight.report.tables.typesetting import tables_of
+from evoweight.support.csv_text import escape, unescape
 
 
 @given(st.text("'=+-@1.e a\t"))

@@ -15,6 +15,7 @@ from evoweight.report.verdicts import verdicts
 from evoweight.weighting.formula import size_of
 from evoweight.weighting.parser import parse
 
+TRANSFER_COLUMNS = ["source", "source_features", "preset", "dataset", "features", "fold", "macro_f1"]
 _HISTORY_COLUMNS = ["generation", "evaluations", "best_fitness", "mean_fitness", "mean_size", "best_formula"]
 
 
@@ -114,8 +115,7 @@ def weights(curves: Iterable[dict[str, Any]]) -> pd.DataFrame:
 
 
 def transfers(results: Sequence[Result]) -> pd.DataFrame:
-    columns = ["source", "source_features", "preset", "dataset", "features", "fold", "macro_f1"]
-    return scores(results).reindex(columns=columns)
+    return scores(results).reindex(columns=TRANSFER_COLUMNS)
 
 
 def features(sets: Iterable[dict[str, Any]]) -> pd.DataFrame:
