@@ -1,10 +1,14 @@
-"""Each method's scores under the names that the tables use."""
+"""Each method's scores under the names that the tables use.
+
+Every job on a cluster imports this through the rules, so it loads neither NumPy nor h5py.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from evoweight.evaluation.scores import Scores
+if TYPE_CHECKING:
+    from evoweight.evaluation.scores import Scores
 
 KEY_COLUMNS = ["dataset", "features", "method", "preset", "seed", "fold"]
 BEST_STANDARD, EVOLVED, FUSED = "best-standard", "evolved", "fused"
@@ -17,7 +21,7 @@ Search = tuple[Key, dict[str, Any]]
 
 class Result(NamedTuple):
     key: Key
-    scores: Scores
+    scores: "Scores"
 
 
 def with_best_standard(results: Sequence[Result], standard: Collection[str]) -> list[Result]:
