@@ -1,59 +1,35 @@
 """Sets what the rules ask for against what a finished study's jobs used. Run it in the study's folder."""
 
+import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
-import yaml
 from tabulate import tabulate
 
-from evoweight.workflow.costs import Costs, resources
-from evoweight.workflow.ensemble_plan import EnsemblePlan
-from evoweight.workflow.overview import steps
-from evoweight.workflow.report_plan import ReportPlan
-from evoweight.workflow.study import Study
-
-_FOLDER = "logs/{rule}/{dataset}/{features}"
-_NAMES = (
-    "fold-{fold}/{preset}-{seed}",
-    "fold-{fold}/{method}",
-    "fold-{fold}/{preset}",
-    "fold-{fold}",
-    "{preset}/{method}",
-    "{shard}",
-    "{source}/{source_features}/{preset}",
-    "",
-)
+from evoweight.workflow import resources
+from evoweight.workflow.overview import Jobs
 
 
-def _measured(rule: str, w: dict[str, str]) -> pd.Series | None:
-    for name in _NAMES:
-        try:
-            return pd.read_csv(
-                f"{_FOLDER}/{name}".rstrip("/").format(rule=rule, **w) + ".tsv", sep="\t"
-            ).iloc[0]
-        except (KeyError, FileNotFoundError):
-            continue
-    return None
-
-
-def main(config: Path) -> None:
-    study, rows = Study(yaml.safe_load(config.read_text())), []
-    ensembles = EnsemblePlan(study)
-    for step in steps(study, ensembles, ReportPlan(study, ensembles), Costs(study)):
-        asked = resources(step.cost)
-        for w in step.jobs:
-            if (used := _measured(step.rule, dict(w))) is not None:
-                memory, minutes = (asked[name](w, 1, 1) for name in ("mem_mb", "runtime"))
-                shares = (used.max_rss / memory, used.cpu_time / 60 / minutes)
-                rows.append([step.rule, *shares, used.cpu_time, step.cost(w).total_seconds])
-    jobs = pd.DataFrame(rows, columns=["rule", "memory", "time", "seconds", "estimate"]).groupby(
-        "rule", sort=False
-    )
-    table = jobs.agg({"memory": ["size", "min", "max"], "time": "max", "seconds": "sum", "estimate": "sum"})
+def comparison(jobs: Jobs) -> str:
+    """Snakemake keeps what a job used beside its log. Only Snakemake knows the jobs; see asked.smk."""
+    rows = []
+    for job, _ in jobs:
+        if (measured := Path(job.log).with_suffix(".tsv")).exists():
+            used = pd.read_csv(measured, sep="\t").iloc[0]
+            memory = used.max_rss / resources.megabytes(job.cost, threads=1, attempt=1)
+            time = used.cpu_time / 60 / resources.minutes(job.cost, threads=1, attempt=1)
+            rows.append([job.stage, memory, time, used.cpu_time, resources.START_SECONDS + job.cost.seconds])
+    table = pd.DataFrame(rows, columns=["rule", "memory", "time", "seconds", "estimate"])
+    totals = {"memory": ["size", "min", "max"], "time": "max", "seconds": "sum", "estimate": "sum"}
     headers = ["jobs", "least share of memory", "most", "most share of time", "core seconds", "estimated"]
-    print(tabulate(table, headers, "github", floatfmt=".2f"))
+    return tabulate(table.groupby("rule", sort=False).agg(totals), headers, "github", floatfmt=".2f")
+
+
+def main(config: str) -> int:
+    command = [sys.executable, "-m", "snakemake", "asked", "-s", str(Path(__file__).with_suffix(".smk"))]
+    return subprocess.call([*command, "--cores", "1", "--quiet", "all", "--configfile", config])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    sys.exit(main(sys.argv[1]))

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from evoweight import BagOfWords
+from evoweight.data.dataset import Sample
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings
-from evoweight.data.dataset import Sample
 
 
 class Folders(NamedTuple):

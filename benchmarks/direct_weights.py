@@ -24,7 +24,8 @@ def few_parameters(problem: Problem) -> str:
         )
 
     def loss(numbers: np.ndarray) -> float:
-        assessment = fitness.assess((Part(*parse(formula(numbers)), 1.0),))
+        (parsed,) = parse(formula(numbers))
+        assessment = fitness.assess((Part(parsed, 1.0),))
         return -assessment.fitness if assessment else 0
 
     options = {"maxfev": 50, "initial_simplex": np.vstack([np.zeros(4), np.diag([-0.7, -0.3, 0.2, 0.2])])}
@@ -33,7 +34,7 @@ def few_parameters(problem: Problem) -> str:
 
 def factor_of_each_word(problem: Problem) -> np.ndarray:
     """A factor a term, shared by a word's cells, for log-tf: gradient ascent on leave-one-out margins."""
-    logs = problem.weigher("log-tf").fit_transform(problem.counts)
+    logs = problem.weigher("log-tf").fitted(problem.counts, None).transform(problem.counts)
     targets = np.eye(problem.class_count, dtype=np.float32)[problem.classes]
     exponents, every = np.zeros(problem.layout.words, np.float32), np.arange(len(logs))
     for _ in range(_STEPS):

@@ -10,15 +10,15 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import Folders, Row, samples_of, speed_up, timed, verdict
 from benchmarks.vlfeat import VlFeat
-from evoweight.descriptors import ltp
-from evoweight.descriptors.dense_sift import describe
-from evoweight.descriptors.descriptor import LtpSettings, PhowSettings
 from evoweight.data.media.images import load_image
+from evoweight.descriptors import ltp
+from evoweight.descriptors.phow import Phow
 from evoweight.encoders.assignment import Assigner
+from evoweight.encoders.counts import Counts
 from evoweight.encoders.kmeans import kmeans
 from evoweight.encoders.sampling import sample_one
 
-_SETTINGS = PhowSettings()
+_PHOW = Phow()
 
 
 def _scenes(folders: Folders, every: int) -> Iterator[np.ndarray]:
@@ -28,31 +28,35 @@ def _scenes(folders: Folders, every: int) -> Iterator[np.ndarray]:
 def phow(folders: Folders) -> Iterator[Row]:
     vlfeat, seconds = VlFeat(), []
     for grey in _scenes(folders, every=30):
-        ours, described = timed(describe, grey, _SETTINGS)
-        theirs, count = timed(vlfeat.phow, grey, _SETTINGS.sizes, _SETTINGS.step)
+        ours, described = timed(_PHOW.describe, grey)
+        theirs, count = timed(vlfeat.phow, grey, _PHOW.sizes, _PHOW.step)
         assert count == len(described.vectors)
         seconds.append((ours, theirs))
-    yield speed_up("PHOW of a 15 Scenes image, against VLFeat", *np.mean(seconds, axis=0), 2)
+    ours, theirs = np.mean(seconds, axis=0)
+    yield speed_up("PHOW of a 15 Scenes image, against VLFeat", ours, theirs, 2)
 
 
 def ternary_patterns(folders: Folders) -> Iterator[Row]:
-    seconds, settings = [], LtpSettings()
+    seconds, descriptor = [], ltp.Ltp()
     for grey in _scenes(folders, every=30):
         levels = np.rint(255 * grey).astype(np.uint8)
         theirs = sum(
             timed(local_binary_pattern, levels, *ring, "nri_uniform")[0] for ring in ltp.NEIGHBOURHOODS
         )
-        seconds.append((timed(ltp.describe, grey, settings)[0], theirs))
-    yield speed_up("LTP of a 15 Scenes image, against scikit-image's LBP", *np.mean(seconds, axis=0), 3)
+        seconds.append((timed(descriptor.describe, grey)[0], theirs))
+    ours, theirs = np.mean(seconds, axis=0)
+    yield speed_up("LTP of a 15 Scenes image, against scikit-image's LBP", ours, theirs, 3)
 
 
 def clustering(folders: Folders) -> Iterator[Row]:
-    import faiss  # Only this benchmark needs it.
+    import faiss  # type: ignore[import-not-found, unused-ignore]  # Only this benchmark needs it.
 
     faiss.omp_set_num_threads(1)
-    sampled = [sample_one(describe(grey, _SETTINGS).vectors, 256) for grey in _scenes(folders, every=11)]
-    vectors = np.concatenate(sampled)[: _SETTINGS.vocabulary_sample].astype(np.float32)
-    words = _SETTINGS.words
+    encoder = Counts.parse(_PHOW.encoding)
+    described = map(_PHOW.describe, _scenes(folders, every=11))
+    sampled = [sample_one(found.vectors, encoder.sample_per_image) for found in described]
+    vectors = np.concatenate(sampled)[: encoder.vocabulary_sample].astype(np.float32)
+    words = encoder.words
 
     def by_faiss() -> np.ndarray:
         clusters = faiss.Kmeans(vectors.shape[1], words, seed=0)

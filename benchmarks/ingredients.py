@@ -15,15 +15,18 @@ from threadpoolctl import threadpool_limits
 from benchmarks import direct_weights
 from benchmarks.common import timed
 from evoweight import EvolvedWeighting
+from evoweight.data.folds import stratified_folds
+from evoweight.data.reading import read_data
+from evoweight.data.settings import DataSettings
+from evoweight.encoders.features import Features
+from evoweight.evaluation.metrics import macro_f1
+from evoweight.methods.method import Training
 from evoweight.methods.solvers.settings import ScoringSettings
 from evoweight.methods.solvers.weighted_svm import WeightedSvm, fit_weighted_svm
-from evoweight.evaluation.metrics import macro_f1
-from evoweight.data.folds import stratified_folds
 from evoweight.search import loo_fitness, robust, variation
 from evoweight.search.loo_fitness import class_balance, credits
 from evoweight.search.problem import Problem
 from evoweight.search.variation import PYRAMID_SYMBOLS
-from evoweight.encoders.features import read_counts
 from evoweight.weighting.formula import size_of
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES
@@ -34,10 +37,8 @@ _BUDGET = {"evaluations": 300, "finalists": 2, "folds": _INNER_FOLDS}
 
 
 def _svm(problem: Problem, formula: str) -> WeightedSvm:
-    scoring = ScoringSettings(folds=_INNER_FOLDS)
-    return fit_weighted_svm(
-        problem.weigher(formula), problem.counts, problem.classes, problem.groups, scoring
-    )
+    training = Training({"words": Features(problem.counts)}, problem.classes, problem.groups)
+    return fit_weighted_svm(problem.weigher(formula), training, ScoringSettings(folds=_INNER_FOLDS))
 
 
 def _best_standard(problem: Problem, _: int) -> WeightedSvm:
@@ -60,7 +61,7 @@ def _search(
 def _by_word(problem: Problem, _: int) -> WeightedSvm:
     # The factors take the place of a statistic, so that they are scored like any formula.
     factors = {"IDF": direct_weights.factor_of_each_word(problem).astype(float)}
-    with patch("evoweight.weighting.term_weighting.learn_statistics", lambda *_: factors):
+    with patch("evoweight.weighting.weigher.learn_statistics", lambda *_: factors):
         return _svm(problem, "log2(1 + TF) * IDF")
 
 
@@ -93,15 +94,24 @@ METHODS = {
 }
 
 
+def _training_rows(path: Path) -> Problem:
+    dataset, counts = read_data(path, DataSettings(path=str(path)))
+    assert counts and counts.layout
+    rows = [row for row, sample in enumerate(dataset.samples) if sample.side == "train"]
+    labels = np.array([sample.label for sample in dataset.samples])[rows]
+    groups = np.array([sample.group for sample in dataset.samples])[rows]
+    return Problem.of(
+        counts.values[rows], labels, groups if any(groups) else None, counts.layout, WeightingSettings()
+    )
+
+
 def _measure(path: Path, split: int, method: str) -> dict[str, Any]:
-    train = read_counts(path, "train")
-    classes = np.unique(train.labels, return_inverse=True)[1]
-    groups = None if train.groups is None else np.unique(train.groups, return_inverse=True)[1]
-    problem = Problem(train.counts, classes, groups, train.layout, WeightingSettings())
+    problem = _training_rows(path)
+    classes, groups = problem.classes, problem.groups
     learning, held = stratified_folds(classes, groups, _SPLITS, 1, "splits")[split]
     inner = problem.rows(learning)
     seconds, svm = timed(METHODS[method], inner, split)
-    scores, formula = svm.scores(train.counts[held]), svm.weighting.formula_
+    scores, formula = svm.scores({"words": Features(problem.counts[held])}), svm.weighting.formula
     return {
         "macro_f1": 100 * macro_f1(classes[held], scores.argmax(axis=1)),
         "smooth": 100 * class_balance(classes[held]) @ credits(scores, classes[held]),

@@ -8,8 +8,7 @@ from scipy import ndimage
 
 from benchmarks.common import Folders, Row, duration, verdict
 from benchmarks.scale import in_fresh_process
-from evoweight.descriptors.extraction import extract
-from evoweight.descriptors.descriptor import feature_settings
+from evoweight.descriptors.descriptor import Descriptor
 
 _SHAPE, _LENGTHS = (240, 320), (600, 2400)
 
@@ -40,7 +39,7 @@ def memory(folders: Folders) -> Iterator[Row]:
         path, measured = folders.out / name, []
         for length in _LENGTHS:
             write(path, length)
-            measured.append(in_fresh_process(extract, path, feature_settings({"kind": kind})))
+            measured.append(in_fresh_process(Descriptor.named(kind)().extract, path))
             path.unlink()
         (_, short), (seconds, long) = measured
         what = f"{kind} of {_LENGTHS[1]} frames of 320 x 240 ({duration(seconds)}), against {_LENGTHS[0]}"

@@ -16,16 +16,19 @@ from scipy import sparse
 
 from benchmarks.common import Folders, Row, duration, search_matrix, timed, training_counts, verdict
 from evoweight import EvolvedWeighting
-from evoweight.methods.solvers.settings import ScoringSettings
-from evoweight.evaluation.scores import Scores
-from evoweight.data.splits import Splits
-from evoweight.stages import join_counts, score
-from evoweight.workflow.stages.job import Job
-from evoweight.vocabulary.files import write_shard, write_vocabulary
 from evoweight.data.layout import Layout
+from evoweight.data.splits import Splits
+from evoweight.encoders.shards import write_shard
+from evoweight.evaluation.scores import read_scores
+from evoweight.methods.weighted import Weighted
+from evoweight.support.formats import SPLITS
 from evoweight.weighting.schemes import SCHEMES
+from evoweight.workflow.job import Job
+from evoweight.workflow.stages import gather_features, score
 
 _SAMPLES, _SHARD, _TRAIN = 50_000, 500, 40_000
+_FOLD = "0"
+_SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
 _PROVENANCE = {"id": "", "warnings": []}
 
 
@@ -65,12 +68,8 @@ def largest_search(folders: Folders) -> Iterator[Row]:
     yield _memory_row("paper search, 6808x2000, 2 threads, 80 individuals", 2, _search, folders)
 
 
-def _job(settings: dict[str, Any], inputs: dict[str, list[Path]], outputs: dict[str, list[Path]]) -> Job:
-    return Job(
-        {"settings": settings, "input": inputs, "output": outputs, "wildcards": {}}
-        | dict.fromkeys(("stage", "digest", "code"), ""),
-        threads=1,
-    )
+def _job(stage: str, inputs: dict[str, list[Path]], output: Path) -> Job:
+    return Job(stage, {}, {}, inputs, {"result": [output]}, log="")
 
 
 def many_samples(folders: Folders) -> Iterator[Row]:
@@ -82,24 +81,21 @@ def many_samples(folders: Folders) -> Iterator[Row]:
         part = slice(int(shard.stem), int(shard.stem) + _SHARD)
         if not shard.exists():
             made = sparse.csr_array(_resampled(counts[rows[part]].toarray(), rng).astype(np.int32))
-            write_shard(shard, _PROVENANCE, names[part], {"0": made})
+            write_shard(shard, _PROVENANCE, names[part], {_FOLD: made})
     fold = {"train": list(range(_TRAIN)), "test": list(range(_TRAIN, _SAMPLES))}
-    splits, vocabulary, joined, scores = (
-        folder / name for name in ("splits.json", "words.h5", "counts.h5", "scores.h5")
+    splits, joined, scores = (folder / name for name in ("splits.json", "counts.h5", "scores.h5"))
+    drawn = Splits(names, list(map(str, classes[rows])), [""] * _SAMPLES, {_FOLD: fold})
+    SPLITS.write_json(splits, _PROVENANCE, vars(drawn))
+    job = _job("gather_features", {"splits": [splits], "shards": shards}, joined)
+    layout = Layout(600, ((2, 2), (4, 4)))
+    yield _memory_row(
+        f"joining the counts of {_SAMPLES} x 12000", 8, gather_features.main, job, _FOLD, layout
     )
-    Splits(names, list(map(str, classes[rows])), [""] * _SAMPLES, {"0": fold}).write(splits, _PROVENANCE)
-    write_vocabulary(vocabulary, _PROVENANCE, np.zeros((600, 128)), Layout(600, ((2, 2), (4, 4))))
-    job = _job(
-        {"fold": "0"},
-        {"splits": [splits], "vocabulary": [vocabulary], "shards": shards},
-        {"counts": [joined]},
-    )
-    yield _memory_row(f"joining the counts of {_SAMPLES} x 12000", 8, join_counts.main, job)
+    job = _job("score", {"splits": [splits], f"features/{_FOLD}/words": [joined]}, scores)
     for scheme in ("log-tf", "chi2-map"):
-        settings = {"formula": SCHEMES[scheme], "weighting": {}, "scoring": ScoringSettings().model_dump()}
-        job = _job(settings, {"counts": [joined]}, {"scores": [scores]})
-        yield _memory_row(f"scoring them with {scheme}", 8, score.main, job)
-        scored = Scores.read(scores)
+        method = Weighted(formula=SCHEMES[scheme])
+        yield _memory_row(f"scoring them with {scheme}", 8, score.main, job, {"fold": _FOLD}, method, [_FOLD])
+        scored = read_scores(scores)[_FOLD]
         assert np.mean(scored.predicted == scored.truth) > 0.9
 
 
@@ -113,7 +109,7 @@ def extraction(folders: Folders) -> Iterator[Row]:
         folder.mkdir(exist_ok=True)
         rows.to_csv(folder / "sheet.csv", index=False)
         (folder / "study.yaml").write_text(yaml.safe_dump({"datasets": {"scenes": {"path": "sheet.csv"}}}))
-        command = [sys.executable, "-m", "snakemake", "counts", "-s", Path(__file__).parents[1] / "Snakefile"]
+        command = [sys.executable, "-m", "snakemake", "counts", "-s", str(_SNAKEFILE)]
         subprocess.run(
             [*command, "-c1", "--configfile", "study.yaml"], cwd=folder, check=True, capture_output=True
         )

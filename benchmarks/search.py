@@ -4,6 +4,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Iterator
+from statistics import fmean
 from unittest.mock import patch
 
 import numpy as np
@@ -13,12 +14,12 @@ from sklearn.svm import LinearSVC
 from benchmarks.common import Folders, Row, duration, search_matrix, speed_up, timed, verdict
 from benchmarks.reference_svm import exact_fitness, unit_rows
 from evoweight import EvolvedWeighting, TermWeighting
+from evoweight.data.layout import Layout
 from evoweight.methods.solvers.gram import Gram, row_buffer
 from evoweight.search import paper
 from evoweight.search.fold_fitness import Fitness, FoldFitness
 from evoweight.search.problem import Problem
 from evoweight.search.settings import PaperSettings
-from evoweight.data.layout import Layout
 from evoweight.weighting.formula import Formula
 from evoweight.weighting.scope import Scope
 from evoweight.weighting.statistics import learn_statistics
@@ -62,7 +63,7 @@ def whole_search(shape: str, target: float, formulas_of_each_kind: int, folders:
         peer = _PEER_EVALUATIONS * _linear_svc_seconds(counts, classes, watched.folds, c)
         yield speed_up(f"paper search, {name}, against LinearSVC(C={c:g})", seconds, peer, goal)
     trained = list(watched.trained.values())
-    each, gram = np.mean([spent for *_, spent in trained]), np.mean(watched.gram_seconds)
+    each, gram = fmean(spent for *_, spent in trained), fmean(watched.gram_seconds)
     ratio = f"{each / gram:.2f}x as long"
     what = f"each of its {len(trained)} formulas with an SVM, against the Gram product"
     yield Row(what, duration(each), duration(gram), ratio, "2.5x", verdict(each / gram <= 2.5))
@@ -130,6 +131,6 @@ def two_cores(preset: str, shape: str, folders: Folders) -> Iterator[Row]:
             EvolvedWeighting(preset, random_state=0, n_jobs=threads).fit(counts, classes).history_
         )
         seconds.append(time.perf_counter() - start)
-    yield speed_up(f"{preset} search, {shape.split('_')[1]}, 2 cores against 1", *seconds, 1.7)
+    yield speed_up(f"{preset} search, {shape.split('_')[1]}, 2 cores against 1", seconds[0], seconds[1], 1.7)
     same = histories[0] == histories[1]
     yield Row("its result on 2 cores and on 1", "", "", "same" if same else "differs", "same", verdict(same))

@@ -13,12 +13,12 @@ from sklearn.svm import SVC
 
 from benchmarks.common import Folders, Row, verdict
 from evoweight import HeterogeneousEnsemble
-from evoweight.methods.members.columns import Encoder
-from evoweight.evaluation.ranks import mean_ranks
-from evoweight.data.tables.feature_tables import ImportedTable
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings
 from evoweight.data.splits import SplitSettings, split_samples
+from evoweight.data.tables.imported import ImportedTable
+from evoweight.evaluation.ranks import mean_ranks
+from evoweight.methods.members.columns import ColumnCoding
 
 _CLASSIFIERS = {
     "ours": HeterogeneousEnsemble(),
@@ -36,7 +36,7 @@ def _aucs(path: Path) -> np.ndarray:
     assert isinstance(table, ImportedTable)
     labels, found = np.array([sample.label for sample in dataset.samples]), []
     for train, test in split_samples(dataset.samples, SplitSettings()):
-        X = Encoder.learn(table.cells[train])(table.cells)
+        X = ColumnCoding.learn(table.values[train])(table.values)
         for model in (clone(classifier).fit(X[train], labels[train]) for classifier in _CLASSIFIERS.values()):
             has_chances = hasattr(model, "predict_proba")
             scores = model.predict_proba(X[test])[:, 1] if has_chances else model.decision_function(X[test])
