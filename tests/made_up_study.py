@@ -5,8 +5,9 @@ import pandas as pd
 
 from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores import Scores
-from evoweight.report import outcomes, records
-from evoweight.report.stored import chosen_seeds, write_csv
+from evoweight.report import records
+from evoweight.report.contents import STORED
+from evoweight.report.stored import table_of, write_csv
 from evoweight.report.verdicts import verdicts
 from evoweight.support.formats import REPORT
 
@@ -72,33 +73,26 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
         sizes = {"classes": classes, "samples": len(truth), "groups": 0, "folds": 1, "train": 9, "test": 9}
         sets.append(key | sizes | {"medium": "images", "terms": 600})
     results = with_best_standard(results, SCHEMES)
-    formulas = records.formulas(results)
     for name in names:
         for method, skill in (("svm", 1), ("e4", 2)):
             add(key | {"dataset": name, "features": "lpq", "method": method, "preset": "robust"}, skill)
-    shown = outcomes.shown_methods(results, chosen_seeds(formulas))
     moved = [
-        {"source": a, "source_features": "phow", "preset": "robust", "dataset": b, "features": "phow"}
-        | {"fold": "0", "macro_f1": rng.random()}
+        key
+        | {"source": a, "source_features": "phow", "preset": "robust", "dataset": b, "macro_f1": rng.random()}
         for a in names
         for b in names
         if a != b
     ]
     about = [("methods", "", f"{names[0]} was scored on 50% of {names[-1]}."), ("report", "control", "e4")]
-    tables = {
-        "scores": records.scores(results),
-        "formulas": formulas,
+    tables = records.of_results(results, searches) | {
         "verdicts": pd.concat(_verdicts(results, searches, names)),
-        **{name: getattr(records, name)(searches) for name in ("searches", "generations", "fronts")},
-        "confusions": outcomes.confusions(shown),
-        "roc": outcomes.roc_curves(shown),
         "weights": records.weights(curves),
-        "transfers": pd.DataFrame(moved, columns=records.TRANSFER_COLUMNS),
-        "features": records.features(sets),
-        "warnings": records.warnings([(names[0], f"1 sample(s) are blank: <script>{SECRET}.png")]),
-        "about": pd.DataFrame(about, columns=["topic", "item", "text"]),
+        "transfers": moved,
+        "features": sets,
+        "warnings": [(names[0], f"1 sample(s) are blank: <script>{SECRET}.png")],
+        "about": about,
     }
-    for name, table in tables.items():
-        write_csv(folder / f"{name}.csv", table)
+    for name in STORED:
+        write_csv(folder / f"{name}.csv", table_of(name, tables[name]))
     REPORT.write_json(folder / "provenance.json", {}, {})
     return folder

@@ -13,6 +13,7 @@ from evoweight.encoders.features import Features
 from evoweight.evaluation.roc import FALSE_RATES, true_rates
 from evoweight.methods.method import Training
 from evoweight.methods.weighted import Weighted
+from evoweight.report.contents import THUMBNAIL_SIDE
 from evoweight.report.count_response import count_response
 from evoweight.report.pictures import influential_patches
 from evoweight.weighting.weigher import Weigher, WeightingSettings
@@ -52,4 +53,5 @@ def test_a_scale_bar_that_gives_a_class_away_is_shown():
     svm = Weighted(formula="log2(1 + TF)").fit(training)
     first = influential_patches(svm, training, images, words.vocabulary_, Dct())[0]
     assert first["title"].startswith("marked: word ")
-    assert [patch[8:16, 8:16].min() for patch in first["pictures"]] == [255] * 6
+    middle = slice(THUMBNAIL_SIDE // 3 + 1, 2 * THUMBNAIL_SIDE // 3)
+    assert [patch[middle, middle].min() for patch in first["pictures"]] == [255] * 6

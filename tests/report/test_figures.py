@@ -7,7 +7,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
 
 from evoweight.report.contents import Subject, figures_of
-from evoweight.report.figures.drawing import draw
+from evoweight.report.figures.confusion import confusion
+from evoweight.report.figures.drawing import DRAWINGS
 from evoweight.report.figures.labels import distinct
 from evoweight.report.figures.style import save, styled
 from evoweight.report.settings import Style
@@ -42,7 +43,7 @@ def test_no_text_is_cut_off_or_overlaps(size, columns, large, stored_study, monk
     assert len({subject.kind for subject in subjects}) == 9 + (size == "large")
     with styled(style):
         for subject in subjects:
-            save(figure := draw(stored, subject, style), [])
+            save(figure := DRAWINGS[subject.kind](stored, subject, style), [])
             texts, (width, height) = drawn_texts(figure, monkeypatch), figure.get_size_inches()
             assert width in ([style.widths[columns - 1]] if columns else style.widths) and height < 9.5
             assert [t for t, box in texts if box.get_points().min() < 0 or box.get_points().max() > 1] == []
@@ -59,7 +60,7 @@ def test_a_confusion_matrix_numbers_only_long_names(classes, columns, rows):
     keys = {"dataset": "d", "features": "f", "method": "tf", "preset": ""}
     table = pd.DataFrame(keys | {"truth": classes.split(), "predicted": classes.split(), "samples": 3})
     with styled(Style()):
-        axes = draw(Stored({"confusions": table}), Subject("confusion", "d", "f"), Style()).axes[0]
+        axes = confusion(Stored({"confusions": table}), Subject("confusion", "d", "f"), Style()).axes[0]
     assert [label.get_text() for label in axes.get_xticklabels()] == columns
     assert [label.get_text() for label in axes.get_yticklabels()] == rows
 

@@ -39,10 +39,8 @@ def paired_gain(folds: Sequence[tuple[Scores, Sequence[Scores]]]) -> Gain:
         total, mass = np.zeros((2, len(draws)))
         for (baseline, seeds), rows in zip(folds, members, strict=True):
             weights = draws[:, rows]
-            gain = np.mean([_weighted_f1(s, weights) for s in seeds], axis=0) - _weighted_f1(
-                baseline, weights
-            )
-            total += weights.mean(axis=1) * gain
+            evolved = np.mean([_weighted_f1(s, weights) for s in seeds], axis=0)
+            total += weights.mean(axis=1) * (evolved - _weighted_f1(baseline, weights))
             mass += weights.mean(axis=1)
         return total / mass
 
@@ -54,7 +52,8 @@ def paired_gain(folds: Sequence[tuple[Scores, Sequence[Scores]]]) -> Gain:
         rng.multinomial(count, np.full(count, 1 / count), _AT_A_TIME) for _ in range(_RESAMPLES // _AT_A_TIME)
     )
     resampled = np.concatenate([gains(some.astype(float)) for some in draws])
-    # Plain percentiles are too narrow for few units, so they are widened as Student's t widens the normal.
+    # With few units, a bootstrap interval is too narrow. We widen it by the ratio of Student's t to the
+    # normal quantile.
     tail = special.ndtr(np.sqrt(count / (count - 1)) * special.stdtrit(count - 1, (1 - LEVEL) / 2))
     low, high = np.quantile(resampled, [tail, 1 - tail])
     return Gain(observed, float(low), float(high), count, grouped)

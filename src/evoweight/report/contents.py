@@ -4,14 +4,34 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from evoweight.evaluation.results import EVOLVED, FUSED
+from evoweight.evaluation.results import EVOLVED, FUSED, KEY_COLUMNS
 
-STORED = (
-    *("scores", "formulas", "verdicts", "searches", "generations", "fronts", "confusions", "roc"),
-    *("weights", "transfers", "features", "warnings", "about"),
-)
-"""Small, and all that redrawing needs."""
-OF_SAMPLES = ("predictions", "group_scores", "group_predictions")
+METHOD = ["dataset", "features", "method", "preset"]
+SIZES = ["classes", "samples", "groups", "folds", "train", "test", "terms"]
+_METRICS = ["macro_f1", "accuracy", "auc"]
+_HISTORY = ["generation", "evaluations", "best_fitness", "mean_fitness", "mean_size", "best_formula"]
+
+STORED = {
+    "scores": [*KEY_COLUMNS, *_METRICS],
+    "formulas": [*KEY_COLUMNS, "formula", "c", "validation_f1"],
+    "verdicts": ["dataset", "features", "preset", "gain", "low", "high", "units", "fallbacks", "verdict"],
+    "searches": [*KEY_COLUMNS, "fitness", "fallback"],
+    "generations": [*KEY_COLUMNS, *_HISTORY],
+    "fronts": [*KEY_COLUMNS, "size", "fitness", "formula"],
+    "confusions": [*METHOD, "truth", "predicted", "samples"],
+    "roc": [*METHOD, "auc", "false_rate", "true_rate"],
+    "weights": [*METHOD, "count", "weight"],
+    "transfers": ["source", "source_features", "preset", "dataset", "features", "fold", "macro_f1"],
+    "features": ["dataset", "features", "medium", *SIZES],
+    "warnings": ["dataset", "warning"],
+    "about": ["topic", "item", "text"],
+}
+"""The columns of each table. These tables are small, and are all that redrawing needs."""
+OF_SAMPLES = {
+    "predictions": [*KEY_COLUMNS, "sample", "group", "truth", "predicted"],
+    "group_scores": [*KEY_COLUMNS, *_METRICS],
+    "group_predictions": [*KEY_COLUMNS, "group", "samples", "accuracy", "truth", "predicted"],
+}
 TYPESET = (
     *("datasets", "comparison", "chosen_formulas", "evolved", "transfer", "classes"),
     *("ensemble_auc", "ensemble_wilcoxon", "ensemble_holm", "fusion"),

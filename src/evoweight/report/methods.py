@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from evoweight.report.tables.cells import counted
 from evoweight.support.errors import listed
 
 Json = Mapping[str, Any]
@@ -14,9 +15,8 @@ _NORMS = {"l2": "scaled to unit length", "l1": "scaled to a unit sum", "none": "
 def paragraph(study: Json) -> str:
     sets = study["sets"]
     sentences = _for_each(((s["dataset"], _split(s)) for s in sets), "{names} {was} scored {text}.")
-    sentences += _for_each(
-        ((s["dataset"], s["described"]) for s in sets), "{names} {was} described by {text}."
-    )
+    described = ((s["dataset"], s["described"]) for s in sets)
+    sentences += _for_each(described, "{names} {was} described by {text}.")
     if any(s["terms"] for s in sets):
         sentences += _scoring(study)
     references = ((s["dataset"], s["baseline"]) for s in sets if s["baseline"])
@@ -25,7 +25,7 @@ def paragraph(study: Json) -> str:
     sentences += _for_each(searches, "For {names}, {text}.")
     if any(s["searches"] for s in sets):
         sentences.append(
-            f"Each search was run with {study['seeds']} seed{'s' * (study['seeds'] > 1)} in every fold. "
+            f"Each search was run with {counted(study['seeds'], 'seed')} in every fold. "
             "Gains over the best standard scheme have 95% intervals from a paired bootstrap of test samples, "
             "or of groups where there are groups."
         )

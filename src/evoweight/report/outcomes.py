@@ -19,13 +19,13 @@ from evoweight.evaluation.results import (
 from evoweight.evaluation.roc import FALSE_RATES, mean_curve
 from evoweight.evaluation.scores import Scores
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE
+from evoweight.report.stored import table_of
 
 Shown = dict[tuple[str, str], dict[tuple[str, str], list[Scores]]]
 """By data set and features, then by method and preset: the scores of each fold. The first method leads."""
 
 _FIRST = (EVOLVED, BEST_STANDARD, FUSED, POOLED_SVM, NEAREST_NEIGHBOUR, DEFAULT_ENSEMBLE, "e4", "svm")
 _MOST_SHOWN = 4
-_NAMES = KEY_COLUMNS[:4]
 
 
 def shown_methods(results: Sequence[Result], chosen: pd.DataFrame) -> Shown:
@@ -47,7 +47,7 @@ def confusions(shown: Shown) -> pd.DataFrame:
         method, folds = next(iter(methods.items()))
         pairs = Counter(pair for s in folds for pair in zip(s.truth, s.predicted, strict=True))
         rows += [[*names, *method, *pair, count] for pair, count in sorted(pairs.items())]
-    return pd.DataFrame(rows, columns=[*_NAMES, "truth", "predicted", "samples"])
+    return table_of("confusions", rows)
 
 
 def roc_curves(shown: Shown) -> pd.DataFrame:
@@ -58,4 +58,4 @@ def roc_curves(shown: Shown) -> pd.DataFrame:
                 auc = np.nanmean([measure(s.truth, s.classes, s.scores)["auc"] for s in folds])
                 points = zip(FALSE_RATES, np.mean(curves, axis=0), strict=True)
                 rows += [[*names, *method, auc, *point] for point in points]
-    return pd.DataFrame(rows, columns=[*_NAMES, "auc", "false_rate", "true_rate"]).round(6)
+    return table_of("roc", rows).round(6)

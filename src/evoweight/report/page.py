@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Mapping
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
@@ -17,13 +16,7 @@ from evoweight.report.tables.typesetting import unfinished
 _MEDIA_TYPES = {".svg": "image/svg+xml", ".png": "image/png"}
 
 
-def page(
-    stored: Stored,
-    tables: Mapping[str, Table],
-    figures: Mapping[Subject, Path],
-    warnings: list[tuple[str, str]],
-    notes: list[str],
-) -> str:
+def page(stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path], notes: list[str]) -> str:
     shown = defaultdict(list)
     for subject, file in figures.items():
         source = f"data:{_MEDIA_TYPES[file.suffix]};base64,{b64encode(file.read_bytes()).decode()}"
@@ -43,7 +36,7 @@ def page(
         tables=tables,
         overall=shown.pop(("", ""), []),
         figures=shown,
-        warnings=warnings,
+        warnings=stored["warnings"].to_numpy(),
         notes=notes,
     )
 

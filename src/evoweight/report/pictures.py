@@ -30,7 +30,7 @@ def examples(images: Sequence[Any], labels: Sequence[str], descriptor: PixelDesc
     each = next((count for count in (8, 4, 2) if count * len(by_class) <= _MOST_EXAMPLES), 1)
     chosen = {label: found[:: max(1, len(found) // each)][:each] for label, found in sorted(by_class.items())}
     return [
-        {"title": label, "pictures": [_small(descriptor.as_seen(image)) for image in found]}
+        {"title": label, "pictures": [_thumbnail(descriptor.as_seen(image)) for image in found]}
         for label, found in chosen.items()
     ]
 
@@ -47,7 +47,7 @@ def influential_patches(
     for label, word in _influential_words(svm, training, len(centres)):
         held = counts[:, word :: len(centres)].sum(axis=1) * (training.labels == label)
         rows = np.argsort(-held, kind="stable")[: min(_PATCHES, np.count_nonzero(held))]
-        patches = [_small(_patch(images[row], word, centres, descriptor)) for row in rows]
+        patches = [_thumbnail(_patch(images[row], word, centres, descriptor)) for row in rows]
         strips.append({"title": f"{label}: word {word}", "pictures": patches})
     return strips
 
@@ -80,8 +80,9 @@ def _patch(image: Any, word: int, centres: np.ndarray, descriptor: PixelDescript
     return pixels[top : top + side, left : left + side]
 
 
-def _small(pixels: np.ndarray) -> np.ndarray:
-    """As bytes, and no larger than a figure shows it."""
+def _thumbnail(pixels: np.ndarray) -> np.ndarray:
+    """As bytes, at the size that a figure shows. Small patches keep their square pixels."""
     picture = PIL.Image.fromarray(np.round(255 * pixels).astype(np.uint8))
-    scale = min(1, THUMBNAIL_SIDE / max(picture.size))
-    return np.asarray(picture.resize([max(1, round(scale * side)) for side in picture.size]))
+    scale = THUMBNAIL_SIDE / max(picture.size)
+    way = PIL.Image.Resampling.NEAREST if scale > 2 else PIL.Image.Resampling.BICUBIC
+    return np.asarray(picture.resize([max(1, round(scale * side)) for side in picture.size], way))

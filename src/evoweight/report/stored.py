@@ -1,13 +1,12 @@
 """The small tables that a whole report is made from, as CSV in which users' text stays text."""
 
-from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from evoweight.evaluation.results import EVOLVED, KEY_COLUMNS
-from evoweight.report.contents import Subject
+from evoweight.report.contents import OF_SAMPLES, STORED, Subject
 from evoweight.support.csv_text import escape, unescape
 from evoweight.support.errors import InputError
 from evoweight.support.storage import write_text
@@ -20,6 +19,11 @@ _TEXT_COLUMNS = [
     *("formula", "best_formula", "fallback", "truth", "predicted", "verdict", "warning"),
     *("source", "source_features", "medium", "topic", "item", "text"),
 ]
+
+
+def table_of(name: str, rows: Any) -> pd.DataFrame:
+    """A row is a list of cells, or a dict whose other keys are left out."""
+    return pd.DataFrame(rows, columns=(STORED | OF_SAMPLES)[name])
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
@@ -42,29 +46,21 @@ def read_csv(path: Path) -> pd.DataFrame:
     return table
 
 
-class Stored:
-    def __init__(self, tables: Mapping[str, pd.DataFrame]) -> None:
-        self._tables = tables
+class Stored(dict[str, pd.DataFrame]):
+    """The tables by name."""
 
     @classmethod
     def read(cls, paths: list[Path]) -> "Stored":
         return cls({path.stem: read_csv(path) for path in paths})
 
-    def __getitem__(self, name: str) -> pd.DataFrame:
-        return self._tables[name]
-
     def of(self, name: str, subject: Subject) -> pd.DataFrame:
-        table = self.chosen if name == "chosen" else self[name]
+        table = self[name]
         rows = table[(table.dataset == subject.dataset) & (table.features == subject.features)]
         return rows[rows.preset == subject.preset] if subject.preset else rows
 
     def about(self, topic: str) -> list[tuple[str, str]]:
         rows = self["about"][self["about"].topic == topic]
         return list(zip(rows["item"], rows.text, strict=True))
-
-    @cached_property
-    def chosen(self) -> pd.DataFrame:
-        return chosen_seeds(self["formulas"])
 
 
 def chosen_seeds(formulas: pd.DataFrame) -> pd.DataFrame:

@@ -8,8 +8,8 @@ import pandas as pd
 from evoweight.evaluation.bootstrap import LEAST_UNITS, LEVEL, Gain, paired_gain
 from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, Result, Search
 from evoweight.evaluation.scores import Scores
-
-_COLUMNS = ["dataset", "features", "preset", "gain", "low", "high", "units", "fallbacks", "verdict"]
+from evoweight.report.stored import table_of
+from evoweight.report.tables.cells import counted
 
 
 def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFrame:
@@ -28,14 +28,13 @@ def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFr
         gain = paired_gain([(baselines[dataset, features, fold], seeds) for fold, seeds in folds.items()])
         fallbacks = fell_back[dataset, features, preset]
         sentence = f"{dataset} ({features}, {preset}): {_sentence(gain, sum(fallbacks), len(fallbacks))}"
-        rows.append(
-            [dataset, features, preset, gain.gain, gain.low, gain.high, gain.units, sum(fallbacks), sentence]
-        )
-    return pd.DataFrame(rows, columns=_COLUMNS)
+        run = {"dataset": dataset, "features": features, "preset": preset}
+        rows.append(run | gain._asdict() | {"fallbacks": sum(fallbacks), "verdict": sentence})
+    return table_of("verdicts", rows)
 
 
 def _sentence(gain: Gain, fallbacks: int, searches: int) -> str:
-    units = f"{gain.units} test {'group' if gain.grouped else 'sample'}{'s' * (gain.units > 1)}"
+    units = counted(gain.units, "test group" if gain.grouped else "test sample")
     evidence = f"{LEVEL:.0%} interval {100 * gain.low:+z.2f} to {100 * gain.high:+z.2f} over {units}"
     if gain.units < LEAST_UNITS:
         answer, evidence = "it is not known whether evolution helped", f"{units}: too few for an interval"
@@ -45,9 +44,7 @@ def _sentence(gain: Gain, fallbacks: int, searches: int) -> str:
         answer = "evolution helped" if gain.low > 0 else "evolution made no clear difference"
     if fallbacks == searches:
         answer = "evolution did not help"
-    note = (
-        f"; {fallbacks} of {searches} searches found nothing better than a standard scheme"
-        if fallbacks
-        else ""
-    )
-    return f"{answer}, with {100 * gain.gain:+z.2f} macro-F1 points against best-standard ({evidence}){note}."
+    verdict = f"{answer}, with {100 * gain.gain:+z.2f} macro-F1 points against best-standard ({evidence})"
+    if fallbacks:
+        verdict += f"; {fallbacks} of {searches} searches found nothing better than a standard scheme"
+    return f"{verdict}."

@@ -24,7 +24,8 @@ def confusion(stored: Stored, subject: Subject, style: Style) -> Figure:
     side = min(width - 0.95 - (3 + max(map(len, names))) * style.letter, 0.34 * size + 0.5)
     is_named = side / size >= 0.8 * style.line
     side = side if is_named else width - 1.3
-    figure = Figure(figsize=(width, side + style.line * (6 + _WORST_LISTED * (not is_named))))
+    lines = 6 if is_named else 6 + _WORST_LISTED
+    figure = Figure(figsize=(width, side + style.line * lines))
     figure.suptitle(title_of(subject, style, width, method_name(rows.method.iloc[0], rows.preset.iloc[0])))
     axes = figure.add_subplot(xlabel="Predicted class", ylabel="True class")
     shares = counts.to_numpy() / np.maximum(counts.sum(axis=1).to_numpy(), 1)[:, None]

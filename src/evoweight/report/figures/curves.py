@@ -17,12 +17,8 @@ def weights(stored: Stored, subject: Subject, style: Style) -> Figure:
     axes, names, greys = _axes(subject, style, 2.3), list[str](), 0
     for (method, preset), rows in stored.of("weights", subject).groupby(["method", "preset"], sort=False):
         if method == EVOLVED:
-            look = {
-                "color": stroke(style, len(names))["color"],
-                "marker": MARKERS[len(names)],
-                "markevery": 0.12,
-            }
-            axes.plot(rows["count"], rows.weight, lw=1.6, ms=3.5, zorder=3, **look)
+            look = stroke(style, len(names)) | {"linestyle": "-", "marker": MARKERS[len(names)]}
+            axes.plot(rows["count"], rows.weight, lw=1.6, ms=3.5, markevery=0.12, zorder=3, **look)
         else:
             axes.plot(rows["count"], rows.weight, lw=0.9, **stroke(style, greys) | {"color": "0.35"})
             greys += 1
@@ -38,8 +34,9 @@ def weights(stored: Stored, subject: Subject, style: Style) -> Figure:
 def roc(stored: Stored, subject: Subject, style: Style) -> Figure:
     """Curves that hug the corner would look alike, so then only that corner is shown."""
     curves = stored.of("roc", subject)
-    side = 0.2 if (curves.true_rate[curves.false_rate > 0.05] > 0.9).all() else 1
-    axes, names = _axes(subject, style, 2.1, "top left corner" * (side < 1)), list[str]()
+    hugs_corner = (curves.true_rate[curves.false_rate > 0.05] > 0.9).all()
+    side, part = (0.2, "top left corner") if hugs_corner else (1, "")
+    axes, names = _axes(subject, style, 2.1, part), list[str]()
     for (method, preset), rows in curves.groupby(["method", "preset"], sort=False):
         axes.plot([0, *rows.false_rate], [0, *rows.true_rate], **stroke(style, len(names)))
         names.append(f"{shortened(method_name(method, preset), 20)}: {rows.auc.iloc[0]:.3f}")

@@ -1,13 +1,8 @@
-"""From a subject to its figure."""
+"""The function that draws each kind of figure from the stored tables, its subject and the style."""
 
-from matplotlib.figure import Figure
-
-from evoweight.report.contents import Subject
 from evoweight.report.figures import confusion, curves, gains, ranks, searches, terminals, tree
-from evoweight.report.settings import Style
-from evoweight.report.stored import Stored
 
-_DRAWINGS = {
+DRAWINGS = {
     "gains": gains.gains,
     "terminals": terminals.terminal_use,
     "ranks": ranks.ensemble_ranks,
@@ -19,7 +14,3 @@ _DRAWINGS = {
     "roc": curves.roc,
     "confusion": confusion.confusion,
 }
-
-
-def draw(stored: Stored, subject: Subject, style: Style) -> Figure:
-    return _DRAWINGS[subject.kind](stored, subject, style)

@@ -11,15 +11,17 @@ from evoweight.evaluation.bootstrap import LEAST_UNITS
 from evoweight.evaluation.results import BEST_STANDARD, EVOLVED
 from evoweight.report.contents import Subject
 from evoweight.report.figures.labels import distinct
+from evoweight.report.figures.style import stroke
 from evoweight.report.settings import Style
 from evoweight.report.stored import RUN, SET, Stored
 
 _HATCHES = ("", "////", "....")
 
 
-def _paler(colour: str) -> tuple[float, ...]:
-    """So that dots and whiskers show on it."""
-    return tuple(0.35 + 0.65 * part for part in to_rgb(colour))
+def _look(style: Style, number: int) -> dict[str, Any]:
+    """A bar is paler than its colour, so that dots and whiskers show on it."""
+    pale = tuple(0.35 + 0.65 * part for part in to_rgb(stroke(style, number)["color"]))
+    return {"facecolor": pale, "hatch": _HATCHES[number], "hatchcolor": "white", "linewidth": 0}
 
 
 def gains(stored: Stored, _: Subject, style: Style) -> Figure:
@@ -27,18 +29,9 @@ def gains(stored: Stored, _: Subject, style: Style) -> Figure:
     scores, verdicts = stored["scores"], stored["verdicts"]
     standard = scores[scores.method == BEST_STANDARD].groupby(SET).macro_f1.mean()
     seeds = scores[scores.method == EVOLVED].groupby([*RUN, "seed"]).macro_f1.mean()
-    sets, presets = (
-        list(dict.fromkeys(zip(verdicts.dataset, verdicts.features, strict=True))),
-        list(verdicts.preset.unique()),
-    )
-    looks: dict[str, Any] = {
-        preset: {
-            "facecolor": _paler(style.colours[at % len(style.colours)]),
-            "hatch": _HATCHES[at],
-            "linewidth": 0,
-        }
-        for at, preset in enumerate(presets)
-    }
+    sets = list(dict.fromkeys(zip(verdicts.dataset, verdicts.features, strict=True)))
+    presets = list(verdicts.preset.unique())
+    looks = {preset: _look(style, number) for number, preset in enumerate(presets)}
     pitch = min(style.line * (0.9 + 0.9 * len(presets)), max(1.05 * style.line, 7.8 / len(sets)))
     figure = Figure(figsize=(style.width(2), 5.5 * style.line + pitch * len(sets)))
     panels = figure.subplots(1, 1 if style.columns == 1 else 2, sharey=True, squeeze=False)[0]
@@ -47,17 +40,10 @@ def gains(stored: Stored, _: Subject, style: Style) -> Figure:
         place = sets.index((row.dataset, row.features)) - 0.4 + thickness * (presets.index(row.preset) + 0.5)
         points = seeds[row.dataset, row.features, row.preset] - baseline
         for axes, scale in zip(panels, (100, 100 / (baseline or np.nan)), strict=False):
-            axes.barh(place, scale * points.mean(), thickness, hatchcolor="white", **looks[row.preset])
+            axes.barh(place, scale * points.mean(), thickness, **looks[row.preset])
             if row.units >= LEAST_UNITS:
-                axes.plot(
-                    [scale * row.low, scale * row.high],
-                    [place] * 2,
-                    "|-",
-                    color="black",
-                    lw=0.6,
-                    ms=3,
-                    mew=0.6,
-                )
+                interval = [scale * row.low, scale * row.high]
+                axes.plot(interval, [place] * 2, "|-", color="black", lw=0.6, ms=3, mew=0.6)
             axes.plot(scale * points, [place] * len(points), "o", ms=2.4, mew=0.5, color="black", mfc="white")
     several = len({features for _, features in sets}) > 1
     names = [f"{dataset}, {features}" if several else dataset for dataset, features in sets]
@@ -69,6 +55,6 @@ def gains(stored: Stored, _: Subject, style: Style) -> Figure:
         axes.set_xlabel(unit)
         axes.tick_params(axis="y", length=0)
         axes.spines.left.set_visible(False)
-    handles = [Patch(hatchcolor="white", **look) for look in looks.values()]
+    handles = [Patch(**look) for look in looks.values()]
     figure.legend(handles, presets, loc="outside upper center", ncols=3)
     return figure

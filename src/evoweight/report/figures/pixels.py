@@ -1,7 +1,7 @@
 """The figures that show pixels, all on one fixed scale of intensity."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import PIL.Image
@@ -16,9 +16,8 @@ _SIDE, _GAP = THUMBNAIL_SIDE + 2, 6
 _TALLEST = 9.0
 
 
-def strips(images: Mapping[str, Iterable[np.ndarray]], style: Style) -> Figure:
+def strips(thumbnails: Mapping[str, Sequence[np.ndarray]], style: Style) -> Figure:
     """Under each name, a few pictures of bytes."""
-    thumbnails = {name: list(map(_thumbnail, pictures)) for name, pictures in images.items()}
     each, width, pitch = max(1, *map(len, thumbnails.values())), style.width(2), _SIDE + _GAP
 
     def inches_high(across: int) -> float:
@@ -39,17 +38,9 @@ def strips(images: Mapping[str, Iterable[np.ndarray]], style: Style) -> Figure:
         left, top = column * each * pitch + _GAP // 2, row * (pitch + title) + title
         axes.text(left, top - 0.22 * title, name, fontsize="small")
         for number, thumbnail in enumerate(pictures):
-            sheet.paste(thumbnail, (left + number * (pitch - _GAP // 2), top))
+            # The frame lets a white image show.
+            framed = ImageOps.expand(PIL.Image.fromarray(thumbnail).convert("RGB"), 1, "grey")
+            sheet.paste(framed, (left + number * (pitch - _GAP // 2), top))
     axes.imshow(sheet, interpolation="none")
     axes.set_axis_off()
     return figure
-
-
-def _thumbnail(pixels: np.ndarray) -> PIL.Image.Image:
-    """With a frame, so that a white image still shows. Small patches keep their square pixels."""
-    picture = PIL.Image.fromarray(pixels).convert("RGB")
-    scale = THUMBNAIL_SIDE / max(picture.size)
-    way = PIL.Image.Resampling.NEAREST if scale > 2 else PIL.Image.Resampling.BICUBIC
-    return ImageOps.expand(
-        picture.resize([max(1, round(scale * side)) for side in picture.size], way), 1, "grey"
-    )

@@ -13,6 +13,7 @@ from evoweight.report.figures.labels import distinct, wrapped
 from evoweight.report.settings import Style
 from evoweight.report.stored import Stored
 from evoweight.report.tables import ensembles, weighting
+from evoweight.report.tables.cells import counted
 
 
 def ensemble_ranks(stored: Stored, _: Subject, style: Style) -> Figure:
@@ -34,7 +35,7 @@ def _diagrams(pools: dict[str, pd.DataFrame], measure: str, alpha: float, style:
     for panel, (title, scores) in zip(panels, pools.items(), strict=True):
         axes = panel.add_subplot(xlabel=f"Mean rank by {measure} (1 is the best)")
         note = _draw(axes, scores, alpha, style)
-        count = f"{len(scores)} data set{'s' * (len(scores) != 1)}"
+        count = counted(len(scores), "data set")
         panel.suptitle(wrapped(f"{title}, {count}: {note}", style, style.width(1) - 0.1, 3))
     return figure
 

@@ -20,9 +20,10 @@ def fitness(stored: Stored, subject: Subject, style: Style) -> Figure:
     def draw(axes: Any, rows: pd.DataFrame, number: int) -> None:
         # A search that stopped early keeps its last fitness.
         curve = rows.pivot(index="generation", columns="fold", values="best_fitness").ffill().mean(axis=1)
-        axes.plot(curve, drawstyle="steps-post", marker="o" * (len(curve) == 1), **stroke(style, number))
+        marker = "o" if len(curve) == 1 else ""
+        axes.plot(curve, drawstyle="steps-post", marker=marker, **stroke(style, number))
 
-    return _by_seed(stored.of("generations", subject), subject, style, draw, ("Generation", "Fitness"))
+    return _by_seed(stored.of("generations", subject), subject, style, draw, "Generation")
 
 
 def size_against_fitness(stored: Stored, subject: Subject, style: Style) -> Figure:
@@ -30,11 +31,11 @@ def size_against_fitness(stored: Stored, subject: Subject, style: Style) -> Figu
         look = {"marker": MARKERS[number % len(MARKERS)], "ms": 3, "mew": 0.7, "mfc": "white", "lw": 0.8}
         axes.plot(rows["size"], rows.fitness, drawstyle="steps-post", **look, **stroke(style, number))
 
-    return _by_seed(of_first_fold(stored.of("fronts", subject)), subject, style, draw, ("Nodes", "Fitness"))
+    return _by_seed(of_first_fold(stored.of("fronts", subject)), subject, style, draw, "Nodes")
 
 
 def _by_seed(
-    table: pd.DataFrame, subject: Subject, style: Style, draw: Callable[..., None], names: tuple[str, str]
+    table: pd.DataFrame, subject: Subject, style: Style, draw: Callable[..., None], xlabel: str
 ) -> Figure:
     """One panel a preset, as their fitnesses are different measures."""
     presets = table.groupby("preset", sort=False)
@@ -44,9 +45,8 @@ def _by_seed(
     for axes, (preset, rows) in zip(figure.subplots(*shape, squeeze=False).flat, presets, strict=True):
         for number, (_, of_seed) in enumerate(rows.groupby("seed", sort=False)):
             draw(axes, of_seed, number)
-        axes.set(
-            xlabel=names[0], ylabel=names[1], title=title_of(subject, style, width / shape[1] - 0.7, preset)
-        )
+        title = title_of(subject, style, width / shape[1] - 0.7, preset)
+        axes.set(xlabel=xlabel, ylabel="Fitness", title=title)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         axes.yaxis.set_major_locator(MaxNLocator(5))
         axes.ticklabel_format(axis="y", useOffset=False)

@@ -8,6 +8,7 @@ from evoweight.evaluation.results import EVOLVED
 from evoweight.report.contents import Subject
 from evoweight.report.settings import Style
 from evoweight.report.stored import Stored
+from evoweight.report.tables.cells import counted
 from evoweight.weighting.formula import nodes_of
 from evoweight.weighting.parser import parse
 from evoweight.weighting.pyramid import RELATIONS
@@ -24,18 +25,17 @@ def terminal_use(stored: Stored, _: Subject, style: Style) -> Figure:
             names = {f"{name} ({alias})": name for alias, name in PAPER_ALIASES.items()}
         else:
             names = {name: name for name in (*TERMINALS, *_MIXING_OPERATORS) if name in uses}
-        title = f"{preset}: {len(texts)} formula{'s' * (len(texts) > 1)}"
+        title = f"{preset}: {counted(len(texts), 'formula')}"
         shares[title] = {shown: 100 * uses[name] / len(texts) for shown, name in names.items()}
-    heights = [style.line * (len(of_preset) + 5) for of_preset in shares.values()]
+    bars = list(map(len, shares.values()))
+    heights = [style.line * (count + 5) for count in bars]
     if len(shares) > 1 and style.columns != 1:
-        figure = Figure(figsize=(style.width(2), max(heights)))
-        panels, least_rows = figure.subplots(1, len(shares)), max(map(len, shares.values()))
+        figure, least_rows = Figure(figsize=(style.width(2), max(heights))), max(bars)
+        figure.subplots(1, len(shares))
     else:
         figure, least_rows = Figure(figsize=(style.width(1), sum(heights))), 0
-        panels = figure.subplots(len(shares), squeeze=False, height_ratios=list(map(len, shares.values())))[
-            :, 0
-        ]
-    for axes, (title, of_preset) in zip(panels, shares.items(), strict=True):
+        figure.subplots(len(shares), height_ratios=bars)
+    for axes, (title, of_preset) in zip(figure.axes, shares.items(), strict=True):
         axes.barh(list(of_preset), list(of_preset.values()), 0.7, color=style.colours[0])
         axes.set(
             xlabel="Formulas that use it, %",

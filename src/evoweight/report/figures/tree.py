@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from evoweight.report.contents import Subject
 from evoweight.report.figures.labels import title_of
 from evoweight.report.settings import Style
-from evoweight.report.stored import Stored
+from evoweight.report.stored import Stored, chosen_seeds
 from evoweight.weighting.formula import Node
 from evoweight.weighting.parser import parse
 
@@ -40,17 +40,16 @@ def tree(stored: Stored, subject: Subject, style: Style) -> Figure:
     def leaf(node: Node) -> _Branch:
         return _Branch(node if isinstance(node, str) else f"{node:g}")
 
-    formulas = parse(stored.of("chosen", subject).formula.iloc[0])
+    formulas = parse(chosen_seeds(stored.of("formulas", subject)).formula.iloc[0])
     parts = [
         formula.fold(leaf, lambda name, below: _Branch(_SIGNS.get(name, name), below)) for formula in formulas
     ]
     root = parts[0] if len(parts) == 1 else _Branch("join", parts)
-    for columns in (1, 2):
-        if (span := _spread(root, lambda branch: style.letter * (len(branch.text) + 2.6))) <= style.width(
-            columns
-        ):
-            return _drawn(root, span, style.width(columns), True, subject, style)
-    depth, shown = int(style.width(2) / (6 * style.letter)) - 1, root
+    span = _spread(root, lambda branch: style.letter * (len(branch.text) + 2.6))
+    for width in (style.width(1), style.width(2)):
+        if span <= width:
+            return _drawn(root, span, width, True, subject, style)
+    depth = int(style.width(2) / (6 * style.letter)) - 1
     while (span := _spread(shown := root.cut(depth), lambda _: 1.3 * style.line)) > _TALLEST:
         depth -= 1
     return _drawn(shown, span, style.width(2), False, subject, style)
@@ -86,7 +85,7 @@ def _drawn(
     axes = figure.add_axes((0, 0, 1, height / (height + top)), xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
     is_cut = any(branch.text.startswith("…") for branch, _ in root.walk())
-    title = title_of(subject, style, width, subject.preset, "… stands for that many nodes" * is_cut)
+    title = title_of(subject, style, width, subject.preset, "… stands for that many nodes" if is_cut else "")
     figure.text(0.5, 1 - 0.04 / (height + top), title, ha="center", va="top")
 
     def point(branch: _Branch, depth: int) -> tuple[float, float]:

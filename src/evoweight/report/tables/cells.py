@@ -34,6 +34,10 @@ def number(value: float, digits: int = 2) -> str:
     return "" if np.isnan(value) else f"{value:.{digits}f}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def with_best(values: Iterable[float], suffixes: Iterable[str] = (), lowest: bool = False) -> list[str]:
     """Values that tie as printed are all bold."""
     texts, after = list(map(number, values)), iter(suffixes)

@@ -3,19 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from evoweight.report.contents import METHOD, SIZES
 from evoweight.report.stored import SET, Stored, method_name
 from evoweight.report.tables.cells import Table, number
-
-_SIZES = ["classes", "samples", "groups", "folds", "train", "test", "terms"]
 
 
 def datasets(stored: Stored) -> Table:
     rows = [
-        [*row[SET], *(str(size or "") for size in row[_SIZES])] for _, row in stored["features"].iterrows()
+        [*row[SET], *(str(size or "") for size in row[SIZES])] for _, row in stored["features"].iterrows()
     ]
-    return Table(
-        "Data sets", "Training and test samples are those of the first fold.", [*SET, *_SIZES], rows, 2
-    )
+    caption = "Training and test samples are those of the first fold."
+    return Table("Data sets", caption, [*SET, *SIZES], rows, 2)
 
 
 def matrix_of(rows: pd.DataFrame) -> pd.DataFrame:
@@ -26,9 +24,7 @@ def matrix_of(rows: pd.DataFrame) -> pd.DataFrame:
 
 def classes(stored: Stored) -> Table:
     rows = []
-    for (*names, method, preset), found in stored["confusions"].groupby(
-        [*SET, "method", "preset"], sort=False
-    ):
+    for (*names, method, preset), found in stored["confusions"].groupby(METHOD, sort=False):
         counts = matrix_of(found)
         sums = zip(counts.index, np.diag(counts), counts.sum(axis=1), counts.sum(axis=0), strict=True)
         for at, (label, hits, actual, claimed) in enumerate(sums, 1):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from evoweight.evaluation import ranks
@@ -77,9 +76,7 @@ def holm_table(stored: Stored) -> Table:
         others = [method for method in aucs if method != control] if control in aucs else []
         tests = [ranks.wilcoxon(aucs[control], aucs[method]) for method in others]
         reachable = ranks.can_reach(ALPHA, len(aucs), len(others))
-        for method, test, p in zip(
-            others, tests, ranks.holm([t.p for t in tests]) if tests else (), strict=True
-        ):
+        for method, test, p in zip(others, tests, ranks.holm([t.p for t in tests]), strict=True):
             figures = (number(value, 4) for value in ((aucs[control] - aucs[method]).mean(), test.p, p))
             rows.append(
                 [*key, control, method, str(len(aucs)), *figures, _outcome(test._replace(p=p), reachable)]
@@ -95,8 +92,6 @@ def fusion_table(stored: Stored) -> Table:
     for dataset, of_set in leading.groupby("dataset", sort=False):
         if FUSED in set(of_set.method):
             f1s = 100 * of_set.groupby(["features", "preset", "method"], sort=False).macro_f1.mean()
-            rows += [
-                [dataset, *key, cell] for key, cell in zip(f1s.index, with_best(np.array(f1s)), strict=True)
-            ]
+            rows += [[dataset, *key, cell] for key, cell in zip(f1s.index, with_best(f1s), strict=True)]
     caption = "Test macro-F1, %, of one SVM on all features of a data set, beside its parts."
     return Table("Fusion", caption, [*RUN, "method", "macro-F1"], rows, 4)

@@ -60,14 +60,16 @@ def floats(name: str, table: Table) -> str:
         cut = [[row[at] for at in columns] for row in table.rows]
         for rows in _row_groups([row for row in cut if any(row[table.keys :])] or cut):
             caption = f"{table.title}, continued." if pieces else f"{table.title}. {table.caption}"
-            label = f"tab:{name.replace('_', '-')}" + f"-{len(pieces) + 1}" * bool(pieces)
-            body = _tabular([table.header[at] for at in columns], rows, table.keys)
-            start = [
+            label = f"tab:{name}-{len(pieces) + 1}" if pieces else f"tab:{name}"
+            lines = [
                 r"\begin{table*}",
                 r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
                 rf"\caption{{{escape(caption)}}}",
+                rf"\label{{{label.replace('_', '-')}}}\smallskip",
+                *_tabular([table.header[at] for at in columns], rows, table.keys),
+                r"\end{table*}",
             ]
-            pieces.append("\n".join([*start, rf"\label{{{label}}}\smallskip", *body, r"\end{table*}"]))
+            pieces.append("\n".join(lines))
     return _with_macros("\n\n".join(pieces))
 
 
@@ -87,7 +89,7 @@ def document(names: Iterable[str]) -> str:
 
 
 def _with_macros(text: str) -> str:
-    return f"{_NON_LATIN}\n" * (r"\nonlatin" in text) + f"{text}\n"
+    return f"{_NON_LATIN}\n{text}\n" if r"\nonlatin" in text else f"{text}\n"
 
 
 def _letters(text: str) -> int:
@@ -145,14 +147,13 @@ def _tabular(header: Sequence[str], rows: list[list[str]], keys: int) -> list[st
         sides[-1] = rf"p{{{max(0.3, 0.97 - used / _LETTERS_A_LINE):.2f}\linewidth}}"
 
     def line(cells: Sequence[str], edge: str) -> str:
-        return (
-            " & ".join(_cell(*parts, edge) for parts in zip(cells, widths, sides, strict=True))
-            + r" \tabularnewline"
-        )
+        texts = (_cell(*parts, edge) for parts in zip(cells, widths, sides, strict=True))
+        return " & ".join(texts) + r" \tabularnewline"
 
-    body = [line(row, "t") + r" \addlinespace" * (has_maths and row is not rows[-1]) for row in rows]
+    between_rows = " \\addlinespace\n" if has_maths else "\n"
+    body = between_rows.join(line(row, "t") for row in rows)
     top = [rf"\begin{{tabular}}{{{''.join(sides)}}}", r"\toprule", line(header, "b"), r"\midrule"]
-    return [*top, *body, r"\bottomrule", r"\end{tabular}"]
+    return [*top, body, r"\bottomrule", r"\end{tabular}"]
 
 
 def _cell(cell: str, width: int, side: str, edge: str) -> str:

@@ -80,10 +80,8 @@ def typeset(formula: str, notation: dict[str, str]) -> list[str]:
         elif name in ("*", "/"):
             text, binds = put(name, within(first, _PRODUCT), within(last, _POWER)), _PRODUCT
         elif name in ("^", "square"):
-            text, binds = (
-                put("^", within(first, _ATOM), last.text if name == "^" else put("number", "2")),
-                _POWER,
-            )
+            exponent = last.text if name == "^" else put("number", "2")
+            text, binds = put("^", within(first, _ATOM), exponent), _POWER
         elif name == "neg":
             text, binds = put(name, within(first, _PRODUCT)), _SUM
         elif name == "sqrt" and is_small:
@@ -91,10 +89,8 @@ def typeset(formula: str, notation: dict[str, str]) -> list[str]:
         elif name in ("abs", "log2"):
             text, binds = put(name, first.text), _POWER
         else:
-            text, binds = (
-                put("call", name, put(",", first.text, last.text) if parts[1:] else first.text),
-                _POWER,
-            )
+            arguments = put(",", first.text, last.text) if parts[1:] else first.text
+            text, binds = put("call", name, arguments), _POWER
         return _Set(text, binds, nodes, stacked)
 
     return [part.fold(leaf, combine).text for part in parse(formula)]

@@ -32,13 +32,11 @@ def tables_of(stored: Stored) -> dict[str, Table]:
     }
 
 
-def summary(
-    stored: Stored, tables: dict[str, Table], warnings: list[tuple[str, str]], notes: list[str]
-) -> str:
+def summary(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
     sections = [part for name in ("comparison", "ensemble_auc") for part in _on_its_side(tables[name])]
     if (fusion := tables["fusion"]).rows:
         sections += [tabulate(fusion.rows, fusion.header, disable_numparse=True), fusion.caption]
-    sections += ["\n".join(f"warning ({dataset}): {text}" for dataset, text in warnings)]
+    sections += ["\n".join(f"warning ({name}): {text}" for name, text in stored["warnings"].to_numpy())]
     sections += ["\n".join(stored["verdicts"].verdict), *unfinished(stored), *notes]
     return "\n\n".join(filter(None, sections)) + "\n"
 

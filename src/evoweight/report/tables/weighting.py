@@ -5,7 +5,7 @@ import pandas as pd
 
 from evoweight.evaluation import ranks
 from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, KEY_COLUMNS
-from evoweight.report.stored import RUN, SET, Stored, method_name, of_first_fold
+from evoweight.report.stored import RUN, SET, Stored, chosen_seeds, method_name, of_first_fold
 from evoweight.report.tables.cells import Maths, Table, number, with_best
 from evoweight.weighting.operators import PROTECTION_NOTE
 
@@ -40,20 +40,14 @@ def comparison(stored: Stored) -> Table:
         return Table("Weighting methods", caption, SET, [], 2)
     means, deviations, whole = _wide(by_seed, "mean"), _wide(by_seed, "std"), by_dataset(stored["scores"])
     rows = [
-        [*key, *with_best(line, (f" ± {d:.2f}" * (not np.isnan(d)) for d in deviations.loc[key]))]
+        [*key, *with_best(line, ("" if np.isnan(d) else f" ± {d:.2f}" for d in deviations.loc[key]))]
         for key, line in means.iterrows()
     ]
     if len(whole) > 1:
         rows.append(["mean of data sets", "", *with_best(whole.mean(skipna=False))])
     marks, note = _wilcoxon_marks(whole)
-    return Table(
-        "Weighting methods",
-        f"{caption} {note}".strip(),
-        [*SET, *(m + marks.get(m, "") for m in means)],
-        rows,
-        2,
-        may_turn=True,
-    )
+    header = [*SET, *(method + marks.get(method, "") for method in means)]
+    return Table("Weighting methods", f"{caption} {note}".strip(), header, rows, 2, may_turn=True)
 
 
 def _wilcoxon_marks(f1s: pd.DataFrame) -> tuple[dict[str, str], str]:
@@ -74,8 +68,9 @@ def _wilcoxon_marks(f1s: pd.DataFrame) -> tuple[dict[str, str], str]:
         f"* is worse, and ! better, than {control} by Wilcoxon's signed-rank test over {len(f1s)} data sets "
         f"at {ALPHA}, not corrected for multiple tests."
     )
-    untested = [method for method in pairs if method not in tests]
-    return marks, note + f" {too_few}, so these are untested: {', '.join(untested)}." * bool(untested)
+    if untested := [method for method in pairs if method not in tests]:
+        note += f" {too_few}, so these are untested: {', '.join(untested)}."
+    return marks, note
 
 
 def chosen_formulas(stored: Stored) -> Table:
@@ -83,30 +78,19 @@ def chosen_formulas(stored: Stored) -> Table:
         "For each data set, the formula of the seed that validated best on the first fold's training rows. "
         f"The outputs of several formulas are joined. {PROTECTION_NOTE}"
     )
-    rows = [
-        [r.dataset, r.features, r.preset, Maths(r.formula)] for r in of_first_fold(stored.chosen).itertuples()
-    ]
+    chosen = of_first_fold(chosen_seeds(stored["formulas"]))
+    rows = [[r.dataset, r.features, r.preset, Maths(r.formula)] for r in chosen.itertuples()]
     return Table("Chosen formulas", caption, [*RUN, "formula"], rows, 3)
 
 
 def evolved(stored: Stored) -> Table:
-    found = (
-        stored["searches"].merge(stored["formulas"], on=KEY_COLUMNS).merge(stored["scores"], on=KEY_COLUMNS)
-    )
+    found = stored["searches"].merge(stored["formulas"], on=KEY_COLUMNS)
+    names = [*RUN, "fold", "seed"]
     rows = [
-        [
-            r.dataset,
-            r.features,
-            r.preset,
-            r.fold,
-            r.seed,
-            number(r.fitness, 4),
-            number(r.macro_f1, 4),
-            Maths(r.formula),
-        ]
-        for r in found.itertuples()
+        [*row[names], number(row.fitness, 4), number(row.macro_f1, 4), Maths(row.formula)]
+        for _, row in found.merge(stored["scores"], on=KEY_COLUMNS).iterrows()
     ]
-    header = [*RUN, "fold", "seed", "fitness", "macro_f1", "formula"]
+    header = [*names, "fitness", "macro_f1", "formula"]
     return Table("Every seed's formula", f"macro_f1 is of the test rows. {PROTECTION_NOTE}", header, rows, 7)
 
 
@@ -119,7 +103,7 @@ def transfer(stored: Stored) -> Table:
     moved, scores = stored["transfers"], stored["scores"]
     if moved.empty:
         return Table("Transfer", caption, ["formula of", "preset"], [], 2)
-    own = stored.chosen.merge(scores, on=KEY_COLUMNS)
+    own = chosen_seeds(stored["formulas"]).merge(scores, on=KEY_COLUMNS)
     standard = scores[scores.method == BEST_STANDARD].assign(source=BEST_STANDARD, source_features="")
     found = pd.concat([moved, own.assign(source=own.dataset, source_features=own.features), standard])
     f1s = 100 * found.groupby(["preset", "source", "source_features", *SET], sort=False).macro_f1.mean()

@@ -9,11 +9,11 @@ from pathlib import Path
 import pandas as pd
 
 from evoweight.report.contents import PIXEL_FIGURES, Subject, figures_of
-from evoweight.report.figures.drawing import draw
+from evoweight.report.figures.drawing import DRAWINGS
 from evoweight.report.figures.pixels import strips
 from evoweight.report.figures.style import save, styled
 from evoweight.report.page import page
-from evoweight.report.privacy import without_names
+from evoweight.report.privacy import anonymous
 from evoweight.report.settings import ReportSettings, Style
 from evoweight.report.stored import Stored, csv_text
 from evoweight.report.tables import latex, markdown
@@ -31,49 +31,48 @@ _HIDDEN = "Sample names, group ids and the figures that show pixels are left out
 
 def main(job: Job, figures: dict[str, Subject], style: ReportSettings, from_tables: bool, texts: str) -> None:
     """`texts` is the digest of the page's texts, which only makes an edit of them count as a change."""
-    for kind in PIXEL_FIGURES if style.hide_samples else ():
-        shutil.rmtree(job.output.with_name("figures") / kind, ignore_errors=True)
+    stored, notes = Stored.read(job.inputs["tables"]), [_WITHOUT_DATA] if from_tables else []
+    if style.hide_samples:
+        notes.append(_HIDDEN)
+        stored["warnings"] = anonymous(stored["warnings"])
+        for kind in PIXEL_FIGURES:
+            shutil.rmtree(job.output.with_name("figures") / kind, ignore_errors=True)
+    stored["warnings"] = stored["warnings"].drop_duplicates()
     processes = min(job.threads, 1 + len(figures) // _FIGURES_THAT_EARN_A_PROCESS)
     shares = (dict(list(figures.items())[at::processes]) for at in range(processes))
     # Matplotlib is not safe in threads. Forked processes need not import it again.
     with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
-        list(pool.map(partial(_draw, job, style), shares))
+        list(pool.map(partial(_draw, job, stored, style), shares))
     shown = {
         subject: job.outputs[stem][0] for stem, subject in figures.items() if job.outputs[stem][0].exists()
     }
-    notes = [note for note, holds in ((_WITHOUT_DATA, from_tables), (_HIDDEN, style.hide_samples)) if holds]
-    _publish(job, shown, notes, style.hide_samples)
+    _publish(job, stored, shown, notes)
     REPORT.write_json(job.output, job.provenance() | {"warnings": []}, {})
 
 
-def _draw(job: Job, style: Style, figures: dict[str, Subject]) -> None:
+def _draw(job: Job, stored: Stored, style: Style, figures: dict[str, Subject]) -> None:
     """In a partial report, a figure whose results are missing is passed over."""
-    stored = Stored.read(job.inputs["tables"])
     possible = set(figures_of(stored["scores"].to_dict("records")))
-    pictures = {
-        tuple(read_provenance(file)["settings"]["key"].values()): file for file in job.inputs["pictures"]
-    }
+    keys = {file: read_provenance(file)["settings"]["key"] for file in job.inputs["pictures"]}
+    pictures = {Subject(kind, **key): file for file, key in keys.items() for kind in PIXEL_FIGURES}
     with styled(style):
         for stem, subject in figures.items():
-            if subject.kind in PIXEL_FIGURES and (file := pictures.get((subject.dataset, subject.features))):
+            if file := pictures.get(subject):
                 found = {row["title"]: row["pictures"] for row in EXPLANATION.read_state(file, subject.kind)}
                 save(strips(found or {"No word favours a class": []}, style), job.outputs[stem])
             elif subject in possible and (subject.kind != "weights" or len(stored.of("weights", subject))):
-                save(draw(stored, subject, style), job.outputs[stem])
+                save(DRAWINGS[subject.kind](stored, subject, style), job.outputs[stem])
 
 
-def _publish(job: Job, figures: dict[Subject, Path], notes: list[str], hide_samples: bool) -> None:
-    stored = Stored.read(job.inputs["tables"])
+def _publish(job: Job, stored: Stored, figures: dict[Subject, Path], notes: list[str]) -> None:
     tables, ((_, methods),) = tables_of(stored), stored.about("methods")
     texts = {"methods.md": markdown.escape(methods) + "\n", "methods.tex": latex.paragraph(methods)}
     for name, table in tables.items():
         texts[f"{name}.csv"] = csv_text(pd.DataFrame(table.rows, columns=table.header))
         texts[f"{name}.md"], texts[f"{name}.tex"] = markdown.table_text(table), latex.floats(name, table)
-    shown = without_names if hide_samples else str
-    warnings = list(dict.fromkeys((dataset, shown(text)) for dataset, text in stored["warnings"].to_numpy()))
     texts["all.tex"] = latex.document(["methods", *tables])
-    texts["report.html"] = page(stored, tables, figures, warnings, notes)
-    texts["summary.txt"] = summary(stored, tables, warnings, notes)
+    texts["report.html"] = page(stored, tables, figures, notes)
+    texts["summary.txt"] = summary(stored, tables, notes)
     for file in job.output_files:
         if file.name in texts:
             write_text(file, texts[file.name])

@@ -9,7 +9,8 @@ from evoweight.evaluation.scores import read_scores
 from evoweight.report import records
 from evoweight.report.gaps import Gaps
 from evoweight.report.privacy import anonymous
-from evoweight.report.stored import write_csv
+from evoweight.report.stored import table_of, write_csv
+from evoweight.report.verdicts import verdicts
 from evoweight.support.errors import InputError
 from evoweight.support.formats import EXPLANATION, FORMULA, REPORT
 from evoweight.support.storage import read_provenance
@@ -41,13 +42,15 @@ def main(job: Job, facts: dict[str, Any], hide_samples: bool, missing: Sequence[
         curve for file in job.inputs["explanations"] for curve in EXPLANATION.read_state(file, "curves")
     )
     tables = records.of_results(results, searches) | {
+        "verdicts": verdicts(results, searches),
         "weights": records.weights(curves),
-        "transfers": records.transfers(results_in(job.inputs["transfers"])),
-        "features": records.features(facts["sets"]),
-        "warnings": records.warnings([*gaps.notes, *warnings]),
+        "transfers": records.scores(results_in(job.inputs["transfers"])),
+        "features": facts["sets"],
+        "warnings": list(dict.fromkeys([*gaps.notes, *warnings])),
         "about": records.about(facts, [made[file] for file in (*scores, *formulas)], gaps.notes),
     }
-    for name, table in tables.items():
+    for name, rows in tables.items():
+        table = table_of(name, rows)
         write_csv(job.outputs[name][0], anonymous(table) if hide_samples else table)
     # warnings.csv has the warnings, and keeps names out of them if asked to.
     REPORT.write_json(job.output, job.provenance() | {"warnings": [], "settings": {}}, {})
