@@ -27,7 +27,7 @@ def _seconds(folder: Path, snakefile: Path) -> tuple[float, str]:
         "-m",
         "snakemake",
         "-s",
-        snakefile,
+        str(snakefile),
         "--cores",
         "32",
         "--configfile",

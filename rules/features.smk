@@ -47,7 +47,7 @@ rule sample_descriptors:
 rule learn_vocabulary:
     """Learn the encoder from a fold's training rows."""
     input:
-        descriptors=study.all_descriptors,
+        unpack(study.all_descriptors),
     output:
         vocabulary=paths.VOCABULARY,
     log:

@@ -73,6 +73,13 @@ def test_a_failed_seed_gives_a_partial_report(study):
     assert planned_rules(study) >= {"search_formula", "tabulate", "figures"}
 
 
+def test_a_failure_before_any_result_is_not_taken_for_bad_input(tmp_path):
+    write_study(tmp_path)
+    (tmp_path / "logs/sample_descriptors/tiny/phow/descriptors-0.log").mkdir(parents=True)
+    result = snakemake(tmp_path, "--keep-going", config=TINY)
+    assert (result.returncode, "no result has finished" in result.stdout) == (1, True)
+
+
 @pytest.mark.slow
 def test_twenty_kills_at_random_moments(unbroken, tmp_path):
     write_study(tmp_path)

@@ -1,9 +1,11 @@
 """No method learns from test rows: not from their labels, and not from their values."""
 
+import re
+
 import h5py
 import numpy as np
 import pandas as pd
-from commands import snakemake, table
+from commands import SNAKEFILE, snakemake, table
 from examples import TEXTURES
 from PIL import Image
 from sklearn.datasets import load_wine
@@ -11,7 +13,6 @@ from studies import FEATURES, SCORES, SEARCH, write_study
 
 from evoweight.evaluation.scores import read_scores
 from evoweight.methods.members.settings import METHODS
-from evoweight.methods.method import Method
 from evoweight.support.storage import read_provenance
 
 SIZES = {"subspaces": 2, "epochs": 5, "trees": 5, "components": 6, "net_rounds": 2, "tree_rounds": 2}
@@ -38,6 +39,11 @@ def describe(self, pixels):
 
 Deep.needs, Deep.describe = (), describe
 """
+METHOD_KINDS = {
+    kind
+    for file in (SNAKEFILE.parent / "src/evoweight/methods").glob("*.py")
+    for kind in re.findall(r'kind: Literal\["(\w+)"\]', file.read_text())
+}
 OTHER_LABEL = dict(zip(TEXTURES, ("grass", "a new class", "brick"), strict=True))
 
 
@@ -86,15 +92,9 @@ def test_no_method_learns_from_test_rows(tmp_path, monkeypatch):
             np.testing.assert_equal(first.held, second.held, err_msg=str(file))
             rows = [row for row in range(12) if row % 4 != 3]
             np.testing.assert_allclose(first.scores[rows], second.scores[rows], atol=1e-9, err_msg=str(file))
-    assert kinds == {method.model_fields["kind"].default for method in every_method()}
+    assert kinds == METHOD_KINDS
     assert set(table(clean, "scores").method) >= {*METHODS, "evolved", "fused", "pooled-svm", "1-nn"}
     for name in ("formulas", "generations", "fronts"):
         pd.testing.assert_frame_equal(table(clean, name), table(changed, name))
     assert table(changed, "scores").macro_f1.max() < 0.5 < table(clean, "scores").macro_f1.median()
     assert "no training sample of class a new class" in " ".join(table(changed, "warnings").warning)
-
-
-def every_method():
-    import evoweight.workflow.runs  # noqa: F401  It imports them all.
-
-    return Method.__subclasses__()

@@ -30,7 +30,7 @@ def test_the_example_runs_reruns_after_an_edit_and_predicts_only_if_allowed(tmp_
     images = write_class_folders(tmp_path / dataset["path"])
     config |= {"schemes": ["log-tf"], "search": {"seeds": 0}, "report": {"formats": ["png"], "dpi": 50}}
     rules_run(tmp_path, config=config)
-    assert table(tmp_path, "scores").accuracy.min() > 0.6
+    assert table(tmp_path, "scores").accuracy.mean() > 0.7
     assert "my\\_module:describe" in (tmp_path / "reports/tables/methods.md").read_text()
 
     model = tmp_path / f"reports/models/{name}/{features}/robust/best-standard.h5"

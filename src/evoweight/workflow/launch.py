@@ -69,7 +69,8 @@ def report_what_finished(unfinished: Sequence[Job]) -> None:
             old.unlink(missing_ok=True)
         command = [sys.executable, "-m", "evoweight.workflow.stages", job.stage, "--log", job.log]
         if subprocess.run(command, check=False).returncode:
-            return
+            # Too little has finished. That is no fault of the input, so it must not set the exit status.
+            return paths.job_file(job.log).with_suffix(".error").unlink(missing_ok=True)
 
 
 def stop_on_input_errors() -> None:

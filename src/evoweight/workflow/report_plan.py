@@ -7,7 +7,7 @@ from typing import Any
 import xxhash
 
 from evoweight.descriptors.pixels import PixelDescriptor
-from evoweight.evaluation.results import Key
+from evoweight.evaluation.results import FUSED, Key
 from evoweight.methods.weighted import Weighted
 from evoweight.report.contents import CAPTIONS, PAGE_TEMPLATE, STORED, Subject, figures_of
 from evoweight.support.cost import Cost
@@ -45,11 +45,13 @@ def _stored_keys(folder: str) -> list[Key]:
 class ReportPlan:
     def __init__(self, study: Study, runs: Runs) -> None:
         self._study, self._runs, self._config = study, runs, study.config
-        self._scores = [*runs.baselines(), *runs.fusions(), *runs.searches(), *runs.ensembles()]
+        self._scores = [*runs.baselines(), *runs.searches(), *runs.fusions(), *runs.ensembles()]
         self._pictured = [found for found in study.sets if found.dataset.survey.kind == "images"]
         self._shown = [] if self._config.report.hide_samples else self._pictured
         stored = self._config.tables
         self._keys = _stored_keys(stored) if stored else list(map(runs.key_of, self._scores))
+        # On the page, a fusion comes after its parts.
+        self._keys.sort(key=lambda key: not stored and key["method"] == FUSED)
 
     def needs_no_further_search(self) -> bool:
         """Whether the ensembles have waited for every search that the report shows."""

@@ -63,8 +63,8 @@ class Study:
     def training_samples(self, w: Wildcards) -> Samples:
         return self.dataset(w).samples(self.splits(w).rows(w["fold"], "train").samples.tolist())
 
-    def all_descriptors(self, w: Wildcards) -> list[str]:
-        return self.set_of(w).shard_files(paths.DESCRIPTORS)
+    def all_descriptors(self, w: Wildcards) -> Inputs:
+        return {"descriptors": self.set_of(w).shard_files(paths.DESCRIPTORS)}
 
     def counting_inputs(self, w: Wildcards) -> Inputs:
         """Costly descriptors are read, and the others are computed again."""
