@@ -32,7 +32,8 @@ class MemoryWatch(threading.Thread):
                     environment, status = process.environ(), Path(f"/proc/{process.pid}/status").read_text()
                     job = environment["SLURM_JOB_ID"]
                     now[job] += int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
-                    self.asked[job] = int(environment["SLURM_MEM_PER_NODE"])
+                    if "SLURM_MEM_PER_NODE" in environment:
+                        self.asked[job] = int(environment["SLURM_MEM_PER_NODE"])
                     self.stages[job] = re.search(r"workflow\.stages (\w+)", " ".join(process.cmdline()))[1]
             self.used |= now
 
