@@ -18,10 +18,11 @@ _ROOT = Path(__file__).parents[1]
 _MOST_TIME = 1.05
 _COMPARED = ("scores", "predictions", "formulas")
 _TABLE = ("--ensembles", "--set", "columns.label=last")
-# Further seeds would repeat the same jobs.
+# Further seeds and folds would repeat the same jobs.
+_BY_SCALE = ("--set", r"group_pattern=scale_(\d+)", "--set", "split.folds=2")
 _STUDIES = {
     "demo": ("photo-tiles",),
-    "kth_tips": ("{data}/kth_tips", "--seeds", "1", "--set", r"group_pattern=scale_(\d+)"),
+    "kth_tips": ("{data}/kth_tips", "--seeds", "1", *_BY_SCALE),
     "skeletons": ("{data}/msr_daily_skeletons", "--seeds", "1"),
     "haberman": ("{data}/uci/haberman.data", *_TABLE),
     "heart": ("{data}/uci/heart.dat", *_TABLE),

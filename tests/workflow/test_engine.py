@@ -96,7 +96,8 @@ def test_a_queued_job_needs_neither_the_plan_nor_the_config_nor_the_data(study):
     (folder,) = (study / RUNS).iterdir()
     (study / "study.yaml").write_text("half: [edited")
     (study / "my images").rename(study / "elsewhere")
-    probe = "import atexit, sys\natexit.register(lambda: print('heavy', {'pydantic', 'h5py'} & set(sys.modules)))\n"
+    heavy = {"evoweight.workflow.config", "h5py"}
+    probe = f"import atexit, sys\natexit.register(lambda: print('heavy', {heavy} & set(sys.modules)))\n"
     command = [*SNAKEMAKE, target, *with_their_rules(study, probe), "--configfile", folder / "config-0.yaml"]
     result = subprocess.run(
         [*command, "--mode=remote", "--no-hooks", "--nolock", "-f", "--allowed-rules", "search_formula"],
