@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import psutil
+import snakemake.api  # noqa: F401  The modules below import each other, and load only after this one.
 from snakemake.dag import DAG
 from snakemake.jobs import Job as SnakemakeJob
 
