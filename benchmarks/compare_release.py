@@ -19,7 +19,7 @@ _MOST_TIME = 1.05
 _COMPARED = ("scores", "predictions", "formulas")
 _TABLE = ("--ensembles", "--set", "columns.label=last")
 # Further seeds and folds would repeat the same jobs.
-_BY_SCALE = ("--set", r"group_pattern=scale_(\d+)", "--set", "split.folds=2")
+_BY_SCALE = ("--set", r"group_pattern=scale_(\d+)", "--set", "split.train_fraction=0.7")
 _STUDIES = {
     "demo": ("photo-tiles",),
     "kth_tips": ("{data}/kth_tips", "--seeds", "1", *_BY_SCALE),

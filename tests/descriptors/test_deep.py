@@ -28,7 +28,7 @@ def test_tokens_equal_those_of_the_networks_own_preprocessing():
     output = transformers.AutoModel.from_pretrained(name).requires_grad_(False)(**given)
     found = Deep().extract(IMAGE)
     np.testing.assert_allclose(found.vectors, unit(output.last_hidden_state[0, 1:].numpy()), atol=1e-3)
-    np.testing.assert_allclose(found.whole, unit(output.pooler_output.numpy()), atol=1e-4)
+    np.testing.assert_allclose(found.whole, unit(output.pooler_output[0].numpy()), atol=1e-4)
     assert found.positions[1].tolist() == [1.5 / 16, 0.5 / 16]
 
 
@@ -45,7 +45,7 @@ def test_a_feature_map_equals_timms():
     np.testing.assert_allclose(
         found.vectors[9], unit(network.forward_features(given)[0, :, 1, 2].numpy()), atol=1e-3
     )
-    np.testing.assert_allclose(found.whole, unit(network(given).numpy()), atol=1e-4)
+    np.testing.assert_allclose(found.whole, unit(network(given)[0].numpy()), atol=1e-4)
 
 
 def test_a_network_in_a_folder_from_images_to_predictions(tmp_path):
