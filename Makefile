@@ -49,7 +49,7 @@ benchmark: $(INSTALLED)
 compare-release: $(INSTALLED)
 	$(BIN)/python -m benchmarks.compare_release $(ARGS)
 
-# Needs Graphviz. The graph is of the demo, with the rules that only other studies use left out.
+# Needs Graphviz. The graph is of the demo.
 docs: $(INSTALLED)
 	$(BIN)/snakemake --rulegraph | sed 's/, color = "[^"]*"//' | dot -Tsvg -Grankdir=LR -Granksep=0.2 > docs/dag.svg
 	$(BIN)/snakemake reports/figures/gains.svg --cores $(CORES) --config tables=docs/study
