@@ -3,11 +3,11 @@
 import argparse
 import json
 import os
-import resource
 import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pandas as pd
@@ -39,12 +39,13 @@ for module in pkgutil.walk_packages(evoweight.__path__, "evoweight."):
 def _python(source: Path, *arguments: str | Path) -> float:
     """Runs Python with that code, and returns the CPU seconds of all the processes that it started."""
     environment = os.environ | {"PYTHONPATH": str(source / "src"), "PYTHONDONTWRITEBYTECODE": ""}
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    result = subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, text=True)
-    if result.returncode:
-        sys.exit(f"{result.stderr[-3000:]}\nfailed with the code in {source}")
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen([sys.executable, *arguments], env=environment, stdout=log, stderr=log)
+        _, process.returncode, used = os.wait4(process.pid, 0)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"{log.read()[-3000:]}\nfailed with the code in {source}")
+    return used.ru_utime + used.ru_stime
 
 
 def _build_release(folder: Path) -> Path:
@@ -62,7 +63,8 @@ def _run(source: Path, study: tuple[str, ...], folder: Path, data: Path) -> floa
         shutil.rmtree(folder, ignore_errors=True)
         arguments = [word.replace("{data}", str(data)) for word in study]
         command = Path(sys.executable).with_name("evoweight")
-        timing.write_text(json.dumps(_python(source, command, "run", *arguments, "--out", folder)))
+        arguments += ["--out", str(folder), "--cores", "1"]
+        timing.write_text(json.dumps(_python(source, command, "run", *arguments)))
     return json.loads(timing.read_text())
 
 
@@ -95,7 +97,10 @@ def main() -> int:
     rows, passed = [], True
     for name in arguments.names or _STUDIES:
         print(f"running {name}", flush=True)
-        then, now = (_run(code, _STUDIES[name], out / side / name, data) for side, code in sources.items())
+        # Side by side, since a virtual machine's speed drifts by a tenth from one minute to the next.
+        with ThreadPoolExecutor(2) as pool:
+            runs = [pool.submit(_run, sources[s], _STUDIES[name], out / s / name, data) for s in sources]
+        then, now = (run.result() for run in runs)
         differing = _differing(*(out / side / name for side in sources))
         passed &= not differing and now <= _MOST_TIME * then
         rows.append([name, f"NO: {', '.join(differing)}" if differing else "yes", then, now, now / then])
