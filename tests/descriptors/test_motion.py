@@ -115,4 +115,5 @@ def peak_bytes(describe, length):
     ],
 )
 def test_memory_does_not_grow_with_a_videos_length(describe):
-    assert peak_bytes(describe, 2400) < 1.2 * peak_bytes(describe, 600)
+    # Python's own caches move the peak by some 100 kB.
+    assert peak_bytes(describe, 2400) < 1.2 * peak_bytes(describe, 600) + 200_000

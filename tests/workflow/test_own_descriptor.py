@@ -29,6 +29,7 @@ def test_the_example_runs_reruns_after_an_edit_and_predicts_only_if_allowed(tmp_
     (features,) = dataset["features"]
     images = write_class_folders(tmp_path / dataset["path"])
     config |= {"schemes": ["log-tf"], "search": {"seeds": 0}, "report": {"formats": ["png"], "dpi": 50}}
+    dataset["split"] = {"train_fraction": 0.7}
     rules_run(tmp_path, config=config)
     assert table(tmp_path, "scores").accuracy.mean() > 0.7
     assert "my\\_module:describe" in (tmp_path / "reports/tables/methods.md").read_text()
