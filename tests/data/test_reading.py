@@ -176,3 +176,22 @@ def test_any_bytes_are_read_or_refused_with_a_message(tmp_path_factory, content)
         assert "bytes.csv" in str(error)
     else:
         assert dataset.samples or dataset.problems
+
+
+def test_masks_in_a_sheet(tmp_path):
+    for name in ("a.png", "b.png", "m1.png", "m2.png"):
+        (tmp_path / name).touch()
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text("Path;Label;MASK \na.png;x;m1.png\na.png;y;m2.png\nb.png;x;\nb.png;y;m3.png\n")
+    found, _ = read_data(sheet, DataSettings(path=str(sheet)))
+    assert [sample.name for sample in found.samples] == ["a.png[m1.png]", "a.png[m2.png]", "b.png"]
+    assert [sample.source.mask for sample in found.samples] == [
+        tmp_path / "m1.png",
+        tmp_path / "m2.png",
+        None,
+    ]
+    assert found.problems == (f"{sheet}, row 5: no such mask: m3.png",)
+    assert "no mask, which may betray a class: b.png" in " ".join(found.warnings)
+    sheet.write_text("path,label,mask\na.png,x,worn\nb.png,y,\n")
+    found, _ = read_data(sheet, DataSettings(path=str(sheet)))
+    assert (found.problems, [sample.source.mask for sample in found.samples]) == ((), [None, None])

@@ -33,7 +33,7 @@ def inspect_samples(
         if memo and (stored := MEMO.read_json(memo))["recipe"] == recipe:
             remembered = {key: Seen(*found) for key, found in stored["findings"].items()}
     stamp_of, digest_of = cache(_stamp), cache(lambda path: content_digest(*_files(path)))
-    keys = [f"{sample} {stamp_of(sample.path)}" for sample in samples]
+    keys = [f"{s} {stamp_of(s.path)}" + (f" {stamp_of(s.mask)}" if s.mask else "") for s in samples]
     new = {key: sample for key, sample in zip(keys, samples, strict=True) if key not in remembered}
     if len(new) >= _SLOW_FILES:
         print(f"Checking {len(new)} samples.", file=sys.stderr)
@@ -41,8 +41,9 @@ def inspect_samples(
     def inspect(sample: Excerpt) -> Seen:
         try:
             digest = digest_of(sample.path) + (f"-{sample.start}-{sample.end}" if sample.end else "")
+            digest += f"-{digest_of(sample.mask)}" if sample.mask else ""
         except OSError as error:
-            return Seen(problem=f"{sample.path}: cannot be read ({error.strerror})")
+            return Seen(problem=f"{error.filename or sample.path}: cannot be read ({error.strerror})")
         try:
             seen = reader_of(medium).inspect(sample.given, **options)
         except InputError as error:

@@ -1,6 +1,8 @@
 """The samples that a path stands for when a model is to classify them."""
 
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from evoweight.data.folders import files_under, samples_among
 from evoweight.data.media.excerpt import Excerpt
@@ -13,14 +15,15 @@ from evoweight.support.errors import InputError, stop_if_any
 _SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 
-def new_samples(path: Path, medium: str, trained_on_archive: bool, ignored: list[Path]) -> list[Excerpt]:
+def new_samples(path: Path, medium: str, reading: Mapping[str, Any], ignored: list[Path]) -> list[Excerpt]:
     """A file, the files or folders of frames in a folder, a sheet's rows, or an archive's series."""
+    trained_on_archive = reading.get("archive", False)
     if path.is_dir():
         if found := samples_among(sorted(files_under(path, ignored)), medium, ignored):
             return [sample for file in found for sample in _of_file(file, medium, trained_on_archive)]
         raise InputError(f"{path}: holds no file ending in {', '.join(sorted(suffixes_of([medium])))}")
     if path.suffix.lower() in _SHEET_SUFFIXES and (table := find_table(path, lambda cells: "path" in cells)):
-        listed = read_sheet(table, Columns(), roles=("path",))
+        listed = read_sheet(table, Columns(), roles=("path", "mask") if reading.get("masks") else ("path",))
         stop_if_any(listed.problems)
         return [sample.source for sample in listed.samples]
     return _of_file(path, medium, trained_on_archive)

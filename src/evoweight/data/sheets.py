@@ -1,7 +1,8 @@
-"""A sample sheet: `path` and `label`, and optionally `group`, `split`, `start` and `end`."""
+"""A sample sheet: `path` and `label`, and optionally `group`, `split`, `mask`, `start` and `end`."""
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from evoweight.data.dataset import Dataset, Sample, side_named
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import IMAGE_SUFFIXES
 from evoweight.data.tables.spreadsheet import Table, folded
-from evoweight.support.errors import InputError, suggest
+from evoweight.support.errors import InputError, some, suggest
 from evoweight.support.settings import Settings
 
 ID_HEADERS = {"", "id", "sample id", "name", "index", "file", "filename", "document", "unnamed: 0"}
@@ -34,6 +35,7 @@ class Columns(Settings):
     group: str = "group"
     split: str = "split"
     sample: str = "sample"
+    mask: str = "mask"
     start: str = "start"
     end: str = "end"
 
@@ -53,17 +55,24 @@ def row_problems(row: dict[str, str]) -> Iterator[str]:
 
 
 def read_sheet(
-    table: Table, columns: Columns, roles: tuple[str, ...] = ("path", "label", "group", "split")
+    table: Table, columns: Columns, roles: tuple[str, ...] = ("path", "label", "group", "split", "mask")
 ) -> Dataset:
     places, sheet = columns.located(table, *roles), table.path
     frames = _FrameColumns(table, columns, places["path"])
+    masks = _masks(table, places.pop("mask", None), places["path"], columns.mask != "mask")
+    listings = Counter(cells[places["path"]] for _, cells in table.rows)
     samples, problems, first_rows = [], [], dict[tuple[str, str], int]()
-    for number, cells in table.rows:
+    for (number, cells), mask in zip(table.rows, masks, strict=True):
         row = {role: cells[place] for role, place in places.items()}
         name = row["path"].replace("\\", "/")
         found = [*row_problems(row), *filter(None, [table.overflows(cells)])]
         excerpt = frames.excerpt(sheet.parent / name, cells, found)
         span = f"[{excerpt.start}-{excerpt.end}]" if excerpt else ""
+        if mask:
+            # One image may hold several samples, each with a mask of its own.
+            span = f"[{mask}]" if listings[row["path"]] > 1 else ""
+            excerpt = Excerpt(sheet.parent / name, mask=sheet.parent / mask)
+            found += [] if os.path.exists(sheet.parent / mask) else [f"no such mask: {mask}"]  # noqa: PTH110
         about = (row.get("label", ""), row.get("group", ""), side_named(row.get("split", "")))
         sample = Sample(name + span, sheet.parent / name, *about, excerpt=excerpt)
         if name and not os.path.exists(sample.path):  # noqa: PTH110  Unlike Path's, it takes any text.
@@ -79,12 +88,23 @@ def read_sheet(
     warnings = [*unused_column_hints(table, places), *table.warnings]
     if frames.from_zero:
         warnings.append(f"{sheet.name}: a start is 0, so frames count from 0 and each end is left out")
+    if any(masks) and not all(masks):
+        bare = some([sample.name for sample in samples if not sample.source.mask], 20)
+        warnings.append(f"{sheet.name}: some samples have no mask, which may betray a class: {bare}")
     if "group" not in places and len({sample.path for sample in samples}) < len(samples):
         warnings.append(
-            f"{sheet.name}: several samples come from one recording, and may land on both sides of a split. "
-            "Give a column 'group'."
+            f"{sheet.name}: several samples come from one {'image' if any(masks) else 'recording'}, "
+            "and may land on both sides of a split. Give a column 'group'."
         )
     return Dataset(tuple(samples), tuple(warnings), tuple(problems))
+
+
+def _masks(table: Table, place: int | None, path_place: int, is_named: bool) -> list[str]:
+    """Unless the user has named it, a column that lists no image beside an image is about something else."""
+    masks = ["" if place is None else cells[place].replace("\\", "/") for _, cells in table.rows]
+    pairs = zip(masks, (cells[path_place] for _, cells in table.rows), strict=True)
+    lists_images = any(all(name.lower().endswith(IMAGE_SUFFIXES) for name in pair) for pair in pairs)
+    return masks if lists_images or is_named else [""] * len(masks)
 
 
 class _FrameColumns:

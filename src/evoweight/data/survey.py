@@ -76,6 +76,12 @@ def survey(
     else:
         form = "" if MEDIA[kind].mixed_forms else next((seen.form for seen in findings if seen.form), "")
         found.reading = {"form": form, "archive": any(s.source.row is not None for s in dataset.samples)}
+        if kind == "images":
+            found.reading["stains"] = max(seen.stains for seen in findings) if findings else 0
+        if any(masked := [sample.source.mask for sample in dataset.samples]):
+            found.reading["masks"] = "all" if all(masked) else "some"
+            if kind != "images":
+                found.problems.append(f"{path}: only images take masks, and it lists {kind}")
     if settings.skip_unreadable:
         found.keep({sample for sample, finding in by_sample.items() if not finding.problem}, "unreadable")
     found.problems += [finding.problem for finding in found.findings.values() if finding.problem]

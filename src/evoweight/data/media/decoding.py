@@ -2,13 +2,13 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import imagecodecs
 import netpbmfile
 import numpy as np
 import PIL.Image
-from PIL import ExifTags, ImageSequence
+from PIL import ExifTags, ImageOps, ImageSequence
 
 from evoweight.data.media import tiff
 from evoweight.data.media.planes import Plane, refuse_huge, upright, with_alpha_last
@@ -16,6 +16,19 @@ from evoweight.support.errors import InputError
 
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "WEBP", "PPM")
 _PNG_DEPTH_AT = 24
+
+
+def planes_of(image: Any) -> list[Plane]:
+    """Of a file, an array or one of Pillow's images."""
+    if isinstance(image, PIL.Image.Image):
+        turned = ImageOps.exif_transpose(image)
+        values = np.asarray(turned) if turned.mode.startswith("I") else _eight_bit_values(turned)
+        return [with_alpha_last(values, opaque=255)]
+    if not isinstance(image, np.ndarray):
+        return decode(image)
+    if image.size == 0 or image.ndim not in (2, 3):
+        raise InputError(f"its shape {image.shape} is neither (height, width) nor (height, width, channels)")
+    return [Plane(np.atleast_3d(image), is_rgb=image.shape[2:] == (3,))]
 
 
 def decode(path: str | PathLike[str]) -> list[Plane]:

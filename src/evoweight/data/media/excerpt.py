@@ -1,4 +1,4 @@
-"""A sample that is a part of a file."""
+"""A sample that is a part of a file: some frames, a row, or what a mask covers."""
 
 from dataclasses import dataclass
 from os import PathLike
@@ -18,6 +18,7 @@ class Excerpt:
     """Frames count from 1, and both ends are included."""
     row: int | None = None
     """From 0, in a file of many series."""
+    mask: Path | None = None
 
     @classmethod
     def of(cls, sample: Any) -> "Excerpt":
@@ -33,7 +34,7 @@ class Excerpt:
     @property
     def given(self) -> "Excerpt | Path":
         """What a reader takes: just the path, if the sample is the whole file."""
-        return self.path if self.end is None and self.row is None else self
+        return self.path if self == Excerpt(self.path) else self
 
     def __str__(self) -> str:
         frames = "" if self.end is None else f", frames {self.start} to {self.end}"

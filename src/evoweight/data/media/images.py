@@ -1,55 +1,65 @@
-"""Images as descriptors see them: upright, float32 in [0, 1], grey or RGB."""
+"""Images as descriptors see them: upright, float32 in [0, 1], with a last axis of bands unless grey."""
 
 from os import PathLike
+from typing import Any
 
 import numpy as np
 import PIL.Image
 
-from evoweight.data.media.decoding import decode
+from evoweight.data.media.decoding import planes_of
 from evoweight.data.media.kinds import ImageSettings, Seen
+from evoweight.data.media.masks import image_and_mask, masked, read_mask
 from evoweight.data.media.planes import Plane
 from evoweight.support.errors import InputError
-
-Image = str | PathLike[str] | np.ndarray
 
 _DEFAULTS = ImageSettings()
 
 
-def load_image(
-    image: Image, max_height: int | None = None, settings: ImageSettings = _DEFAULTS
-) -> np.ndarray:
+def load_image(image: Any, max_height: int | None = None, settings: ImageSettings = _DEFAULTS) -> np.ndarray:
+    """With a common `size`, it gets the area of that square, and keeps its proportions."""
     pixels = _read_pixels(image, settings)[0]
-    return _shrink(pixels, max_height) if max_height is not None and len(pixels) > max_height else pixels
+    height, width = pixels.shape[:2]
+    wanted = max(1, round(settings.size * (height / width) ** 0.5)) if settings.size else height
+    wanted = min(wanted, max_height or wanted)
+    return pixels if wanted == height else _resized(pixels, wanted)
 
 
-def read(sample: Image, max_height: int | None, images: ImageSettings) -> np.ndarray:
+def read(sample: Any, max_height: int | None, images: ImageSettings) -> np.ndarray:
     return load_image(sample, max_height, images)
 
 
-def inspect(sample: Image, images: ImageSettings, **_: object) -> Seen:
-    pixels, stored_type = _read_pixels(sample, images)
-    return Seen(stored_type, bool((pixels == pixels[0, 0]).all()), pixels.shape[0] * pixels.shape[1])
+def inspect(sample: Any, images: ImageSettings, **_: object) -> Seen:
+    pixels, stored_type, plane = _read_pixels(sample, images)
+    values, is_rgb = plane.values, plane.is_rgb
+    is_grey = is_rgb and bool((values[..., 1:] == values[..., :1]).all())
+    return Seen(
+        stored_type,
+        bool((pixels == pixels[0, 0]).all()),
+        pixels.shape[0] * pixels.shape[1],
+        bands=1 if is_grey else values.shape[2],
+        is_rgb=is_rgb,
+        shorter_side=min(pixels.shape[:2]),
+        darkest=float(values.min()),
+        brightest=float(values.max()),
+    )
 
 
-def _read_pixels(image: Image, settings: ImageSettings) -> tuple[np.ndarray, str]:
-    """The pixels of a file or an array, and the type that they were stored in, such as "uint16"."""
+def _read_pixels(sample: Any, settings: ImageSettings) -> tuple[np.ndarray, str, Plane]:
+    """The pixels, the type that they were stored in, such as "uint16", and their values before scaling."""
+    image, mask = image_and_mask(sample)
     try:
-        planes = [_array_plane(image)] if isinstance(image, np.ndarray) else decode(image)
-        chosen = [_channel(plane, settings.channel) for plane in _chosen_planes(planes, settings)]
+        chosen = [_channel(plane, settings.channel) for plane in _chosen_planes(planes_of(image), settings)]
         stored = chosen[0].values.dtype
-        values, _, alpha = chosen[0] if len(chosen) == 1 else _projected(chosen, str(settings.projection))
-        pixels = _to_unit_range(values, stored, settings.range)
+        plane = chosen[0] if len(chosen) == 1 else _projected(chosen, str(settings.projection))
+        plane = plane if mask is None else masked(plane, read_mask(mask))
+        pixels = _to_unit_range(plane, stored, settings.range)
     except InputError as error:
-        raise InputError(f"{'image array' if isinstance(image, np.ndarray) else image}: {error}") from None
-    if alpha is not None:
-        pixels = (pixels * alpha + (1 - alpha)).astype(np.float32)
-    return pixels[..., 0] if pixels.shape[2] == 1 else pixels, stored.name
-
-
-def _array_plane(array: np.ndarray) -> Plane:
-    if array.size == 0 or array.ndim not in (2, 3):
-        raise InputError(f"its shape {array.shape} is neither (height, width) nor (height, width, channels)")
-    return Plane(np.atleast_3d(array), is_rgb=array.shape[2:] == (3,))
+        raise InputError(
+            f"{image if isinstance(image, str | PathLike) else 'image array'}: {error}"
+        ) from None
+    if plane.alpha is not None:
+        pixels = (pixels * plane.alpha + (1 - plane.alpha)).astype(np.float32)
+    return pixels[..., 0] if pixels.shape[2] == 1 else pixels, stored.name, plane
 
 
 def _chosen_planes(planes: list[Plane], settings: ImageSettings) -> list[Plane]:
@@ -67,12 +77,13 @@ def _chosen_planes(planes: list[Plane], settings: ImageSettings) -> list[Plane]:
     return planes
 
 
-def _channel(plane: Plane, channel: int | None) -> Plane:
+def _channel(plane: Plane, channel: int | str | None) -> Plane:
     channels = plane.values.shape[2]
-    if channel is None:
-        if channels > 1 and not plane.is_rgb:
+    if not isinstance(channel, int):
+        if channel is None and channels > 1 and not plane.is_rgb:
             raise InputError(
-                f"it holds {channels} channels that are not RGB. Set 'images.channel', counted from 0."
+                f"it holds {channels} channels that are not RGB. Set 'images.channel', counted from 0, "
+                "or set it to all."
             )
         return plane
     if channel >= channels:
@@ -89,18 +100,21 @@ def _projected(planes: list[Plane], projection: str) -> Plane:
     return Plane(combine([plane.values for plane in planes], axis=0), planes[0].is_rgb, alpha)
 
 
-def _to_unit_range(values: np.ndarray, stored: np.dtype, fixed: tuple[float, float] | None) -> np.ndarray:
+def _to_unit_range(plane: Plane, stored: np.dtype, fixed: tuple[float, float] | None) -> np.ndarray:
     """8-bit images keep their scale. Deeper ones are stretched, as they rarely fill their type's range."""
+    values = plane.values
     if stored == np.uint8 and not fixed:
         return np.ascontiguousarray(values, dtype=np.float32) / np.float32(255)
     if stored.kind not in "buif" or not np.isfinite(values).all():
         raise InputError("it holds pixels that are NaN, infinite or not real numbers")
-    black, white = fixed or (float(values.min()), float(values.max()))
+    # Stains differ in brightness, so each is stretched by itself. Red, green and blue keep their balance.
+    axes = None if plane.is_rgb else (0, 1)
+    black, white = np.array(fixed or (values.min(axis=axes), values.max(axis=axes)), np.float64)
     shifted = np.ascontiguousarray(values, dtype=np.float64) - black
-    return np.clip(shifted / (white - black or 1), 0, 1).astype(np.float32)
+    return np.clip(shifted / np.where(white == black, 1, white - black), 0, 1).astype(np.float32)
 
 
-def _shrink(pixels: np.ndarray, height: int) -> np.ndarray:
+def _resized(pixels: np.ndarray, height: int) -> np.ndarray:
     size = (max(1, round(pixels.shape[1] * height / len(pixels))), height)
     channels = [
         np.asarray(PIL.Image.fromarray(channel).resize(size, PIL.Image.Resampling.BICUBIC))

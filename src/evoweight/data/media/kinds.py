@@ -9,9 +9,9 @@ from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Literal, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import NonNegativeInt, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from evoweight.support.errors import InputError
 from evoweight.support.settings import Settings
@@ -24,12 +24,13 @@ FRAME_FOLDER = ("/",)
 
 
 class ImageSettings(Settings):
-    """How an image file's values become one grey or RGB picture."""
+    """How an image file's values become one picture."""
 
-    channel: NonNegativeInt | None = None
+    channel: NonNegativeInt | Literal["all"] | None = None
     plane: NonNegativeInt | None = None
     projection: Literal["max", "mean"] | None = None
     range: tuple[float, float] | None = None
+    size: Annotated[int, Field(ge=8, le=8192)] | None = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -54,6 +55,18 @@ class Seen(NamedTuple):
     """Of the file. A reader gives that of the values, if the file holds other samples or a label too."""
     problem: str = ""
     """What kept it from being read."""
+    bands: int = 0
+    """Of an image: 1 if it is grey, even if saved as RGB."""
+    is_rgb: bool = False
+    shorter_side: int = 0
+    darkest: float = 0
+    brightest: float = 0
+    """As stored."""
+
+    @property
+    def stains(self) -> int:
+        """The number of bands, if the image is neither grey nor RGB."""
+        return 0 if self.is_rgb or self.bands == 1 else self.bands
 
 
 class Medium(NamedTuple):
