@@ -19,7 +19,7 @@ LEVELS = grey_levels(load_image(PATCH))
 @pytest.mark.parametrize("mapping", ["u2", "riu2"])
 @pytest.mark.parametrize(("points", "radius"), ltp.NEIGHBOURHOODS)
 def test_ltp_matches_the_original(points, radius, mapping):
-    found = histograms(LEVELS, points, radius, Ltp().threshold, mapping)
+    found = histograms(LEVELS, np.ones(LEVELS.shape, bool), points, radius, Ltp().threshold, mapping)
     # The original loses a few differences of exactly 3 to rounding.
     assert np.abs(found.T - REFERENCE[f"ltp_{points}_{mapping}"]).sum() <= 4
 

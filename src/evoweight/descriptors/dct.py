@@ -7,7 +7,7 @@ from pydantic import Field
 from scipy.fft import dctn
 
 from evoweight.descriptors.descriptor import Described, Effort
-from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.descriptors.pixels import PixelDescriptor, grey_or_rgb, with_bands
 
 _FREQUENCIES = 8
 
@@ -28,7 +28,7 @@ class Dct(PixelDescriptor):
         height, width = pixels.shape[:2]
         side, kept = self.patch, min(self.patch, _FREQUENCIES)
         rows, columns = height // side, width // side
-        colour = np.broadcast_to(pixels.reshape(height, width, -1), (height, width, 3))
+        colour = with_bands(grey_or_rgb(pixels), 3)
         patches = colour[: rows * side, : columns * side].reshape(rows, side, columns, side, 3)
         patches = np.ascontiguousarray(patches.transpose(0, 2, 4, 1, 3), dtype=np.float32)
         coefficients = dctn(patches, axes=(3, 4), norm="ortho")[..., :kept, :kept]

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from evoweight.descriptors.descriptor import Described, Effort
-from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.descriptors.pixels import PixelDescriptor, grey_or_rgb
 from evoweight.support.errors import InputError
 from evoweight.support.storage import content_digest
 
@@ -41,7 +41,7 @@ class Deep(PixelDescriptor):
         torch.set_num_threads(1)
         try:
             with torch.inference_mode():
-                image = torch.from_numpy(np.atleast_3d(pixels).copy()).permute(2, 0, 1)[None]
+                image = torch.from_numpy(np.atleast_3d(grey_or_rgb(pixels)).copy()).permute(2, 0, 1)[None]
                 square = torch.nn.functional.interpolate(image, self.side, mode="bicubic", antialias=True)
                 output = model(pixel_values=((square - mean) / deviation).to(model.device))
         except (ValueError, RuntimeError, AssertionError) as error:

@@ -8,7 +8,7 @@ import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 
 from evoweight.descriptors.descriptor import Described, Effort
-from evoweight.descriptors.pixels import PixelDescriptor, grey_levels
+from evoweight.descriptors.pixels import PixelHistogram, grey_levels
 
 WINDOWS = (3, 5)
 
@@ -18,16 +18,19 @@ _ZERO = 1e-9
 _PIXELS_AT_A_TIME = 1 << 14
 
 
-class Lpq(PixelDescriptor):
+class Lpq(PixelHistogram):
     effort = Effort(0.15)
     sentence = "local phase quantisation"
 
     kind: Literal["lpq"] = "lpq"
 
-    def describe(self, pixels: np.ndarray) -> Described:
+    def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
         """A histogram of 256 codes for each window. Each sums to 1, or to 0 if the image is too small."""
-        levels = grey_levels(pixels)
-        counts = (np.bincount(codes(levels, window).ravel(), minlength=256) for window in WINDOWS)
+        levels, counts = grey_levels(pixels), []
+        for window in WINDOWS:
+            found, margin = codes(levels, window), window // 2
+            centres = inside[margin:, margin:][: len(found), : found.shape[1]]
+            counts.append(np.bincount(found[centres], minlength=256))
         return Described(whole=np.concatenate([found / max(1, found.sum()) for found in counts]))
 
 

@@ -6,13 +6,13 @@ import numpy as np
 from pydantic import Field
 
 from evoweight.descriptors.descriptor import Described, Effort
-from evoweight.descriptors.pixels import PixelDescriptor, grey_levels
+from evoweight.descriptors.pixels import PixelHistogram, grey_levels
 
 NEIGHBOURHOODS = ((8, 1), (16, 2))
 """Points and radius."""
 
 
-class Ltp(PixelDescriptor):
+class Ltp(PixelHistogram):
     effort = Effort(0.03)
     sentence = "local ternary patterns (threshold {threshold:g}, mapping {mapping})"
 
@@ -20,10 +20,12 @@ class Ltp(PixelDescriptor):
     threshold: Annotated[float, Field(gt=0)] = 3
     mapping: Literal["u2", "riu2"] = "u2"
 
-    def describe(self, pixels: np.ndarray) -> Described:
+    def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
         """Two histograms a neighbourhood. Each sums to 1, or to 0 if the image is too small."""
         from evoweight.descriptors.ternary_patterns import histograms
 
         levels = grey_levels(pixels)
-        counts = (histograms(levels, *around, self.threshold, self.mapping) for around in NEIGHBOURHOODS)
+        counts = (
+            histograms(levels, inside, *around, self.threshold, self.mapping) for around in NEIGHBOURHOODS
+        )
         return Described(whole=np.concatenate([found.ravel() / max(1, found[0].sum()) for found in counts]))

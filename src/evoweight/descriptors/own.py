@@ -16,8 +16,9 @@ from pydantic import PositiveFloat, PositiveInt, PrivateAttr, field_validator
 from evoweight.data.layout import Grids
 from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.kinds import MEDIA
+from evoweight.data.media.masks import mask_for
 from evoweight.descriptors.descriptor import Described, Effort
-from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.descriptors.pixels import PixelDescriptor, only_inside
 from evoweight.support.code_digest import code_digest
 from evoweight.support.errors import DataWarning, InputError
 from evoweight.support.storage import content_digest
@@ -123,9 +124,11 @@ class Own(PixelDescriptor):
             where = f"{frames[1].filename}, line {frames[1].lineno}" if frames[1:] else "its call"
             raise InputError(f"{name_of(sample)}: {self.kind} failed in {where}: {error!r}") from None
         try:
-            return _checked(result)
+            found = _checked(result)
         except InputError as error:
             raise InputError(f"{name_of(sample)}: {self.kind} {error}") from None
+        inside = mask_for(sample, given.shape) if self.takes == "images" else None
+        return found if inside is None else only_inside(found, inside)
 
 
 def _form(found: Described) -> tuple[bool, int | None]:

@@ -5,32 +5,77 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import PositiveInt
 
+from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.kinds import ImageSettings
-from evoweight.descriptors.descriptor import Descriptor
+from evoweight.data.media.masks import mask_for
+from evoweight.descriptors.descriptor import Described, Descriptor
+from evoweight.support.errors import InputError
 
 _GREY = np.array([0.2989, 0.5870, 0.1140], dtype=np.float32)
 
 
 class PixelDescriptor(Descriptor):
-    """It describes floats from 0 to 1, grey or RGB."""
+    """It describes floats from 0 to 1: grey, RGB, or any number of other bands."""
 
     takes = "images"
     sees_colour: ClassVar[bool] = False
     max_height: PositiveInt | None = None
     images: ImageSettings = ImageSettings()
 
+    def extract(self, sample: Any) -> Described:
+        pixels = self.decode(sample)
+        inside = mask_for(sample, pixels.shape)
+        try:
+            return self.describe(pixels) if inside is None else self.describe_inside(pixels, inside)
+        except InputError as error:
+            raise InputError(f"{name_of(sample)}: {error}") from None
+
+    def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
+        return only_inside(self.describe(pixels), inside)
+
     def as_seen(self, image: Any) -> np.ndarray:
         """For figures."""
-        pixels = self.decode(image)
-        return pixels if self.sees_colour else to_grey(pixels)
+        return (grey_or_rgb if self.sees_colour else to_grey)(self.decode(image))
 
     def patch_side(self, height: int) -> int:
         """The pixels to show around a descriptor."""
         return max(1, height // 4)
 
 
+class PixelHistogram(PixelDescriptor):
+    """It gives one vector, to which every pixel adds. A subclass gives `describe_inside`."""
+
+    def describe(self, pixels: np.ndarray) -> Described:
+        return self.describe_inside(pixels, np.ones(pixels.shape[:2], bool))
+
+
+def only_inside(found: Described, inside: np.ndarray) -> Described:
+    last = np.array(inside.shape[::-1]) - 1
+    columns, rows = np.minimum(found.positions * (last + 1), last).astype(np.intp).T
+    kept = inside[rows, columns]
+    return Described(found.vectors[kept], found.positions[kept], found.whole)
+
+
 def to_grey(pixels: np.ndarray) -> np.ndarray:
-    return pixels if pixels.ndim == 2 else (pixels * _GREY).sum(axis=2)
+    pixels = grey_or_rgb(pixels)
+    if pixels.ndim == 2:
+        return pixels
+    # A sum along so short an axis would take NumPy several times as long.
+    return pixels[..., 0] * _GREY[0] + pixels[..., 1] * _GREY[1] + pixels[..., 2] * _GREY[2]
+
+
+def grey_or_rgb(pixels: np.ndarray) -> np.ndarray:
+    """Other numbers of bands are averaged."""
+    return pixels if pixels.shape[2:] in ((), (3,)) else pixels.mean(axis=2)
+
+
+def with_bands(pixels: np.ndarray, bands: int) -> np.ndarray:
+    """(height, width, bands). Grey stands for three equal colours."""
+    if bands == 1 or (pixels.ndim, bands) == (2, 3):
+        return np.repeat(to_grey(pixels)[..., None], bands, axis=2)
+    if (found := np.atleast_3d(pixels).shape[2]) != bands:
+        raise InputError(f"it has {found} channel(s), but the features are made for {bands} ('bands')")
+    return pixels
 
 
 def grey_levels(pixels: np.ndarray) -> np.ndarray:

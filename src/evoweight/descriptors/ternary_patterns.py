@@ -10,13 +10,17 @@ from evoweight.support.compiled import kernel
 _ROUNDING = 1e-4
 
 
-def histograms(levels: np.ndarray, points: int, radius: int, threshold: float, mapping: str) -> np.ndarray:
+def histograms(
+    levels: np.ndarray, inside: np.ndarray, points: int, radius: int, threshold: float, mapping: str
+) -> np.ndarray:
     angles = 2 * np.pi * np.arange(points) / points
     offsets = np.round(radius * np.column_stack([-np.sin(angles), np.cos(angles)]), 12)
     bins = _bins(points, mapping)
     levels = np.require(levels, np.float32, ["C", "W"])
     threshold = max(threshold - _ROUNDING, _ROUNDING)
-    return _count(levels, offsets, radius, threshold, bins, int(bins.max()) + 1)
+    return _count(
+        levels, np.array(inside, np.uint8, order="C"), offsets, radius, threshold, bins, int(bins.max()) + 1
+    )
 
 
 @cache
@@ -28,9 +32,15 @@ def _bins(points: int, mapping: str) -> np.ndarray:
     return np.where(uniform, own, own[uniform].max() + 1).astype(np.uint8)
 
 
-@kernel("i8[:, ::1](f4[:, ::1], f8[:, ::1], i8, f4, u1[::1], i8)")
+@kernel("i8[:, ::1](f4[:, ::1], u1[:, ::1], f8[:, ::1], i8, f4, u1[::1], i8)")
 def _count(
-    levels: np.ndarray, offsets: np.ndarray, radius: int, threshold: float, bins: np.ndarray, bin_count: int
+    levels: np.ndarray,
+    inside: np.ndarray,
+    offsets: np.ndarray,
+    radius: int,
+    threshold: float,
+    bins: np.ndarray,
+    bin_count: int,
 ) -> np.ndarray:
     counts, width = np.zeros((2, bin_count), np.int64), max(0, levels.shape[1] - 2 * radius)
     upper, lower = np.empty(width, np.uint32), np.empty(width, np.uint32)
@@ -49,6 +59,6 @@ def _count(
                 upper[x] |= bit * np.uint32(difference >= threshold)
                 lower[x] |= bit * np.uint32(difference <= -threshold)
         for x in range(width):
-            counts[0, bins[upper[x]]] += 1
-            counts[1, bins[lower[x]]] += 1
+            counts[0, bins[upper[x]]] += inside[y, radius + x]
+            counts[1, bins[lower[x]]] += inside[y, radius + x]
     return counts

@@ -1,0 +1,55 @@
+"""Colour words (Clinchant et al. 2007): the mean and the spread of each band, in 3 x 3 cells."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import PositiveInt
+
+from evoweight.descriptors.descriptor import Described, Effort, Sizes
+from evoweight.descriptors.pixels import PixelDescriptor, with_bands
+from evoweight.descriptors.turning import orders_of, turn_alike
+
+_CELLS = 3
+
+
+class Colour(PixelDescriptor):
+    sees_colour, effort = True, Effort(0.15, kept_mb=2.4e-4)
+    sentence = "the mean and spread of {bands} band(s) in 3 x 3 cells of {sizes} pixels (step {step})"
+    encoding = {"encoder": "fisher", "words": 64, "grids": (1,), "components": 32, "position": "xy"}
+
+    kind: Literal["colour"] = "colour"
+    max_height: PositiveInt | None = 480
+    bands: PositiveInt = 3
+    sizes: Sizes = (4, 8)
+    step: PositiveInt = 3
+    upright: bool = True
+
+    def patch_side(self, height: int) -> int:
+        return _CELLS * max(self.sizes)
+
+    def describe(self, pixels: np.ndarray) -> Described:
+        from evoweight.descriptors.patch_kernels import running_totals
+
+        totals = running_totals(np.require(with_bands(pixels, self.bands), np.float32, ["C", "W"]))
+        by_size = (self._of(totals, size) for size in self.sizes)
+        vectors, positions = map(np.vstack, zip(*by_size, strict=True))
+        if not self.upright:
+            # Brighter towards one side of one corner.
+            y, x, value = np.indices((_CELLS, _CELLS, 2 * self.bands)).reshape(3, -1)
+            pattern = (2 * (x - 1) + (y - 1)) * (value < self.bands)
+            turn_alike(vectors, orders_of(_CELLS, 2 * self.bands, directions=False), pattern)
+        return Described(vectors, positions)
+
+    def _of(self, totals: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+        """From the running totals of the values and of their squares. The grid is centred on the image."""
+        from evoweight.descriptors.patch_kernels import means_and_spreads
+
+        extents = np.array(totals.shape[:2]) - 1
+        ys, xs = (np.arange(room % self.step // 2, room + 1, self.step) for room in extents - _CELLS * size)
+        tops, lefts = ((along[:, None] + size * np.arange(_CELLS)).ravel() for along in (ys, xs))
+        (tops, rows), (lefts, columns) = (np.unique(along, return_inverse=True) for along in (tops, lefts))
+        cells = means_and_spreads(totals, tops, lefts, size).reshape(-1, 2 * self.bands)
+        places = rows.reshape(-1, 1, _CELLS, 1) * len(lefts) + columns.reshape(1, -1, 1, _CELLS)
+        vectors = cells.take(places, axis=0)
+        centres = np.stack(np.meshgrid(xs, ys), axis=2).reshape(-1, 2) + _CELLS * size / 2
+        return vectors.reshape(len(centres), 2 * self.bands * _CELLS**2), centres / extents[::-1]

@@ -1,0 +1,31 @@
+"""How often each colour, or each level of each band, occurs."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import PositiveInt
+
+from evoweight.descriptors.descriptor import Described, Effort
+from evoweight.descriptors.pixels import PixelHistogram, with_bands
+
+_LEVELS_OF_A_COLOUR, _LEVELS_OF_A_BAND = 8, 64
+
+
+class Histogram(PixelHistogram):
+    sees_colour, effort = True, Effort(0.03)
+    sentence = "a histogram of {bands} band(s)"
+
+    kind: Literal["histogram"] = "histogram"
+    bands: PositiveInt = 3
+
+    def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
+        """Three bands are binned together, and any other number each by itself. The bins sum to 1."""
+        levels = _LEVELS_OF_A_COLOUR if self.bands == 3 else _LEVELS_OF_A_BAND
+        bins = np.minimum(with_bands(pixels, self.bands)[inside] * levels, levels - 1).astype(np.intp)
+        if self.bands == 3:
+            counts = np.bincount(bins @ levels ** np.arange(2, -1, -1), minlength=levels**3)
+        else:
+            counts = np.bincount(
+                (bins + levels * np.arange(self.bands)).ravel(), minlength=levels * self.bands
+            )
+        return Described(whole=counts / max(1, counts.sum()))
