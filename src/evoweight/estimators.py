@@ -6,7 +6,6 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
@@ -38,9 +37,9 @@ class BagOfWords(TransformerMixin, BaseEstimator):
     Parameters
     ----------
     features : str
-        "phow", "dct" or "deep" take images, as files or arrays. "dcsf", "video", "skeleton", "series" and
-        "audio" take sequences, as files, arrays or (file, start, end). "descriptors" takes local descriptors
-        made elsewhere, as files, arrays or (descriptors, positions).
+        "phow", "sift", "dct", "colour" or "deep" take images, as files, arrays or (image, mask). "dcsf",
+        "video", "skeleton", "series" and "audio" take sequences, as files, arrays or (file, start, end).
+        "descriptors" takes local descriptors made elsewhere, as files, arrays or (descriptors, positions).
     words : int, optional
         The size of the vocabulary. Each kind of feature has its own default.
     grids : list, optional
@@ -55,6 +54,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
     Attributes
     ----------
     vocabulary_ : array of shape (words, dimensions)
+        With an `encoder` other than "counts", a dict of arrays. Rows are then dense, and hold residuals too.
     layout_ : Layout
         The pyramid. Pass it as `layout=` to `TermWeighting` and `EvolvedWeighting`.
 
@@ -81,12 +81,12 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         if not channel.encoder.layout:
             raise InputError(f"the features '{self.features}' describe a whole sample, and give no words")
         threads = usable_threads(self.n_jobs)
-        described = thread_map(channel.descriptor.extract, sample_list(X), threads)
+        described = thread_map(channel.sampler.extract, sample_list(X), threads)
         self.vocabulary_ = channel.encoder.learn(described, threads)
         self._channel, self.layout_ = channel, channel.encoder.layout
         return self
 
-    def transform(self, X: Iterable[Any]) -> sparse.csr_array:
+    def transform(self, X: Iterable[Any]) -> Counts:
         """Return the counts, with one row for each sample."""
         check_is_fitted(self)
         return self._channel.encode(sample_list(X), [self.vocabulary_], usable_threads(self.n_jobs))[0]
@@ -103,13 +103,14 @@ class _Weighting(TransformerMixin, BaseEstimator):
         """Return the weights of dense or sparse counts, as dense float32 rows."""
         check_is_fitted(self)
         X = validate_data(self, X, accept_sparse="csr", reset=False)
-        refuse_negative(X)
+        refuse_negative(X[:, : self._weigher.layout.terms])
         return self._weigher.transform(X)
 
     def _weigher_for(self, formula: str, X: Counts) -> Weigher:
-        refuse_negative(X)
+        layout = Layout.of(self.layout, X.shape[1])
+        refuse_negative(X[:, : layout.terms])
         keys = {"normalise": self.normalise, "class_reduction": self.class_reduction}
-        return Weigher(formula, Layout.of(self.layout, X.shape[1]), WeightingSettings.parse(keys))
+        return Weigher(formula, layout, WeightingSettings.parse(keys))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -222,8 +223,10 @@ class EvolvedWeighting(_Weighting):
         settings = search_settings(self.preset, self.settings, "settings")
         X, y = validate_data(self, X, y, accept_sparse="csr")
         start = self._weigher_for("TF", X)
+        if start.layout.components:
+            raise InputError("the search takes hard counts, and not the rows of another encoder")
         check_classification_targets(y)
-        problem = Problem.of(X, y, _checked_groups(groups, y), start.layout, start.settings)
+        problem = Problem.of(X, y, checked_groups(groups, y), start.layout, start.settings)
         found = evolve(problem, settings, _seed_of(self.random_state), usable_threads(self.n_jobs), Journal())
         self.formula_, self.fitness_, self.fallback_ = found.formula, found.fitness, found.fallback
         self.history_, self.front_ = found.history, found.front
@@ -287,7 +290,7 @@ class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
         self.classes_ = np.unique(y)
         if len(self.classes_) < 2:
             raise InputError(f"there is only one class, '{y[0]}'; classification needs at least two")
-        groups, threads = _checked_groups(groups, y), usable_threads(self.n_jobs)
+        groups, threads = checked_groups(groups, y), usable_threads(self.n_jobs)
         self._trained = method.fit(Training({"table": Features(X)}, y, groups, threads=threads))
         return self
 
@@ -321,7 +324,7 @@ def _seed_of(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31))
 
 
-def _checked_groups(groups: Any, y: np.ndarray) -> np.ndarray | None:
+def checked_groups(groups: Any, y: np.ndarray) -> np.ndarray | None:
     if groups is not None and len(groups) != len(y):
         raise InputError(f"there are {len(y)} samples, but groups has {len(groups)} entries")
     return None if groups is None else np.asarray(groups)

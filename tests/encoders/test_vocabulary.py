@@ -90,7 +90,7 @@ def test_counts_file_round_trip(tmp_path, monkeypatch):
     layout, path = Layout(2, ((1, 1), (2, 2))), tmp_path / "counts.h5"
     write_features(path, {}, Features(sparse.csr_array(counts), layout), splits, "0")
     rows = splits.rows("0", "train")
-    train = read_features([path], rows.samples)
+    train = read_features([path], rows.samples, "0")
     np.testing.assert_array_equal(train.values.toarray(), counts[[0, 2, 3]])
     assert (list(rows.labels), rows.groups, train.layout) == (["01", "01", "é"], None, layout)
     with h5py.File(path, "r+") as file:
@@ -98,4 +98,4 @@ def test_counts_file_round_trip(tmp_path, monkeypatch):
         assert list(file["samples/split"].asstr()) == ["train", "unused", "train", "train", "test"]
         file.attrs["version"] = 99
     with pytest.raises(InputError, match="version 99 is newer"):
-        read_features([path], rows.samples)
+        read_features([path], rows.samples, "0")

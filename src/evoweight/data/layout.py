@@ -14,23 +14,26 @@ Grids = Annotated[tuple[PositiveInt | tuple[PositiveInt, PositiveInt], ...], Fie
 
 @dataclass(frozen=True)
 class Layout:
-    """Terms run by level, then by cell (row by row), then by word."""
+    """Terms run by level, then by cell (row by row), then by word. A row holds each term's count first."""
 
     words: int
     grids: tuple[tuple[int, int], ...] = ((1, 1),)
     """Rows and columns of each level."""
+    components: tuple[tuple[str, int], ...] = ()
+    """What follows the counts: a terminal of the language, and how many values it has for each term."""
 
     @classmethod
     def of(cls, given: "Layout | Mapping[str, Any] | None", terms: int | None = None) -> "Layout":
         """From `{"words": 600, "grids": [2, 4]}`. Without a layout, each of the terms is a word."""
         if isinstance(given, Mapping):
-            if set(given) != {"words", "grids"}:
+            if set(given) - {"components"} != {"words", "grids"}:
                 raise InputError(f"layout needs exactly the keys 'words' and 'grids', not {list(given)}")
             shapes = (np.broadcast_to(grid, 2) for grid in given["grids"])
-            given = cls(int(given["words"]), tuple((int(rows), int(columns)) for rows, columns in shapes))
+            grids = tuple((int(rows), int(columns)) for rows, columns in shapes)
+            given = cls(int(given["words"]), grids, tuple(map(tuple, given.get("components", ()))))
         layout = given or cls(terms or 0)
-        if terms is not None and layout.terms != terms:
-            raise InputError(f"the layout describes {layout.terms} terms, but the counts have {terms}")
+        if terms is not None and layout.width != terms:
+            raise InputError(f"the layout describes {layout.width} terms, but the counts have {terms}")
         return layout
 
     @property
@@ -41,6 +44,10 @@ class Layout:
     def terms(self) -> int:
         return self.words * self.cells
 
+    @property
+    def width(self) -> int:
+        return self.terms * (1 + sum(size for _, size in self.components))
+
     def term_table(self) -> dict[str, np.ndarray]:
         """The word, level and cell of every term."""
         sizes = [rows * columns for rows, columns in self.grids]
@@ -50,12 +57,17 @@ class Layout:
             "cell": np.repeat(np.concatenate([np.arange(size) for size in sizes]), self.words),
         }
 
-    def count(self, words: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        """The counts of one sample, from its descriptors' words and positions in [0, 1]."""
-        levels = []
+    def cells_of(self, positions: np.ndarray) -> np.ndarray:
+        """(levels, descriptors): the cell of each position in [0, 1], numbered through all levels."""
+        levels, first = [], 0
         for rows, columns in self.grids:
             column = np.minimum((positions[:, 0] * columns).astype(np.intp), columns - 1)
             row = np.minimum((positions[:, 1] * rows).astype(np.intp), rows - 1)
-            terms = (row * columns + column) * self.words + words
-            levels.append(np.bincount(terms, minlength=rows * columns * self.words))
-        return np.concatenate(levels).astype(np.int32)
+            levels.append(first + row * columns + column)
+            first += rows * columns
+        return np.array(levels)
+
+    def count(self, words: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """The counts of one sample, from its descriptors' words and positions."""
+        terms = self.cells_of(positions) * self.words + words
+        return np.bincount(terms.ravel(), minlength=self.terms).astype(np.int32)

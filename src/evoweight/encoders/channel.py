@@ -7,6 +7,7 @@ from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.kinds import MEDIA
 from evoweight.descriptors.descriptor import Described, Descriptor
 from evoweight.encoders.encoder import Encoder
+from evoweight.encoders.features import Features
 from evoweight.support.errors import InputError, listed, suggest
 from evoweight.support.settings import Settings
 from evoweight.support.threads import thread_map
@@ -45,6 +46,13 @@ class Channel(Settings):
         return {"encoder": own.pop("kind"), **self.descriptor.model_dump(mode="json"), **own}
 
     @property
+    def sampler(self) -> Descriptor:
+        """The descriptor that a vocabulary's sample is drawn with. A coarser grid serves as well."""
+        step, layout = getattr(self.descriptor, "step", 1), self.encoder.layout
+        is_coarser = step > 1 and layout and layout.components
+        return self.descriptor.model_copy(update={"step": 3 * step}) if is_coarser else self.descriptor
+
+    @property
     def sentence(self) -> str:
         keys = {key: listed(value) if isinstance(value, tuple) else value for key, value in self.descriptor}
         return self.descriptor.sentence.format_map(keys) + self.encoder.sentence
@@ -68,3 +76,17 @@ def sample_list(given: Iterable[Any]) -> Iterable[Any]:
     if isinstance(given, str):
         raise InputError(f"expected a list of samples, not the single text {given!r}")
     return given
+
+
+def features_of(
+    samples: Sequence[Any], channels: Mapping[str, tuple[Channel, Any]], threads: int
+) -> dict[str, Features]:
+    """Of channels with their vocabularies. A costly descriptor runs once, however many channels have it."""
+    described, features = dict[str, list[Described]](), {}
+    for name, (channel, vocabulary) in channels.items():
+        key = repr(channel.descriptor)
+        if channel.descriptor.costly and key not in described:
+            described[key] = list(thread_map(channel.descriptor.extract, samples, threads))
+        (values,) = channel.encode(described.get(key, samples), [vocabulary], threads)
+        features[name] = Features(values, channel.encoder.layout)
+    return features

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 from evoweight.data.layout import Layout
 from evoweight.descriptors.descriptor import Described
 from evoweight.support.cost import Cost
@@ -30,7 +28,7 @@ class Encoder(Kind):
         """What the methods paragraph says after the descriptor."""
         return ""
 
-    def learn(self, samples: Iterable[Described], threads: int) -> np.ndarray:
+    def learn(self, samples: Iterable[Described], threads: int) -> Any:
         raise NotImplementedError
 
     def coder(self, vocabulary: Any) -> Callable[[Described], Any]:

@@ -1,5 +1,6 @@
 """Rows of features, and the files that hold them. See docs/outputs.md."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,8 @@ import numpy as np
 
 from evoweight.data.layout import Layout
 from evoweight.data.splits import Splits
-from evoweight.support.formats import COLUMNS, COUNTS, DESCRIPTORS
+from evoweight.encoders.stored_rows import StoredRows
+from evoweight.support.formats import COLUMNS, COUNTS, DESCRIPTORS, SHARD
 from evoweight.support.storage import Provenance, get_csr, get_texts, put_csr, put_texts
 
 
@@ -19,22 +21,30 @@ class Features:
     """One channel's rows, without labels."""
 
     values: Any
-    """A sparse matrix of counts; an array, which for a table may hold text; or a list of series."""
+    """Sparse counts; stored rows; an array, which for a table may hold text; or a list of series."""
     layout: Layout | None = None
     """Only words have one."""
     terms: Sequence[str] = ()
     """The names of imported counts."""
 
 
-def read_features(paths: Iterable[Path], samples: np.ndarray) -> Features:
+def read_features(paths: Iterable[Path], samples: np.ndarray, fold: str) -> Features:
     """Only the rows of these samples, so that a stage that learns never holds a test row."""
     rows: dict[str, np.ndarray] = {}
-    wanted = set(samples)
+    wanted, places = set(samples), dict[str, tuple[Path, int]]()
     for path in paths:
-        with COUNTS.open_hdf5(path, COLUMNS, DESCRIPTORS) as file:
+        with COUNTS.open_hdf5(path, COLUMNS, DESCRIPTORS, SHARD) as file:
             if "counts" in file:
                 return _get_counts(file, samples)
-            rows.update((name, row.copy()) for name, row in _get_columns(file) if name in wanted)
+            if "folds" not in file:
+                rows.update((name, row.copy()) for name, row in _get_columns(file) if name in wanted)
+                continue
+            stored, layout = file[f"folds/{fold}"], Layout.of(json.loads(file.attrs["layout"]))
+            dtype, start = stored.dtype, stored.id.get_offset()
+            for row, name in enumerate(get_texts(file, "samples")):
+                places[name] = path, start + row * layout.width * dtype.itemsize
+    if places:
+        return Features(StoredRows([places[name] for name in samples], layout.width, dtype), layout)
     found = [rows[name] for name in samples]
     return Features(found if found[0].ndim > 1 else np.array(found))
 
@@ -49,7 +59,7 @@ def write_features(path: Path, provenance: Provenance, features: Features, split
         sides[rows] = side
     with COUNTS.create_hdf5(path, provenance) as file:
         put_csr(file.create_group("counts"), features.values)
-        file.attrs.update(vars(features.layout))
+        file.attrs.update(words=features.layout.words, grids=features.layout.grids)
         for name, values in features.layout.term_table().items():
             file[f"terms/{name}"] = values.astype(np.int32)
         put_texts(file, "terms/name", features.terms)

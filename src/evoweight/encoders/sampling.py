@@ -5,16 +5,30 @@ from collections.abc import Iterable
 import numpy as np
 import xxhash
 
+from evoweight.descriptors.descriptor import Described
+
 
 def _generator(vectors: np.ndarray, seed: int) -> np.random.Generator:
     return np.random.default_rng([seed, xxhash.xxh3_64_intdigest(np.ascontiguousarray(vectors).ravel().data)])
 
 
+def _drawn(vectors: np.ndarray, most: int) -> np.ndarray | slice:
+    return (
+        _generator(vectors, 0).choice(len(vectors), most, replace=False)
+        if len(vectors) > most
+        else slice(None)
+    )
+
+
 def sample_one(vectors: np.ndarray, most: int) -> np.ndarray:
     """At most `most` of one sample's descriptors."""
-    if len(vectors) <= most:
-        return vectors
-    return vectors[_generator(vectors, 0).choice(len(vectors), most, replace=False)]
+    return vectors[_drawn(vectors, most)]
+
+
+def sample_described(found: Described, most: int) -> Described:
+    """The same draw, with its positions."""
+    rows = _drawn(found.vectors, most)
+    return Described(found.vectors[rows], found.positions[rows], found.whole)
 
 
 def pool(samples: Iterable[np.ndarray], most: int, seed: int) -> np.ndarray:

@@ -1,11 +1,14 @@
-"""The files of one shard of samples: the descriptors that are kept of them, and their counts."""
+"""The files of one shard of samples: the descriptors that are kept of them, and their rows."""
 
+import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from evoweight.data.layout import Layout
 from evoweight.descriptors.descriptor import Described
 from evoweight.encoders.features import put_columns
 from evoweight.support.formats import DESCRIPTORS, SHARD
@@ -34,12 +37,16 @@ def read_descriptors(paths: Iterable[Path], wanted: Collection[str]) -> Iterator
 
 
 def write_shard(
-    path: Path, provenance: Provenance, samples: Sequence[str], folds: Mapping[str, sparse.csr_array]
+    path: Path, provenance: Provenance, samples: Sequence[str], layout: Layout, folds: Mapping[str, Any]
 ) -> None:
     with SHARD.create_hdf5(path, provenance) as file:
         put_texts(file, "samples", samples)
-        for fold, counts in folds.items():
-            put_csr(file.create_group(f"folds/{fold}"), counts)
+        file.attrs["layout"] = json.dumps(vars(layout))
+        for fold, rows in folds.items():
+            if sparse.issparse(rows):
+                put_csr(file.create_group(f"folds/{fold}"), rows)
+            else:
+                file[f"folds/{fold}"] = rows
 
 
 def join_shards(paths: Sequence[Path], fold: str, samples: Sequence[str], terms: int) -> sparse.csr_array:

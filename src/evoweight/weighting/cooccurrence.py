@@ -42,7 +42,7 @@ def learn_shared_directions(counts: Counts, layout: Layout) -> np.ndarray:
 
 def whiten(values: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """Each row is a product of its own, so its rounding does not depend on the rows beside it."""
-    values = np.ascontiguousarray(np.broadcast_to(values, (*values.shape[:2], len(directions))))
+    values = np.ascontiguousarray(np.broadcast_to(values, (*values.shape[:-1], len(directions))))
     return values - values @ directions @ directions.T
 
 

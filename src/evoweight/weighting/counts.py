@@ -15,8 +15,8 @@ LARGE_BLOCK = 1 << 22
 """Entries of a block that goes into a matrix product."""
 
 
-def dense(counts: Counts) -> np.ndarray:
-    return np.asarray(counts if isinstance(counts, np.ndarray) else counts.toarray(), np.float64)
+def dense(counts: Counts, dtype: type = np.float64) -> np.ndarray:
+    return np.asarray(counts if isinstance(counts, np.ndarray) else counts.toarray(), dtype)
 
 
 def row_slices(shape: tuple[int, int], entries: int = _ENTRIES_PER_BLOCK) -> Iterator[slice]:

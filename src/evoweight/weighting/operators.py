@@ -48,6 +48,11 @@ def _whiten(x: Array, scope: Any) -> Array:
     return whiten(x, scope.statistics["shared_directions"].astype(x.dtype))
 
 
+def _by_word(x: Array) -> Array:
+    lengths = np.sqrt(np.einsum("i...,i...->...", x, x)) if x.ndim == 4 else np.abs(x)
+    return _divide(x, lengths)
+
+
 OPERATORS: dict[str, Operator] = {
     "+": Operator(2, np.add),
     "-": Operator(2, np.subtract),
@@ -58,6 +63,8 @@ OPERATORS: dict[str, Operator] = {
     "max": Operator(2, np.maximum),
     "log2": Operator(1, _log2),
     "sqrt": Operator(1, lambda x: np.sqrt(np.maximum(x, 0))),
+    "root": Operator(1, lambda x: np.copysign(np.sqrt(np.abs(x)), x)),
+    "byword": Operator(1, _by_word),
     "square": Operator(1, np.square),
     "log": Operator(1, _log),
     "log1p": Operator(1, lambda x: np.copysign(np.log1p(np.abs(x)), x)),
@@ -67,7 +74,7 @@ OPERATORS: dict[str, Operator] = {
     "cos": Operator(1, np.cos),
     "sin": Operator(1, np.sin),
     "whiten": Operator(1, _whiten, takes_scope=True),
-    "whole": Operator(1, lambda x: x.mean(axis=1, keepdims=True)),
+    "whole": Operator(1, lambda x: x.mean(axis=-2, keepdims=True)),
     **{relation: _across_cells(relation) for relation in RELATIONS},
 }
 

@@ -40,7 +40,7 @@ def _mixing(relation: str, layout: Layout) -> np.ndarray:
 
 def mean_of_related(relation: str, values: np.ndarray, layout: Layout) -> np.ndarray:
     """For each cell of `values` (rows, cells, words), the mean over the related cells of its level."""
-    return values if values.shape[1] == 1 else _mixing(relation, layout).astype(values.dtype) @ values
+    return values if values.shape[-2] == 1 else _mixing(relation, layout).astype(values.dtype) @ values
 
 
 def cell_areas(layout: Layout) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The standard schemes, each a formula like any evolved one."""
 
+from evoweight.data.layout import Layout
 from evoweight.weighting.formula import Weighting
 from evoweight.weighting.parser import parse
 
@@ -29,6 +30,24 @@ SCHEMES = {
     ),
 }
 
+RICHER_SCHEMES = {
+    "sqrt-soft": "sqrt(SOFT)",
+    # Jegou et al.; Arandjelovic and Zisserman.
+    "root-vlad": "root(RES1)",
+    "intra-vlad": "byword(RES1)",
+    # Perronnin et al.
+    "improved-fisher": "root(RES1); root(RES2)",
+    "intra-fisher": "byword(root(RES1)); byword(root(RES2))",
+}
+"""Those that need more than hard counts."""
+
+ALL_SCHEMES = SCHEMES | RICHER_SCHEMES
+
+
+def textbook_scheme(layout: Layout) -> str:
+    last = layout.components[-1][0] if layout.components else "TF"
+    return {"TF": "sqrt-tf", "SOFT": "sqrt-soft", "RES1": "root-vlad", "RES2": "improved-fisher"}[last]
+
 
 def resolve(name_or_formula: str) -> Weighting:
-    return parse(SCHEMES.get(name_or_formula, name_or_formula))
+    return parse(ALL_SCHEMES.get(name_or_formula, name_or_formula))

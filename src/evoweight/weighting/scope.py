@@ -7,7 +7,7 @@ import numpy as np
 from evoweight.data.layout import Layout
 from evoweight.weighting.formula import Formula, Node
 from evoweight.weighting.operators import OPERATORS
-from evoweight.weighting.terminals import DERIVED
+from evoweight.weighting.terminals import DERIVED, RESIDUALS
 
 _Subtree = tuple[Node, ...]
 
@@ -15,13 +15,18 @@ _Subtree = tuple[Node, ...]
 class Scope:
     """Values are shaped (rows, cells, words), with length 1 on any axis that they do not vary along.
 
-    They have the float type of the counts. Overflow leaves them infinite or NaN.
+    Residuals have a further axis in front, for their dimensions.
+    Values have the float type of the counts. Overflow leaves them infinite or NaN.
     """
 
     def __init__(self, counts: np.ndarray, statistics: Mapping[str, np.ndarray], layout: Layout) -> None:
-        self.counts = counts.reshape(len(counts), layout.cells, layout.words)
-        self.statistics, self.layout = statistics, layout
+        planes = counts.reshape(len(counts), layout.width // layout.terms, layout.cells, layout.words)
+        self.counts, self.statistics, self.layout = planes[:, 0], statistics, layout
         self._terminals: dict[str, np.ndarray] = {}
+        start = 1
+        for name, size in layout.components:
+            own, start = planes[:, start : start + size], start + size
+            self._terminals[name] = own.swapaxes(0, 1) if name in RESIDUALS else own[:, 0]
 
     def terminal(self, name: str) -> np.ndarray:
         if name not in self._terminals:
@@ -56,9 +61,15 @@ class Scope:
             return known[formula.fold(leaf, combine)]
 
     def weights(self, *formulas: Formula) -> np.ndarray:
-        """(rows, formulas x terms): the formulas' values side by side."""
+        """One row a sample, with the formulas' values side by side."""
         known: dict[_Subtree, np.ndarray] = {}
-        joined = np.empty((len(self.counts), len(formulas), *self.counts.shape[1:]), self.counts.dtype)
-        for place, formula in enumerate(formulas):
-            joined[:, place] = self.values(formula, known)
+        sizes = [planes_of(formula, self.layout) for formula in formulas]
+        joined = np.empty((len(self.counts), sum(sizes), *self.counts.shape[1:]), self.counts.dtype)
+        for part, formula in zip(np.split(joined, np.cumsum(sizes)[:-1], axis=1), formulas, strict=True):
+            part.swapaxes(0, 1)[:] = self.values(formula, known)
         return joined.reshape(len(self.counts), -1)
+
+
+def planes_of(formula: Formula, layout: Layout) -> int:
+    """How many values it gives for each term."""
+    return max((size for name, size in layout.components if name in formula.nodes), default=1)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from evoweight.data.layout import Layout
 from evoweight.weighting.cooccurrence import mean_of_kin
 from evoweight.weighting.pyramid import cell_areas
 from evoweight.weighting.statistics import SUPERVISED, UNSUPERVISED
@@ -19,7 +20,11 @@ DERIVED: dict[str, Callable[[Any], np.ndarray]] = {
     "AREA": lambda s: cell_areas(s.layout)[None, :, None],
 }
 
-TERMINALS = (*DERIVED, *UNSUPERVISED, *SUPERVISED)
+RESIDUALS = ("RES1", "RES2")
+ENCODED = {"SOFT": "soft or fisher", "RES1": "vlad or fisher", "RES2": "fisher"}
+"""Terminals that only some encoders give, with those encoders."""
+
+TERMINALS = (*DERIVED, *ENCODED, *UNSUPERVISED, *SUPERVISED)
 
 # W1 to W22 in Table 2 of Escalante et al.
 PAPER_TERMINALS = (
@@ -34,6 +39,11 @@ _STATISTIC_OF |= {name: name for name in (*UNSUPERVISED, *SUPERVISED)}
 
 def statistics_for(symbols: Iterable[str | float]) -> set[str]:
     return {_STATISTIC_OF[str(symbol)] for symbol in symbols if symbol in _STATISTIC_OF}
+
+
+def lacking(symbols: Iterable[str | float], layout: Layout) -> list[str]:
+    """The terminals among them that rows of this layout do not hold."""
+    return sorted((ENCODED.keys() - dict(layout.components)).intersection(map(str, symbols)))
 
 
 def needs_labels(symbols: Iterable[str | float]) -> bool:

@@ -8,15 +8,15 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from evoweight.data.layout import Layout
-from evoweight.support.errors import DataWarning
+from evoweight.support.errors import DataWarning, InputError
 from evoweight.support.settings import Settings
 from evoweight.support.threads import one_blas_thread
 from evoweight.weighting.counts import Counts, dense, row_slices
 from evoweight.weighting.formula import Weighting, nodes_of, weighting_text
 from evoweight.weighting.schemes import resolve
-from evoweight.weighting.scope import Scope
+from evoweight.weighting.scope import Scope, planes_of
 from evoweight.weighting.statistics import learn_statistics
-from evoweight.weighting.terminals import needs_labels, statistics_for
+from evoweight.weighting.terminals import ENCODED, lacking, needs_labels, statistics_for
 
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
@@ -46,19 +46,32 @@ class Weigher:
         return weighting_text(self.parts)
 
     @property
+    def width(self) -> int:
+        return self.layout.terms * sum(planes_of(part, self.layout) for part in self.parts)
+
+    @property
     def supervised(self) -> bool:
         return needs_labels(nodes_of(self.parts))
 
     def fitted(self, counts: Counts, labels: np.ndarray | None) -> Self:
+        if missing := lacking(nodes_of(self.parts), self.layout):
+            raise InputError(f"the terminal {missing[0]} needs the encoder {ENCODED[missing[0]]}")
         names, reduction = statistics_for(nodes_of(self.parts)), self.settings.class_reduction
+        if names and self.layout.components:
+            counts = np.vstack(
+                [dense(counts[rows][:, : self.layout.terms]) for rows in row_slices(counts.shape)]
+            )
         return replace(self, statistics=learn_statistics(names, counts, labels, reduction, self.layout))
 
     def transform(self, counts: Counts) -> np.ndarray:
-        weighted = np.empty((counts.shape[0], len(self.parts) * counts.shape[1]), np.float32)
-        overflowed = 0
+        weighted = np.empty((counts.shape[0], self.width), np.float32)
+        # Residuals are stored in half precision, so single precision loses nothing of them.
+        overflowed, precision = 0, np.float32 if self.layout.components else np.float64
         with one_blas_thread():
             for rows in row_slices(counts.shape):
-                block = Scope(dense(counts[rows]), self.statistics, self.layout).weights(*self.parts)
+                block = Scope(dense(counts[rows], precision), self.statistics, self.layout).weights(
+                    *self.parts
+                )
                 overflowed += _normalise(block, self.settings.normalise)
                 weighted[rows] = block
         if overflowed:
@@ -78,7 +91,7 @@ class Weigher:
 
 def _normalise(block: np.ndarray, norm: str) -> int:
     """Normalise rows in place. Weights that overflowed become 0; return how many."""
-    limit = _LARGEST_FLOAT32 if norm == "none" else np.finfo(np.float64).max
+    limit = _LARGEST_FLOAT32 if norm == "none" else np.finfo(block.dtype).max
     peaks = np.maximum(block.max(axis=1), -block.min(axis=1))
     overflowed = 0
     if not (peaks <= limit).all():

@@ -1,0 +1,93 @@
+"""The channels that `auto` describes samples by. They follow from what the check saw in the training rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from evoweight.data.media.kinds import ImageSettings, Seen
+from evoweight.encoders.channel import Channel
+from evoweight.support.errors import InputError, some
+
+HISTOGRAM = "histogram"
+VOCABULARY_ROWS = 3000
+"""More rows than these would add nothing to a vocabulary."""
+DEEP_WORDS = {"encoder": "fisher", "words": 32, "components": 128, "grids": (1,)}
+
+# A ladder, so that a few more images change no size.
+_SIZES = (16, 24, 32, 48, 64, 96, 120, 160, 200, 224, 256)
+_DETAILS = (1024, 4096)
+_MOST_BANDS_WITH_WORDS = 5
+
+
+def reading_for(images: ImageSettings) -> ImageSettings:
+    """Every channel, unless the user has picked one."""
+    return images.model_copy(update={"channel": "all"}) if images.channel is None else images
+
+
+def image_channels(seen: Mapping[str, Seen], images: ImageSettings) -> dict[str, Channel]:
+    """`seen` is by the samples' names."""
+    bands = _bands(seen)
+    # Nearly all images are then shrunk. An enlarged one would betray its size by its blur.
+    native = float(np.quantile([found.size for found in seen.values()], 0.05, method="lower")) ** 0.5
+    size = images.size or max((rung for rung in _SIZES if rung <= 1.05 * native), default=_SIZES[0])
+    common = reading_for(images).model_dump() | {"size": size}
+    room = round(size * np.median([found.shorter_side / found.size**0.5 for found in seen.values()]))
+    # Small images fill few words, and many rows must fit on a disk.
+    words = 32 if size <= 32 or len(seen) > 16_000 else 64 if size <= 64 or len(seen) > 8000 else 128
+    draw = 2 ** int(min(np.log2(4e5 / min(len(seen), VOCABULARY_ROWS)), 9))
+    shared = {
+        "words": words,
+        "step": min(max(1, round(size / 64)), 4),
+        "max_height": None,
+        "sample_per_image": draw,
+    }
+    sift = shared | {"kind": "sift", "sizes": (3, 5, 8, 12) if room > 64 else (2, 3, 4, 6)[: room // 8 or 1]}
+    colour = shared | {
+        "kind": "colour",
+        "sizes": (4, 8) if room > 64 else (2, 4),
+        "bands": bands,
+        "softness": 4,
+    }
+    turned = {"upright": False, "position": "radius"}
+    entries: dict[str, dict[str, Any]] = {
+        "sift": sift | {"grids": (2,)},
+        "sift-places": sift | {"grids": (4,), "words": words // 4},
+        "sift-turned": sift | turned,
+        "colour": colour | {"words": words // 2},
+        "colour-turned": colour | turned,
+        HISTOGRAM: {"kind": "histogram", "bands": bands, "images": _unstretched(seen, images)},
+        "ltp": {"kind": "ltp"},
+        "ltp-turned": {"kind": "ltp", "mapping": "riu2"},
+        "lpq": {"kind": "lpq"},
+    }
+    for detail in (most for most in _DETAILS if native > most / 2 and not images.size):
+        entries[f"ltp-{detail}"] = {"kind": "ltp", "images": {"size": min(detail, int(native) // 128 * 128)}}
+    for band in range(max(found.stains for found in seen.values())):
+        alone = {"images": {"channel": band}}
+        entries[f"ltp-band{band}"] = entries["ltp-turned"] | alone
+        if bands <= _MOST_BANDS_WITH_WORDS:
+            entries[f"sift-band{band}"] = entries["sift-turned"] | alone
+    return {
+        name: Channel.of(keys | {"images": common | keys.get("images", {})}) for name, keys in entries.items()
+    }
+
+
+def _bands(seen: Mapping[str, Seen]) -> int:
+    """Grey and RGB images may be mixed."""
+    names: dict[int, list[str]] = {}
+    for name, found in seen.items():
+        names.setdefault(found.bands, []).append(name)
+    if len(names) > 1 and any(found.stains for found in seen.values()):
+        mixture = "; ".join(f"{bands} in {some(of, 3)}" for bands, of in sorted(names.items()))
+        raise InputError(f"the images differ in their number of channels: {mixture}. Set 'images.channel'.")
+    return max(names)
+
+
+def _unstretched(seen: Mapping[str, Seen], images: ImageSettings) -> dict[str, Any]:
+    """Deep images are each stretched, which hides how bright they are. The histogram is to see that."""
+    if images.range or len(forms := {found.form for found in seen.values()}) > 1 or forms == {"uint8"}:
+        return {}
+    black = np.quantile([found.darkest for found in seen.values()], 0.05, method="lower")
+    white = np.quantile([found.brightest for found in seen.values()], 0.95, method="higher")
+    return {"range": (float(black), float(white))} if black < white else {}

@@ -1,0 +1,102 @@
+"""What the encoders share that keep more of a word than its count."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, PositiveInt
+
+from evoweight.data.layout import Layout
+from evoweight.descriptors.descriptor import Described
+from evoweight.encoders.sampling import sample_described
+from evoweight.encoders.words import WordEncoder
+from evoweight.support.errors import InputError
+from evoweight.support.threads import one_blas_thread
+
+Vocabulary = dict[str, np.ndarray]
+
+_PLACES = {"none": 0, "xy": 2, "radius": 1}
+_LARGEST = float(np.finfo(np.float16).max)
+
+
+class ResidualEncoder(WordEncoder):
+    """A subclass names its `terminals`, and gives their `values`. Rows are dense, and in half precision."""
+
+    terminals: ClassVar[tuple[str, ...]]
+
+    components: PositiveInt = 64
+    position: Literal["none", "xy", "radius"] = "none"
+    softness: Annotated[float, Field(ge=1)] = 1
+
+    @property
+    def layout(self) -> Layout:
+        size = self.components + _PLACES[self.position]
+        sizes = tuple((name, 1 if name == "SOFT" else size) for name in self.terminals)
+        return replace(super().layout, components=sizes)
+
+    def values(self, vocabulary: Vocabulary, *moments: np.ndarray) -> list[np.ndarray]:
+        """Of each terminal, as (cells, words, values). They follow from what `Moments` gives."""
+        raise NotImplementedError
+
+    def learn(self, samples: Iterable[Described], threads: int) -> Vocabulary:
+        """Principal components, and a mixture within them. A position weighs as much as a component."""
+        from evoweight.encoders.mixture import fit_mixture
+
+        drawn = (sample_described(found, self.draw) for found in samples if len(found.vectors))
+        joined = self.pooled(np.hstack([own.vectors, self._places(own)], dtype=np.float32) for own in drawn)
+        vectors, places = np.split(joined, [joined.shape[1] - _PLACES[self.position]], axis=1)
+        with one_blas_thread():
+            centre = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
+            vectors -= centre
+            variances, axes = np.linalg.eigh((vectors.T @ vectors).astype(np.float64) / len(vectors))
+            # With a mean variance of 1, residuals of any descriptor fit in half precision.
+            scale = np.sqrt(variances[-self.components :].mean()) or 1
+            projection = (axes[:, ::-1][:, : self.components] / scale).astype(np.float32)
+            stretch = 1 / np.maximum(places.std(axis=0), 0.05)
+            points = np.hstack([vectors @ projection, places * stretch])
+        mixture = fit_mixture(points, self.words, "SOFT" in self.terminals, self.seed, threads)
+        return {"centre": centre, "projection": projection, "stretch": stretch, **mixture}
+
+    def coder(self, vocabulary: Vocabulary) -> Callable[[Described], np.ndarray]:
+        from evoweight.encoders.moments import Moments
+
+        is_hard, layout = "SOFT" not in self.terminals, self.layout
+        moments = Moments(
+            vocabulary["priors"], vocabulary["means"], vocabulary["variances"], is_hard, self.softness
+        )
+        centre, projection, sizes = vocabulary["centre"], vocabulary["projection"], dict(layout.components)
+
+        def code(found: Described) -> np.ndarray:
+            if not len(found.vectors):
+                return np.zeros(layout.width, np.float16)
+            if (size := found.vectors.shape[1]) != len(centre):
+                raise InputError(f"descriptors have {size} dimensions, but words have {len(centre)}")
+            reduced = np.subtract(found.vectors, centre, dtype=np.float32) @ projection
+            points = np.hstack([reduced, self._places(found) * vocabulary["stretch"]], dtype=np.float32)
+            sums = moments(points, layout.cells_of(found.positions), layout.cells)
+            if sums[0].max() > _LARGEST:
+                raise InputError(f"a word has over {_LARGEST:.0f} descriptors in one cell; cut the sample up")
+            planes, start = np.zeros((layout.width // layout.terms, layout.cells, layout.words)), 0
+            for values, size in zip(
+                [sums[0], *self.values(vocabulary, *sums)], [1, *sizes.values()], strict=True
+            ):
+                # A descriptor with fewer dimensions than `components` leaves zeros.
+                planes[start : start + values.shape[2]], start = np.moveaxis(values, 2, 0), start + size
+            return np.clip(planes, -_LARGEST, _LARGEST).astype(np.float16).ravel()
+
+        return code
+
+    def stacked(self, rows: Sequence[np.ndarray]) -> np.ndarray:
+        return np.array(rows, np.float16).reshape(len(rows), self.layout.width)
+
+    def _places(self, found: Described) -> np.ndarray:
+        centred = (found.positions - 0.5).astype(np.float32)
+        if self.position == "radius":
+            return np.linalg.norm(centred, axis=1, keepdims=True) - np.float32(0.4)
+        return centred[:, : _PLACES[self.position]]
+
+
+def descriptors_in(counts: np.ndarray, layout: Layout) -> float:
+    """Each level of the pyramid counts them all."""
+    return float(counts.sum()) / len(layout.grids)
