@@ -10,9 +10,11 @@ from evoweight import load_model
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.features import Features
 from evoweight.methods import KINDS
+from evoweight.methods.chance import Chance
 from evoweight.methods.combination import Combination
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.fusion import Fusion
+from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.members.settings import METHODS, RECIPES, Recipe, members_of, sizes_of
 from evoweight.methods.method import Method, Training
 from evoweight.methods.model import Model
@@ -20,12 +22,13 @@ from evoweight.methods.nearest_neighbour import NearestNeighbour
 from evoweight.methods.pooled_svm import PooledSvm
 from evoweight.methods.weighted import Weighted
 from evoweight.weighting.reduction import Reduction
-from evoweight.weighting.schemes import SCHEMES
+from evoweight.weighting.schemes import RICHER_SCHEMES, SCHEMES
 
 LABELS, _, IMAGES = (np.array(column) for column in zip(*texture_tiles(14), strict=True))
 TRAIN, TEST = (np.flatnonzero(side) for side in (np.arange(42) % 7 > 1, np.arange(42) % 7 <= 1))
 CHANNELS = {
     "words": Channel.of({"kind": "dct", "words": 12, "grids": [1, 2]}),
+    "residuals": Channel.of({"kind": "sift", "words": 4, "sizes": [4], "components": 8, "grids": [1, 2]}),
     "columns": Channel.of({"kind": "lpq"}),
     "series": Channel.of({"kind": "series", "encoder": "whole"}),
 }
@@ -36,6 +39,11 @@ CASES = {
     **{name: (Weighted(formula=name), ["words"]) for name in SCHEMES},
     "evolved": (Weighted(keeps_c=True), ["words"]),
     "fusion": (Fusion(), ["words", "columns"]),
+    **{name: (Weighted(formula=name), ["residuals"]) for name in RICHER_SCHEMES},
+    "best": (KernelSum(), ["words", "residuals", "columns"]),
+    "plain sum": (KernelSum(chooses=False), ["words", "residuals", "columns"]),
+    "chance": (Chance(), ["words"]),
+    "logistic": (Ensemble.of("logistic", SIZES), ["columns"]),
     "pooled SVM": (PooledSvm(), ["columns"]),
     "1-NN": (NearestNeighbour(), ["series"]),
     **{name: (Ensemble.of(name, SIZES), ["columns"]) for name in METHODS},
@@ -51,8 +59,8 @@ def samples_for(names):
 
 @pytest.fixture(scope="module")
 def vocabularies():
-    words = CHANNELS["words"]
-    return {"words": words.encoder.learn(map(words.descriptor.extract, IMAGES[TRAIN]), 1)}
+    words = {name: channel for name, channel in CHANNELS.items() if channel.encoder.layout}
+    return {name: c.encoder.learn(map(c.descriptor.extract, IMAGES[TRAIN]), 1) for name, c in words.items()}
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +105,7 @@ def test_training_rows_get_scores_from_fits_that_left_them_out(fitted):
 
 def test_a_saved_model_gives_the_same_scores(fitted, channels, vocabularies, tmp_path):
     method, names, _, classifier = fitted
-    sources = [(CHANNELS[name], vocabularies.get(name)) for name in names]
+    sources = {name: (CHANNELS[name], vocabularies.get(name)) for name in names}
     Model(method.kind, classifier, sources).write(tmp_path / "model.h5", {})
     model = load_model(tmp_path / "model.h5")
     np.testing.assert_array_equal(model.classes_, np.unique(LABELS))
@@ -123,3 +131,10 @@ def test_combining_members_scores_equals_the_ensemble_that_is_saved(name, channe
     for rows in (slice(None), slice(1)):
         scores = {key: Features(member.scores(new)[rows]) for key, member in members.items()}
         np.testing.assert_array_equal(combined.scores(scores), whole.scores(new)[rows])
+
+
+def test_a_fusions_shares_ignore_the_score_that_chose_its_formula(channels):
+    training = Training(channels(["words", "columns"], TRAIN), LABELS[TRAIN])
+    chosen = ({"words": FORMULAS["words"] | {"validation_f1": f1}} for f1 in (0.3, 1))
+    modest, boastful = (Fusion().fit(replace(training, formulas=formulas)) for formulas in chosen)
+    np.testing.assert_array_equal(modest.weighting.scales, boastful.weighting.scales)

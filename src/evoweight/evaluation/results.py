@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 KEY_COLUMNS = ["dataset", "features", "method", "preset", "seed", "fold"]
 BEST_STANDARD, EVOLVED, FUSED = "best-standard", "evolved", "fused"
 POOLED_SVM, NEAREST_NEIGHBOUR = "pooled-svm", "1-nn"
+AUTO, BEST, PLAIN_SUM, SIMPLE, CHANCE = "auto", "best", "plain-sum", "simple", "chance"
 
 Key = dict[str, str]
 Search = tuple[Key, dict[str, Any]]

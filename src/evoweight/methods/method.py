@@ -1,14 +1,18 @@
 """What every method is: it is fitted to the training rows of some channels, and then scores other rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
 
+from evoweight.data.layout import Layout
 from evoweight.encoders.features import Features
 from evoweight.support.cost import Cost, Size
 from evoweight.support.settings import Kind
+
+ROWS = "rows"
+"""The name of a method's only channel."""
 
 Channels = Mapping[str, Features]
 State = dict[str, Any]
@@ -35,12 +39,30 @@ class Classifier:
     """The feature map that it applies first, if it has one."""
 
     @property
+    def formula(self) -> str | None:
+        return self.weighting and self.weighting.formula
+
+    @property
+    def layout(self) -> Layout | None:
+        """Of the words that it weights."""
+        return getattr(self.weighting, "layout", None)
+
+    @property
+    def reads(self) -> Collection[str] | None:
+        """The channels that it needs, unless it needs all."""
+        return None
+
+    @property
     def learned(self) -> dict[str, Any]:
         """What it chose on training rows: any of `formula`, `c` and `validation_f1`."""
         return {}
 
     def scores(self, channels: Channels) -> np.ndarray:
         """One column for each class, even if there are two."""
+        raise NotImplementedError
+
+    def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        """Of the classes, from its scores."""
         raise NotImplementedError
 
     def held_out(self, training: Training) -> np.ndarray:

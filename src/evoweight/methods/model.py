@@ -1,24 +1,27 @@
 """Everything between a raw sample and its class, as one object and as one file. See docs/outputs.md."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from evoweight.data.media.masks import refuse_unmasked
 from evoweight.descriptors.descriptor import Descriptor
-from evoweight.encoders.channel import Channel, sample_list
+from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
 from evoweight.methods.members.columns import as_cells
-from evoweight.methods.method import Classifier, Method
+from evoweight.methods.method import ROWS, Classifier, Method
 from evoweight.support.errors import InputError
 from evoweight.support.formats import MODEL
 from evoweight.support.storage import Provenance, get_state, get_texts, put_state, put_texts
 from evoweight.support.threads import usable_threads
 from evoweight.weighting.counts import refuse_negative
+
+_BATCH = 192
 
 
 @dataclass(frozen=True)
@@ -27,12 +30,16 @@ class Model:
 
     method: str
     classifier: Classifier
-    channels: Sequence[tuple[Channel, Any]] = ()
-    """Each with its vocabulary. Counts and tables have none."""
+    channels: Mapping[str, tuple[Channel, Any]] = field(default_factory=dict)
+    """By name, each with its vocabulary. Counts and tables have none."""
     terms: Sequence[str] = ()
     reading: Any = None
     """For counts and tables, how their file was read; for other samples, the form that they must have."""
     n_jobs: int | None = None
+
+    def __post_init__(self) -> None:
+        if reads := self.classifier.reads:
+            object.__setattr__(self, "channels", {n: c for n, c in self.channels.items() if n in reads})
 
     @property
     def classes_(self) -> np.ndarray:
@@ -40,15 +47,18 @@ class Model:
 
     @property
     def formula_(self) -> str | None:
-        return self.classifier.weighting and self.classifier.weighting.formula
+        return self.classifier.formula
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Class scores: one row a sample, and one column a class even for two classes."""
         if not self.channels:
-            return self.classifier.scores({"rows": Features(self._checked(X))})
+            return self.classifier.scores({ROWS: Features(self._checked(X))})
         samples, threads = list(sample_list(X)), usable_threads(self.n_jobs)
-        encoded = (channel.encode(samples, [vocabulary], threads)[0] for channel, vocabulary in self.channels)
-        return self.classifier.scores({str(at): Features(values) for at, values in enumerate(encoded)})
+        if (self.reading or {}).get("masks") == "all":
+            refuse_unmasked(samples)
+        batches = (samples[start : start + _BATCH] for start in range(0, len(samples), _BATCH))
+        scores = (self.classifier.scores(features_of(some, self.channels, threads)) for some in batches)
+        return np.vstack([np.empty((0, len(self.classes_))), *scores])
 
     def predict(self, X: Any) -> np.ndarray:
         return self.classes_[self.decision_function(X).argmax(axis=1)]
@@ -56,27 +66,27 @@ class Model:
     def _checked(self, X: Any) -> Any:
         from sklearn.utils import check_array  # Slow to import.
 
-        if not self.formula_:
+        if not self.classifier.layout:
             return check_array(as_cells(X), dtype=None, ensure_all_finite=False)
-        counts, terms = check_array(X, accept_sparse="csr"), self.classifier.weighting.layout.terms
+        counts, terms = check_array(X, accept_sparse="csr"), self.classifier.layout.terms
         if counts.shape[1] != terms:
             raise InputError(f"there are {counts.shape[1]} terms, but the model was trained on {terms}")
         refuse_negative(counts)
         return counts
 
     def write(self, path: Path, provenance: Provenance) -> None:
-        features = [channel.flat for channel, _ in self.channels]
         about = {
             "method": self.method,
             "formula": self.formula_,
-            "features": features,
+            "channels": list(self.channels),
+            "features": [channel.flat for channel, _ in self.channels.values()],
             "reading": self.reading,
         }
         with MODEL.create_hdf5(path, provenance) as file:
             file.attrs["about"] = json.dumps(about)
             put_texts(file, "classes", self.classes_)
             put_texts(file, "terms", self.terms)
-            put_state(file, "vocabularies", [vocabulary for _, vocabulary in self.channels])
+            put_state(file, "vocabularies", [vocabulary for _, vocabulary in self.channels.values()])
             for name, state in self.classifier.state().items():
                 put_state(file, name, state)
 
@@ -112,8 +122,9 @@ def load_model(path: str | PathLike[str], n_jobs: int | None = None, *, allow: S
             state = {name: get_state(file[name]) for name in file if name not in ("classes", "terms")}
             if file.attrs["version"] == 1:
                 about |= _added_in_version_2(about, state)
-            channels = list(zip(map(Channel.of, about["features"]), state["vocabularies"], strict=True))
-            for channel, _ in channels:
+            sources = zip(map(Channel.of, about["features"]), state["vocabularies"], strict=True)
+            channels = dict(zip(about["channels"], sources, strict=True))
+            for channel, _ in channels.values():
                 channel.descriptor.admit([allow] if isinstance(allow, str) else allow)
             classifier = Method.named(about["method"]).restored(state, get_texts(file, "classes"))
             terms = get_texts(file, "terms").tolist()
@@ -132,4 +143,5 @@ def _added_in_version_2(about: dict[str, Any], state: dict[str, Any]) -> dict[st
             key: value for key, value in keys.items() if key in Descriptor.named(keys["kind"]).model_fields
         }
         features.append(own | {"encoder": "whole"} if vocabulary is None else keys)
-    return {"method": "weighted" if "svm" in state else "ensemble", "features": features}
+    method = "weighted" if "svm" in state else "ensemble"
+    return {"method": method, "features": features, "channels": list(map(str, range(len(features))))}

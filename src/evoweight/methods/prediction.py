@@ -2,6 +2,7 @@
 
 import csv
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TextIO
@@ -36,36 +37,45 @@ def _warn(message: str) -> None:
 
 
 def _files(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
-    descriptor, reading, ignored = model.channels[0][0].descriptor, model.reading or {}, list[Path]()
-    samples = [
-        sample
-        for path in paths
-        for sample in new_samples(path, descriptor.takes, reading.get("archive", False), ignored)
-    ]
+    descriptor, reading, ignored = (
+        next(iter(model.channels.values()))[0].descriptor,
+        model.reading or {},
+        list[Path](),
+    )
+    samples = [sample for path in paths for sample in new_samples(path, descriptor.takes, reading, ignored)]
+    repeated = {path for path, times in Counter(sample.path for sample in samples).items() if times > 1}
+    names = [f"{s}[{s.mask}]" if s.mask and s.path in repeated else str(s) for s in samples]
     seen = inspect_samples(samples, descriptor.takes, descriptor.reading(), memo=None)
-    findings = dict(zip(map(str, samples), seen, strict=True))
+    findings = dict(zip(names, seen, strict=True))
     stop_if_any([finding.problem for finding in findings.values() if finding.problem])
     if wanted := reading.get("form"):
         others = ((name, f.form) for name, f in findings.items() if f.form not in ("", wanted))
         stop_if_any([f"{name}: has {form}, but the model takes {wanted}" for name, form in others])
+    if (stains := reading.get("stains")) is not None:
+        kinds = {
+            count: f"an image of {count} channels" if count else "grey or RGB"
+            for count in (stains, *(f.stains for f in seen))
+        }
+        unlike = ((name, kinds[f.stains]) for name, f in findings.items() if f.stains != stains)
+        stop_if_any([f"{name}: is {kind}, but the model takes {kinds[stains]}" for name, kind in unlike])
     if ignored:
         _warn(f"ignored: {some(sorted(map(str, ignored)), 20)}")
     if blank := [name for name, finding in findings.items() if finding.blank]:
         _warn(f"these are blank, so their labels mean nothing: {some(blank, 20)}")
     for note in notes_of(findings):
         _warn(note)
-    return list(map(str, samples)), [sample.given for sample in samples]
+    return names, [sample.given for sample in samples]
 
 
 def _rows(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
-    names, parts = list[str](), list[Any]()
+    names, parts, layout = list[str](), list[Any](), model.classifier.layout
     for path in paths:
         if path.is_dir():
             raise InputError(
                 f"{path}: this model was trained on a file of rows, so it takes such files, not folders"
             )
         imported: Any
-        if model.formula_:
+        if layout:
             imported = read_unlabelled_counts(path, DataSettings.parse({"path": str(path), **model.reading}))
             imported.problems += imported.bad_cells()
         elif model.reading:
@@ -74,13 +84,13 @@ def _rows(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
             imported = from_matrix(read_unlabelled_counts(path, DataSettings(path=str(path))))
         stop_if_any([f"{path}, {problem}" for problem in imported.problems])
         names += imported.names if len(paths) == 1 else (f"{path}:{name}" for name in imported.names)
-        parts.append(_in_model_order(imported, model, path) if model.formula_ else imported.values)
-    return names, sparse.vstack(parts, format="csr") if model.formula_ else np.vstack(parts)
+        parts.append(_in_model_order(imported, model, layout.terms, path) if layout else imported.values)
+    return names, sparse.vstack(parts, format="csr") if layout else np.vstack(parts)
 
 
-def _in_model_order(imported: ImportedCounts, model: Model, path: Path) -> sparse.csr_array:
+def _in_model_order(imported: ImportedCounts, model: Model, wanted: int, path: Path) -> sparse.csr_array:
     """Terms are matched by name where both sides have names, and otherwise by place."""
-    counts, wanted = imported.values, model.classifier.weighting.layout.terms
+    counts = imported.values
     if not (imported.terms and model.terms) or list(imported.terms) == list(model.terms):
         if counts.shape[1] != wanted:
             raise InputError(f"{path}: has {counts.shape[1]} terms, but the model was trained on {wanted}")

@@ -20,6 +20,7 @@ MEMBERS = {
     "rs-rb": "evoweight.methods.members.rotboost:SubspaceRotBoost",
     **dict.fromkeys(("dl1", "dl2", "dl3"), "evoweight.methods.members.sigmoid_nets:SigmoidNet"),
     DEFAULT_ENSEMBLE: "evoweight.methods.members.blend:Blend",
+    "logistic": "evoweight.methods.members.logistic:Logistic",
 }
 _SIZES_READ = {
     "svm": ["fine_grid"],
@@ -29,6 +30,7 @@ _SIZES_READ = {
     "rs-rb": ["subspaces", "subspace_share", "rotations", "tree_rounds"],
     **{name: ["epochs"] for name in ("dl1", "dl2", "dl3")},
     DEFAULT_ENSEMBLE: ["trees"],
+    "logistic": [],
 }
 
 
@@ -88,6 +90,7 @@ def member_cost(name: str, sizes: Sizes, size: Size) -> Cost:
         "gpc": process * (5 if sizes.inference == "ep" else 1),
         "rs-ab": subspaces * sizes.net_rounds * sizes.net_steps * n * (80 + d + 10 * classes) * 1e-9,
         "rs-rb": subspaces * sizes.rotations * sizes.tree_rounds * (1e-3 + n * (20 + d) * 2e-7),
+        "logistic": n * d * problems * 1e-6,
         "dl1": sizes.epochs * n * (100 + d) * 2e-8,
         "dl2": sizes.epochs * n * (200 + d) * 2e-8,
         "dl3": sizes.epochs * n * (500 + d) * 1e-7,
@@ -108,13 +111,13 @@ RECIPES = {
     "e3": Recipe(members=("gpc", "rs-ab", "rs-rb", "rs-svm")),
     "e4": Recipe(members=("gpc", "rs-ab", "rs-rb", "rs-svm", "s-d")),
 }
-METHODS = (*list(MEMBERS)[:-1], *RECIPES, DEFAULT_ENSEMBLE)
+METHODS = (*list(MEMBERS)[:-2], *RECIPES, DEFAULT_ENSEMBLE)
 
 
 def members_of(method: str | Recipe) -> list[str]:
     """Those that must be trained for it."""
     if isinstance(method, str):
-        if method not in METHODS:
+        if method not in (*METHODS, *MEMBERS):
             raise InputError(f"unknown method '{method}'. {suggest(method, METHODS)}")
         return members_of(RECIPES[method]) if method in RECIPES else [method]
     return list(dict.fromkeys(name for part in method.members for name in members_of(part)))

@@ -6,13 +6,12 @@ from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
-from scipy import sparse
 from sklearn.metrics.pairwise import rbf_kernel
 
 from evoweight.methods.method import State
 from evoweight.methods.solvers.linear_svm import square_lengths, unit_scale
 from evoweight.support.threads import one_blas_thread
-from evoweight.weighting.counts import Counts
+from evoweight.weighting.counts import Counts, dense
 from evoweight.weighting.weigher import Weigher
 
 _MOST_LANDMARKS = 2000
@@ -72,12 +71,18 @@ class GaussianMap:
             rows = _dense(X, state["rooted"]) @ state["whitening"]
             return (rbf_kernel(rows, state["landmarks"], state["gamma"]) @ state["mixing"]).astype(np.float32)
 
+    def absorbing(self, weights: np.ndarray) -> tuple[FeatureMap, np.ndarray]:
+        """A map and weights with the same product. This map has a column a class, and not one a landmark."""
+        return GaussianMap(self.learned | {"mixing": self.learned["mixing"] @ weights}), np.eye(
+            weights.shape[1]
+        )
+
     def state(self) -> State:
         return self.learned
 
 
 def _dense(X: Counts, rooted: bool) -> np.ndarray:
-    rows = sparse.csr_array(X).toarray().astype(np.float64)
+    rows = dense(X)
     return np.sqrt(np.maximum(rows, 0)) if rooted else rows
 
 

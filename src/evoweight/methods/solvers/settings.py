@@ -10,6 +10,9 @@ from evoweight.support.settings import Settings
 MOST_GRAM_ROWS = 8000
 """Past this, a Gram matrix (4 bytes x rows squared) gives way to the primal solver."""
 
+MOST_CHOOSING_ROWS = 2000
+"""Past this, shares are chosen on a subset, and the model is fitted to all rows in the primal."""
+
 MOST_FORMULAS = 5
 """That a search is expected to join."""
 

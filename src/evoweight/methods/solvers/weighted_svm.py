@@ -58,7 +58,10 @@ class WeightedSvm(Classifier):
 def _side_by_side(channels: Channels) -> Counts:
     if len(channels) == 1:
         return only(channels).values
-    parts = [sparse.csr_array(features.values, dtype=np.float32) for features in channels.values()]
+    parts = [
+        sparse.csr_array(features.values[:].astype(np.float32), dtype=np.float32)
+        for features in channels.values()
+    ]
     return sparse.hstack(parts, format="csr")
 
 
@@ -69,7 +72,7 @@ def fit_weighted_svm(weighting: FeatureMap, training: Training, settings: Scorin
     fitted, held = weighting.fitted(counts, classes), np.full((len(classes), len(names)), np.nan)
     with one_blas_thread():
         if len(classes) <= MOST_GRAM_ROWS:
-            tuning = Tuning(weighting, counts, classes, groups, settings, threads)
+            tuning = Tuning(weighting, counts[:], classes, groups, settings, threads)
             c, f1, held, model = tuning.c, tuning.f1, tuning.held, tuning.fit()
         else:
             rows = stratified_subset(classes, MOST_GRAM_ROWS, np.random.default_rng(settings.seed))

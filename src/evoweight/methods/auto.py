@@ -1,0 +1,38 @@
+"""The methods that `auto` scores, and the channels that each is fitted to."""
+
+from collections.abc import Sequence
+
+from evoweight.encoders.auto_channels import HISTOGRAM
+from evoweight.evaluation.results import BEST, CHANCE, PLAIN_SUM, POOLED_SVM, SIMPLE
+from evoweight.methods.chance import Chance
+from evoweight.methods.ensemble import Ensemble
+from evoweight.methods.kernel_sum import KernelSum
+from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, Sizes
+from evoweight.methods.method import Method
+from evoweight.methods.nearest_neighbour import NearestNeighbour
+
+POOLED, WHOLE_SERIES = "pooled", "steps"
+"""The channels that hold a network's pooled feature, and series as they are."""
+
+
+def auto_methods(
+    kind: str, channels: Sequence[str], sizes: Sizes, rival: Method
+) -> dict[str, tuple[Method, list[str]]]:
+    """For data of this kind, whose first channel is its usual one."""
+    joined, first = [name for name in channels if name != WHOLE_SERIES], [channels[0]]
+    if kind == "table":
+        members = {BEST: DEFAULT_ENSEMBLE, PLAIN_SUM: "svm", SIMPLE: "logistic"}
+        of_table = {name: (Ensemble.of(member, sizes), first) for name, member in members.items()}
+        return {**of_table, CHANCE: (Chance(), first)}
+    simple: tuple[Method, list[str]] = KernelSum(chooses=False, formula="tf"), first
+    if kind == "images":
+        simple = KernelSum(chooses=False), [HISTOGRAM]
+    elif WHOLE_SERIES in channels:
+        simple = NearestNeighbour(), [WHOLE_SERIES]
+    return {
+        BEST: (KernelSum(), joined),
+        PLAIN_SUM: (KernelSum(chooses=False), joined),
+        **({POOLED_SVM: (rival, [POOLED])} if POOLED in channels else {}),
+        SIMPLE: simple,
+        CHANCE: (Chance(), simple[1]),
+    }

@@ -1,0 +1,88 @@
+"""The shares and the ridge regression behind `best`, against refitting and scikit-learn."""
+
+import numpy as np
+import pytest
+from examples import word_counts
+from sklearn.kernel_ridge import KernelRidge
+
+from evoweight.data.layout import Layout
+from evoweight.encoders.features import Features
+from evoweight.methods.chance import Chance
+from evoweight.methods.kernel_sum import KernelSum
+from evoweight.methods.method import Training
+from evoweight.methods.solvers import summed_ridge
+from evoweight.methods.solvers.shares import LeftOut, Targets
+
+RNG = np.random.default_rng(0)
+CLASSES = np.arange(40) % 7 % 3
+KERNELS = [(rows @ rows.T / 9).astype(np.float32) for rows in RNG.normal(size=(2, 40, 9)) + CLASSES[:, None]]
+GROUPS = [None, np.minimum(np.arange(40) // 4, 7) + 10 * (np.arange(40) == 0)]
+
+
+@pytest.mark.parametrize("groups", GROUPS)
+def test_held_out_scores_equal_those_of_refitting(groups):
+    targets, kernel = Targets.of(CLASSES, groups), 0.25 * KERNELS[0] + 0.75 * KERNELS[1] + 1
+    found, units = (
+        LeftOut(KERNELS, np.array([0.25, 0.75]), 0.4, targets),
+        np.arange(40) if groups is None else groups,
+    )
+    for out in (units == unit for unit in np.unique(units)):
+        refitted = KernelRidge(0.4, kernel="precomputed")
+        refitted.fit(kernel[~out][:, ~out].astype(float), targets.values[~out], targets.weights[~out])
+        np.testing.assert_allclose(found.held[out], refitted.predict(kernel[out][:, ~out]), atol=1e-4)
+
+
+@pytest.mark.parametrize("groups", GROUPS)
+def test_the_gradient_equals_finite_differences(groups):
+    def at(first, sharpness):
+        return LeftOut(KERNELS, np.array([first, 0.5]), 0.4, Targets.of(CLASSES, groups)).loss(sharpness)
+
+    _, by_entry, by_sharpness = at(0.5, 3)
+    assert (by_entry * KERNELS[0]).sum() == pytest.approx((at(0.51, 3)[0] - at(0.49, 3)[0]) / 0.02, rel=0.01)
+    assert by_sharpness == pytest.approx((at(0.5, 3.03)[0] - at(0.5, 2.97)[0]) / 0.02, rel=0.01)
+
+
+def training_of(rows):
+    """A channel that tells the classes apart, and one of noise."""
+    (signal, labels), (noise, _) = word_counts(rows, signal=0.4), word_counts(rows, seed=1, signal=0)
+    channels = {"signal": Features(signal, Layout(60)), "noise": Features(noise, Layout(60))}
+    return Training(channels, labels)
+
+
+def test_a_useless_channel_loses_its_share():
+    training = training_of(300)
+    best, plain = (KernelSum(chooses=chooses).fit(training) for chooses in (True, False))
+    assert sum(part["share"] for part in best.parts if part["channel"] == "signal") > 0.85
+    assert plain.formula == "0.500 signal: sqrt(TF) | 0.500 noise: sqrt(TF)"
+
+
+@pytest.mark.parametrize("most_rows", [2000, 60])
+def test_the_model_is_ridge_regression_on_all_rows_in_the_dual_and_in_the_primal(monkeypatch, most_rows):
+    monkeypatch.setattr(summed_ridge, "MOST_CHOOSING_ROWS", most_rows)
+    counts, labels = word_counts(400, classes=5)
+    labels = labels % 3
+    training = Training({"words": Features(counts, Layout(60))}, labels)
+    fitted = KernelSum(chooses=False).fit(training)
+    chose = ~np.isnan(fitted.held[:, 0])
+    assert chose.sum() == min(most_rows, 400)
+    rows = np.sqrt(counts / counts.sum(axis=1, keepdims=True))
+    rows -= rows[chose].mean(axis=0)
+    kernel, targets = rows @ rows.T / np.square(rows[chose]).sum(axis=1).mean() + 1, Targets(labels)
+    theirs = KernelRidge(fitted.ridge, kernel="precomputed").fit(kernel, targets.values, targets.weights)
+    np.testing.assert_allclose(fitted.scores(training.channels), theirs.predict(kernel), atol=5e-3)
+
+
+def test_a_channel_without_any_difference_does_no_harm():
+    training = training_of(90)
+    flat = training.channels | {
+        "flat": Features(np.full((90, 5), 0.2)),
+        "none": Features(np.zeros((90, 4)), Layout(4)),
+    }
+    fitted = KernelSum().fit(Training(flat, training.labels))
+    assert np.mean(fitted.scores(flat).argmax(axis=1) == training.labels) > 0.9
+
+
+def test_chance_guesses_each_class_as_often_as_it_occurs():
+    rows = {"rows": Features(RNG.random((3000, 2)))}
+    guess = Chance().fit(Training(rows, np.arange(3000) % 4 // 3))
+    assert guess.scores(rows).argmax(axis=1).mean() == pytest.approx(0.25, abs=0.03)
