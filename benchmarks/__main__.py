@@ -11,7 +11,7 @@ from pathlib import Path
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import images, long_video, planning, redrawing, scale, scoring, search, tables
+from benchmarks import images, long_video, many_images, planning, redrawing, scale, scoring, search, tables
 from benchmarks.common import Folders, Row
 
 BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
@@ -27,6 +27,7 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "loading": scoring.loading,
     "largest-search": scale.largest_search,
     "many-samples": scale.many_samples,
+    "many-images": many_images.fit,
     "extraction": scale.extraction,
     "long-video": long_video.memory,
     "redrawing": redrawing.stored_study,

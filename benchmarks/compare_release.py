@@ -21,7 +21,7 @@ _TABLE = ("--ensembles", "--set", "columns.label=last")
 # Further seeds and folds would repeat the same jobs.
 _BY_SCALE = ("--set", r"group_pattern=scale_(\d+)", "--set", "split.train_fraction=0.7")
 _STUDIES = {
-    "demo": ("photo-tiles",),
+    "demo": ("photo-tiles", "--features", "phow", "--features", "dct", "--features", "lpq"),
     "kth_tips": ("{data}/kth_tips", "--seeds", "1", *_BY_SCALE),
     "skeletons": ("{data}/msr_daily_skeletons", "--seeds", "1"),
     "haberman": ("{data}/uci/haberman.data", *_TABLE),

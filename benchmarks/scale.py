@@ -76,18 +76,18 @@ def many_samples(folders: Folders) -> Iterator[Row]:
     counts, classes = training_counts(folders, "scenes15")
     rng, folder = np.random.default_rng(0), folders.out / "many-samples"
     rows, names = rng.integers(counts.shape[0], size=_SAMPLES), [str(row) for row in range(_SAMPLES)]
+    layout = Layout(600, ((2, 2), (4, 4)))
     shards = [folder / f"{start}.h5" for start in range(0, _SAMPLES, _SHARD)]
     for shard in shards:
         part = slice(int(shard.stem), int(shard.stem) + _SHARD)
         if not shard.exists():
             made = sparse.csr_array(_resampled(counts[rows[part]].toarray(), rng).astype(np.int32))
-            write_shard(shard, _PROVENANCE, names[part], {_FOLD: made})
+            write_shard(shard, _PROVENANCE, names[part], layout, {_FOLD: made})
     fold = {"train": list(range(_TRAIN)), "test": list(range(_TRAIN, _SAMPLES))}
     splits, joined, scores = (folder / name for name in ("splits.json", "counts.h5", "scores.h5"))
     drawn = Splits(names, list(map(str, classes[rows])), [""] * _SAMPLES, {_FOLD: fold})
     SPLITS.write_json(splits, _PROVENANCE, vars(drawn))
     job = _job("gather_features", {"splits": [splits], "shards": shards}, joined)
-    layout = Layout(600, ((2, 2), (4, 4)))
     yield _memory_row(
         f"joining the counts of {_SAMPLES} x 12000", 8, gather_features.main, job, _FOLD, layout
     )

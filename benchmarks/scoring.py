@@ -45,7 +45,7 @@ def loading(folders: Folders) -> Iterator[Row]:
     formula, path = "; ".join(["whiten(log1p(TF + KIN))"] * 5), folders.out / "model.h5"
     method = Weighted(formula=formula, scoring=ScoringSettings(c_grid=(1,)))
     vocabulary = np.zeros((600, 128), np.float32)
-    Model(method.kind, method.fit(_training(counts, classes)), [(_PHOW, vocabulary)]).write(path, {})
+    Model(method.kind, method.fit(_training(counts, classes)), {"words": (_PHOW, vocabulary)}).write(path, {})
     seconds, _ = timed(load_model, path)
     what = "load_model, 102 classes x 5 formulas x 12000 terms"
     yield Row(what, duration(seconds), "", f"{path.stat().st_size / 1e6:.0f} MB", "1 s", verdict(seconds < 1))

@@ -5,7 +5,7 @@ version: 1
 datasets:
   photo-tiles:
     builtin: photo-tiles
-    features: [phow, dct, lpq]
+    features: [auto, phow, dct, lpq]
 
 features:
   phow: {words: 200, sizes: [4, 6], grids: [1, 2]}

@@ -41,7 +41,7 @@ def setting(key):
 
 def short_jobs(wildcards):
     """The cluster's profile submits these a few at a time."""
-    if re.fullmatch(r"fold-\w+/scores/[^/]+", wildcards.run):
+    if wildcards.features != "auto" and re.fullmatch(r"fold-\w+/scores/[^/]+", wildcards.run):
         return "schemes"
     return "sums" if re.fullmatch(r"ensembles/[^/]+/(s-d|e\d)", wildcards.run) else None
 
@@ -87,7 +87,7 @@ envvars:
 wildcard_constraints:
     dataset=paths.ID,
     features=paths.ID,
-    method=paths.ID,
+    model=rf"best|{paths.ID}/{paths.ID}/{paths.ID}",
     preset=paths.ID,
     fold=r"\d+|all",
     seed=r"\d+",

@@ -35,7 +35,7 @@ rule sample_descriptors:
     resources:
         **RESOURCES,
     params:
-        descriptor=field(study.set_of, "channel.descriptor"),
+        descriptor=field(study.set_of, "channel.sampler"),
         draw=field(study.set_of, "channel.encoder.draw"),
         samples=study.shard,
         cost=study.describing_cost,

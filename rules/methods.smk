@@ -57,11 +57,11 @@ rule save_model:
     input:
         unpack(field(runs.saving, "inputs")),
     output:
-        model=paths.MODEL,
+        model=paths.ANY_MODEL,
     log:
-        "logs/save_model/{dataset}/{features}/{preset}/{method}.log",
+        "logs/save_model/{dataset}/{model}.log",
     benchmark:
-        "logs/save_model/{dataset}/{features}/{preset}/{method}.tsv"
+        "logs/save_model/{dataset}/{model}.tsv"
     conda:
         "../envs/evoweight.yaml"
     threads: engine.threads

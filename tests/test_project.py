@@ -14,7 +14,7 @@ from evoweight.methods.method import Method
 from evoweight.support.settings import Settings
 from evoweight.weighting.operators import OPERATORS
 from evoweight.weighting.reduction import Reduction
-from evoweight.weighting.schemes import SCHEMES
+from evoweight.weighting.schemes import ALL_SCHEMES
 from evoweight.weighting.terminals import TERMINALS
 from evoweight.workflow.config import Config
 
@@ -35,14 +35,14 @@ def test_every_config_key_is_documented():
 
 def test_every_symbol_and_scheme_is_documented():
     manual = (ROOT / "docs/formulas.md").read_text()
-    assert [name for name in (*TERMINALS, *OPERATORS, *SCHEMES) if f"`{name}`" not in manual] == []
+    assert [name for name in (*TERMINALS, *OPERATORS, *ALL_SCHEMES) if f"`{name}`" not in manual] == []
 
 
 def test_imports_follow_the_data_flow():
     packages = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
     assert len(packages) == len(list((ROOT / "src/evoweight").glob("*/__init__.py")))
     for at, package in enumerate(packages):
-        later = {*packages[at + 1 :], "estimators", "cli"}
+        later = {*packages[at + 1 :], "estimators", "auto_classifier", "cli"}
         for file in (ROOT / "src/evoweight" / package).rglob("*.py"):
             assert not set(re.findall(r"from evoweight\.(\w+)", file.read_text())) & later, file
 

@@ -4,16 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from evoweight.auto_classifier import AutoClassifier
     from evoweight.estimators import BagOfWords, EvolvedWeighting, HeterogeneousEnsemble, TermWeighting
     from evoweight.methods.model import load_model
 
-__all__ = ["BagOfWords", "EvolvedWeighting", "HeterogeneousEnsemble", "TermWeighting", "load_model"]
+__all__ = [
+    "AutoClassifier",
+    "BagOfWords",
+    "EvolvedWeighting",
+    "HeterogeneousEnsemble",
+    "TermWeighting",
+    "load_model",
+]
 
 
 def __getattr__(name: str) -> Any:
     """They are imported on first use, so that reading the Snakefile does not load scikit-learn."""
     if name not in __all__:
         raise AttributeError(f"module 'evoweight' has no attribute {name!r}")
-    return getattr(
-        import_module("evoweight.methods.model" if name == "load_model" else "evoweight.estimators"), name
-    )
+    module = {"AutoClassifier": "auto_classifier", "load_model": "methods.model"}.get(name, "estimators")
+    return getattr(import_module(f"evoweight.{module}"), name)

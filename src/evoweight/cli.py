@@ -4,8 +4,9 @@ import argparse
 import os
 import subprocess
 import sys
+import time
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +19,15 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").exists() else _PACKAGE.parents[1]
 _CONFIG_NAME = "config.yaml"
 _FEATURES_HELP = (
-    "phow, dct, deep, ltp, lpq, dcsf, video, skeleton, series or audio; may be repeated "
-    "(default: by the data, and phow for images)"
+    "phow, sift, dct, colour, deep, histogram, ltp, lpq, dcsf, video, skeleton, series or audio; "
+    "may be repeated (default: by the data, and phow for images)"
 )
 _TEXT_KEYS = ("group_pattern", "label_pattern", "decimal", "labels", "mirror", "columns.", "formulas.")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     ours = list(sys.argv[1:] if argv is None else argv)
-    cut = ours.index("--") if "--" in ours and ours[0] == "run" else len(ours)
+    cut = ours.index("--") if "--" in ours and ours[0] in ("fit", "run") else len(ours)
     arguments = _parser().parse_args(ours[:cut])
     arguments.snakemake = ours[cut + 1 :]
     try:
@@ -41,7 +42,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="evoweight", description="Evolve term weighting for visual words.")
+    parser = argparse.ArgumentParser(
+        prog="evoweight", description="Classify samples by weighted visual words."
+    )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     data = argparse.ArgumentParser(add_help=False)
     data.add_argument(
@@ -57,15 +60,28 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help="a key of the data set or the config, such as columns.group=Patient; may be repeated",
     )
-    data.add_argument("--features", metavar="NAME", action="append", help=_FEATURES_HELP)
-    run = commands.add_parser(
-        "run",
-        parents=[data],
-        help="run the whole workflow on one data set",
-        description=f"Write DIR/{_CONFIG_NAME} and run the workflow there. Keys set earlier are kept.",
-        epilog="Arguments after -- go to snakemake, as in: -- --dry-run",
+    study = argparse.ArgumentParser(add_help=False, parents=[data])
+    study.add_argument("--out", metavar="DIR", type=Path, required=True, help="where results go")
+    study.add_argument("--cores", metavar="N", type=_count, help="default: all")
+    about_study: dict[str, Any] = {
+        "parents": [study],
+        "description": f"Write DIR/{_CONFIG_NAME} and run the workflow there. Keys set earlier are kept.",
+        "epilog": "Arguments after -- go to snakemake, as in: -- --dry-run",
+    }
+    fit = commands.add_parser(
+        "fit", help="train the strongest model on one data set, and score it", **about_study
     )
-    run.add_argument("--out", metavar="DIR", type=Path, required=True, help="where results go")
+    fit.add_argument("--deep", action="store_true", help="add a pretrained network's channels")
+    fit.add_argument(
+        "--features",
+        metavar="NAME",
+        action="append",
+        help="a further channel, or how to read the data; may be repeated",
+    )
+    fit.set_defaults(command=_fit)
+    run = commands.add_parser(
+        "run", help="evolve a weighting, and compare it as the papers do", **about_study
+    )
     run.add_argument(
         "--preset", metavar="NAME", help="sizes of search and ensembles: robust (default), quick or paper"
     )
@@ -73,10 +89,11 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--ensembles", action="store_true", help="add the ensembles, and a fusion of the features"
     )
-    run.add_argument("--cores", metavar="N", type=_count, help="default: all")
     run.set_defaults(command=_run)
     check = commands.add_parser("check", parents=[data], help="decode every sample and list all problems")
     check.set_defaults(command=_check)
+    for command in (run, check):
+        command.add_argument("--features", metavar="NAME", action="append", help=_FEATURES_HELP)
     predict = commands.add_parser("predict", help="classify new samples; writes CSV to standard output")
     predict.add_argument("model", metavar="MODEL", type=Path, help="a file under reports/models/")
     predict.add_argument("samples", metavar="FILE_OR_FOLDER", type=Path, nargs="+")
@@ -107,25 +124,55 @@ def _assignment(text: str) -> tuple[str, Any]:
         raise argparse.ArgumentTypeError(f"the value of {key} is not valid YAML: {value}") from None
 
 
+def _fit(arguments: argparse.Namespace) -> int:
+    from evoweight.workflow.config import Config
+    from evoweight.workflow.run_config import config_for
+
+    def changed(before: dict[str, Any]) -> dict[str, Any]:
+        earlier = next(iter(Config.parse(before).datasets.values()), None) if before else None
+        kept = [name for name in earlier.channels if name != "deep"] if earlier else []
+        channels = [*(arguments.features or kept), *["deep"] * arguments.deep]
+        own = [("channels", list(dict.fromkeys(channels))), *arguments.set]
+        return config_for(arguments.data, before, own, ["auto"])
+
+    started, status = time.time(), _workflow(arguments, changed)
+    # Further arguments may have asked for a dry run or an earlier target, which leave older scores in place.
+    if not status:
+        from evoweight.workflow.closing import closing_lines
+
+        print(closing_lines(arguments.out, since=started if arguments.snakemake else 0), end="")
+    return status
+
+
 def _run(arguments: argparse.Namespace) -> int:
     from evoweight.data.demo import BUILTIN
+    from evoweight.workflow.run_config import config_for, read_config, without_fit
+
+    flags = {"search.presets": arguments.preset and [arguments.preset], "search.seeds": arguments.seeds}
+    flags["ensembles"] = arguments.ensembles or None
+    assignments = [*((key, value) for key, value in flags.items() if value is not None), *arguments.set]
+    is_demo = arguments.data in BUILTIN and not Path(arguments.data).exists()
+
+    def changed(before: dict[str, Any]) -> dict[str, Any]:
+        start = without_fit(before) or (read_config(_ROOT / "config/config.yaml") if is_demo else {})
+        return config_for(arguments.data, start, assignments, arguments.features)
+
+    return _workflow(arguments, changed)
+
+
+def _workflow(arguments: argparse.Namespace, changed: Callable[[dict[str, Any]], dict[str, Any]]) -> int:
+    """`changed` gives the config, from the one that is there already."""
     from evoweight.support.storage import write_text
     from evoweight.support.threads import usable_threads
-    from evoweight.workflow.run_config import config_for, read_config
+    from evoweight.workflow.run_config import read_config
 
     out = arguments.out.resolve()
     if Path(arguments.data).exists() and out.is_relative_to(Path(arguments.data).resolve()):
         raise InputError(f"--out {arguments.out} lies inside the data folder; choose a folder elsewhere")
-    flags = {"search.presets": arguments.preset and [arguments.preset], "search.seeds": arguments.seeds}
-    flags["ensembles"] = arguments.ensembles or None
-    assignments = [*((key, value) for key, value in flags.items() if value is not None), *arguments.set]
     path = out / _CONFIG_NAME
     try:
-        is_demo = arguments.data in BUILTIN and not Path(arguments.data).exists()
         before = read_config(path) if path.exists() else {}
-        start = before or (read_config(_ROOT / "config/config.yaml") if is_demo else {})
-        config = config_for(arguments.data, start, assignments, arguments.features)
-        if config != before:
+        if (config := changed(before)) != before:
             write_text(path, yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
     except OSError as error:
         raise InputError(f"--out {arguments.out}: cannot be written ({error.strerror})") from None

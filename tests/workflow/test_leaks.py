@@ -13,14 +13,19 @@ from studies import FEATURES, SCORES, SEARCH, write_study
 
 from evoweight.evaluation.scores import read_scores
 from evoweight.methods.members.settings import METHODS
-from evoweight.support.storage import read_provenance
+from evoweight.support.storage import get_state, read_provenance
 
 SIZES = {"subspaces": 2, "epochs": 5, "trees": 5, "components": 6, "net_rounds": 2, "tree_rounds": 2}
 STUDY = {
     "datasets": {
-        "images": {"path": "my images/sheet.csv", "features": ["deep", "ltp"], "ensembles": ["gpc"]},
-        "series": {"path": "series/sheet.csv", "features": ["series"]},
-        "table": {"path": "table.csv", "features": ["table"]},
+        "images": {
+            "path": "my images/sheet.csv",
+            "features": ["auto", "deep", "ltp"],
+            "channels": ["deep"],
+            "ensembles": ["gpc"],
+        },
+        "series": {"path": "series/sheet.csv", "features": ["auto", "series"]},
+        "table": {"path": "table.csv", "features": ["auto", "table"]},
     },
     "features": {"deep": {"words": FEATURES["words"]}, "series": {"words": 8}, "ltp": {"mapping": "riu2"}},
     "schemes": ["tf-chi"],
@@ -28,16 +33,22 @@ STUDY = {
     "search": {"presets": ["quick"], "seeds": 1, "quick": SEARCH | {"folds": 2}},
     "ensembles": {"quick": SIZES},
 }
-# Only a network's features bring `pooled-svm`, and these tests run without one.
-PATCHES_FOR_A_NETWORK = """
-from evoweight.descriptors.dct import Dct
-from evoweight.descriptors.deep import Deep
+# Only a network's features bring `pooled-svm`, and these tests run without one. One channel of each sort
+# is enough for `auto`.
+STAND_INS = """
+import sys
 
 def describe(self, pixels):
     found = Dct().describe(pixels)
     return found._replace(whole=abs(found.vectors).mean(axis=0))
 
-Deep.needs, Deep.describe = (), describe
+if {"snakemake", "sample_descriptors", "explain"} & set(sys.orig_argv):
+    from evoweight.descriptors.dct import Dct
+    from evoweight.descriptors.deep import Deep
+    from evoweight.encoders import auto_channels
+
+    Deep.needs, Deep.describe, every = (), describe, auto_channels.image_channels
+    auto_channels.image_channels = lambda *given: {n: every(*given)[n] for n in ("sift", "histogram")}
 """
 METHOD_KINDS = {
     kind
@@ -72,7 +83,7 @@ def write_data(folder, is_changed):
 
 
 def test_no_method_learns_from_test_rows(tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text(PATCHES_FOR_A_NETWORK)
+    (tmp_path / "sitecustomize.py").write_text(STAND_INS)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     clean, changed = tmp_path / "clean", tmp_path / "changed"
     for folder, cores in ((clean, "2"), (changed, "1")):
@@ -84,7 +95,7 @@ def test_no_method_learns_from_test_rows(tmp_path, monkeypatch):
         twin, made = changed / file.relative_to(clean), read_provenance(file)
         if made["stage"] == "learn_vocabulary":
             with h5py.File(file) as first, h5py.File(twin) as second:
-                np.testing.assert_array_equal(first["centres"], second["centres"])
+                np.testing.assert_equal(get_state(first["centres"]), get_state(second["centres"]))
         if made["stage"] == "score":
             kinds.add(made["settings"]["method"]["kind"])
             first, second = (read_scores(path, held=True)["0"] for path in (file, twin))
@@ -93,8 +104,12 @@ def test_no_method_learns_from_test_rows(tmp_path, monkeypatch):
             rows = [row for row in range(12) if row % 4 != 3]
             np.testing.assert_allclose(first.scores[rows], second.scores[rows], atol=1e-9, err_msg=str(file))
     assert kinds == METHOD_KINDS
-    assert set(table(clean, "scores").method) >= {*METHODS, "evolved", "fused", "pooled-svm", "1-nn"}
+    assert set(table(clean, "scores").method) >= {*METHODS, "evolved", "fused", "pooled-svm", "1-nn", "best"}
     for name in ("formulas", "generations", "fronts"):
         pd.testing.assert_frame_equal(table(clean, name), table(changed, name))
-    assert table(changed, "scores").macro_f1.max() < 0.5 < table(clean, "scores").macro_f1.median()
+    assert (
+        table(changed, "scores").query("method != 'chance'").macro_f1.max()
+        < 0.5
+        < table(clean, "scores").macro_f1.median()
+    )
     assert "no training sample of class a new class" in " ".join(table(changed, "warnings").warning)

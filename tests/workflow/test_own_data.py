@@ -42,9 +42,13 @@ def test_the_tutorial(tmp_path):
     assert len(new) == 6
     assert [Path(name).stem.split("-")[0] for name in new["sample"]] == list(new.label)
     assert {path.name for path in (tmp_path / "lab").iterdir()} == {"biopsies.xlsx", "slides", "new"}
-    results = tmp_path / "results"
-    assert (results / "reports/figures/samples/biopsies/phow.png").exists()
-    assert set(table(results, "predictions").groupby("group").fold.nunique()) == {1}
+    results = tmp_path / "study"
+    assert (results / "reports/figures/words/biopsies/phow.png").exists()
+    assert (tmp_path / "results/reports/figures/samples/biopsies/auto.png").exists()
+    assert {"best", "plain-sum", "simple", "chance"} == set(
+        table(tmp_path / "results", "group_scores").method
+    )
+    assert set(table(results, "predictions").groupby(["method", "group"]).size()) == {4}
     patients = table(results, "group_predictions").query("method == 'log-tf' and fold == 0")
     scores = read_scores(results / "data/derived/biopsies/phow/fold-0/scores/log-tf.h5")["0"]
     by_mean = pd.DataFrame(scores.scores, columns=scores.classes).groupby(scores.groups).mean().idxmax(axis=1)

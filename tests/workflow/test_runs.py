@@ -43,7 +43,7 @@ def test_tables_have_the_public_columns_and_agree(finished):
 
 def test_the_library_gives_the_workflows_counts_and_formula(finished):
     train = Splits.read(finished / "data/derived/tiny/splits.json").rows("0", "train")
-    stored_counts = read_features([finished / FOLD / "counts.h5"], train.samples).values
+    stored_counts = read_features([finished / FOLD / "counts.h5"], train.samples, "0").values
     images = [finished / "my images" / name for name in train.samples]
     words = BagOfWords(settings=FEATURES)
     counts = words.fit_transform(images)

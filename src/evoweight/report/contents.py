@@ -34,7 +34,7 @@ OF_SAMPLES = {
 }
 TYPESET = (
     *("datasets", "comparison", "chosen_formulas", "evolved", "transfer", "classes"),
-    *("ensemble_auc", "ensemble_wilcoxon", "ensemble_holm", "fusion"),
+    *("ensemble_auc", "ensemble_wilcoxon", "ensemble_holm", "fusion", "channels"),
 )
 PIXEL_FIGURES = ("samples", "words")
 THUMBNAIL_SIDE = 158

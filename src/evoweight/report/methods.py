@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from evoweight.evaluation.results import POOLED_SVM
 from evoweight.report.tables.cells import counted
 from evoweight.support.errors import listed
 
 Json = Mapping[str, Any]
 
 _NORMS = {"l2": "scaled to unit length", "l1": "scaled to a unit sum", "none": "not normalised"}
+_SIMPLE = {"images": "the same regression on the histogram alone", "series": "the nearest training series"}
+_ON_COUNTS = "the same regression on plain counts"
 
 
 def paragraph(study: Json) -> str:
@@ -17,6 +20,7 @@ def paragraph(study: Json) -> str:
     sentences = _for_each(((s["dataset"], _split(s)) for s in sets), "{names} {was} scored {text}.")
     described = ((s["dataset"], s["described"]) for s in sets)
     sentences += _for_each(described, "{names} {was} described by {text}.")
+    sentences += _for_each(((s["dataset"], _auto(s)) for s in sets if "auto" in s), "For {names}, {text}.")
     if any(s["terms"] for s in sets):
         sentences += _scoring(study)
     references = ((s["dataset"], s["baseline"]) for s in sets if s["baseline"])
@@ -52,6 +56,25 @@ def _split(found: Json) -> str:
         kind = f"by stratified {found['folds']}-fold cross-validation"
         return f"{kind} over groups" if found["groups"] else kind
     return f"on one split of {found['train']} training and {found['test']} test samples"
+
+
+def _auto(found: Json) -> str:
+    chance = "chance was a random guess by the classes' frequencies"
+    if found["medium"] == "table":
+        return (
+            "best was a tuning-free ensemble of classifiers, plain-sum a tuned Gaussian SVM, "
+            f"simple a logistic regression, and {chance}"
+        )
+    rival = ", pooled-svm was a tuned linear SVM on the network's pooled feature" * (
+        POOLED_SVM in found["auto"]
+    )
+    return (
+        "best was a class-weighted ridge regression on a sum of kernels, one for each weighting of each "
+        "channel, whose shares and ridge minimised the log-loss of training rows that were left out one "
+        f"{'group' if found['groups'] else 'sample'} at a time. Beside it, plain-sum gave all channels their "
+        f"usual weighting and equal shares{rival}, simple was {_SIMPLE.get(found['medium'], _ON_COUNTS)}, "
+        f"and {chance}"
+    )
 
 
 def _scoring(study: Json) -> list[str]:

@@ -8,6 +8,8 @@ import pandas as pd
 
 from evoweight.evaluation.metrics import measure
 from evoweight.evaluation.results import (
+    AUTO,
+    BEST,
     BEST_STANDARD,
     EVOLVED,
     FUSED,
@@ -37,7 +39,9 @@ def shown_methods(results: Sequence[Result], chosen: pd.DataFrame) -> Shown:
             found[key["dataset"], key["features"]][key["method"], key["preset"]].append(scores)
     for names, methods in found.items():
         usual = [method for name in _FIRST for method in methods if method[0] == name]
-        found[names] = {method: methods[method] for method in (usual or list(methods))[:_MOST_SHOWN]}
+        is_auto = names[1] == AUTO and (BEST, "") in methods
+        shown = list(methods) if is_auto else (usual or list(methods))[:_MOST_SHOWN]
+        found[names] = {method: methods[method] for method in shown}
     return found
 
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from evoweight.report.contents import PAGE_TEMPLATE, Subject, caption_file
 from evoweight.report.stored import Stored
+from evoweight.report.tables.auto import headlines
 from evoweight.report.tables.cells import Best, Maths, Table
 from evoweight.report.tables.mathematics import MATHML, typeset
 from evoweight.report.tables.typesetting import unfinished
@@ -31,6 +32,7 @@ def page(stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path],
     return environment.from_string(PAGE_TEMPLATE.read_text(encoding="utf-8")).render(
         datasets=list(stored["scores"].dataset.unique()),
         verdicts=list(stored["verdicts"].itertuples()),
+        headlines=list(headlines(stored["scores"]).values()),
         unfinished=unfinished(stored),
         about=stored.about,
         tables=tables,

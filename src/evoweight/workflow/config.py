@@ -4,18 +4,21 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
+from evoweight.data.layout import Layout
 from evoweight.data.settings import TABLE_IF_SPREADSHEET, DataSettings, TableSettings
 from evoweight.descriptors import KINDS
 from evoweight.encoders.channel import Channel
-from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, FUSED, NEAREST_NEIGHBOUR, POOLED_SVM
+from evoweight.evaluation.results import AUTO, BEST_STANDARD, EVOLVED, FUSED, NEAREST_NEIGHBOUR, POOLED_SVM
 from evoweight.methods.members.settings import METHODS, Recipe, Sizes, sizes_of
 from evoweight.methods.solvers.settings import ScoringSettings
 from evoweight.report.settings import ReportSettings
 from evoweight.search.settings import DEFAULT_PRESET, PRESETS, SearchSettings, search_settings
 from evoweight.support.errors import InputError
 from evoweight.support.settings import Settings, known
+from evoweight.weighting.formula import nodes_of
 from evoweight.weighting.parser import parse
-from evoweight.weighting.schemes import SCHEMES
+from evoweight.weighting.schemes import ALL_SCHEMES, SCHEMES
+from evoweight.weighting.terminals import lacking
 from evoweight.weighting.weigher import WeightingSettings
 
 # Escalante et al. search Caltech's 102 classes on 11 of them and 3000 terms, but keep all of 20 or fewer.
@@ -48,17 +51,23 @@ class SearchConfig(OwnSearch):
 
 class DatasetConfig(DataSettings):
     features: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    channels: tuple[str, ...] = ()
     search: OwnSearch = OwnSearch()
     ensembles: bool | tuple[str, ...] = False
+
+    @field_validator("features", "channels", mode="before")
+    @classmethod
+    def _one_name_is_a_list(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
 
     @property
     def rows_wanted(self) -> str | None:
         """Whether a file of rows is to be read as counts or as a table; None leaves it to the file."""
-        if named := [name for name in self.features or () if name in IMPORTED]:
+        if named := [name for name in (*(self.features or ()), *self.channels) if name in IMPORTED]:
             return named[0]
         if self.table != TableSettings():
             return "table"
-        return TABLE_IF_SPREADSHEET if self.ensembles else None
+        return TABLE_IF_SPREADSHEET if self.ensembles or self.features == (AUTO,) else None
 
 
 class EnsemblesConfig(PresetChanges):
@@ -103,7 +112,7 @@ class Config(Settings):
     @field_validator("schemes")
     @classmethod
     def _known_schemes(cls, schemes: tuple[str, ...]) -> tuple[str, ...]:
-        return known(schemes, SCHEMES, "scheme")
+        return known(schemes, ALL_SCHEMES, "scheme")
 
     @model_validator(mode="after")
     def _check_across_sections(self) -> Self:
@@ -111,7 +120,7 @@ class Config(Settings):
             raise ValueError("datasets: this key is required")
         for section in (
             self.datasets,
-            {*KINDS, *self.features},
+            {*self.features, *(name for own in self.datasets.values() for name in own.features or ())},
             SCHEMES | self.formulas,
             self.ensembles.custom,
         ):
@@ -138,13 +147,18 @@ class Config(Settings):
             search_settings(preset, getattr(self.search, preset), f"search.{preset}")
         for name, dataset in self.datasets.items():
             for key, chosen, options in (
-                ("features", dataset.features or (), [*self.features, *KINDS, *IMPORTED]),
+                ("features", dataset.features or (), [*self.features, *KINDS, *IMPORTED, AUTO]),
+                ("channels", dataset.channels, [*self.features, *KINDS, *IMPORTED]),
                 ("ensembles", self.ensembles.chosen(dataset.ensembles), [*METHODS, *self.ensembles.custom]),
             ):
                 try:
                     known(tuple(chosen), options, key)
                 except ValueError as error:
                     raise ValueError(f"datasets.{name}.{key}: {error}") from None
+            if dataset.channels and not self.is_auto(name):
+                raise ValueError(
+                    f"datasets.{name}.channels: only the features '{AUTO}' take further channels"
+                )
             for preset in PRESETS:
                 search_settings(preset, getattr(dataset.search, preset), f"datasets.{name}.search.{preset}")
         return self
@@ -153,12 +167,31 @@ class Config(Settings):
         """`found` are the keys that depend on the data."""
         return Channel.of({"kind": name, **self.features.get(name, {}), **found}, f"features.{name}")
 
+    def is_auto(self, dataset: str) -> bool:
+        """A user's own set of features may have that name."""
+        return AUTO in (self.datasets[dataset].features or ()) and AUTO not in self.features
+
+    def named_features(self, dataset: str) -> list[str]:
+        """Those that are compared as in the papers, if the data set names any."""
+        return [
+            name for name in self.datasets[dataset].features or () if name != AUTO or AUTO in self.features
+        ]
+
     def presets(self, dataset: str) -> tuple[str, ...]:
         return self.datasets[dataset].search.presets or self.search.presets
 
+    def further_channels(self, dataset: str) -> list[str]:
+        return [name for name in self.datasets[dataset].channels if name not in IMPORTED]
+
     def inner_folds(self, dataset: str) -> dict[str, tuple[int, int]]:
         """The number of folds and their seed, by the key that sets them."""
-        presets = self.presets(dataset) if self.search.seeds else ()
+        is_compared = self.named_features(dataset) or not self.is_auto(dataset)
+        if not (
+            is_compared
+            or any(self.channel(c).descriptor.baseline == POOLED_SVM for c in self.further_channels(dataset))
+        ):
+            return {}
+        presets = self.presets(dataset) if self.search.seeds and is_compared else ()
         searches = {f"search.{p}.folds": (self.search_settings(dataset, p, 2).folds, 0) for p in presets}
         return {"scoring.folds": (self.scoring.folds, self.scoring.seed)} | searches
 
@@ -169,7 +202,14 @@ class Config(Settings):
             changes = {"classes": classes, "terms": _PAPER_TERMS} | changes
         return search_settings(preset, changes, f"search.{preset}")
 
-    @property
-    def methods(self) -> dict[str, str]:
-        """The formula of every method that is not evolved."""
-        return {name: SCHEMES[name] for name in self.schemes} | self.formulas
+    def methods(self, layout: Layout | None) -> dict[str, str]:
+        """The formula of every method that is not evolved, and that rows of this layout can serve."""
+        schemes = self.schemes if "schemes" in self.model_fields_set else ALL_SCHEMES
+        formulas = {name: ALL_SCHEMES[name] for name in schemes} | self.formulas
+        return {
+            n: text for n, text in formulas.items() if layout and not lacking(nodes_of(parse(text)), layout)
+        }
+
+    def standard(self, layout: Layout | None) -> list[str]:
+        """The schemes among them. A user's formula may have taken the name of one that needs residuals."""
+        return [name for name in self.methods(layout) if name not in self.formulas or name in SCHEMES]

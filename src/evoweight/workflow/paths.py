@@ -44,7 +44,9 @@ FIGURES = "reports/figures"
 SUMMARY = TABLES + "/summary.txt"
 PAGE = "reports/report.html"
 MODELS = "reports/models"
+ANY_MODEL = MODELS + "/{dataset}/{model}.h5"
 MODEL = MODELS + "/{dataset}/{features}/{preset}/{method}.h5"
+BEST_MODEL = MODELS + "/{dataset}/best.h5"
 
 ID = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
 _LONGEST_ID = 60

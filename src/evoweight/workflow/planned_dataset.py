@@ -13,9 +13,12 @@ import xxhash
 from evoweight.data.layout import Layout
 from evoweight.data.media.kinds import MEDIA
 from evoweight.data.survey import Survey, survey
+from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, image_channels, reading_for
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.whole import Whole
-from evoweight.evaluation.results import POOLED_SVM
+from evoweight.evaluation.results import AUTO, POOLED_SVM
+from evoweight.methods.auto import POOLED, WHOLE_SERIES
+from evoweight.methods.method import ROWS
 from evoweight.support.cost import Size
 from evoweight.support.errors import InputError, stop_if_any
 from evoweight.workflow import paths
@@ -23,13 +26,14 @@ from evoweight.workflow.config import IMPORTED, Config
 from evoweight.workflow.job import Samples
 
 _LARGEST_MEAN_SHARD = 512
+_SMALL_SAMPLE = 64 * 64
 _TEXTURES = ("ltp", "lpq")
 
 
 def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None) -> Survey:
     """The first features that are named say how to read the data; without any, its files do."""
     settings = config.datasets[name]
-    named = [features for features in settings.features or () if features not in IMPORTED]
+    named = [f for f in (*config.named_features(name), *settings.channels) if f not in IMPORTED]
 
     def options_for(medium: str) -> dict[str, Any]:
         channels = (_channel_for(medium, f, name, config) for f in (*named, MEDIA[medium].features))
@@ -45,7 +49,11 @@ def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None
 
 def _channel_for(medium: str, features: str, dataset: str, config: Config, **found: Any) -> Channel:
     keys = type(config.channel(features).descriptor).model_fields
-    offered = {"images": config.datasets[dataset].images, "medium": medium if medium in MEDIA else ""}
+    images = config.datasets[dataset].images
+    offered = {
+        "images": reading_for(images) if config.is_auto(dataset) else images,
+        "medium": medium if medium in MEDIA else "",
+    }
     return config.channel(features, **{key: value for key, value in offered.items() if key in keys}, **found)
 
 
@@ -58,8 +66,11 @@ class PlannedDataset:
             stop_if_any(self.survey.problems)
             kind = self.survey.kind
             textures = _TEXTURES if self.settings.ensembles and kind == "images" else ()
-            names = self.settings.features or (MEDIA[kind].features if kind in MEDIA else kind, *textures)
+            usual = MEDIA[kind].features if kind in MEDIA else kind
+            names = config.named_features(name) if self.settings.features else (usual, *textures)
             self.sets = {paths.safe_id(features): self._set(features, config) for features in names}
+            self.auto = self._auto_sets(usual, config) if config.is_auto(name) else {}
+            """The channels of `auto`, by their names in the report."""
         except InputError as error:
             raise InputError(f"data set '{name}': {error}") from None
         self.splits = self.survey.splits
@@ -72,18 +83,44 @@ class PlannedDataset:
             if found.baseline == POOLED_SVM:
                 self.parts.append(("pooled", found.whole))
         self.all_features = "+".join(name for name, _ in self.parts)
+        # Backwards, so that words stand for the files that they share with their whole vectors.
+        self.by_id = {found.ids["features"]: found for found in reversed(self.auto.values())} | self.sets
+        if self.auto:
+            # It stands for all channels in the report, whose pictures show what it sees.
+            self.by_id[AUTO] = replace(self.auto.get(HISTOGRAM) or next(iter(self.auto.values())), name=AUTO)
 
-    def _set(self, name: str, config: Config) -> "FeatureSet":
+    def _auto_sets(self, usual: str, config: Config) -> dict[str, "FeatureSet"]:
+        survey, sets = self.survey, dict[str, FeatureSet]()
+        if survey.kind == "images":
+            rows = set(survey.splits.folds[survey.splits.model_fold]["train"])
+            seen = {s.name: found for at, (s, found) in enumerate(survey.findings.items()) if at in rows}
+            channels = image_channels(seen, self.settings.images)
+            sets = {name: FeatureSet(self, f"{AUTO}.{name}", channel) for name, channel in channels.items()}
+        for name in (*([] if sets else [usual]), *self.settings.channels):
+            is_network = name not in IMPORTED and config.channel(name).descriptor.baseline == POOLED_SVM
+            keys = DEEP_WORDS | config.features.get(name, {}) if is_network else {}
+            found = self._set(name, config, **keys)
+            if is_network:
+                found = replace(found, name=f"{AUTO}.{name}")
+            sets[paths.safe_id(name) if found.channel else ROWS] = found
+            if found.baseline:
+                sets[POOLED if is_network else WHOLE_SERIES] = found.whole
+        return sets
+
+    def _set(self, name: str, config: Config, **keys: Any) -> "FeatureSet":
         kind, example = self.survey.kind, next(iter(self.survey.findings)).source.given
-        channel = None if name in IMPORTED else _channel_for(kind, name, self.name, config)
+        channel = None if name in IMPORTED else _channel_for(kind, name, self.name, config, **keys)
         if (takes := channel.descriptor.takes if channel else name) != kind:
             raise InputError(f"the features '{name}' need {takes}, but this data holds {kind}")
         if channel:
             channel.descriptor.reading()
-            channel = _channel_for(kind, name, self.name, config, **channel.descriptor.found_keys(example))
-        return FeatureSet(
-            self, name, channel, "descriptors" if channel and channel.encoder.layout else "columns"
-        )
+            channel = _channel_for(
+                kind, name, self.name, config, **keys | channel.descriptor.found_keys(example)
+            )
+        found = FeatureSet(self, name, channel)
+        if found.layout and not config.standard(found.layout):
+            raise InputError(f"schemes: none of them can weight the features '{name}'; add one such as tf")
+        return found
 
     def samples(self, names: Iterable[str]) -> Samples:
         found = {name: self._samples[name] for name in sorted(names)}
@@ -104,7 +141,9 @@ class PlannedDataset:
     @cached_property
     def shards(self) -> dict[str, list[str]]:
         """Cut by a hash of the name, so that a new image changes one shard until the data set has doubled."""
-        count = 2 ** max(0, math.ceil(math.log2(len(self._samples) / _LARGEST_MEAN_SHARD)))
+        # Each channel of `auto` has jobs of its own, which on small images would mostly start Python.
+        most = _LARGEST_MEAN_SHARD * (4 if self.auto and self.largest <= _SMALL_SAMPLE else 1)
+        count = 2 ** max(0, math.ceil(math.log2(len(self._samples) / most)))
         shards = defaultdict(list)
         for name in self._samples:
             shards[str(xxhash.xxh3_64_intdigest(name.encode()) % count)].append(name)
@@ -119,12 +158,22 @@ class FeatureSet:
     name: str
     channel: Any
     """None for a file of rows."""
-    kept: str
-    """The folder of what is kept of its samples."""
+    is_beside_words: bool = False
+    """Its vectors are kept in the files of a set with words."""
+
+    @property
+    def kept(self) -> str:
+        """The folder of what is kept of its samples."""
+        return "descriptors" if self.layout or self.is_beside_words else "columns"
 
     @property
     def layout(self) -> Layout | None:
         return self.channel.encoder.layout if self.channel else self.dataset.survey.layout
+
+    @property
+    def is_counted(self) -> bool:
+        """Hard counts are gathered in one file, and can be searched."""
+        return bool(self.layout and not self.layout.components)
 
     @property
     def baseline(self) -> str:
@@ -133,7 +182,9 @@ class FeatureSet:
     @property
     def whole(self) -> "FeatureSet":
         """The same samples without words."""
-        return replace(self, channel=Channel(descriptor=self.channel.descriptor, encoder=Whole()))
+        return replace(
+            self, channel=Channel(descriptor=self.channel.descriptor, encoder=Whole()), is_beside_words=True
+        )
 
     @property
     def names(self) -> dict[str, str]:
@@ -153,12 +204,16 @@ class FeatureSet:
     def files(self, fold: str) -> list[str]:
         """Those that hold its features."""
         if self.layout:
-            return [self.path(paths.COUNTS, fold=fold)]
+            return (
+                [self.path(paths.COUNTS, fold=fold)]
+                if self.is_counted
+                else self.shard_files(paths.SHARD_COUNTS)
+            )
         return self.shard_files(paths.DESCRIPTORS) if self.channel else [self.path(paths.TABLE)]
 
     def size(self, fold: str) -> Size:
         dataset = self.dataset
-        columns = self.layout.terms if self.layout else dataset.survey.columns
+        columns = self.layout.width if self.layout else dataset.survey.columns
         columns = columns or self.channel.descriptor.whole_length(dataset.largest)
         rows = len(dataset.splits.folds[fold]["train"])
         return Size(len(dataset.splits.samples), rows, columns, dataset.class_count)

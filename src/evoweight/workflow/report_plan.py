@@ -7,7 +7,7 @@ from typing import Any
 import xxhash
 
 from evoweight.descriptors.pixels import PixelDescriptor
-from evoweight.evaluation.results import FUSED, Key
+from evoweight.evaluation.results import BEST, FUSED, Key
 from evoweight.methods.weighted import Weighted
 from evoweight.report.contents import CAPTIONS, PAGE_TEMPLATE, STORED, Subject, figures_of
 from evoweight.support.cost import Cost
@@ -45,8 +45,10 @@ def _stored_keys(folder: str) -> list[Key]:
 class ReportPlan:
     def __init__(self, study: Study, runs: Runs) -> None:
         self._study, self._runs, self._config = study, runs, study.config
-        self._scores = [*runs.baselines(), *runs.searches(), *runs.fusions(), *runs.ensembles()]
-        self._pictured = [found for found in study.sets if found.dataset.survey.kind == "images"]
+        self._scores = [*runs.fits(), *runs.baselines(), *runs.searches(), *runs.fusions(), *runs.ensembles()]
+        self._pictured = [
+            found for found in (*study.auto, *study.sets) if found.dataset.survey.kind == "images"
+        ]
         self._shown = [] if self._config.report.hide_samples else self._pictured
         stored = self._config.tables
         self._keys = _stored_keys(stored) if stored else list(map(runs.key_of, self._scores))
@@ -62,7 +64,7 @@ class ReportPlan:
     def explanation_inputs(self, w: Wildcards) -> Inputs:
         found, fold = self._study.set_of(w), self.first_fold(w)
         inputs = {"splits": [found.path(paths.SPLITS)]}
-        if found.layout:
+        if found.is_counted:
             presets = self._config.presets(found.dataset.name)
             inputs[f"features/{fold}/words"] = found.files(fold)
             inputs["rivals/words"] = self._study.rivals(found, fold, presets[0])
@@ -89,15 +91,14 @@ class ReportPlan:
 
     def explanation_cost(self, w: Wildcards) -> Cost:
         found, descriptor = self._study.set_of(w), self.pixel_descriptor(w)
-        svm = self.scored_svm(w).cost([found.size(self.first_fold(w))]) if found.layout else Cost()
+        svm = self.scored_svm(w).cost([found.size(self.first_fold(w))]) if found.is_counted else Cost()
         images = descriptor.cost([found.dataset.largest] * 72, 0) if descriptor else Cost()
         return Cost(svm.seconds + images.seconds, svm.mb + images.mb + images.mb_a_thread + 200, 0, 8, True)
 
     # tabulate
 
     def results(self, w: Wildcards) -> Inputs:
-        evolved = self._study.word_sets if self._config.search.seeds else []
-        explained = [found for found in self._study.sets if found in evolved or found in self._pictured]
+        explained = [*self._study.searched, *(s for s in self._pictured if s not in self._study.searched)]
         return {
             "scores": self._scores,
             "formulas": self._runs.searches(paths.FORMULA),
@@ -108,17 +109,37 @@ class ReportPlan:
     def facts(self, w: Wildcards) -> dict[str, Any]:
         """What the report says of the data and the settings. It names no sample and no folder of data."""
         config = self._config
-        return config.model_dump(mode="json", include={"weighting", "scoring", "schemes"}) | {
-            "sets": list(map(self._facts_of, self._study.sets)),
+        schemes = (name for words in self._study.word_sets for name in config.standard(words.layout))
+        return config.model_dump(mode="json", include={"weighting", "scoring"}) | {
+            "schemes": list(dict.fromkeys(schemes)),
+            "sets": [*map(self._facts_of_auto, self._study.auto), *map(self._facts_of, self._study.sets)],
             "seeds": config.search.seeds,
             "control": config.ensembles.control,
+        }
+
+    def _facts_of_auto(self, found: FeatureSet) -> dict[str, Any]:
+        dataset = found.dataset
+        methods = self._runs.auto_methods(dataset)
+        each = {name: self._facts_of(dataset.auto[name]) for name in methods[BEST][1]}
+        described = (f"{name}, {own['described']}" for name, own in each.items())
+        return self._facts_of(found) | {
+            "terms": 0,
+            "baseline": "",
+            "fused": False,
+            "described": f"these channels: {'; '.join(described)}"
+            if len(each) > 1
+            else self._facts_of(found)["described"],
+            "settings": {name: own["settings"] for name, own in each.items()},
+            "searches": {},
+            "ensembles": {},
+            "auto": list(methods),
         }
 
     def _facts_of(self, found: FeatureSet) -> dict[str, Any]:
         dataset, config, channel = found.dataset, self._config, found.channel
         splits, kind, first = dataset.splits, dataset.survey.kind, dataset.splits.scored_folds[0]
         contents = sorted((seen.digest, sample.label) for sample, seen in dataset.survey.findings.items())
-        presets = config.presets(dataset.name) if found.layout and config.search.seeds else ()
+        presets = config.presets(dataset.name) if found in self._study.searched else ()
         searches = {p: self._study.search({**found.ids, "fold": first, "preset": p}) for p in presets}
         methods = {"methods": config.ensembles.chosen(dataset.settings.ensembles)}
         return found.names | {
@@ -151,7 +172,7 @@ class ReportPlan:
         """By their files' stem, in the order of the page."""
         subjects = figures_of(self._keys)
         for found in self._shown:
-            kinds = ("samples", "words") if found.layout else ("samples",)
+            kinds = ("samples", "words") if found.is_counted else ("samples",)
             subjects += (Subject(kind, **found.names) for kind in kinds)
         return {_stem(subject): subject for subject in subjects}
 

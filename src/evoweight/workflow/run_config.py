@@ -9,6 +9,7 @@ import yaml
 
 from evoweight.data.demo import BUILTIN
 from evoweight.data.public import PUBLIC
+from evoweight.evaluation.results import AUTO
 from evoweight.support.errors import InputError
 from evoweight.workflow.config import Config
 
@@ -54,6 +55,16 @@ def config_for(
         # The workflow runs in another folder.
         config = _with(config, ["datasets", name, "labels"], str(Path(labels).expanduser().absolute()))
     return config
+
+
+def without_fit(config: Json) -> Json:
+    """`run` compares weightings, also in a folder where `fit` ran before."""
+    datasets = {
+        name: {key: value for key, value in own.items() if key not in ("features", "channels")}
+        for name, own in config.get("datasets", {}).items()
+        if own.get("features") == [AUTO] and "channels" in own
+    }
+    return config | {"datasets": config["datasets"] | datasets} if datasets else config
 
 
 def _with(section: Any, keys: Sequence[str], value: Any) -> Any:

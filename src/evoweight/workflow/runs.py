@@ -5,12 +5,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from evoweight.encoders.channel import Channel
-from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, FUSED, NEAREST_NEIGHBOUR, POOLED_SVM, Key
+from evoweight.evaluation.results import (
+    AUTO,
+    BEST,
+    BEST_STANDARD,
+    EVOLVED,
+    FUSED,
+    NEAREST_NEIGHBOUR,
+    POOLED_SVM,
+    Key,
+)
+from evoweight.methods.auto import auto_methods
 from evoweight.methods.combination import Combination
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.fusion import Fusion
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, METHODS, RECIPES, members_of
-from evoweight.methods.method import Method
+from evoweight.methods.method import ROWS, Method
 from evoweight.methods.nearest_neighbour import NearestNeighbour
 from evoweight.methods.pooled_svm import PooledSvm
 from evoweight.methods.weighted import Weighted
@@ -44,7 +54,7 @@ class Runs:
     def __init__(self, study: Study) -> None:
         self._study, self._config = study, study.config
         self._recipes = RECIPES | study.config.ensembles.custom
-        self._names = {paths.safe_id(name): name for name in (*study.config.methods, *self._recipes)}
+        self._names = {paths.safe_id(name): name for name in (*study.config.formulas, *self._recipes)}
         self.baseline_methods = {
             POOLED_SVM: PooledSvm(scoring=study.config.scoring),
             NEAREST_NEIGHBOUR: NearestNeighbour(),
@@ -53,19 +63,30 @@ class Runs:
     # The files of the study.
 
     def baselines(self) -> list[str]:
-        methods = list(map(paths.safe_id, self._config.methods))
-        schemes = [s.path(paths.SCHEME_SCORES, fold=f, method=m) for s, f in self._folds() for m in methods]
+        schemes = [
+            words.path(paths.SCHEME_SCORES, fold=fold, method=paths.safe_id(method))
+            for words, fold in self._folds()
+            for method in self._config.methods(words.layout)
+        ]
         others = (
             s.path(paths.BASELINE_SCORES, fold=f, method=s.baseline) for s, f in self._folds() if s.baseline
         )
         return [*schemes, *others]
+
+    def fits(self) -> list[str]:
+        return [
+            found.path(paths.SCHEME_SCORES, fold=fold, method=method)
+            for found in self._study.auto
+            for fold in found.dataset.splits.scored_folds
+            for method in self.auto_methods(found.dataset)
+        ]
 
     def searches(self, pattern: str = paths.SEED_SCORES) -> list[str]:
         return [
             words.path(pattern, fold=fold, method=EVOLVED, preset=preset, seed=seed)
             for words, fold in self._folds()
             for preset in self._config.presets(words.dataset.name)
-            for seed in range(self._config.search.seeds)
+            for seed in range(self._config.search.seeds if words.is_counted else 0)
         ]
 
     def ensembles(self) -> list[str]:
@@ -83,7 +104,7 @@ class Runs:
         ]
 
     def transfers(self) -> list[str]:
-        sets = self._study.word_sets if self._config.report.transfer and self._config.search.seeds else []
+        sets = self._study.searched if self._config.report.transfer else []
         return [
             target.path(
                 paths.TRANSFER_SCORES, method=_TRANSFERS, preset=preset, source=ids[0], source_features=ids[1]
@@ -96,9 +117,10 @@ class Runs:
         ]
 
     def models(self) -> list[str]:
-        chosen = [BEST_STANDARD, EVOLVED] if self._config.search.seeds else [BEST_STANDARD]
-        files = [paths.MODEL.format_map(w) for w in self._fused()]
+        files = [found.path(paths.BEST_MODEL) for found in self._study.auto]
+        files += (paths.MODEL.format_map(w) for w in self._fused())
         for found in self._study.sets:
+            chosen = [BEST_STANDARD, EVOLVED] if found in self._study.searched else [BEST_STANDARD]
             of_words = [(p, method) for p in self._config.presets(found.dataset.name) for method in chosen]
             default = [pair for pair in self.ensembles_of(found) if pair[1] == DEFAULT_ENSEMBLE]
             files += (
@@ -112,6 +134,10 @@ class Runs:
         wanted = found.dataset.settings.ensembles
         presets = self._ensemble_presets(found.dataset) if wanted or not found.layout else ()
         return [(preset, method) for preset in presets for method in self._config.ensembles.chosen(wanted)]
+
+    def auto_methods(self, dataset: PlannedDataset) -> dict[str, tuple[Method, list[str]]]:
+        sizes = self._config.ensembles.sizes(self._ensemble_presets(dataset)[0])
+        return auto_methods(dataset.survey.kind, list(dataset.auto), sizes, self.baseline_methods[POOLED_SVM])
 
     def is_fused(self, dataset: PlannedDataset) -> bool:
         return bool(dataset.settings.ensembles) and len(dataset.parts) > 1
@@ -143,7 +169,9 @@ class Runs:
 
     def saving(self, wildcards: Wildcards) -> Run:
         fold = self._study.splits(wildcards).model_fold
-        run = self._run(dict(wildcards.items()), [fold], as_model=True)
+        w = {"features": AUTO, "method": BEST}
+        w |= paths.wildcards_in(paths.ANY_MODEL.format_map(wildcards), (paths.MODEL, paths.BEST_MODEL))
+        run = self._run(w, [fold], as_model=True)
         words = {name: found for name, found in run.sets.items() if found.channel and found.layout}
         vocabularies = {
             f"vocabulary/{n}": [found.path(paths.VOCABULARY, fold=fold)] for n, found in words.items()
@@ -152,8 +180,14 @@ class Runs:
 
     def _run(self, w: Wildcards, folds: list[str], as_model: bool) -> Run:
         dataset, name = self._study.dataset(w), self._names.get(w["method"], w["method"])
-        if name == FUSED:
-            method: Method = Fusion(weighting=self._config.weighting, scoring=self._config.scoring)
+        inputs: Inputs = {}
+        if w["features"] == AUTO and dataset.auto:
+            if name not in (methods := self.auto_methods(dataset)):
+                raise InputError(f"the features '{AUTO}' have no method '{name}'")
+            method, channels = methods[name]
+            sets = {channel: dataset.auto[channel] for channel in channels}
+        elif name == FUSED:
+            method = Fusion(weighting=self._config.weighting, scoring=self._config.scoring)
             sets = {f"part{at}": found for at, (_, found) in enumerate(dataset.parts)}
             words = {part: found for part, found in sets.items() if found.layout}
             inputs = {
@@ -161,13 +195,13 @@ class Runs:
             }
         else:
             found = self._study.set_of(w)
-            sets = {"rows": found.whole if name == found.baseline else found}
+            sets = {ROWS: found.whole if name == found.baseline else found}
             method, inputs = self._on_one_set(name, found, w, folds, as_model)
         inputs["splits"] = [paths.SPLITS.format_map(w)]
         if not any(name.startswith(("features/", "members/")) for name in inputs):
             inputs |= {f"features/{f}/{part}": found.files(f) for f in folds for part, found in sets.items()}
         sizes = [found.size(folds[0]) for found in sets.values()]
-        if isinstance(method, Ensemble) and not as_model and sets["rows"].layout:
+        if isinstance(method, Ensemble) and not as_model and sets[ROWS].layout:
             sizes = [sizes[0]._replace(columns=self._study.reduction(w["preset"]).components)]
         cost = method.cost(sizes)
         if len(folds) > 1:
@@ -185,8 +219,8 @@ class Runs:
             return self.baseline_methods[name], {}
         if name in METHODS or name in self._recipes:
             return self._ensemble(name, found, w["preset"], folds, as_model)
-        if found.layout and name in self._config.methods:
-            return weighted(formula=self._config.methods[name]), {}
+        if formula := self._config.methods(found.layout).get(name):
+            return weighted(formula=formula), {}
         if name == EVOLVED and "seed" in w:
             return weighted(), {"rivals/rows": [paths.FORMULA.format_map(w)]}
         if found.layout and name in (EVOLVED, BEST_STANDARD) and as_model:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from math import ceil
 from typing import NamedTuple
 
 import xxhash
@@ -9,10 +10,12 @@ import xxhash
 from evoweight.data.layout import Layout
 from evoweight.data.settings import DataFile, DataSettings
 from evoweight.data.splits import Splits
-from evoweight.evaluation.results import EVOLVED, Key
+from evoweight.encoders.auto_channels import VOCABULARY_ROWS
+from evoweight.evaluation.results import AUTO, EVOLVED, Key
 from evoweight.methods.solvers.settings import MOST_FORMULAS, svm_cost
 from evoweight.search.settings import SearchSettings
 from evoweight.support.cost import Cost
+from evoweight.support.errors import InputError
 from evoweight.weighting.reduction import Reduction
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config
@@ -32,28 +35,43 @@ class Study:
         self.datasets = {paths.safe_id(name): PlannedDataset(name, config) for name in names}
         self.sets = [found for dataset in self.datasets.values() for found in dataset.sets.values()]
         self.word_sets = [found for found in self.sets if found.layout]
+        self.searched = [found for found in self.sets if found.is_counted and config.search.seeds]
+        self.auto = [dataset.by_id[AUTO] for dataset in self.datasets.values() if dataset.auto]
+        served = {name for words in self.word_sets for name in config.methods(words.layout)}
+        if self.word_sets and (idle := config.formulas.keys() - served):
+            raise InputError(
+                f"formulas.{min(idle)}: no set of features has an encoder that gives its terminals"
+            )
 
     def dataset(self, w: Wildcards) -> PlannedDataset:
         return self.datasets[w["dataset"]]
 
     def set_of(self, w: Wildcards) -> FeatureSet:
-        return self.dataset(w).sets[w["features"]]
+        return self.dataset(w).by_id[w["features"]]
 
     def splits(self, w: Wildcards) -> Splits:
         return self.dataset(w).splits
 
     def counts(self) -> list[str]:
+        of_auto = (
+            found for dataset in self.datasets.values() for found in dataset.auto.values() if found.layout
+        )
         return [
-            file for s in self.word_sets for fold in s.dataset.splits.scored_folds for file in s.files(fold)
+            file
+            for s in (*self.word_sets, *of_auto)
+            for fold in s.dataset.splits.scored_folds
+            for file in s.files(fold)
         ]
 
     def rivals(self, words: FeatureSet, fold: str, preset: str | None) -> list[str]:
         """The scores of a preset's seeds or, without a preset or seeds, of the standard schemes."""
-        seeds = range(self.config.search.seeds if preset else 0)
+        seeds = range(self.config.search.seeds if preset and words.is_counted else 0)
         evolved = [
             words.path(paths.SEED_SCORES, fold=fold, method=EVOLVED, preset=preset, seed=s) for s in seeds
         ]
-        return evolved or [words.path(paths.SCHEME_SCORES, fold=fold, method=m) for m in self.config.schemes]
+        return evolved or [
+            words.path(paths.SCHEME_SCORES, fold=fold, method=m) for m in self.config.standard(words.layout)
+        ]
 
     # sample_descriptors, learn_vocabulary and count_shard
 
@@ -64,7 +82,11 @@ class Study:
         return self.dataset(w).samples(self.splits(w).rows(w["fold"], "train").samples.tolist())
 
     def all_descriptors(self, w: Wildcards) -> Inputs:
-        return {"descriptors": self.set_of(w).shard_files(paths.DESCRIPTORS)}
+        """Shards are drawn at random, so of a large data set a few give `auto` its vocabularies."""
+        words = self.set_of(w)
+        files, rows = words.shard_files(paths.DESCRIPTORS), words.size(w["fold"]).rows
+        is_enough = words not in words.dataset.sets.values() and not words.is_counted
+        return {"descriptors": files[: ceil(len(files) * VOCABULARY_ROWS / rows)] if is_enough else files}
 
     def counting_inputs(self, w: Wildcards) -> Inputs:
         """Costly descriptors are read, and the others are computed again."""
@@ -86,9 +108,14 @@ class Study:
         layout, folds = channel.encoder.layout, len(self.splits(w).folds)
         if channel.descriptor.costly:
             describing = Cost(describing.disk_mb * 0.01, mb_a_thread=50)
-        entries = len(self.dataset(w).shards[w["shard"]]) * layout.terms * folds
+        entries = len(self.dataset(w).shards[w["shard"]]) * layout.width * folds
         seconds = describing.seconds * (1 + folds * layout.words / 350)
-        return Cost(seconds, describing.mb + entries * 1e-5, describing.mb_a_thread, entries * 4e-7)
+        return Cost(
+            seconds,
+            describing.mb + entries * 1e-5,
+            describing.mb_a_thread,
+            entries * (2e-6 if layout.components else 4e-7),
+        )
 
     # gather_features
 

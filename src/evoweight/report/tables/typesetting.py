@@ -3,7 +3,7 @@
 from tabulate import tabulate
 
 from evoweight.report.stored import Stored
-from evoweight.report.tables import data, ensembles, weighting
+from evoweight.report.tables import auto, data, ensembles, weighting
 from evoweight.report.tables.cells import Table
 
 _TABLES = {
@@ -17,6 +17,7 @@ _TABLES = {
     "ensemble_wilcoxon": ensembles.wilcoxon_table,
     "ensemble_holm": ensembles.holm_table,
     "fusion": ensembles.fusion_table,
+    "channels": auto.channels,
 }
 _COLUMNS_A_TERMINAL = 6
 
@@ -37,7 +38,8 @@ def summary(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
     if (fusion := tables["fusion"]).rows:
         sections += [tabulate(fusion.rows, fusion.header, disable_numparse=True), fusion.caption]
     sections += ["\n".join(f"warning ({name}): {text}" for name, text in stored["warnings"].to_numpy())]
-    sections += ["\n".join(stored["verdicts"].verdict), *unfinished(stored), *notes]
+    verdicts = [*stored["verdicts"].verdict, *auto.headlines(stored["scores"]).values()]
+    sections += ["\n".join(verdicts), *unfinished(stored), *notes]
     return "\n\n".join(filter(None, sections)) + "\n"
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evoweight.evaluation import ranks
-from evoweight.evaluation.results import BEST_STANDARD, EVOLVED, KEY_COLUMNS
+from evoweight.evaluation.results import AUTO, BEST, BEST_STANDARD, EVOLVED, KEY_COLUMNS, PLAIN_SUM
 from evoweight.report.stored import RUN, SET, Stored, chosen_seeds, method_name, of_first_fold
 from evoweight.report.tables.cells import Maths, Table, number, with_best
 from evoweight.weighting.operators import PROTECTION_NOTE
@@ -28,14 +28,26 @@ def _wide(by_seed: pd.Series, statistic: str) -> pd.DataFrame:
 
 def by_dataset(scores: pd.DataFrame) -> pd.DataFrame:
     """Features of one data set are averaged, as they are not independent. NaN if a method lacks any."""
-    return _wide(_by_seed(scores), "mean").groupby("dataset", sort=False).mean(skipna=False)
+    wide = _wide(_by_seed(scores), "mean")
+    # `auto` has methods of its own, so it is averaged apart.
+    kinds = wide.groupby(wide.index.get_level_values("features") == AUTO, sort=False)
+    means = [
+        own.dropna(axis=1, how="all").groupby("dataset", sort=False).mean(skipna=False) for _, own in kinds
+    ]
+    return pd.concat(means).groupby("dataset", sort=False).first().reindex(columns=wide.columns)
 
 
 def comparison(stored: Stored) -> Table:
-    caption = (
-        "Test macro-F1, %, averaged over folds, with the best in bold. Evolved: mean ± standard deviation "
-        "of the seeds. best-standard is chosen on training rows."
+    caption, methods = (
+        "Test macro-F1, %, averaged over folds, with the best in bold.",
+        set(stored["scores"].method),
     )
+    if BEST_STANDARD in methods or BEST not in methods:
+        caption += (
+            " Evolved: mean ± standard deviation of the seeds. best-standard is chosen on training rows."
+        )
+    if {BEST, PLAIN_SUM} <= methods:
+        caption += " The method best is the saved model; plain-sum, simple and chance are its baselines."
     if (by_seed := _by_seed(stored["scores"])).empty:
         return Table("Weighting methods", caption, SET, [], 2)
     means, deviations, whole = _wide(by_seed, "mean"), _wide(by_seed, "std"), by_dataset(stored["scores"])

@@ -18,6 +18,6 @@ def main(job: Job, channel: Channel, samples: Samples) -> None:
     if "descriptors" in job.inputs:
         given = read_descriptors(job.inputs["descriptors"], samples.sources)
     counts = channel.encode(given, list(vocabularies.values()), job.threads)
-    write_shard(
-        job.output, job.provenance(), list(samples.sources), dict(zip(vocabularies, counts, strict=True))
-    )
+    folds, layout = dict(zip(vocabularies, counts, strict=True)), channel.encoder.layout
+    assert layout
+    write_shard(job.output, job.provenance(), list(samples.sources), layout, folds)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from evoweight.descriptors.descriptor import Described, Descriptor
-from evoweight.encoders.sampling import sample_one
+from evoweight.encoders.sampling import sample_described
 from evoweight.encoders.shards import write_descriptors
 from evoweight.support.errors import some
 from evoweight.support.threads import thread_map
@@ -24,7 +24,7 @@ def main(job: Job, descriptor: Descriptor, draw: int, samples: Samples) -> None:
         log.info("%d of %d samples", len(done), len(samples.sources))
         if descriptor.costly and draw:
             return found
-        return Described(sample_one(found.vectors, draw), whole=found.whole)
+        return sample_described(found, draw)
 
     def provenance() -> dict[str, Any]:
         if featureless:

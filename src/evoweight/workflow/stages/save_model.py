@@ -17,6 +17,6 @@ def main(job: Job, method: Method, fold: str, channels: dict[str, Channel], read
         name: VOCABULARY.read_state(file, "centres")
         for name, (file,) in job.inputs_under("vocabulary").items()
     }
-    sources = [(channel, vocabularies.get(name)) for name, channel in channels.items()]
+    sources = {name: (channel, vocabularies.get(name)) for name, channel in channels.items()}
     terms = [term for features in training.channels.values() for term in features.terms]
     Model(method.kind, method.fit(training), sources, terms, reading).write(job.output, job.provenance())

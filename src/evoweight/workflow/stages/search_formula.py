@@ -16,7 +16,7 @@ from evoweight.workflow.job import Job, log
 
 def main(job: Job, key: Key, search: SearchSettings, weighting: WeightingSettings, seed: int) -> None:
     rows = Splits.read(job.input("splits")).rows(key["fold"], "train")
-    words = read_features(job.inputs["counts"], rows.samples)
+    words = read_features(job.inputs["counts"], rows.samples, key["fold"])
     # Not an output of the rule: Snakemake deletes those of a job that failed.
     checkpoint = job.output.with_suffix(".checkpoint")
     journal = Journal(checkpoint, job.recipe["recipe"] + read_provenance(job.input("counts"))["id"])

@@ -1,0 +1,141 @@
+"""`evoweight fit` as a scikit-learn estimator, in one process."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d
+
+from evoweight.data.layout import Layout
+from evoweight.data.media.excerpt import Excerpt, name_of
+from evoweight.data.media.kinds import MEDIA, ImageSettings, medium_of, reader_of
+from evoweight.encoders.auto_channels import DEEP_WORDS, image_channels, reading_for
+from evoweight.encoders.channel import Channel, features_of, sample_list
+from evoweight.encoders.features import Features
+from evoweight.encoders.whole import Whole
+from evoweight.estimators import checked_groups
+from evoweight.evaluation.results import BEST
+from evoweight.methods.auto import POOLED, auto_methods
+from evoweight.methods.members.columns import as_cells
+from evoweight.methods.members.settings import Sizes
+from evoweight.methods.method import ROWS, Training
+from evoweight.methods.model import Model
+from evoweight.methods.pooled_svm import PooledSvm
+from evoweight.support.errors import InputError
+from evoweight.support.threads import thread_map, usable_threads
+from evoweight.weighting.counts import refuse_negative
+
+
+@dataclass(eq=False, repr=False)
+class AutoClassifier(ClassifierMixin, BaseEstimator):
+    """The strongest model that evoweight can make of some samples, without a setting.
+
+    Samples are files of any medium, or images as arrays or Pillow's images, each perhaps as (image, mask).
+    A matrix with one row a sample is a table, or counts if it is sparse.
+
+    Parameters
+    ----------
+    deep : bool
+        Add a pretrained network's channels. This needs the extra `deep`, and images.
+    n_jobs : int, optional
+        Threads; -1 takes all cores. They never change the result.
+
+    Attributes
+    ----------
+    classes_ : array
+    formula_ : str or None
+        The share, name and weighting of each channel that was chosen. A table has none.
+
+    Examples
+    --------
+    >>> from skimage import data
+    >>> from evoweight import AutoClassifier
+    >>> photos = data.brick(), data.grass()
+    >>> tiles = [photo[at : at + 48, :48] for photo in photos for at in range(0, 384, 48)]
+    >>> model = AutoClassifier().fit(tiles, ["brick"] * 8 + ["grass"] * 8)
+    >>> model.predict([data.grass()[-48:, -48:]]).tolist()
+    ['grass']
+    """
+
+    _: KW_ONLY
+    deep: bool = False
+    n_jobs: int | None = None
+
+    def fit(self, samples: Any, y: Any, groups: Any = None) -> Self:
+        """Learn and choose the channels. Samples of one group are never validated against each other."""
+        y, threads = column_or_1d(y), usable_threads(self.n_jobs)
+        check_classification_targets(y)
+        samples = samples if getattr(samples, "ndim", 0) == 2 else list(sample_list(samples))
+        if (count := len(samples) if isinstance(samples, list) else samples.shape[0]) != len(y):
+            raise InputError(f"there are {count} samples, but y has {len(y)} labels")
+        if len(np.unique(y)) < 2:
+            raise InputError("there is only one class, or none; classification needs at least two")
+        kind, groups = _kind_of(samples), checked_groups(groups, y)
+        if self.deep and kind != "images":
+            raise InputError(f"deep=True needs images, but these samples are {kind}")
+        channels = self._channels(kind, samples, threads) if kind in MEDIA else {}
+        learned = {
+            name: (channel, _vocabulary(channel, samples, threads)) for name, channel in channels.items()
+        }
+        features = features_of(samples, learned, threads) or {ROWS: _rows(kind, samples)}
+        method, _ = auto_methods(kind, list(features), Sizes(), PooledSvm())[BEST]
+        classifier = method.fit(Training(features, y, groups, threads=threads))
+        is_masked = kind == "images" and all(isinstance(sample, tuple) for sample in samples)
+        reading = {"masks": "all"} if is_masked else {}
+        self._model = Model(method.kind, classifier, learned, reading=reading, n_jobs=self.n_jobs)
+        self.classes_, self.formula_ = classifier.classes, classifier.formula
+        return self
+
+    def predict_proba(self, samples: Any) -> np.ndarray:
+        """Return one column for each class."""
+        check_is_fitted(self)
+        return self._model.classifier.probabilities(self._model.decision_function(samples))
+
+    def predict(self, samples: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self._model.predict(samples)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model that `load_model` and `evoweight predict` open. Its labels are text."""
+        check_is_fitted(self)
+        self._model.write(Path(path), {})
+
+    def _channels(self, kind: str, samples: list[Any], threads: int) -> dict[str, Channel]:
+        if kind != "images":
+            return {MEDIA[kind].features: Channel.of({"kind": MEDIA[kind].features})}
+        images = reading_for(ImageSettings())
+        seen = thread_map(lambda sample: reader_of(kind).inspect(sample, images), samples, threads)
+        channels = image_channels(
+            {f"{name_of(samples[at])} (sample {at})": s for at, s in enumerate(seen)}, images
+        )
+        if self.deep:
+            channels["deep"] = words = Channel.of({"kind": "deep", "images": images, **DEEP_WORDS})
+            channels[POOLED] = Channel(descriptor=words.descriptor, encoder=Whole())
+        return channels
+
+
+def _kind_of(samples: Any) -> str:
+    if not isinstance(samples, list):
+        return "counts" if sparse.issparse(samples) else "table"
+    first = samples[0][0] if isinstance(samples[0], tuple) else samples[0]
+    if isinstance(first, str | PathLike):
+        return medium_of(Excerpt.of(first).path)
+    return "table" if np.ndim(first) == 1 else "images"
+
+
+def _vocabulary(channel: Channel, samples: Iterable[Any], threads: int) -> Any:
+    described = thread_map(channel.sampler.extract, samples, threads)
+    return channel.encoder.learn(described, threads) if channel.encoder.layout else None
+
+
+def _rows(kind: str, matrix: Any) -> Features:
+    if kind == "table":
+        return Features(np.asarray(as_cells(matrix)))
+    refuse_negative(counts := sparse.csr_array(matrix))
+    return Features(counts, Layout(counts.shape[1]))

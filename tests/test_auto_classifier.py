@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from examples import texture_tiles, word_counts
+from PIL import Image
+from scipy import ndimage, sparse
+from sklearn.base import clone
+from sklearn.datasets import load_wine
+
+from evoweight import AutoClassifier, load_model
+from evoweight.support.errors import InputError
+
+LABELS, _, IMAGES = (np.array(column) for column in zip(*texture_tiles(12, 32), strict=True))
+IS_TRAIN = np.arange(36) % 3 > 0
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    return AutoClassifier().fit(IMAGES[IS_TRAIN], LABELS[IS_TRAIN])
+
+
+def test_files_arrays_and_pillows_images_score_alike(fitted, tmp_path):
+    pictures = list(map(Image.fromarray, IMAGES[~IS_TRAIN]))
+    for at, picture in enumerate(pictures):
+        picture.save(tmp_path / f"{at:02}.png")
+    expected = fitted.predict_proba(IMAGES[~IS_TRAIN])
+    for samples in (pictures, sorted(tmp_path.iterdir())):
+        np.testing.assert_array_equal(fitted.predict_proba(samples), expected)
+    np.testing.assert_allclose(expected.sum(axis=1), 1)
+    np.testing.assert_array_equal(fitted.classes_[expected.argmax(axis=1)], fitted.predict(pictures))
+    assert fitted.score(pictures, LABELS[~IS_TRAIN]) > 0.8
+
+
+def test_a_saved_model_and_two_threads_change_nothing(fitted, tmp_path):
+    fitted.save(tmp_path / "one.h5")
+    clone(fitted).set_params(n_jobs=2).fit(IMAGES[IS_TRAIN], LABELS[IS_TRAIN]).save(tmp_path / "two.h5")
+    one, two = (load_model(tmp_path / f"{name}.h5") for name in ("one", "two"))
+    np.testing.assert_array_equal(one.decision_function(IMAGES), two.decision_function(IMAGES))
+    np.testing.assert_array_equal(one.predict(IMAGES), fitted.predict(IMAGES))
+    assert one.formula_ == fitted.formula_
+
+
+def test_training_rows_decide_whether_up_matters():
+    """Two textures that each group holds another way, against one texture whose way is the class."""
+    labels, groups = np.arange(96) % 2, np.arange(96) // 2 % 2
+    tiles = {
+        name: [tile for own, _, tile in texture_tiles(96, 32) if own == name] for name in ("brick", "grass")
+    }
+    streaks = [
+        ndimage.gaussian_filter(tile, (0, 1 + label))
+        for tile, label in zip(tiles["grass"], labels, strict=True)
+    ]
+
+    def turned_share(images, turns):
+        fitted = AutoClassifier().fit(list(map(np.rot90, images, turns)), labels, groups)
+        return sum(float(part.split()[0]) for part in fitted.formula_.split(" | ") if "-turned" in part)
+
+    assert turned_share(streaks, groups) > 0.5 > 0.2 > turned_share(tiles["brick"], labels)
+
+
+def test_a_class_that_shows_in_one_faint_band():
+    rng, labels = np.random.default_rng(0), np.arange(32) % 2
+    images = rng.random((32, 32, 32, 4)) * [5000, 5000, 5000, 40]
+    images[labels == 1, ..., 3] = ndimage.gaussian_filter(images[labels == 1, ..., 3], (0, 1, 1))
+    images = images.astype(np.uint16)
+    assert AutoClassifier().fit(images[:16], labels[:16]).score(images[16:], labels[16:]) == 1
+
+
+def test_tables_and_counts():
+    counts, classes = word_counts(240, signal=1)
+    for X, y in (load_wine(return_X_y=True), (sparse.csr_array(counts), classes)):
+        fitted = AutoClassifier().fit(X[::2], y[::2])
+        assert fitted.score(X[1::2], y[1::2]) > 0.9
+        np.testing.assert_allclose(fitted.predict_proba(X[:3]).sum(axis=1), 1, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("samples", "y", "message"),
+    [
+        (IMAGES[:3], [0, 1], "3 samples, but y has 2"),
+        (IMAGES[:2], [0, 0], "only one class"),
+        (["lost.png", "gone.png"], [0, 1], "lost.png"),
+        ("images/", [0, 1], "list of samples"),
+    ],
+)
+def test_bad_input(samples, y, message):
+    with pytest.raises(InputError, match=message):
+        AutoClassifier().fit(samples, y)

@@ -1,0 +1,140 @@
+"""`evoweight fit`, and richer encoders under `run`, as users type them."""
+
+import io
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+import tifffile
+import yaml
+from commands import evoweight, snakemake, table
+from examples import word_counts
+from PIL import Image
+from sklearn.datasets import load_wine
+from studies import SCORES, TINY, write_study
+
+from evoweight.cli import main
+from evoweight.weighting.schemes import RICHER_SCHEMES
+from evoweight.workflow.config import Config
+
+METHODS = ["best", "plain-sum", "simple", "chance"]
+SMALL_FIGURES = ("--set", "report={formats: [png], dpi: 50}")
+
+
+def predicted(capsys, *arguments):
+    assert main(["predict", *map(str, arguments)]) == 0
+    return pd.read_csv(io.StringIO(capsys.readouterr().out), dtype=str)
+
+
+def write_masked_study(folder):
+    """A corner outside the masks betrays the class in training, and names a wrong one in the test rows."""
+    write_study(folder)
+    images = folder / "my images"
+    sheet, inside = pd.read_csv(images / "sheet.csv"), np.indices((40, 40)).sum(axis=0) > 14
+    Image.fromarray(inside).save(images / "inside.png")
+    for row, (path, _, split) in sheet.iterrows():
+        corner = 120 * ((row // 12 + (split == "test")) % 3)
+        Image.fromarray(np.where(inside, Image.open(images / path), corner).astype(np.uint8)).save(
+            images / path
+        )
+    sheet.assign(Mask="inside.png").to_csv(images / "sheet.csv", index=False)
+    return sheet
+
+
+def test_from_masked_images_to_predictions(tmp_path, capsys, monkeypatch):
+    sheet, command = (
+        write_masked_study(tmp_path),
+        ("fit", "my images/sheet.csv", "--out", "my results", *SMALL_FIGURES),
+    )
+    result, out = evoweight(tmp_path, *command), tmp_path / "my results"
+    assert result.returncode == 0, result.stdout
+    scores = table(out, "scores")
+    assert (set(scores.features), list(scores.method)) == ({"auto"}, METHODS)
+    assert scores.macro_f1[0] > 0.8
+    *_, headline, advice = result.stdout.splitlines()
+    for method, f1 in zip(METHODS, scores.macro_f1, strict=True):
+        assert f"{method} {'has a macro-F1 of ' * (method == 'best')}{100 * f1:.1f}%" in headline
+    assert headline in (out / "reports/report.html").read_text()
+    assert list(table(out, "comparison"))[2:] == METHODS
+    assert table(out, "channels").share.sum() == pytest.approx(100, abs=5)
+
+    monkeypatch.chdir(tmp_path)
+    model = shlex.split(advice)[-2]
+    assert model == "my results/reports/models/sheet/best.h5"
+    labels = predicted(capsys, model, "my images/sheet.csv").label[sheet.split == "test"]
+    assert list(labels) == list(table(out, "predictions").query("method == 'best'").predicted)
+    assert main(["predict", model, "my images/brick"]) == 2
+    assert "trained with masks" in capsys.readouterr().err
+
+    tifffile.imwrite("stains.tif", np.ones((2, 40, 40), np.uint8), imagej=True, metadata={"axes": "CYX"})
+    (tmp_path / "new.csv").write_text("path,mask\nstains.tif,my images/inside.png\n")
+    assert main(["predict", model, "new.csv"]) == 2
+    assert "is an image of 2 channels, but the model takes grey or RGB" in capsys.readouterr().err
+
+    again = evoweight(tmp_path, *command).stdout
+    assert "Nothing to be done" in again
+    assert again.endswith(f"{headline}\n{advice}\n")
+    Image.fromarray(np.ones((40, 40), bool)).save("my images/inside.png")
+    changed = evoweight(tmp_path, *command, "--", "--dry-run").stdout
+    assert "rule sample_descriptors" in changed
+    assert headline not in changed
+    assert "search_formula" in evoweight(tmp_path, "run", *command[1:], "--", "--dry-run").stdout
+
+
+def test_series_counts_and_tables(tmp_path, capsys):
+    sides, rng = {"split": np.where(np.arange(60) < 40, "train", "test")}, np.random.default_rng(0)
+    counts, classes = word_counts(60, signal=1.5)
+    np.savez(tmp_path / "counts.npz", counts=counts, labels=classes, **sides)
+    wine = load_wine(as_frame=True).frame.sample(60, random_state=0).rename(columns={"target": "label"})
+    wine.assign(**sides).to_csv(tmp_path / "table.csv", index=False)
+    for row, label in enumerate(classes):
+        np.save(
+            tmp_path / f"{row}.npy",
+            np.sin(np.arange(60)[:, None] * (1 + label) / 4 + rng.normal(size=(60, 1)) / 3),
+        )
+    files = pd.DataFrame({"path": [f"{row}.npy" for row in range(60)], "label": classes, **sides})
+    files.to_csv(tmp_path / "series.csv", index=False)
+    data = {"counts": "counts.npz", "table": "table.csv", "series": "series.csv"}
+    datasets = {name: {"path": path, "features": "auto"} for name, path in data.items()}
+    datasets["series"]["channels"] = "series"
+    result = snakemake(tmp_path, config={"datasets": datasets, "report": TINY["report"]})
+    assert result.returncode == 0, result.stdout
+    scores = table(tmp_path, "scores").pivot(index="dataset", columns="method", values="macro_f1")
+    assert sorted(scores) == sorted(METHODS)
+    assert scores.best.min() > 0.8 > scores.chance.max()
+    assert list(table(tmp_path, "features").medium) == sorted(data)
+    for name, rows in table(tmp_path, "predictions").query("method == 'best'").groupby("dataset"):
+        labels = predicted(capsys, tmp_path / f"reports/models/{name}/best.h5", tmp_path / data[name]).label
+        assert sorted(labels[40:]) == sorted(map(str, rows.predicted))
+
+
+def test_fisher_vectors_get_their_own_schemes_and_formulas(tmp_path, capsys):
+    write_study(tmp_path)
+    config = TINY | {
+        "schemes": ["tf-chi", *list(RICHER_SCHEMES)[-2:]],
+        "formulas": {"mine": "root(RES1) * IG"},
+    }
+    config["features"] = {"phow": TINY["features"]["phow"] | {"encoder": "fisher", "components": 8}}
+    result = snakemake(tmp_path, SCORES, "models", config=config)
+    assert result.returncode == 0, result.stdout
+    assert list(table(tmp_path, "scores").method) == [*config["schemes"], "mine", "best-standard"]
+    model = tmp_path / "reports/models/tiny/phow/quick/best-standard.h5"
+    labels = predicted(capsys, model, tmp_path / "my images").label[np.arange(36) % 12 >= 8]
+    assert list(labels) == list(table(tmp_path, "predictions").query("method == 'best-standard'").predicted)
+    result = snakemake(tmp_path, "--dry-run", config=TINY | {"formulas": config["formulas"]})
+    assert (result.returncode, "formulas.mine" in result.stdout) == (2, True)
+
+
+def test_names_that_users_gave_earlier_stay_theirs():
+    config = Config.parse(
+        yaml.safe_load("""
+        datasets: {d: {path: x, features: [auto, Colour]}}
+        features: {auto: {kind: phow}, Colour: {kind: dct}}
+        formulas: {best: TF, simple: TF, improved-fisher: sqrt(TF)}
+        """)
+    )
+    layout = config.channel("auto").encoder.layout
+    assert not config.is_auto("d")
+    assert config.methods(layout)["improved-fisher"] == "sqrt(TF)"
+    assert len(config.standard(layout)) == 12
