@@ -55,7 +55,8 @@ class Channel(Settings):
     @property
     def sentence(self) -> str:
         keys = {key: listed(value) if isinstance(value, tuple) else value for key, value in self.descriptor}
-        return self.descriptor.sentence.format_map(keys) + self.encoder.sentence
+        turned = "" if keys.get("upright", True) else ", whichever way it is flipped or turned by quarters"
+        return self.descriptor.sentence.format_map(keys) + turned + self.encoder.sentence
 
     def encode(self, samples: Iterable[Any], vocabularies: Sequence[Any], threads: int) -> list[Any]:
         """The rows under each vocabulary, in one pass that holds few samples' descriptors at a time."""

@@ -121,19 +121,19 @@ class ReportPlan:
         dataset = found.dataset
         methods = self._runs.auto_methods(dataset)
         each = {name: self._facts_of(dataset.auto[name]) for name in methods[BEST][1]}
-        described = (f"{name}, {own['described']}" for name, own in each.items())
-        return self._facts_of(found) | {
-            "terms": 0,
-            "baseline": "",
-            "fused": False,
-            "described": f"these channels: {'; '.join(described)}"
-            if len(each) > 1
-            else self._facts_of(found)["described"],
-            "settings": {name: own["settings"] for name, own in each.items()},
-            "searches": {},
-            "ensembles": {},
-            "auto": list(methods),
-        }
+        described = self._facts_of(found)["described"]
+        if len(each) > 1:
+            listing = "; ".join(f"{name}, {own['described']}" for name, own in each.items())
+            size = found.channel.descriptor.images.size if found in self._pictured else None
+            sized = f", on images scaled to the area of {size} x {size} pixels" if size else ""
+            described = f"these channels{sized}: {listing}"
+        settings = {name: own["settings"] for name, own in each.items()}
+        unused = {"terms": 0, "baseline": "", "fused": False, "searches": {}, "ensembles": {}}
+        return (
+            self._facts_of(found)
+            | unused
+            | {"described": described, "settings": settings, "auto": list(methods)}
+        )
 
     def _facts_of(self, found: FeatureSet) -> dict[str, Any]:
         dataset, config, channel = found.dataset, self._config, found.channel

@@ -59,7 +59,12 @@ def comparison(stored: Stored) -> Table:
         rows.append(["mean of data sets", "", *with_best(whole.mean(skipna=False))])
     marks, note = _wilcoxon_marks(whole)
     header = [*SET, *(method + marks.get(method, "") for method in means)]
-    return Table("Weighting methods", f"{caption} {note}".strip(), header, rows, 2, may_turn=True)
+    title = (
+        "Weighting methods"
+        if BEST_STANDARD in methods or BEST not in methods
+        else "The model and its baselines"
+    )
+    return Table(title, f"{caption} {note}".strip(), header, rows, 2, may_turn=True)
 
 
 def _wilcoxon_marks(f1s: pd.DataFrame) -> tuple[dict[str, str], str]:
