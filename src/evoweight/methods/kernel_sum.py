@@ -7,10 +7,11 @@ from evoweight.encoders.features import Features
 from evoweight.methods.method import Classifier, Method, State, Training
 from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS
 from evoweight.support.cost import Cost, Size
+from evoweight.weighting.schemes import ALL_SCHEMES, textbook_scheme
 from evoweight.weighting.weigher import Weigher
 
-# Of each list, the first is the textbook's.
-_OF_COUNTS = ("sqrt-tf", "chi2-map", "whiten(log1p(TF))", "whiten(log1p(whole(TF)))", "near(log1p(TF))")
+_OF_COUNTS = ("sqrt(TF)", "chi2-map", "whiten(log1p(TF))")
+_OF_COUNTS_IN_CELLS = ("whiten(log1p(whole(TF)))", "near(log1p(TF))")
 _OF_RESIDUALS = ("root({})", "byword(root({}))")
 
 
@@ -29,20 +30,20 @@ class KernelSum(Method):
         return fit_summed_ridge(tried, training, self.chooses)
 
     def _maps(self, features: Features) -> list[Any]:
+        """The textbook's comes first."""
         from evoweight.methods.solvers.feature_maps import AsGiven, GaussianMap
 
         if not (layout := features.layout):
             # Histograms gain nothing from a linear kernel.
             return [GaussianMap(), AsGiven()] if features.values.min() < 0 else [GaussianMap()]
-        formulas = list(_OF_COUNTS if layout.cells > 1 else _OF_COUNTS[:3])
+        formulas = [*_OF_COUNTS, *(_OF_COUNTS_IN_CELLS if layout.cells > 1 else ())]
         if residuals := [name for name, _ in layout.components if name != "SOFT"]:
             pooled = [[f"whole({name})" for name in residuals]] if layout.cells > 1 else []
             formulas = [
                 "; ".join(map(way.format, of)) for of in (residuals, *pooled) for way in _OF_RESIDUALS
             ]
-        elif layout.components:
-            formulas.insert(0, "sqrt-soft")
-        return [Weigher(formula, layout) for formula in ([self.formula] if self.formula else formulas)]
+        tried = [self.formula] if self.formula else [ALL_SCHEMES[textbook_scheme(layout)], *formulas]
+        return [Weigher(formula, layout) for formula in dict.fromkeys(tried)]
 
     @staticmethod
     def restored(state: State, classes: Any) -> Classifier:

@@ -151,11 +151,10 @@ def _chosen(
 
 
 def _centred_kernel(mapping: FeatureMap, values: Any, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    blocks, rows = _blocks(values.shape[0]), np.empty((values.shape[0], 0), np.float32)
-    for at, block in zip(
-        blocks, thread_map(lambda at: mapping.transform(values[at]), blocks, threads), strict=True
-    ):
-        rows = rows if at.start else np.empty((len(rows), block.shape[1]), np.float32)
+    blocks, width = _blocks(values.shape[0]), mapping.transform(values[:1]).shape[1]
+    rows = np.empty((values.shape[0], width), np.float32)
+    mapped = thread_map(lambda at: mapping.transform(values[at]), blocks, threads)
+    for at, block in zip(blocks, mapped, strict=True):
         rows[at] = block
     mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
     rows -= mean
