@@ -5,6 +5,7 @@ version: 1
 datasets:
   photo-tiles:
     builtin: photo-tiles
+    # `auto` is what `evoweight fit` does. The others are compared as in the papers.
     features: [auto, phow, dct, lpq]
 
 features:
