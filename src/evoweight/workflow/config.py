@@ -1,5 +1,6 @@
 """The workflow's config. config/README.md explains every key."""
 
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
@@ -27,6 +28,12 @@ _RESERVED_METHODS = {BEST_STANDARD, EVOLVED, POOLED_SVM, NEAREST_NEIGHBOUR, FUSE
 
 IMPORTED = ("counts", "table")
 """Stand where the name of the features would, for a data set that is one file of rows."""
+
+
+@cache
+def _serves(layout: Layout, formula: str) -> bool:
+    """The plan asks this of every formula for every job."""
+    return not lacking(nodes_of(parse(formula)), layout)
 
 
 class PresetChanges(Settings):
@@ -206,9 +213,7 @@ class Config(Settings):
         """The formula of every method that is not evolved, and that rows of this layout can serve."""
         schemes = self.schemes if "schemes" in self.model_fields_set else ALL_SCHEMES
         formulas = {name: ALL_SCHEMES[name] for name in schemes} | self.formulas
-        return {
-            n: text for n, text in formulas.items() if layout and not lacking(nodes_of(parse(text)), layout)
-        }
+        return {n: text for n, text in formulas.items() if layout and _serves(layout, text)}
 
     def standard(self, layout: Layout | None) -> list[str]:
         """The schemes among them. A user's formula may have taken the name of one that needs residuals."""

@@ -111,7 +111,8 @@ RECIPES = {
     "e3": Recipe(members=("gpc", "rs-ab", "rs-rb", "rs-svm")),
     "e4": Recipe(members=("gpc", "rs-ab", "rs-rb", "rs-svm", "s-d")),
 }
-METHODS = (*list(MEMBERS)[:-2], *RECIPES, DEFAULT_ENSEMBLE)
+_PAPERS_MEMBERS = [name for name in MEMBERS if name not in (DEFAULT_ENSEMBLE, "logistic")]
+METHODS = (*_PAPERS_MEMBERS, *RECIPES, DEFAULT_ENSEMBLE)
 
 
 def members_of(method: str | Recipe) -> list[str]:
