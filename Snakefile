@@ -29,7 +29,7 @@ rule baselines:
 
 rule evolve:
     input:
-        lambda w: plan().runs.searches(),
+        lambda w: plan().searches.scores(),
 
 
 rule ensembles:

@@ -26,7 +26,7 @@ def plan():
     return launch.plan(config, workflow.overwrite_configfiles, DEMO)
 
 
-study, runs, reporting = [Unplanned()] * 3 if engine.is_queued_job else plan()
+study, searches, runs, reporting = [Unplanned()] * 4 if engine.is_queued_job else plan()
 
 
 def field(planned, name):
@@ -89,6 +89,7 @@ wildcard_constraints:
     features=paths.ID,
     model=rf"best|{paths.ID}/{paths.ID}/{paths.ID}",
     preset=paths.ID,
+    search=rf"{paths.ID}(/{paths.ID})?",
     fold=r"\d+|all",
     seed=r"\d+",
     shard=r"\d+",

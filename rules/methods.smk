@@ -1,25 +1,24 @@
 rule search_formula:
     """Evolve a formula on a fold's training rows."""
     input:
-        splits=paths.SPLITS,
-        counts=paths.COUNTS,
+        unpack(field(searches.planned, "inputs")),
     output:
         formula=paths.FORMULA,
     log:
-        "logs/search_formula/{dataset}/{features}/fold-{fold}/{preset}-{seed}.log",
+        "logs/search_formula/{dataset}/{features}/fold-{fold}/{search}-{seed}.log",
     benchmark:
-        "logs/search_formula/{dataset}/{features}/fold-{fold}/{preset}-{seed}.tsv"
+        "logs/search_formula/{dataset}/{features}/fold-{fold}/{search}-{seed}.tsv"
     conda:
         "../envs/evoweight.yaml"
     threads: engine.threads
     resources:
         **RESOURCES,
     params:
-        key=study.search_key,
-        search=study.search,
+        key=field(searches.planned, "key"),
+        search=field(searches.planned, "settings"),
         weighting=setting("weighting"),
         seed=lambda w: int(w.seed),
-        cost=study.search_cost,
+        cost=field(searches.planned, "cost"),
         python=engine.python,
     shell:
         "{params.python} -m evoweight.workflow.stages search_formula --log {log:q}"

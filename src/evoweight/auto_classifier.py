@@ -1,7 +1,7 @@
 """`evoweight fit` as a scikit-learn estimator, in one process."""
 
 from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -21,12 +21,15 @@ from evoweight.encoders.features import Features
 from evoweight.encoders.whole import Whole
 from evoweight.estimators import checked_groups
 from evoweight.evaluation.results import BEST
-from evoweight.methods.auto import POOLED, auto_methods
+from evoweight.methods.auto import POOLED, auto_methods, needs_search
 from evoweight.methods.members.columns import as_cells
 from evoweight.methods.members.settings import Sizes
 from evoweight.methods.method import ROWS, Training
 from evoweight.methods.model import Model
 from evoweight.methods.pooled_svm import PooledSvm
+from evoweight.search.evolution import evolve
+from evoweight.search.journal import Journal
+from evoweight.search.settings import ChannelSettings
 from evoweight.support.errors import InputError
 from evoweight.support.threads import thread_map, usable_threads
 from evoweight.weighting.counts import refuse_negative
@@ -68,7 +71,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
     n_jobs: int | None = None
 
     def fit(self, samples: Any, y: Any, groups: Any = None) -> Self:
-        """Learn and choose the channels. Samples of one group are never validated against each other."""
+        """Search for the best mixture of channels. Samples of a group never validate each other."""
         y, threads = column_or_1d(y), usable_threads(self.n_jobs)
         check_classification_targets(y)
         samples = samples if getattr(samples, "ndim", 0) == 2 else list(sample_list(samples))
@@ -85,7 +88,11 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         }
         features = features_of(samples, learned, threads) or {ROWS: _rows(kind, samples)}
         method, _ = auto_methods(kind, list(features), Sizes(), PooledSvm())[BEST]
-        classifier = method.fit(Training(features, y, groups, threads=threads))
+        training = Training(features, y, groups, threads=threads)
+        if needs_search(method):
+            found = evolve(training, ChannelSettings(), 0, threads, Journal())
+            training = replace(training, formulas={ROWS: {"formula": found.formula}})
+        classifier = method.fit(training)
         is_masked = kind == "images" and all(isinstance(sample, tuple) for sample in samples)
         reading = {"masks": "all"} if is_masked else {}
         self._model = Model(method.kind, classifier, learned, reading=reading, n_jobs=self.n_jobs)

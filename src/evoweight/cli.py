@@ -63,6 +63,8 @@ def _parser() -> argparse.ArgumentParser:
     study = argparse.ArgumentParser(add_help=False, parents=[data])
     study.add_argument("--out", metavar="DIR", type=Path, required=True, help="where results go")
     study.add_argument("--cores", metavar="N", type=_count, help="default: all")
+    study.add_argument("--seeds", metavar="N", type=_count, help="searches a fold (default: fit 1, run 5)")
+    study.add_argument("--controls", action="store_true", help="add random-search and fixed-recipe")
     about_study: dict[str, Any] = {
         "parents": [study],
         "description": f"Write DIR/{_CONFIG_NAME} and run the workflow there. Keys set earlier are kept.",
@@ -85,7 +87,6 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--preset", metavar="NAME", help="sizes of search and ensembles: robust (default), quick or paper"
     )
-    run.add_argument("--seeds", metavar="N", type=_count, help="searches a fold (default: 5)")
     run.add_argument(
         "--ensembles", action="store_true", help="add the ensembles, and a fusion of the features"
     )
@@ -124,6 +125,17 @@ def _assignment(text: str) -> tuple[str, Any]:
         raise argparse.ArgumentTypeError(f"the value of {key} is not valid YAML: {value}") from None
 
 
+def _study_keys(arguments: argparse.Namespace, **flags: Any) -> list[tuple[str, Any]]:
+    """Those that the flags stand for, and then those of `--set`."""
+    from evoweight.evaluation.results import CONTROLS
+
+    flags |= {
+        "search.seeds": arguments.seeds,
+        "search.controls": list(CONTROLS) if arguments.controls else None,
+    }
+    return [*((key, value) for key, value in flags.items() if value is not None), *arguments.set]
+
+
 def _fit(arguments: argparse.Namespace) -> int:
     from evoweight.workflow.config import Config
     from evoweight.workflow.run_config import config_for
@@ -132,7 +144,7 @@ def _fit(arguments: argparse.Namespace) -> int:
         earlier = next(iter(Config.parse(before).datasets.values()), None) if before else None
         kept = [name for name in earlier.channels if name != "deep"] if earlier else []
         channels = [*(arguments.features or kept), *["deep"] * arguments.deep]
-        own = [("channels", list(dict.fromkeys(channels))), *arguments.set]
+        own = [("channels", list(dict.fromkeys(channels))), *_study_keys(arguments)]
         return config_for(arguments.data, before, own, ["auto"])
 
     started, status = time.time(), _workflow(arguments, changed)
@@ -148,9 +160,11 @@ def _run(arguments: argparse.Namespace) -> int:
     from evoweight.data.demo import BUILTIN
     from evoweight.workflow.run_config import config_for, read_config, without_fit
 
-    flags = {"search.presets": arguments.preset and [arguments.preset], "search.seeds": arguments.seeds}
-    flags["ensembles"] = arguments.ensembles or None
-    assignments = [*((key, value) for key, value in flags.items() if value is not None), *arguments.set]
+    flags = {
+        "search.presets": arguments.preset and [arguments.preset],
+        "ensembles": arguments.ensembles or None,
+    }
+    assignments = _study_keys(arguments, **flags)
     is_demo = arguments.data in BUILTIN and not Path(arguments.data).exists()
 
     def changed(before: dict[str, Any]) -> dict[str, Any]:

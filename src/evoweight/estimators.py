@@ -19,6 +19,7 @@ from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.members.columns import as_cells
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, Recipe, sizes_of
 from evoweight.methods.method import Training
+from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
 from evoweight.search.problem import Problem
 from evoweight.search.settings import DEFAULT_PRESET, search_settings
@@ -218,8 +219,6 @@ class EvolvedWeighting(_Weighting):
 
     def fit(self, X: Counts, y: Any, groups: Any = None) -> Self:
         """Run the search. Samples of one group are never validated against each other."""
-        from evoweight.search.evolution import evolve  # It loads many compiled kernels.
-
         settings = search_settings(self.preset, self.settings, "settings")
         X, y = validate_data(self, X, y, accept_sparse="csr")
         start = self._weigher_for("TF", X)

@@ -29,17 +29,17 @@ def test_the_interval_is_scipys():
         method="percentile",
         rng=0,
     )
-    ours = paired_gain([(weak, [strong])])
+    ours = paired_gain([([weak], [strong])])
     assert (ours.low, ours.high) == pytest.approx(theirs.confidence_interval, abs=0.005)
 
 
 def test_the_gain_is_that_of_the_table_of_scores():
     truths = (np.arange(30) % 3, np.arange(90) % 3)
     folds = [
-        (guesses(truth, 1, 0, first=first), [guesses(truth, 2, seed, first=first) for seed in (1, 2)])
+        ([guesses(truth, 1, 0, first=first)], [guesses(truth, 2, seed, first=first) for seed in (1, 2)])
         for truth, first in zip(truths, (0, 30), strict=True)
     ]
-    expected = np.mean([f1(seed) - f1(baseline) for baseline, seeds in folds for seed in seeds])
+    expected = np.mean([f1(seed) - f1(baseline) for (baseline,), seeds in folds for seed in seeds])
     assert paired_gain(folds).gain == pytest.approx(expected)
 
 
@@ -51,13 +51,30 @@ def one_lucky_group(groups):
 
 def test_a_gain_in_one_group_of_eight_is_no_evidence():
     by_sample, by_group = (one_lucky_group(groups) for groups in (None, np.arange(480) // 60))
-    assert paired_gain([(by_sample[0], by_sample[1:])]).low > 0.04
-    assert paired_gain([(by_group[0], by_group[1:])]).low <= 0
+    assert paired_gain([(by_sample[:1], by_sample[1:])]).low > 0.04
+    assert paired_gain([(by_group[:1], by_group[1:])]).low <= 0
 
 
 def test_more_seeds_do_not_narrow_the_interval():
     baseline, evolved = one_lucky_group(None)
-    assert paired_gain([(baseline, [evolved])]) == pytest.approx(paired_gain([(baseline, [evolved] * 5)]))
+    assert paired_gain([([baseline], [evolved])]) == pytest.approx(paired_gain([([baseline], [evolved] * 5)]))
+
+
+def test_where_seeds_differ_widely_the_interval_is_students_over_them():
+    truth = np.arange(6000) % 3
+    baseline, seeds = guesses(truth, 2, 0), [guesses(truth, skill, 0) for skill in (0, 0.7, 1, 2, 2.2)]
+    theirs = stats.ttest_1samp([f1(seed) - f1(baseline) for seed in seeds], 0).confidence_interval()
+    ours = paired_gain([([baseline], seeds)])
+    assert (ours.low, ours.high) == pytest.approx(theirs, abs=0.002)
+    assert ours.low < 0 < ours.high
+
+
+def test_a_rival_with_seeds_of_its_own_gets_welchs_interval():
+    truth = np.arange(6000) % 3
+    rivals, seeds = ([guesses(truth, skill, 0) for skill in own] for own in ((0, 0.3, 2), (1, 1.5, 2, 3)))
+    theirs = stats.ttest_ind(*(list(map(f1, own)) for own in (seeds, rivals)), equal_var=False)
+    ours = paired_gain([(rivals, seeds)])
+    assert (ours.low, ours.high) == pytest.approx(theirs.confidence_interval(), abs=0.002)
 
 
 @pytest.mark.parametrize(
@@ -72,6 +89,18 @@ def test_more_seeds_do_not_narrow_the_interval():
 )
 def test_verdicts(skill, groups, fallback, expected):
     truth, key = np.arange(300) % 3, {"dataset": "d", "features": "f", "preset": "p", "fold": "0"}
-    methods = {"best-standard": 1, "evolved": skill}
-    results = [Result(key | {"method": name}, guesses(truth, s, 0, groups)) for name, s in methods.items()]
-    assert expected in verdicts(results, [(key, {"fallback": fallback})]).verdict.item()
+    baseline, run = key | {"method": "best-standard", "preset": ""}, key | {"method": "evolved"}
+    results = [Result(baseline, guesses(truth, 1, 0, groups)), Result(run, guesses(truth, skill, 0, groups))]
+    assert expected in verdicts(results, [(run, {"fallback": fallback})]).verdict.item()
+
+
+def test_each_control_gets_a_verdict_of_its_own():
+    truth, key = np.arange(300) % 3, {"dataset": "d", "features": "auto", "preset": "", "fold": "0"}
+    skills = {"best": 2, "plain-sum": 0, "random-search": 2, "fixed-recipe": 5}
+    results = [Result(key | {"method": name}, guesses(truth, skill, 0)) for name, skill in skills.items()]
+    found = verdicts(results, [(results[0].key, {"fallback": None})]).set_index("rival").verdict
+    assert found.str.extract(r"d \(auto\): (.*?),")[0].to_dict() == {
+        "plain-sum": "evolution helped",
+        "random-search": "a control did about as well",
+        "fixed-recipe": "evolution lost to a control",
+    }

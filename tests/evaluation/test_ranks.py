@@ -14,7 +14,7 @@ def scores_of(sets):
         for at in range(sets)
         for method, auc in aucs.items()
     ]
-    return pd.DataFrame(rows, columns=["dataset", "features", "method", "preset", "auc"])
+    return pd.DataFrame(rows, columns=["dataset", "features", "method", "preset", "auc"]).assign(seed="")
 
 
 def test_known_values():

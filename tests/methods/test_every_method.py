@@ -33,6 +33,10 @@ CHANNELS = {
     "series": Channel.of({"kind": "series", "encoder": "whole"}),
 }
 FORMULAS = {"words": {"formula": "whiten(log1p(TF)); TF * CHI", "c": 3, "validation_f1": 0.8}}
+MIXTURE = (
+    "0.5 residuals: byword(RES) | 0.3 residuals: gaussian(whiten(SOFT)) | 0.1 words: TF | 0.1 columns: TF"
+)
+FORMULAS["rows"] = {"formula": MIXTURE}
 SIZES = sizes_of("quick", {"subspaces": 3, "trees": 10}, "")
 
 CASES = {
@@ -41,7 +45,8 @@ CASES = {
     "fusion": (Fusion(), ["words", "columns"]),
     **{name: (Weighted(formula=name), ["residuals"]) for name in RICHER_SCHEMES},
     "best": (KernelSum(), ["words", "residuals", "columns"]),
-    "plain sum": (KernelSum(chooses=False), ["words", "residuals", "columns"]),
+    "plain sum": (KernelSum(recipe="plain-sum"), ["words", "residuals", "columns"]),
+    "fixed recipe": (KernelSum(recipe="fixed-recipe"), ["words", "residuals", "columns"]),
     "chance": (Chance(), ["words"]),
     "logistic": (Ensemble.of("logistic", SIZES), ["columns"]),
     "pooled SVM": (PooledSvm(), ["columns"]),

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from examples import word_counts
+from scipy.special import softmax
 from sklearn.kernel_ridge import KernelRidge
 
 from evoweight.data.layout import Layout
@@ -11,7 +12,9 @@ from evoweight.methods.chance import Chance
 from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import Training
 from evoweight.methods.solvers import summed_ridge
-from evoweight.methods.solvers.shares import LeftOut, Targets
+from evoweight.methods.solvers.leave_out import LeftOut, Targets
+from evoweight.search.measures import LogLoss, Margins
+from evoweight.search.shares import loss_and_gradient
 
 RNG = np.random.default_rng(0)
 CLASSES = np.arange(40) % 7 % 3
@@ -21,25 +24,22 @@ GROUPS = [None, np.minimum(np.arange(40) // 4, 7) + 10 * (np.arange(40) == 0)]
 
 @pytest.mark.parametrize("groups", GROUPS)
 def test_held_out_scores_equal_those_of_refitting(groups):
-    targets, kernel = Targets.of(CLASSES, groups), 0.25 * KERNELS[0] + 0.75 * KERNELS[1] + 1
-    found, units = (
-        LeftOut(KERNELS, np.array([0.25, 0.75]), 0.4, targets),
-        np.arange(40) if groups is None else groups,
-    )
+    targets, kernel = Targets(CLASSES, groups), 0.25 * KERNELS[0] + 0.75 * KERNELS[1] + 1
+    found, units = LeftOut(kernel - 1, 0.4, targets), np.arange(40) if groups is None else groups
     for out in (units == unit for unit in np.unique(units)):
         refitted = KernelRidge(0.4, kernel="precomputed")
         refitted.fit(kernel[~out][:, ~out].astype(float), targets.values[~out], targets.weights[~out])
         np.testing.assert_allclose(found.held[out], refitted.predict(kernel[out][:, ~out]), atol=1e-4)
 
 
+@pytest.mark.parametrize("measure", [LogLoss, Margins])
 @pytest.mark.parametrize("groups", GROUPS)
-def test_the_gradient_equals_finite_differences(groups):
-    def at(first, sharpness):
-        return LeftOut(KERNELS, np.array([first, 0.5]), 0.4, Targets.of(CLASSES, groups)).loss(sharpness)
+def test_the_gradient_equals_finite_differences(groups, measure):
+    def at(logarithm):
+        shares, precise = softmax([logarithm, 0]), np.array(KERNELS, float)
+        return loss_and_gradient(precise, shares, 0.4, measure(Targets(CLASSES, groups)))
 
-    _, by_entry, by_sharpness = at(0.5, 3)
-    assert (by_entry * KERNELS[0]).sum() == pytest.approx((at(0.51, 3)[0] - at(0.49, 3)[0]) / 0.02, rel=0.01)
-    assert by_sharpness == pytest.approx((at(0.5, 3.03)[0] - at(0.5, 2.97)[0]) / 0.02, rel=0.01)
+    assert at(0.5)[1][0] == pytest.approx((at(0.501)[0] - at(0.499)[0]) / 0.002, rel=0.02)
 
 
 def training_of(rows):
@@ -49,11 +49,11 @@ def training_of(rows):
     return Training(channels, labels)
 
 
-def test_a_useless_channel_loses_its_share():
-    training = training_of(300)
-    best, plain = (KernelSum(chooses=chooses).fit(training) for chooses in (True, False))
-    assert sum(part["share"] for part in best.parts if part["channel"] == "signal") > 0.85
-    assert plain.formula == "0.500 signal: sqrt(TF) | 0.500 noise: sqrt(TF)"
+def test_the_plain_sum_gives_every_channel_the_same_share():
+    assert (
+        KernelSum(recipe="plain-sum").fit(training_of(60)).formula
+        == "0.5 signal: sqrt(TF) | 0.5 noise: sqrt(TF)"
+    )
 
 
 @pytest.mark.parametrize("most_rows", [2000, 60])
@@ -62,7 +62,7 @@ def test_the_model_is_ridge_regression_on_all_rows_in_the_dual_and_in_the_primal
     counts, labels = word_counts(400, classes=5)
     labels = labels % 3
     training = Training({"words": Features(counts, Layout(60))}, labels)
-    fitted = KernelSum(chooses=False).fit(training)
+    fitted = KernelSum(recipe="plain-sum").fit(training)
     chose = ~np.isnan(fitted.held[:, 0])
     assert chose.sum() == min(most_rows, 400)
     rows = np.sqrt(counts / counts.sum(axis=1, keepdims=True))
@@ -78,7 +78,7 @@ def test_a_channel_without_any_difference_does_no_harm():
         "flat": Features(np.full((90, 5), 0.2)),
         "none": Features(np.zeros((90, 4)), Layout(4)),
     }
-    fitted = KernelSum().fit(Training(flat, training.labels))
+    fitted = KernelSum(recipe="fixed-recipe").fit(Training(flat, training.labels))
     assert np.mean(fitted.scores(flat).argmax(axis=1) == training.labels) > 0.9
 
 

@@ -98,10 +98,11 @@ def test_a_search_goes_on_from_its_checkpoint(released, tmp_path, preset):
     journal = Journal(shutil.copy(stored, tmp_path / "checkpoint"), "job")
     entries = len(journal.known)
     assert entries == stored.read_bytes().count(b"\n")
-    outcome = evolve(problem, search_settings(preset, expected["settings"], ""), 0, 1, journal)
-    # On another kind of processor than the release's, rounding makes some of our candidates new ones.
-    pd.testing.assert_frame_equal(pd.DataFrame(outcome.history), pd.DataFrame(expected["history"]), rtol=1e-5)
-    assert len(journal.known) - entries < (1 if preset == "paper" else entries)
+    settings = search_settings(preset, expected["settings"], "")
+    resumed, fresh = (evolve(problem, settings, 0, 1, own) for own in (journal, Journal()))
+    # Today's searches ask other questions in part, and an old answer must never be taken for a new one's.
+    pd.testing.assert_frame_equal(pd.DataFrame(resumed.history), pd.DataFrame(fresh.history), rtol=1e-5)
+    assert resumed.formula == fresh.formula
 
 
 def test_stored_tables_are_redrawn(released, interface, tmp_path):
@@ -114,7 +115,7 @@ def test_stored_tables_are_redrawn(released, interface, tmp_path):
     ]
     assert len(drawn) > 20
     assert [file for file in drawn if not (tmp_path / file).exists()] == []
-    typeset = [file for file in tmp_path.glob("reports/tables/*.csv") if file.name != "channels.csv"]
+    typeset = [file for file in tmp_path.glob("reports/tables/*.csv") if (stored / file.name).exists()]
     assert len(typeset) >= 10
     for file in typeset:
         then = cells(stored / file.name)

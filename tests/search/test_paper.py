@@ -9,6 +9,7 @@ from benchmarks.reference_svm import exact_fitness, unit_rows
 from evoweight import EvolvedWeighting, TermWeighting
 from evoweight.data.layout import Layout
 from evoweight.search import fold_fitness, pair_program, paper
+from evoweight.search.evolution import evolve
 from evoweight.search.fold_fitness import WORST, Fitness, FoldFitness
 from evoweight.search.journal import Journal
 from evoweight.search.pair_table import PairTable
@@ -128,7 +129,7 @@ def run_with_fitness(monkeypatch, value_of, **settings):
 
 def test_depth_stays_capped_when_fitness_rewards_size(monkeypatch):
     outcome, seen = run_with_fitness(monkeypatch, len, population=20, generations=200, max_depth=8)
-    assert max(formula.depth for formula in seen) == outcome.weighting[0].depth == 8
+    assert max(formula.depth for formula in seen) == parse(outcome.formula)[0].depth == 8
 
 
 def test_ties_go_to_the_smaller_formula(monkeypatch):
@@ -150,7 +151,34 @@ def test_reduction_keeps_the_most_frequent_terms_of_some_classes():
     )
     rows = counts[np.isin(classes, small.groups)]
     assert (small.counts.shape, small.class_count) == ((30, 5), 2)
-    assert sorted(small.counts.sum(axis=0)) == sorted(rows.sum(axis=0))[-5:]
+    np.testing.assert_array_equal(small.counts, rows[:, np.sort(np.argsort(-counts.sum(axis=0))[:5])])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_formula_weights_only_the_terms_that_the_search_saw(seed):
+    counts, classes = word_counts()
+    search = EvolvedWeighting("paper", settings=SMALL | {"terms": 20}, random_state=seed).fit(counts, classes)
+    weights, seen = search.transform(counts), np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[:20])
+    alone = EvolvedWeighting("paper", settings=SMALL, random_state=seed).fit_transform(
+        counts[:, seen], classes
+    )
+    np.testing.assert_allclose(weights[:, seen], alone, atol=1e-6)
+    assert not np.delete(weights, seen, axis=1).any()
+    np.testing.assert_array_equal(TermWeighting(search.formula_).fit_transform(counts, classes), weights)
+
+
+def test_the_searchs_probability_ratio_stays_small_and_the_users_keeps_its_value():
+    counts, classes = np.array([[1, 1], [1, 1], [0, 1], [0, 0], [0, 0]]), np.array([0, 0, 1, 1, 1])
+    learned = TermWeighting("TF * PR1 * W19").fit(counts, classes).statistics_
+    assert (learned["PR1"].tolist(), learned["PR"].tolist()) == ([3, 3], [1e8, 3])
+    assert "PR" not in PAPER_TERMINALS
+
+
+def test_the_random_control_draws_every_generation_anew():
+    problem, settings = problem_of(*word_counts(signal=0.3)), PaperSettings(population=30, generations=8)
+    evolved, drawn = (evolve(problem, settings, 0, 1, Journal(), is_random) for is_random in (False, True))
+    assert evolved.history[0] == drawn.history[0]
+    assert evolved.history[-1]["mean_fitness"] > drawn.history[-1]["mean_fitness"] + 0.1
 
 
 def test_the_kernels_logarithm_is_numpys():

@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from examples import problem_of, word_counts
 from scipy import sparse
+from scipy.special import expit
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
 
 from evoweight import EvolvedWeighting
 from evoweight.data.layout import Layout
@@ -17,11 +19,11 @@ from evoweight.methods.method import Training
 from evoweight.methods.weighted import Weighted
 from evoweight.report.verdicts import verdicts
 from evoweight.search import robust
-from evoweight.search.loo_fitness import LooFitness, Part, class_balance, credits
 from evoweight.search.settings import RobustSettings
 from evoweight.search.variation import Variation
 from evoweight.support.errors import InputError
 from evoweight.weighting.formula import size_of, weighting_text
+from evoweight.weighting.mixture import Part
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES, resolve
 
@@ -30,7 +32,8 @@ PYRAMID = {"words": 20, "grids": [1, 2]}
 
 def fitness_of(problem, text):
     candidate = tuple(Part(formula, 1 + at) for at, formula in enumerate(parse(text)))
-    return LooFitness(problem, robust._views(problem, 0)).assess(candidate)
+    found = robust.fitness_on_counts(problem, 0).judge(candidate)
+    return found and found.assessment
 
 
 @pytest.mark.parametrize("normalise", ["l2", "l1", "none"])
@@ -40,9 +43,7 @@ def test_the_closed_form_equals_refitting_on_the_printed_formula(grouped, normal
     groups = np.arange(61) // 7 if grouped else None
     problem = problem_of(counts, classes, groups, PYRAMID, normalise=normalise)
     found = fitness_of(problem, "whiten(log1p(TF)); whole(cos(log1p(KIN)))")
-    rows = (
-        problem.weigher(weighting_text(found.weighting)).fitted(counts, None).transform(counts).astype(float)
-    )
+    rows = problem.weigher(found.formula).fitted(counts, None).transform(counts).astype(float)
     rows = (rows - rows.mean(axis=0)) / np.sqrt(rows.var(axis=0).sum())
     scores = cross_val_predict(
         Ridge(alpha=1, fit_intercept=False),
@@ -50,9 +51,10 @@ def test_the_closed_form_equals_refitting_on_the_printed_formula(grouped, normal
         np.eye(3)[classes],
         groups=groups if grouped else np.arange(61),
         cv=LeaveOneGroupOut(),
+        params={"sample_weight": (weights := compute_sample_weight("balanced", classes))},
     )
-    assert found.fitness == pytest.approx(class_balance(classes) @ credits(scores, classes), abs=1e-4)
-    assert found.fitness == pytest.approx(class_balance(classes) @ credits(scores, classes), abs=1e-4)
+    margins = scores[np.arange(61), classes] - (scores - 99 * np.eye(3)[classes]).max(axis=1)
+    assert found.fitness == pytest.approx(np.mean(weights * expit(5 * margins / margins.std())), abs=1e-4)
 
 
 def test_supervised_terminals_do_not_see_the_labels_they_are_judged_on(monkeypatch):
@@ -167,4 +169,5 @@ def test_it_finds_structure_that_no_standard_scheme_can_see():
     ],
 )
 def test_evolved_formulas_cannot_read_the_size_of_an_image(text, allowed):
-    assert Variation(RobustSettings(), Layout(5)).allows((Part(*parse(text), 1),)) == allowed
+    variation = Variation(RobustSettings(max_nodes=25), {"": Features(None, Layout(5))}, has_factors=True)
+    assert variation.allows((Part(*parse(text)),)) == allowed

@@ -38,6 +38,7 @@ def of_one_class(inside, present):
         "ODDS": tp / (fp or 1) * tn / (fn or 1),
         "POWER": (1 - fpr) ** 5 - (1 - tpr) ** 5,
         "PR": tpr / (fpr or 1e-8),
+        "PR1": tpr / ((fp or 1) / (fp + tn)),
         "RF": np.log2(2 + tp / (fp or 1)),
     }
 
@@ -62,7 +63,7 @@ def expected(name, by_class, reduction):
 
 
 @pytest.mark.parametrize("reduction", ["paper", "max", "mean"])
-@pytest.mark.parametrize("name", PAPER_TERMINALS)
+@pytest.mark.parametrize("name", [*PAPER_TERMINALS, "PR"])
 def test_table_2(name, reduction, by_class):
     values = np.broadcast_to(expected(name, by_class, reduction), COUNTS.shape)
     np.testing.assert_allclose(weights(name, class_reduction=reduction), values, rtol=1e-6, atol=1e-12)

@@ -1,6 +1,8 @@
 """`evoweight fit`, and richer encoders under `run`, as users type them."""
 
 import io
+import json
+import re
 import shlex
 
 import numpy as np
@@ -12,13 +14,15 @@ from commands import evoweight, snakemake, table
 from examples import word_counts
 from PIL import Image
 from sklearn.datasets import load_wine
-from studies import SCORES, TINY, write_study
+from studies import SCORES, SEARCH, TINY, write_study
 
+from evoweight import load_model
 from evoweight.cli import main
 from evoweight.weighting.schemes import RICHER_SCHEMES
 from evoweight.workflow.config import Config
 
 METHODS = ["best", "plain-sum", "simple", "chance"]
+CONTROLS = ["random-search", "fixed-recipe"]
 SMALL_FIGURES = ("--set", "report={formats: [png], dpi: 50}")
 
 
@@ -138,3 +142,36 @@ def test_names_that_users_gave_earlier_stay_theirs():
     assert not config.is_auto("d")
     assert config.methods(layout)["improved-fisher"] == "sqrt(TF)"
     assert len(config.standard(layout)) == 12
+
+
+def test_seeds_and_controls_under_k_fold(tmp_path):
+    counts, classes = word_counts(90, signal=0.4)
+    np.savez(tmp_path / "counts.npz", counts=counts, labels=classes)
+    search = {"seeds": 2, "controls": CONTROLS, "presets": ["quick"], "quick": SEARCH, "best": SEARCH}
+    dataset = {"path": "counts.npz", "features": ["auto", "counts"], "split": {"folds": 2}}
+    config = TINY | {"datasets": {"d": dataset}, "features": {}, "schemes": ["tf"], "search": search}
+    result = snakemake(tmp_path, config=config)
+    assert result.returncode == 0, result.stdout
+    assert table(tmp_path, "scores").groupby(["features", "method"], sort=False).size().to_dict() == {
+        **{("auto", name): 4 for name in ("best", "random-search")},
+        **{("auto", name): 2 for name in ("fixed-recipe", *METHODS[1:])},
+        **{("counts", name): 2 for name in ("tf", "fixed-recipe", "best-standard")},
+        **{("counts", name): 4 for name in ("evolved", "random-search")},
+    }
+    assert set(table(tmp_path, "formulas").query("method == 'best-standard'").formula) == {"TF"}
+    assert list(table(tmp_path, "verdicts").rival) == ["plain-sum", *CONTROLS, "best-standard", *CONTROLS]
+    page = (tmp_path / "reports/report.html").read_text()
+    for run, search, model in (
+        ("auto", "auto/fold-all/search/best", "best"),
+        (
+            "counts, quick",
+            "counts/fold-all/search/quick",
+            "counts/quick/evolved",
+        ),
+    ):
+        (seed,) = re.findall(rf"d \({run}\): the saved model uses seed (\d)\. Of 2 further searches", page)
+        found = json.loads((tmp_path / f"data/derived/d/{search}/seed-{seed}.json").read_text())
+        assert load_model(tmp_path / f"reports/models/d/{model}.h5").formula_ == found["formula"]
+    shown = set(re.findall(r"[A-Za-z]\w+", " ".join(table(tmp_path, "formula_parts").formula)))
+    assert shown <= set(table(tmp_path, "symbols").symbol)
+    assert list(table(tmp_path, "agreement").searches) == [4, 4]

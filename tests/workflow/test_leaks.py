@@ -30,7 +30,7 @@ STUDY = {
     "features": {"deep": {"words": FEATURES["words"]}, "series": {"words": 8}, "ltp": {"mapping": "riu2"}},
     "schemes": ["tf-chi"],
     "scoring": {"folds": 2},
-    "search": {"presets": ["quick"], "seeds": 1, "quick": SEARCH | {"folds": 2}},
+    "search": {"presets": ["quick"], "seeds": 1, "quick": SEARCH | {"folds": 2}, "best": SEARCH},
     "ensembles": {"quick": SIZES},
 }
 # Only a network's features bring `pooled-svm`, and these tests run without one. One channel of each sort

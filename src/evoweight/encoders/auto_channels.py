@@ -10,6 +10,11 @@ from evoweight.encoders.channel import Channel
 from evoweight.support.errors import InputError, some
 
 HISTOGRAM = "histogram"
+IMAGE_CHANNELS = (
+    *("sift", "sift-places", "sift-turned", "colour", "colour-turned"),
+    *(HISTOGRAM, "ltp", "ltp-turned", "lpq"),
+)
+"""Those that all images get."""
 VOCABULARY_ROWS = 3000
 """More rows than these would add nothing to a vocabulary."""
 DEEP_WORDS = {"encoder": "fisher", "words": 32, "components": 128, "grids": (1,)}

@@ -24,23 +24,24 @@ class Gain(NamedTuple):
     grouped: bool
 
 
-def paired_gain(folds: Sequence[tuple[Scores, Sequence[Scores]]]) -> Gain:
-    """Each fold gives the baseline's scores and those of every seed. Seeds are averaged, not resampled.
+def paired_gain(folds: Sequence[tuple[Sequence[Scores], Sequence[Scores]]]) -> Gain:
+    """Each fold gives the scores of the rival's seeds and of the method's. One without a search has one.
 
     Test samples are resampled, or whole groups where there are groups, and all methods get the same draws.
+    The spread between seeds then widens the interval.
     """
-    grouped = any(folds[0][0].groups)
-    names = [baseline.groups if grouped else baseline.samples for baseline, _ in folds]
+    grouped = any(folds[0][0][0].groups)
+    names = [rivals[0].groups if grouped else rivals[0].samples for rivals, _ in folds]
     units = np.unique(np.concatenate(names))
     members = [np.searchsorted(units, of_fold) for of_fold in names]
 
     def gains(draws: np.ndarray) -> np.ndarray:
         """`draws` is (resamples, units). A fold counts by how much of it was drawn."""
         total, mass = np.zeros((2, len(draws)))
-        for (baseline, seeds), rows in zip(folds, members, strict=True):
+        for sides, rows in zip(folds, members, strict=True):
             weights = draws[:, rows]
-            evolved = np.mean([_weighted_f1(s, weights) for s in seeds], axis=0)
-            total += weights.mean(axis=1) * (evolved - _weighted_f1(baseline, weights))
+            theirs, ours = (np.mean([_weighted_f1(s, weights) for s in seeds], axis=0) for seeds in sides)
+            total += weights.mean(axis=1) * (ours - theirs)
             mass += weights.mean(axis=1)
         return total / mass
 
@@ -56,7 +57,19 @@ def paired_gain(folds: Sequence[tuple[Scores, Sequence[Scores]]]) -> Gain:
     # normal quantile.
     tail = special.ndtr(np.sqrt(count / (count - 1)) * special.stdtrit(count - 1, (1 - LEVEL) / 2))
     low, high = np.quantile(resampled, [tail, 1 - tail])
-    return Gain(observed, float(low), float(high), count, grouped)
+    below, above = np.hypot([observed - low, high - observed], _margin_of_seeds(folds))
+    return Gain(observed, observed - float(below), observed + float(above), count, grouped)
+
+
+def _margin_of_seeds(folds: Sequence[tuple[Sequence[Scores], Sequence[Scores]]]) -> float:
+    """Half of Welch's interval for the gain, if only the seeds were drawn anew."""
+    searches = [seeds for sides in folds for seeds in sides if len(seeds) > 1]
+    f1s = [[_weighted_f1(s, np.ones((1, len(s.truth))))[0] for s in seeds] for seeds in searches]
+    variances = np.array([np.var(own, ddof=1) / len(own) for own in f1s]) / len(folds) ** 2
+    if variances.sum() < 1e-20:
+        return 0
+    freedom = variances.sum() ** 2 / (variances**2 / [len(own) - 1 for own in f1s]).sum()
+    return float(special.stdtrit(freedom, (1 + LEVEL) / 2) * np.sqrt(variances.sum()))
 
 
 def _weighted_f1(scores: Scores, weights: np.ndarray) -> np.ndarray:

@@ -14,6 +14,7 @@ KEY_COLUMNS = ["dataset", "features", "method", "preset", "seed", "fold"]
 BEST_STANDARD, EVOLVED, FUSED = "best-standard", "evolved", "fused"
 POOLED_SVM, NEAREST_NEIGHBOUR = "pooled-svm", "1-nn"
 AUTO, BEST, PLAIN_SUM, SIMPLE, CHANCE = "auto", "best", "plain-sum", "simple", "chance"
+RANDOM_SEARCH, FIXED_RECIPE = CONTROLS = "random-search", "fixed-recipe"
 
 Key = dict[str, str]
 Search = tuple[Key, dict[str, Any]]

@@ -1,9 +1,17 @@
 """The methods that `auto` scores, and the channels that each is fitted to."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from evoweight.encoders.auto_channels import HISTOGRAM
-from evoweight.evaluation.results import BEST, CHANCE, PLAIN_SUM, POOLED_SVM, SIMPLE
+from evoweight.evaluation.results import (
+    BEST,
+    CHANCE,
+    FIXED_RECIPE,
+    PLAIN_SUM,
+    POOLED_SVM,
+    RANDOM_SEARCH,
+    SIMPLE,
+)
 from evoweight.methods.chance import Chance
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.kernel_sum import KernelSum
@@ -16,7 +24,7 @@ POOLED, WHOLE_SERIES = "pooled", "steps"
 
 
 def auto_methods(
-    kind: str, channels: Sequence[str], sizes: Sizes, rival: Method
+    kind: str, channels: Sequence[str], sizes: Sizes, rival: Method, controls: Collection[str] = ()
 ) -> dict[str, tuple[Method, list[str]]]:
     """For data of this kind, whose first channel is its usual one."""
     joined, first = [name for name in channels if name != WHOLE_SERIES], [channels[0]]
@@ -24,15 +32,21 @@ def auto_methods(
         members = {BEST: DEFAULT_ENSEMBLE, PLAIN_SUM: "svm", SIMPLE: "logistic"}
         of_table = {name: (Ensemble.of(member, sizes), first) for name, member in members.items()}
         return {**of_table, CHANCE: (Chance(), first)}
-    simple: tuple[Method, list[str]] = KernelSum(chooses=False, formula="tf"), first
+    simple: tuple[Method, list[str]] = KernelSum(recipe="counts"), first
     if kind == "images":
-        simple = KernelSum(chooses=False), [HISTOGRAM]
+        simple = KernelSum(recipe="plain-sum"), [HISTOGRAM]
     elif WHOLE_SERIES in channels:
         simple = NearestNeighbour(), [WHOLE_SERIES]
+    of_controls = {RANDOM_SEARCH: KernelSum(), FIXED_RECIPE: KernelSum(recipe="fixed-recipe")}
     return {
         BEST: (KernelSum(), joined),
-        PLAIN_SUM: (KernelSum(chooses=False), joined),
+        **{name: (method, joined) for name, method in of_controls.items() if name in controls},
+        PLAIN_SUM: (KernelSum(recipe="plain-sum"), joined),
         **({POOLED_SVM: (rival, [POOLED])} if POOLED in channels else {}),
         SIMPLE: simple,
         CHANCE: (Chance(), simple[1]),
     }
+
+
+def needs_search(method: Method) -> bool:
+    return method == KernelSum()

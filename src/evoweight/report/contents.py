@@ -14,10 +14,22 @@ _HISTORY = ["generation", "evaluations", "best_fitness", "mean_fitness", "mean_s
 STORED = {
     "scores": [*KEY_COLUMNS, *_METRICS],
     "formulas": [*KEY_COLUMNS, "formula", "c", "validation_f1"],
-    "verdicts": ["dataset", "features", "preset", "gain", "low", "high", "units", "fallbacks", "verdict"],
+    "verdicts": [
+        "dataset",
+        "features",
+        "preset",
+        "gain",
+        "low",
+        "high",
+        "units",
+        "fallbacks",
+        "verdict",
+        "rival",
+    ],
     "searches": [*KEY_COLUMNS, "fitness", "fallback"],
     "generations": [*KEY_COLUMNS, *_HISTORY],
     "fronts": [*KEY_COLUMNS, "size", "fitness", "formula"],
+    "parts": [*KEY_COLUMNS, "part", "share", "fitness_cost", "f1_cost"],
     "confusions": [*METHOD, "truth", "predicted", "samples"],
     "roc": [*METHOD, "auc", "false_rate", "true_rate"],
     "weights": [*METHOD, "count", "weight"],
@@ -27,6 +39,8 @@ STORED = {
     "about": ["topic", "item", "text"],
 }
 """The columns of each table. These tables are small, and are all that redrawing needs."""
+ADDED = ("parts",)
+"""Those that version 0.1.0 did not store."""
 OF_SAMPLES = {
     "predictions": [*KEY_COLUMNS, "sample", "group", "truth", "predicted"],
     "group_scores": [*KEY_COLUMNS, *_METRICS],
@@ -35,6 +49,7 @@ OF_SAMPLES = {
 TYPESET = (
     *("datasets", "comparison", "chosen_formulas", "evolved", "transfer", "classes"),
     *("ensemble_auc", "ensemble_wilcoxon", "ensemble_holm", "fusion", "channels"),
+    *("formula_parts", "agreement", "symbols"),
 )
 PIXEL_FIGURES = ("samples", "words")
 THUMBNAIL_SIDE = 158
@@ -66,7 +81,7 @@ def figures_of(results: Iterable[Mapping[str, str]]) -> list[Subject]:
             found.append(Subject("tree", *names, preset))
         elif not preset:
             weighted.add(key["dataset"])
-        elif key["method"] != FUSED:
+        elif key["method"] != FUSED and not key["seed"]:
             classifiers.add(key["method"])
     whole += (
         Subject(kind) for kind, of in (("ranks", classifiers), ("scheme_ranks", weighted)) if len(of) > 1

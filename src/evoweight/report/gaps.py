@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from evoweight.evaluation.results import EVOLVED, Key
+from evoweight.evaluation.results import Key
 
 
 class Gaps:
@@ -21,10 +21,12 @@ class Gaps:
             for u in sorted(self._broken)
             if len(u) < 5
         ]
-        seeds = {self._unit(key): self.spare(key) for key in (*found, *lacking) if key["method"] == EVOLVED}
+        seeds = {self._unit(key): self.spare(key) for key in (*found, *lacking) if key["seed"]}
         for run, planned in Counter(unit[:-1] for unit in seeds).items():
             if (done := sum(kept for unit, kept in seeds.items() if unit[:-1] == run)) < planned:
-                self.notes.append((run[0], f"{', '.join(run[1:])} has {done} of {planned} seeds"))
+                self.notes.append(
+                    (run[0], f"{', '.join(filter(None, run[1:]))} has {done} of {planned} seeds")
+                )
         if missing and not self.notes:
             self.notes = [
                 ("the study", "the transfer table, or a figure of weights or pixels, did not finish")
@@ -32,10 +34,10 @@ class Gaps:
 
     def spare(self, key: Key) -> bool:
         """Whether this result stays in the report."""
-        lacks_rival = key["method"] == EVOLVED and (key["dataset"], key["features"]) in self._broken
+        lacks_rival = bool(key["seed"]) and (key["dataset"], key["features"]) in self._broken
         return not lacks_rival and self._unit(key) not in self._broken
 
     def _unit(self, key: Key) -> tuple[str, ...]:
         names = ("dataset", "features", "preset", "method", "seed")
-        depth = 2 if key["method"] in self._standard else 5 if key["method"] == EVOLVED else 4
+        depth = 2 if key["method"] in self._standard else 5 if key["seed"] else 4
         return tuple(key[name] for name in names[:depth])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from evoweight.evaluation.results import POOLED_SVM
+from evoweight.evaluation.results import FIXED_RECIPE, POOLED_SVM, RANDOM_SEARCH
 from evoweight.report.tables.cells import counted
 from evoweight.support.errors import listed
 
@@ -13,6 +13,10 @@ Json = Mapping[str, Any]
 _NORMS = {"l2": "scaled to unit length", "l1": "scaled to a unit sum", "none": "not normalised"}
 _SIMPLE = {"images": "the same regression on the histogram alone", "series": "the nearest training series"}
 _ON_COUNTS = "the same regression on plain counts"
+_CONTROLS = {
+    RANDOM_SEARCH: "The control random-search drew as many formulas from the same language by chance.",
+    FIXED_RECIPE: "The control fixed-recipe applied one formula that had been found on public data sets.",
+}
 
 
 def paragraph(study: Json) -> str:
@@ -20,7 +24,9 @@ def paragraph(study: Json) -> str:
     sentences = _for_each(((s["dataset"], _split(s)) for s in sets), "{names} {was} scored {text}.")
     described = ((s["dataset"], s["described"]) for s in sets)
     sentences += _for_each(described, "{names} {was} described by {text}.")
-    sentences += _for_each(((s["dataset"], _auto(s)) for s in sets if "auto" in s), "For {names}, {text}.")
+    sentences += _for_each(
+        ((s["dataset"], _auto(s, study["best"])) for s in sets if "auto" in s), "For {names}, {text}."
+    )
     if any(s["terms"] for s in sets):
         sentences += _scoring(study)
     references = ((s["dataset"], s["baseline"]) for s in sets if s["baseline"])
@@ -31,8 +37,9 @@ def paragraph(study: Json) -> str:
         sentences.append(
             f"Each search was run with {counted(study['seeds'], 'seed')} in every fold. "
             "Gains over the best standard scheme have 95% intervals from a paired bootstrap of test samples, "
-            "or of groups where there are groups."
+            "or of groups where there are groups, widened by the spread between seeds."
         )
+    sentences += (_CONTROLS[name] for name in study["controls"])
     ensembles = ((s["dataset"], _ensembles(p, e)) for s in sets for p, e in s["ensembles"].items())
     sentences += _for_each(ensembles, "On {names}, {text}.")
     fused = ((s["dataset"], "one SVM on the sum of their kernels") for s in sets if s["fused"])
@@ -58,7 +65,7 @@ def _split(found: Json) -> str:
     return f"on one split of {found['train']} training and {found['test']} test samples"
 
 
-def _auto(found: Json) -> str:
+def _auto(found: Json, search: Json) -> str:
     chance = "chance was a random guess by the classes' frequencies"
     if found["medium"] == "table":
         return (
@@ -69,9 +76,11 @@ def _auto(found: Json) -> str:
         POOLED_SVM in found["auto"]
     )
     return (
-        "best was a class-weighted ridge regression on a sum of kernels, one for each weighting of each "
-        "channel, whose shares and ridge minimised the log-loss of training rows that were left out one "
-        f"{'group' if found['groups'] else 'sample'} at a time. Beside it, plain-sum gave all channels their "
+        "best was a class-weighted ridge regression on a sum of kernels. Their channels, formulas and shares "
+        f"were evolved with {counted(search['seeds'], 'seed')}, within {search['evaluations']} evaluations "
+        "of the log-loss of training rows that were left out one "
+        f"{'group' if found['groups'] else 'sample'} at a time, and then pruned within one standard error. "
+        "Beside it, plain-sum gave all channels their "
         f"usual weighting and equal shares{rival}, simple was {_SIMPLE.get(found['medium'], _ON_COUNTS)}, "
         f"and {chance}"
     )
@@ -92,7 +101,8 @@ def _search(preset: str, given: Json) -> str:
         return (
             f"the {preset} search evolved up to {given['max_formulas']} joined formulas from the standard "
             f"schemes, within {given['evaluations']} evaluations of a leave-one-out least-squares SVM on at "
-            f"most {given['max_rows']} rows, and kept a standard scheme unless they validated better"
+            f"most {given['max_rows']} rows, pruned the winner within one standard error, and kept a "
+            "standard scheme unless the result validated better"
         )
     limits = [f"at most {given[key]} {key}" for key in ("classes", "terms") if given[key]]
     return (
@@ -101,6 +111,7 @@ def _search(preset: str, given: Json) -> str:
         + ("a low-rank SVM (LLSVM)" if given["fitness"] == "llsvm" else f"a linear SVM (C = {given['c']:g})")
         + " as fitness"
         + (f", on {listed(limits)}" if limits else "")
+        + ", and its formula weighted only those terms" * bool(given["terms"])
     )
 
 

@@ -35,7 +35,7 @@ def shown_methods(results: Sequence[Result], chosen: pd.DataFrame) -> Shown:
     seeds = set(chosen[KEY_COLUMNS].itertuples(index=False, name=None))
     found: Shown = defaultdict(lambda: defaultdict(list))
     for key, scores in results:
-        if key["method"] != EVOLVED or tuple(key[name] for name in KEY_COLUMNS) in seeds:
+        if not key["seed"] or tuple(key[name] for name in KEY_COLUMNS) in seeds:
             found[key["dataset"], key["features"]][key["method"], key["preset"]].append(scores)
     for names, methods in found.items():
         usual = [method for name in _FIRST for method in methods if method[0] == name]

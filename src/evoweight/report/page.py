@@ -10,7 +10,7 @@ from markupsafe import Markup
 from evoweight.report.contents import PAGE_TEMPLATE, Subject, caption_file
 from evoweight.report.stored import Stored
 from evoweight.report.tables.auto import headlines
-from evoweight.report.tables.cells import Best, Maths, Table
+from evoweight.report.tables.cells import Best, Maths, Prose, Table
 from evoweight.report.tables.mathematics import MATHML, typeset
 from evoweight.report.tables.typesetting import unfinished
 
@@ -48,4 +48,6 @@ def _cell(text: str) -> Markup:
         # Only the language's own symbols pass its parser.
         parts = Markup("".join(f"<div><math>{part}</math></div>" for part in typeset(text, MATHML)))
         return Markup('<div class="formula">{}<code>{}</code></div>').format(parts, text)
+    if isinstance(text, Prose):
+        return Markup('<div class="prose">{}</div>').format(str(text))
     return Markup("<strong>{}</strong>" if isinstance(text, Best) else "{}").format(str(text))

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from evoweight.evaluation.metrics import measure
-from evoweight.evaluation.results import EVOLVED, FUSED, Result, Search
+from evoweight.evaluation.results import BEST, EVOLVED, FUSED, Result, Search
 from evoweight.report import methods, outcomes
 from evoweight.report.contents import METHOD
 from evoweight.report.stored import chosen_seeds, table_of
@@ -20,9 +20,9 @@ Rows = list[dict[str, Any]]
 
 def of_results(results: Sequence[Result], searches: Sequence[Search]) -> dict[str, Any]:
     """The rows of the tables that follow from scores and searches, by the table's name."""
-    of_svms = (r for r in results if not r.key["preset"] or r.key["method"] in (EVOLVED, FUSED))
+    of_svms = (r for r in results if not r.key["preset"] or r.key["seed"] or r.key["method"] == FUSED)
     formulas = table_of("formulas", [key | s.learned for key, s in of_svms])
-    shown = outcomes.shown_methods(results, chosen_seeds(formulas))
+    shown = outcomes.shown_methods(results, chosen_seeds(formulas, (EVOLVED, BEST)))
     grouped = [result for result in results if any(result.scores.groups)]
     return {
         "scores": scores(results),
@@ -33,6 +33,9 @@ def of_results(results: Sequence[Result], searches: Sequence[Search]) -> dict[st
         "searches": [search | key for key, search in searches],
         "generations": _generations(searches),
         "fronts": [key | row for key, s in searches for row in s["front"] or _front_of_leaders(s["history"])],
+        "parts": [
+            key | row | {"part": at} for key, s in searches for at, row in enumerate(s.get("parts", ()))
+        ],
         "confusions": outcomes.confusions(shown),
         "roc": outcomes.roc_curves(shown),
     }
@@ -97,7 +100,8 @@ def about(facts: dict[str, Any], made: Rows, unfinished: list[tuple[str, str]]) 
     rows = [("methods", "", methods.paragraph(facts)), ("report", "control", facts["control"])]
     rows += [("unfinished", *note) for note in unfinished]
     rows += [(*key, ", ".join(sorted(values))) for key, values in seen.items()]
-    rows += [("settings", name, json.dumps(facts[name])) for name in ("weighting", "scoring")]
+    names = ["weighting", "scoring", *["best"] * any("auto" in found for found in facts["sets"])]
+    rows += [("settings", name, json.dumps(facts[name])) for name in names]
     for found in facts["sets"]:
         own = json.dumps({key: found[key] for key in ("settings", "searches", "ensembles") if found[key]})
         rows.append(("settings", f"{found['dataset']}, {found['features']}", own))

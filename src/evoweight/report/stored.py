@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from evoweight.evaluation.results import EVOLVED, KEY_COLUMNS
-from evoweight.report.contents import OF_SAMPLES, STORED, Subject
+from evoweight.evaluation.results import BEST, BEST_STANDARD, EVOLVED, KEY_COLUMNS
+from evoweight.report.contents import ADDED, OF_SAMPLES, STORED, Subject
 from evoweight.support.csv_text import escape, unescape
 from evoweight.support.errors import InputError
 from evoweight.support.storage import write_text
@@ -17,7 +17,7 @@ RUN = [*SET, "preset"]
 _TEXT_COLUMNS = [
     *KEY_COLUMNS,
     *("formula", "best_formula", "fallback", "truth", "predicted", "verdict", "warning"),
-    *("source", "source_features", "medium", "topic", "item", "text"),
+    *("source", "source_features", "medium", "topic", "item", "text", "rival"),
 ]
 
 
@@ -51,7 +51,12 @@ class Stored(dict[str, pd.DataFrame]):
 
     @classmethod
     def read(cls, paths: list[Path]) -> "Stored":
-        return cls({path.stem: read_csv(path) for path in paths})
+        stored = cls(
+            {name: table_of(name, []) for name in ADDED} | {path.stem: read_csv(path) for path in paths}
+        )
+        if "rival" not in stored["verdicts"]:
+            stored["verdicts"]["rival"] = BEST_STANDARD  # The only one in version 0.1.0.
+        return stored
 
     def of(self, name: str, subject: Subject) -> pd.DataFrame:
         table = self[name]
@@ -63,9 +68,14 @@ class Stored(dict[str, pd.DataFrame]):
         return list(zip(rows["item"], rows.text, strict=True))
 
 
-def chosen_seeds(formulas: pd.DataFrame) -> pd.DataFrame:
+def searched(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `evolved` and of `best`."""
+    return table[table.method.isin([EVOLVED, BEST]) & (table.seed != "")]
+
+
+def chosen_seeds(formulas: pd.DataFrame, methods: tuple[str, ...] = (EVOLVED,)) -> pd.DataFrame:
     """For each fold and preset, the seed that validated best on training rows. Ties go to the first."""
-    evolved = formulas[formulas.method == EVOLVED]
+    evolved = formulas[formulas.method.isin(methods) & (formulas.seed != "")]
     return evolved.loc[evolved.groupby([*RUN, "fold"], sort=False).validation_f1.idxmax()]
 
 
@@ -75,3 +85,7 @@ def of_first_fold(table: pd.DataFrame) -> pd.DataFrame:
 
 def method_name(method: str, preset: str) -> str:
     return f"{method} ({preset})" if preset else method
+
+
+def run_name(dataset: str, features: str, preset: str) -> str:
+    return f"{dataset} ({features}, {preset})" if preset else f"{dataset} ({features})"

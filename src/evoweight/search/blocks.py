@@ -1,13 +1,17 @@
-"""The Gram matrix of one formula's weights. Those of formulas side by side just add up."""
+"""The Gram matrix of one part's weights. Those of parts side by side just add up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.metrics.pairwise import rbf_kernel
 
-from evoweight.search.problem import Problem
+from evoweight.data.layout import Layout
+from evoweight.methods.method import Channels
+from evoweight.methods.solvers.feature_maps import gaussian_of
 from evoweight.weighting.counts import dense, row_slices
-from evoweight.weighting.formula import Formula
+from evoweight.weighting.mixture import Part
 from evoweight.weighting.scope import Scope
 from evoweight.weighting.terminals import depends_on_sample
 
@@ -16,44 +20,87 @@ _ENTRIES_PER_CHUNK = 1 << 17
 # Below this, float32 rounding of the Gram matrix would drown what tells the rows apart.
 _LEAST_VARIANCE_SHARE = 1e-4
 
+Statistics = Mapping[str, Mapping[str, np.ndarray]]
+"""By channel, and then by name."""
+
 
 class Block(NamedTuple):
     gram: np.ndarray
     variance: float
-    absolute_sums: np.ndarray
+    absolute_sums: np.ndarray | None
     """Of each row; only if rows are normalised by them."""
+
+    def of_rows(self, rows: np.ndarray) -> "Block":
+        sums = None if self.absolute_sums is None else self.absolute_sums[rows]
+        return Block(self.gram[rows][:, rows], self.variance, sums)
 
 
 class Blocks:
-    def __init__(self, problem: Problem, statistics: Sequence[Mapping[str, np.ndarray]]) -> None:
-        self._problem = problem
-        chunks = [
-            (rows, dense(problem.counts[rows]).astype(np.float32))
-            for rows in row_slices(problem.counts.shape, _ENTRIES_PER_CHUNK)
-        ]
-        self._scopes = [
-            [(rows, Scope(counts, of_view, problem.layout)) for rows, counts in chunks]
-            for of_view in statistics
-        ]
+    """`norm` is what the joined rows will get. With None, each part of words is scaled to unit length."""
 
-    def __call__(self, formula: Formula, view: int) -> Block | None:
+    def __init__(
+        self, channels: Channels, rows: np.ndarray, views: Sequence[Statistics], norm: str | None
+    ) -> None:
+        self._channels, self._rows, self._views, self.norm = channels, rows, views, norm
+        self._kept_chunks = cache(lambda channel: list(self._chunks(channel)))
+        self._kept_scopes = cache(
+            lambda channel, view: list(self._scopes(self._kept_chunks(channel), channel, view))
+        )
+
+    def of_rows(self, rows: np.ndarray) -> "Blocks":
+        return Blocks(self._channels, self._rows[rows], self._views, self.norm)
+
+    def __call__(self, part: Part, view: int) -> Block | None:
         """None if the formula overflows, or gives all rows nearly the same weights."""
-        if not depends_on_sample(formula.nodes):
+        if not depends_on_sample(part.formula.nodes):
             return None
-        rows, layout = np.empty((0, 0), np.float32), self._problem.layout
-        for at, scope in self._scopes[view]:
-            values = scope.values(formula)
-            if not rows.size:
-                rows = np.empty((len(self._problem.classes), values[0].size), np.float32)
-            rows[at] = values.reshape(len(values), -1)
-        # A formula that is the same in every cell is computed for one, and counted for all.
-        copies = layout.terms // rows.shape[1]
+        layout, (rows, copies) = self._channels[part.channel].layout, self._weights(part, view)
         with np.errstate(all="ignore"):
-            gram = rows @ rows.T
-            square = gram.diagonal().mean(dtype=np.float64)
-            if not 1e-20 < square < 1e20:
+            squares = np.einsum("ij,ij->i", rows, rows)
+            if not 1e-20 < squares.mean(dtype=np.float64) < 1e20:
                 return None
-            gram *= np.float32(copies)
-        variance = copies * square - gram.mean(dtype=np.float64)
-        sums = copies * np.abs(rows).sum(axis=1) if self._problem.weighting.normalise == "l1" else np.empty(0)
-        return Block(gram, variance, sums) if variance > _LEAST_VARIANCE_SHARE * copies * square else None
+            if not layout:
+                rows -= rows.mean(axis=0)
+            elif not self.norm:
+                rows /= np.sqrt(np.where(squares > 0, copies * squares, 1))[:, None]
+        gram = _gaussian(np.tile(rows, copies)) if part.gaussian else rows @ rows.T * np.float32(copies)
+        square = gram.diagonal().mean(dtype=np.float64)
+        variance = square - gram.mean(dtype=np.float64)
+        sums = copies * np.abs(rows).sum(axis=1) if self.norm == "l1" else None
+        return Block(gram, variance, sums) if variance > _LEAST_VARIANCE_SHARE * square else None
+
+    def _weights(self, part: Part, view: int) -> tuple[np.ndarray, int]:
+        """A formula that is the same in every cell is computed for one. The number is of such copies."""
+        rows, layout = np.empty((0, 0), np.float32), self._layout(part.channel)
+        # Residuals are too large to keep.
+        scopes = (
+            self._scopes(self._chunks(part.channel), part.channel, view)
+            if layout.components
+            else self._kept_scopes(part.channel, view)
+        )
+        for at, scope in scopes:
+            values = np.moveaxis(scope.values(part.formula), -3, 0)
+            if not rows.size:
+                rows = np.empty((len(self._rows), *values.shape[1:]), np.float32)
+            rows[at] = values
+        return rows.reshape(len(rows), -1), layout.terms // (rows.shape[-2] * rows.shape[-1])
+
+    def _layout(self, channel: str) -> Layout:
+        features = self._channels[channel]
+        return features.layout or Layout(features.values.shape[1])
+
+    def _chunks(self, channel: str) -> Iterable[tuple[slice, np.ndarray]]:
+        values = self._channels[channel].values
+        for at in row_slices((len(self._rows), values.shape[1]), _ENTRIES_PER_CHUNK):
+            yield at, dense(values[self._rows[at]], np.float32)
+
+    def _scopes(
+        self, chunks: Iterable[tuple[slice, np.ndarray]], channel: str, view: int
+    ) -> Iterable[tuple[slice, Scope]]:
+        statistics = self._views[view].get(channel, {})
+        return ((at, Scope(counts, statistics, self._layout(channel))) for at, counts in chunks)
+
+
+def _gaussian(rows: np.ndarray) -> np.ndarray:
+    found = gaussian_of(rows.astype(np.float64))
+    return rbf_kernel(found["landmarks"].astype(np.float32), gamma=found["gamma"])

@@ -1,17 +1,39 @@
-"""Runs a search: the one entry for the estimator and for the workflow."""
+"""Runs a search: the one entry for the estimators and for the workflow."""
 
+from evoweight.methods.method import Training
 from evoweight.search.journal import Journal
-from evoweight.search.paper import PaperSearch
 from evoweight.search.problem import Outcome, Problem, Search, log
-from evoweight.search.robust import RobustSearch
-from evoweight.search.settings import PaperSettings, SearchSettings
+from evoweight.search.settings import ChannelSettings, PaperSettings, SearchSettings
 from evoweight.support.threads import one_blas_thread
 
 
-def evolve(problem: Problem, settings: SearchSettings, seed: int, threads: int, journal: Journal) -> Outcome:
-    search: type[Search] = PaperSearch if isinstance(settings, PaperSettings) else RobustSearch
+def evolve(
+    problem: Problem | Training,
+    settings: SearchSettings | ChannelSettings,
+    seed: int,
+    threads: int,
+    journal: Journal,
+    is_random: bool = False,
+) -> Outcome:
+    """`is_random` asks for the control. Each search loads compiled kernels that the others do not need."""
+    search: Search
+    if isinstance(settings, PaperSettings):
+        from evoweight.search.paper import PaperSearch
+
+        assert isinstance(problem, Problem)
+        search = PaperSearch(problem, settings, seed, threads, journal, is_random)
+    elif isinstance(settings, ChannelSettings):
+        from evoweight.search.channel_search import ChannelSearch
+
+        assert isinstance(problem, Training)
+        search = ChannelSearch(problem, settings, seed, threads, journal, is_random)
+    else:
+        from evoweight.search.robust import RobustSearch
+
+        assert isinstance(problem, Problem)
+        search = RobustSearch(problem, settings, seed, threads, journal, is_random)
     with one_blas_thread():
-        outcome = search(problem, settings, seed, threads, journal).run()
+        outcome = search.run()
     if outcome.fallback:
         log.warning("evolution found nothing better than %s, so that scheme is returned", outcome.fallback)
     return outcome

@@ -1,117 +1,195 @@
-"""The robust search's fitness: the smoothed leave-one-out accuracy of a least-squares SVM, in closed form."""
+"""The fitness of a mixture: how well ridge regression scores the rows that it has left out."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
-from evoweight.methods.solvers.leave_out import leave_out_scores
+from evoweight.methods.solvers.leave_out import LeftOut
 from evoweight.search.blocks import Block, Blocks
-from evoweight.search.problem import Assessment, Problem
-from evoweight.weighting.formula import Formula, Weighting
+from evoweight.search.measures import Measure
+from evoweight.search.problem import Assessment
+from evoweight.search.shares import tuned_shares
+from evoweight.support.threads import thread_map
+from evoweight.weighting.formula import Formula, size_of, weighting_text
+from evoweight.weighting.mixture import Mixture, Part, mixture_text, normalised
 from evoweight.weighting.terminals import needs_labels
 
 _CACHE_BYTES = 600_000_000
 _MOST_CACHED = 96
-_SOFTNESS = 0.2
+_NEAR_ONE = np.log(1.3)
 # Rows that hardly differ would need a larger C than the final SVM tries.
 _LEAST_VARIANCE_SHARE = 0.01
 
 
-class Part(NamedTuple):
-    formula: Formula
-    share: float
-    """Its variance over the rows, relative to the other parts', whatever the formula's own scale."""
-
-
-Candidate = tuple[Part, ...]
-
-
-class View(NamedTuple):
-    """Statistics, and the rows whose labels they have not seen."""
-
-    statistics: Mapping[str, np.ndarray]
-    unseen: np.ndarray
-
-
-def credits(scores: np.ndarray, classes: np.ndarray) -> np.ndarray:
-    """Near 1 where the true class wins clearly, near 0 where it loses clearly, and smooth between."""
-    is_true = classes[:, None] == np.arange(scores.shape[1])
-    margins = scores[is_true] - np.where(is_true, -np.inf, scores).max(axis=1)
-    return expit(margins / max(_SOFTNESS * margins.std(), 1e-12))
-
-
-def class_balance(classes: np.ndarray) -> np.ndarray:
-    """Row weights that sum to 1 and count every class the same, as macro-F1 does."""
-    sizes = np.bincount(classes)
-    return 1 / (sizes[classes] * len(sizes))
+class Judgement(NamedTuple):
+    assessment: Assessment
+    losses: np.ndarray
+    predicted: np.ndarray
 
 
 class LooFitness:
-    """A pure function of the candidate, safe to call from many threads."""
+    """A pure function of the mixture, safe to call from many threads.
 
-    def __init__(self, problem: Problem, views: list[View]) -> None:
-        self._problem, self._views = problem, views
-        self._balance = class_balance(problem.classes)
-        cached = min(_MOST_CACHED, _CACHE_BYTES // (4 * len(problem.classes) ** 2))
-        self._block = lru_cache(cached)(Blocks(problem, [view.statistics for view in views]))
+    `unseen` holds, for each view of the blocks, the rows whose labels its statistics have not seen.
+    """
 
-    def as_candidate(self, weighting: Weighting) -> Candidate:
-        """The parts that give these formulas their present scales."""
-        blocks = ((formula, self._block(formula, 0)) for formula in weighting)
-        return tuple(Part(formula, block.variance if block else 1.0) for formula, block in blocks)
+    def __init__(
+        self, blocks: Blocks, measure: Measure, ridge: float, unseen: Sequence[np.ndarray] = ()
+    ) -> None:
+        self._blocks, self.measure, self.ridge, self._unseen = blocks, measure, ridge, unseen
+        self.targets = targets = measure.targets
+        self.block = lru_cache(min(_MOST_CACHED, _CACHE_BYTES // (4 * len(targets.classes) ** 2)))(blocks)
+        self.has_factors = blocks.norm is not None
+        """Whether parts are printed side by side with factors, or each with its channel and share."""
 
-    def assess(self, candidate: Candidate) -> Assessment | None:
-        """Return the fitness, and the candidate with its shares turned into factors.
+    def weighing(self, kernels: Sequence[Part], numbers: Sequence[float]) -> Mixture:
+        """The mixture that is printed with these factors, or shares."""
+        blocks = (self.block(part.kernel, 0) for part in kernels)
+        return tuple(
+            part._replace(share=number**2 * block.variance if self.has_factors and block else number)
+            for part, block, number in zip(kernels, blocks, numbers, strict=True)
+        )
 
-        Return None if a part overflows or gives all rows nearly the same weights.
-        """
-        formulas = [part.formula for part in candidate]
-        supervised = [formula for formula in formulas if needs_labels(formula.nodes)]
-        views = self._views if supervised else [View({}, np.arange(len(self._balance)))]
-        row_credits, factors = np.empty(len(self._balance)), list[float]()
-        for number, view in enumerate(views):
-            found = [self._block(formula, number if formula in supervised else 0) for formula in formulas]
-            blocks = [block for block in found if block]
-            if len(blocks) < len(found):
+    def numbers(self, mixture: Mixture, blocks: Sequence[Block] = ()) -> list[float]:
+        """Rounded as they will be printed, so that the fitness is that of the printed formula."""
+        exact = np.array([part.share for part in mixture])
+        if self.has_factors:
+            exact = np.sqrt(exact / [block.variance for block in blocks or self._blocks_of(mixture, 0)])
+            # Any one part needs no factor. Take the one that spares most of the others theirs.
+            ratios = exact / exact[:, None]
+            ratios[np.abs(np.log(ratios)) < _NEAR_ONE] = 1
+            exact = ratios[np.argmax((ratios == 1).sum(axis=1))]
+        return [float(f"{number:.2g}") for number in exact]
+
+    def judge(self, mixture: Mixture, at_hand: Collection[Part] = ()) -> Judgement | None:
+        """None if a part overflows or gives all rows nearly the same weights."""
+        held, numbers = np.empty_like(self.targets.values), list[float]()
+        views: Sequence = self._unseen if _is_supervised(mixture) else [slice(None)]
+        for view, unseen in enumerate(views):
+            if not (blocks := self._blocks_of(mixture, view, at_hand)):
                 return None
-            factors = factors or _factors(candidate, blocks)
-            kernel = self._kernel(blocks, factors)
-            if kernel is None:
+            numbers = numbers or self.numbers(mixture, blocks)
+            if (kernel := self.kernel(blocks, numbers)) is None:
                 return None
-            scores = leave_out_scores(kernel, self._problem.classes, self._problem.groups)
-            row_credits[view.unseen] = credits(scores, self._problem.classes)[view.unseen]
-        return Assessment(float(self._balance @ row_credits), tuple(map(_times, factors, formulas)))
+            try:
+                held[unseen] = LeftOut(kernel, self.ridge, self.targets).held[unseen]
+            except np.linalg.LinAlgError:
+                return None
+        losses = self.measure.losses(held)
+        assessment = Assessment(self.measure.fitness(losses), *self._printed(mixture, numbers))
+        return Judgement(assessment, losses, held.argmax(axis=1))
 
-    def _kernel(self, blocks: list[Block], factors: list[float]) -> np.ndarray | None:
+    def gain(self, found: Judgement, other: Judgement) -> tuple[float, float]:
+        """How much lower its mean loss is than the other's, and the standard error of that, row by row."""
+        return self.targets.mean_and_error(other.losses - found.losses)
+
+    def usable(self, mixture: Mixture, threads: int) -> Mixture:
+        """Without the parts that have no block."""
+        blocks = thread_map(lambda part: self.block(part.kernel, 0), mixture, threads)
+        return normalised(part for part, block in zip(mixture, blocks, strict=True) if block)
+
+    def tuned(self, mixture: Mixture, steps: int, threads: int) -> Mixture:
+        """With the shares that the errors of left-out rows ask for, and without parts that have no block."""
+        mixture = self.usable(mixture, threads)
+        if len(mixture) < 2 or _is_supervised(mixture):
+            return mixture
+        blocks = self._blocks_of(mixture, 0)
+        numbers = self.numbers(mixture, blocks)
+        # The rows keep their present lengths meanwhile, which makes the kernel linear in the shares.
+        scales = self._row_scales(blocks, numbers)
+        kernels = [_centred(block.gram.copy(), scales) for block in blocks]
+        variances = np.array([kernel.diagonal().mean() for kernel in kernels])
+        for kernel, variance in zip(kernels, variances, strict=True):
+            kernel /= max(variance, 1e-30)
+        start = self._weights(blocks, numbers) * variances
+        channels = [part.channel for part in mixture]
+        usual = 1 / np.array(list(map(channels.count, channels)))
+        try:
+            shares = tuned_shares(kernels, start, usual, self.ridge, self.measure, steps)
+        except np.linalg.LinAlgError:
+            return mixture
+        changes = zip(mixture, shares / start, strict=True)
+        return normalised(part._replace(share=float(part.share * change)) for part, change in changes)
+
+    def kernel(self, blocks: Sequence[Block], numbers: Sequence[float]) -> np.ndarray | None:
         """The Gram matrix of the joined and normalised rows, centred, with a mean diagonal of 1."""
-        kernel = blocks[0].gram * np.float32(factors[0] ** 2)
-        for block, factor in zip(blocks[1:], factors[1:], strict=True):
-            kernel += block.gram * np.float32(factor**2)
-        norm = self._problem.weighting.normalise
-        if norm != "none":
-            sums = [block.absolute_sums for block in blocks]
-            sizes = np.sqrt(kernel.diagonal()) if norm == "l2" else np.dot(factors, sums)
-            scales = (1 / np.where(sizes > 1e-15, sizes, np.inf)).astype(np.float32)
-            kernel *= scales
-            kernel *= scales[:, None]
-        square, means = kernel.diagonal().mean(), kernel.mean(axis=1)
-        kernel -= means
-        kernel -= (means - means.mean())[:, None]
-        variance = kernel.diagonal().mean()
-        if not variance > _LEAST_VARIANCE_SHARE * square:
+        weights = self._weights(blocks, numbers)
+        kernel = blocks[0].gram * weights[0]
+        for block, weight in zip(blocks[1:], weights[1:], strict=True):
+            kernel += block.gram * weight
+        scales = self._row_scales(blocks, numbers)
+        square = (kernel.diagonal() * np.square(1 if scales is None else scales)).mean()
+        variance = _centred(kernel, scales).diagonal().mean()
+        if not variance > (_LEAST_VARIANCE_SHARE * square if self.has_factors else 0):
             return None
         kernel /= variance
         return kernel
 
+    def _blocks_of(self, mixture: Mixture, view: int, at_hand: Collection[Part] = ()) -> list[Block]:
+        """Empty if any part has none."""
+        found = [
+            self._block_of(
+                part.kernel, view if needs_labels(part.formula.nodes) else 0, part.kernel in at_hand
+            )
+            for part in mixture
+        ]
+        return [block for block in found if block] if all(found) else []
 
-def _factors(candidate: Candidate, blocks: list[Block]) -> list[float]:
-    """Rounded as they will be printed, so that the fitness is that of the printed formula."""
-    exact = [np.sqrt(part.share / block.variance) for part, block in zip(candidate, blocks, strict=True)]
-    return [float(f"{factor / exact[0]:.2g}") for factor in exact]
+    def _block_of(self, kernel: Part, view: int, is_at_hand: bool) -> Block | None:
+        return self.block(kernel, view)
+
+    def _weights(self, blocks: Sequence[Block], numbers: Sequence[float]) -> np.ndarray:
+        variances = [block.variance for block in blocks]
+        return (np.square(numbers) if self.has_factors else np.divide(numbers, variances)).astype(np.float32)
+
+    def _row_scales(self, blocks: Sequence[Block], numbers: Sequence[float]) -> np.ndarray | None:
+        if self._blocks.norm == "l2":
+            sizes = np.sqrt(np.square(numbers) @ [block.gram.diagonal() for block in blocks])
+        elif self._blocks.norm == "l1":
+            sizes = np.array(numbers) @ np.array([block.absolute_sums for block in blocks])
+        else:
+            return None
+        return (1 / np.where(sizes > 1e-15, sizes, np.inf)).astype(np.float32)
+
+    def _printed(self, mixture: Mixture, numbers: Sequence[float]) -> tuple[str, int]:
+        """With its size."""
+        pairs = list(zip(mixture, numbers, strict=True))
+        if not self.has_factors:
+            size = sum(1 + len(part.formula) + part.gaussian for part in mixture)
+            return mixture_text(part._replace(share=share) for part, share in pairs), size
+        joined = [
+            p.formula if factor == 1 else Formula(("*", factor, *p.formula.nodes)) for p, factor in pairs
+        ]
+        return weighting_text(joined), size_of(joined)
 
 
-def _times(factor: float, formula: Formula) -> Formula:
-    return formula if factor == 1 else Formula(("*", factor, *formula.nodes))
+class Look(LooFitness):
+    """The fitness on some of the rows. Blocks that are at hand for all rows are cut from those."""
+
+    def __init__(self, whole: LooFitness, rows: np.ndarray) -> None:
+        unseen = [np.flatnonzero(np.isin(rows, of_view)) for of_view in whole._unseen]
+        measure = type(whole.measure)(whole.targets.rows(rows))
+        super().__init__(whole._blocks.of_rows(rows), measure, whole.ridge, unseen)
+        self._cut = lru_cache(_MOST_CACHED // 4)(
+            lambda kernel, view: (block := whole.block(kernel, view)) and block.of_rows(rows)
+        )
+
+    def _block_of(self, kernel: Part, view: int, is_at_hand: bool) -> Block | None:
+        return (self._cut if is_at_hand else self.block)(kernel, view)
+
+
+def _is_supervised(mixture: Mixture) -> bool:
+    return any(needs_labels(part.formula.nodes) for part in mixture)
+
+
+def _centred(kernel: np.ndarray, row_scales: np.ndarray | None) -> np.ndarray:
+    """In place."""
+    if row_scales is not None:
+        kernel *= row_scales
+        kernel *= row_scales[:, None]
+    means = kernel.mean(axis=1)
+    kernel -= means
+    kernel -= (means - means.mean())[:, None]
+    return kernel

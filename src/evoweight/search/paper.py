@@ -18,6 +18,7 @@ from evoweight.support.errors import InputError
 from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Formula
 from evoweight.weighting.operators import PAPER_OPERATORS
+from evoweight.weighting.statistics import frequency_ranks
 from evoweight.weighting.terminals import PAPER_TERMINALS
 
 _TRIES_FOR_A_NEW_TREE = 20
@@ -35,22 +36,30 @@ class Individual(NamedTuple):
 
 
 def reduced(problem: Problem, settings: PaperSettings, seed: int) -> Problem:
-    """Some classes at random, and the terms that are most frequent in them."""
+    """The most frequent terms, and some classes at random."""
+    if settings.terms and settings.terms < problem.layout.terms:
+        frequent = np.flatnonzero(frequency_ranks(problem.counts, problem.layout) <= settings.terms)
+        problem = replace(problem, counts=problem.counts[:, frequent], layout=Layout(settings.terms))
     if settings.classes and settings.classes < problem.class_count:
         kept = np.random.default_rng(seed).choice(problem.class_count, settings.classes, replace=False)
         problem = problem.rows(np.flatnonzero(np.isin(problem.classes, kept)))
-    if settings.terms and settings.terms < problem.layout.terms:
-        totals = np.asarray(problem.counts.sum(axis=0), np.float64).ravel()
-        frequent = np.sort(np.argsort(-totals, kind="stable")[: settings.terms])
-        problem = replace(problem, counts=problem.counts[:, frequent], layout=Layout(settings.terms))
     return problem
+
+
+def on_terms(formula: Formula, terms: int) -> Formula:
+    """On a whole vocabulary, it weights the most frequent terms as if there were no others."""
+    return Formula(
+        ("frequent", *(float(terms) if node == "V" else node for node in formula.nodes), float(terms))
+    )
 
 
 @dataclass
 class PaperSearch(Search):
+    problem: Problem
     settings: PaperSettings
 
     def __post_init__(self) -> None:
+        self._all_terms = self.problem.layout.terms
         self.problem = reduced(self.problem, self.settings, self.seed)
         self._fitness = lru_cache(_MOST_REMEMBERED)(FoldFitness(self.problem, self.settings, self.seed))
         self._breeder = Breeder(PAPER_TERMINALS, PAPER_OPERATORS)
@@ -58,21 +67,34 @@ class PaperSearch(Search):
         self._depth_limit = min(self.settings.initial_depth, self.settings.max_depth)
 
     def run(self) -> Outcome:
-        with seeded(self.seed, 0):
-            formulas = self._ramped_half_and_half()
-        population = self._evaluated(formulas)
+        population = self._drawn(0)
         best = max(population, key=lambda individual: individual.rank)
         for generation in range(self.settings.generations + 1):
             if generation:
-                population = self._next(population, best.fitness, generation)
+                population = (
+                    self._drawn(generation)
+                    if self.is_random
+                    else self._next(population, best.fitness, generation)
+                )
                 best = max(best, *population, key=lambda individual: individual.rank)
-            assessed = [Assessment(fitness, (formula,)) for formula, fitness in population]
-            self.record(len(self._trained), Assessment(best.fitness, (best.formula,)), assessed)
+            assessed = [Assessment(fitness, "", len(formula)) for formula, fitness in population]
+            self.record(len(self._trained), self._returned(best), assessed)
         if not best.fitness:
             raise InputError("no formula tells these samples apart: check that their counts differ")
         rows, terms = self.problem.counts.shape
         details = {"rows": rows, "terms": terms, "unconverged": sum(not ok for ok in self._trained.values())}
-        return Outcome((best.formula,), best.fitness, self.history, details)
+        return Outcome(self._returned(best).formula, best.fitness, self.history, details)
+
+    def _returned(self, best: Individual) -> Assessment:
+        """A formula may divide by almost 0 on a term that the search never saw, so those terms stay out."""
+        terms = self.problem.layout.terms
+        formula = on_terms(best.formula, terms) if terms < self._all_terms else best.formula
+        return Assessment(best.fitness, str(formula), len(formula))
+
+    def _drawn(self, generation: int) -> list[Individual]:
+        with seeded(self.seed, generation):
+            formulas = self._ramped_half_and_half()
+        return self._evaluated(formulas)
 
     def _ramped_half_and_half(self) -> list[Formula]:
         depths = range(2, self._depth_limit + 1)

@@ -11,7 +11,6 @@ import numpy as np
 from evoweight.data.layout import Layout
 from evoweight.search.journal import Journal
 from evoweight.weighting.counts import Counts
-from evoweight.weighting.formula import Weighting, size_of, weighting_text
 from evoweight.weighting.statistics import learn_statistics
 from evoweight.weighting.weigher import Weigher, WeightingSettings
 
@@ -55,22 +54,22 @@ class Problem:
 
 class Assessment(NamedTuple):
     fitness: float
-    weighting: Weighting
+    formula: str
+    size: int
+    """In nodes."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    weighting: Weighting
+    formula: str
     fitness: float
     history: list[Record]
     """One record a generation."""
     details: Record
     front: list[Record] = field(default_factory=list)
     """The fittest formula of each size that beats all smaller ones."""
-
-    @property
-    def formula(self) -> str:
-        return weighting_text(self.weighting)
+    parts: list[Record] = field(default_factory=list)
+    """What the formula would lose without each of its parts."""
 
     @property
     def fallback(self) -> str | None:
@@ -80,11 +79,13 @@ class Outcome:
 
 @dataclass
 class Search:
-    problem: Problem
+    problem: Any
     settings: Any
     seed: int
     threads: int
     journal: Journal
+    is_random: bool = False
+    """The control: no candidate inherits anything from an earlier one."""
     history: list[Record] = field(default_factory=list)
 
     def run(self) -> Outcome:
@@ -97,8 +98,8 @@ class Search:
             "evaluations": evaluations,
             "best_fitness": best.fitness,
             "mean_fitness": fmean(member.fitness for member in population),
-            "mean_size": fmean(size_of(member.weighting) for member in population),
-            "best_formula": weighting_text(best.weighting),
+            "mean_size": fmean(member.size for member in population),
+            "best_formula": best.formula,
         }
         self.history.append(record)
         done = 100 * self.settings.share_done(record)

@@ -1,11 +1,12 @@
 """The presets of the search, and what can be changed in each."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
-from evoweight.methods.solvers.settings import MOST_GRAM_ROWS, Penalty
+from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS, MOST_GRAM_ROWS, Penalty
 from evoweight.support.cost import Cost, Size
 from evoweight.support.errors import InputError, suggest
 from evoweight.support.settings import Settings, known
@@ -44,18 +45,18 @@ class PaperSettings(Settings):
         return Cost(seconds, size.rows * size.columns * 1e-5 + n * terms * 4e-5, n * (n + terms) * 8e-6)
 
 
-class RobustSettings(Settings):
+class PartSettings(Settings):
+    """Of the searches whose candidates have several parts."""
+
     evaluations: PositiveInt = 720
     patience: PositiveInt = 10
     population: PositiveInt = 8
     children: PositiveInt = 24
     promoted: PositiveInt = 6
-    finalists: PositiveInt = 3
     max_formulas: PositiveInt = 5
-    max_nodes: Annotated[int, Field(ge=5, le=200)] = 25
+    max_nodes: Annotated[int, Field(ge=5, le=200)] = 10
     max_rows: Annotated[int, Field(ge=100, le=MOST_GRAM_ROWS)] = 2500
-    size_cost: Annotated[float, Field(ge=0)] = 0.0001
-    folds: Annotated[int, Field(ge=2)] = 5
+    size_cost: Annotated[float, Field(ge=0)] = 0.0003
     without: tuple[str, ...] = ()
 
     @field_validator("without")
@@ -66,11 +67,33 @@ class RobustSettings(Settings):
     def share_done(self, record: Mapping[str, Any]) -> float:
         return min(1, record["evaluations"] / self.evaluations)
 
+
+class RobustSettings(PartSettings):
+    finalists: PositiveInt = 3
+    folds: Annotated[int, Field(ge=2)] = 5
+
     def cost(self, size: Size) -> Cost:
         n, terms = min(size.rows, self.max_rows), size.columns
         seconds = (self.evaluations + 100) / 820 * (n * terms * (n * 7e-9 + 3e-6) + n**3 * 1.1e-8 + 5)
         memory = size.rows * terms * 1e-5 + min(n * n * 5e-4, 810) + n * terms * 3e-5
         return Cost(seconds, memory, n * terms * 4.5e-5 + n * n * 2e-5)
+
+
+class ChannelSettings(PartSettings):
+    evaluations: PositiveInt = 120
+    patience: PositiveInt = 3
+    population: PositiveInt = 4
+    promoted: PositiveInt = 4
+    max_formulas: PositiveInt = 12
+    max_rows: Annotated[int, Field(ge=100, le=MOST_GRAM_ROWS)] = MOST_CHOOSING_ROWS
+    size_cost: Annotated[float, Field(ge=0)] = 0.0001
+
+    def cost(self, sizes: Sequence[Size]) -> Cost:
+        n, widths = min(sizes[0].rows, self.max_rows), [size.columns for size in sizes]
+        kernels = 3 * len(sizes) + self.evaluations / 2
+        seconds = kernels * (n * fmean(widths) * (n * 2e-11 + 1.5e-8) + n**3 * 3e-10 + 0.02)
+        memory = min(n * n * 4e-4, 600) + n * n * (len(sizes) * 1e-5 + 2e-4)
+        return Cost(seconds, memory, n * max(widths) * 5e-6 + n * n * 3e-5)
 
 
 SearchSettings = PaperSettings | RobustSettings

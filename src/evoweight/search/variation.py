@@ -1,143 +1,187 @@
-"""How the robust search makes a new candidate from its parents."""
+"""How a new mixture is made from its parents, or from nothing."""
 
 import math
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
+from functools import cache
 
-from evoweight.data.layout import Layout
-from evoweight.search.loo_fitness import Candidate, Part
-from evoweight.search.settings import RobustSettings
+from evoweight.methods.method import Channels
+from evoweight.search.grammar import PYRAMID_SYMBOLS, RESIDUALS, Grammar, grammars_of
+from evoweight.search.settings import PartSettings
 from evoweight.search.trees import Breeder
 from evoweight.weighting.formula import Formula, Node
+from evoweight.weighting.mixture import Mixture, Part, normalised
 from evoweight.weighting.parser import parse
-from evoweight.weighting.simplify import simplified
+from evoweight.weighting.scope import planes_of
+from evoweight.weighting.simplify import simplified, with_merged_powers
+from evoweight.weighting.terminals import ALL_RESIDUALS, ENCODED, TERMINALS, lacking
 
-PYRAMID_SYMBOLS = {"whole", "row", "column", "near", "mirror", "AREA"}
-_TERMINALS = ("TF", "KIN", "AREA", "IDF")
-_OPERATORS = (
-    *("+", "-", "*", "/", "min", "max", "sqrt", "square", "log1p", "sat", "abs", "cos", "sin"),
-    *("whiten", "whole", "row", "column", "near", "mirror"),
-)
-SYMBOLS = (*_TERMINALS, *_OPERATORS)
-
-# In these patterns TF is a hole for another formula, and each constant is varied at random.
-_CURVES = ("log1p(TF)", "log1p(TF)", "log1p(0.5 * TF)", "TF^0.35", "sat(0.4 * TF)")
-_OF_COUNTS = (
-    *("TF + 0.8 * near(TF)", "TF + 0.4 * row(TF)", "TF + 0.4 * column(TF)", "TF + 0.3 * whole(TF)"),
-    *("TF + 0.5 * KIN", "0.9 * TF", "TF * AREA^0.3", "KIN"),
-)
-_OF_WEIGHTS = (
-    *["whiten(TF)"] * 4,
-    *("TF + 0.5 * near(TF)", "TF + 0.5 * row(TF)", "TF + 0.5 * whole(TF)", "whole(TF)", "row(TF)"),
-    *("TF * AREA^0.2", "TF * IDF^0.2", "log1p(TF)"),
-)
-_VIEWS = (
-    *("TF", "cos(0.9 * TF)", "sin(0.9 * TF)", "cos(1.5 * TF)", "sin(1.5 * TF)", "abs(whiten(TF))"),
-    *("abs(TF - mirror(TF))", "abs(TF - near(TF))", "min(TF, near(TF))"),
-)
-_POOLINGS = ("TF", "TF", "TF", "whole(TF)", "whole(TF)", "row(TF)", "column(TF)", "near(TF)")
-_SOURCES = ("TF", "TF", "TF", "KIN", "KIN", "TF + near(TF)", "row(TF)", "whole(TF)")
 _NODES_OF_A_FACTOR = 2
+# A Gaussian kernel keeps its training rows in the model.
+_WIDEST_GAUSSIAN = 1024
+_RESIDUAL_TERMINALS = {ALL_RESIDUALS, "RES1", "RES2"}
 _TRIES = 50
 
 
 class Variation:
-    """Call within `seeded`."""
+    """Call within `seeded`. With `has_factors`, parts are joined side by side, and none is Gaussian."""
 
-    def __init__(self, settings: RobustSettings, layout: Layout) -> None:
-        self._settings = settings
-        self._banned = set(settings.without) | (PYRAMID_SYMBOLS if layout.cells == 1 else set())
-        self._breeder = Breeder(
-            *([s for s in symbols if s not in self._banned] for symbols in (_TERMINALS, _OPERATORS))
-        )
-        self._moves: dict[Callable[[Candidate, Candidate], Candidate], float] = {
-            self._add_part: 5,
-            self._reshape_weights: 3,
-            self._reshape_counts: 2,
+    def __init__(self, settings: PartSettings, channels: Channels, has_factors: bool) -> None:
+        self._settings, self._has_factors = settings, has_factors
+        self._layouts = {name: features.layout for name, features in channels.items()}
+        self._grammars = {name: grammars_of(features) for name, features in channels.items()}
+        self._banned = {name: self._banned_in(name) for name in channels}
+        self._moves: dict[Callable[[Mixture, Mixture], Mixture], float] = {
+            self._add_part: 6,
+            self._wrap_weights: 3,
+            self._wrap_counts: 2,
             self._borrow_part: 2,
-            self._tune_constant: 1.5,
-            self._tune_share: 1.5,
-            self._drop_part: 1,
+            self._tune_constant: 1,
+            self._other_kernel: 0 if has_factors else 1,
+            self._drop_part: 0.5,
             self._cross_or_mutate: 2,
         }
 
-    def child(self, parent: Candidate, mate: Candidate, tried: set[Candidate]) -> Candidate | None:
+    def _banned_in(self, channel: str) -> set[str]:
+        banned, layout = set(self._settings.without), self._layouts[channel]
+        if not layout:
+            return banned | PYRAMID_SYMBOLS | {"whiten", "byword", *TERMINALS} - {"TF"}
+        return banned | set(lacking(ENCODED, layout)) | (PYRAMID_SYMBOLS if layout.cells == 1 else set())
+
+    def child(self, parent: Mixture, mate: Mixture, tried: Container[Mixture]) -> Mixture | None:
         for _ in range(_TRIES):
             (move,) = random.choices(list(self._moves), list(self._moves.values()))
-            child = tuple(
-                Part(_unscaled(simplified(formula)), share) for formula, share in move(parent, mate)
-            )
-            if self.allows(child) and child not in tried:
+            child = normalised(map(_tidied, move(parent, mate)))
+            is_new = {part.kernel for part in child} != {part.kernel for part in parent}
+            if is_new and self.allows(child) and child not in tried:
                 return child
         return None
 
-    def allows(self, candidate: Candidate) -> bool:
-        formulas = [part.formula for part in candidate]
+    def random_part(self) -> Part | None:
+        """As a child's new part, after any number of changes."""
+        changes = self._wrap_weights, self._wrap_counts, self._tune_constant, self._cross_or_mutate
+        for _ in range(_TRIES):
+            lone: Mixture = (self._new_part(random.choice(list(self._layouts))),)
+            while random.random() < 0.3 and self.allows(lone):
+                lone = random.choice(changes)(lone, lone)
+            if self.allows((part := _tidied(lone[0]),)):
+                return part
+        return None
+
+    def random_mixture(self, new: Part, others: Sequence[Part]) -> Mixture:
+        count = random.randint(0, min(len(others), self._settings.max_formulas - 1))
+        parts = [new, *random.sample(others, count)]
+        return normalised(part._replace(share=random.gammavariate(2, 1)) for part in parts)
+
+    def allows(self, mixture: Mixture) -> bool:
+        return 0 < len(mixture) <= self._settings.max_formulas and all(map(self._allows_part, mixture))
+
+    def _allows_part(self, part: Part) -> bool:
+        nodes, layout = part.formula.nodes, self._layouts[part.channel]
+        width = layout.terms * planes_of(part.formula, layout) if layout else 0
         return (
-            0 < len(formulas) == len(set(formulas)) <= self._settings.max_formulas
-            and max(map(len, formulas)) + _NODES_OF_A_FACTOR <= self._settings.max_nodes
-            and all(self._banned.isdisjoint(formula.nodes) for formula in formulas)
-            and all(map(_only_divides_by_length, formulas))
+            len(nodes) + part.gaussian + self._has_factors * _NODES_OF_A_FACTOR <= self._settings.max_nodes
+            and self._banned[part.channel].isdisjoint(nodes)
+            and not (ALL_RESIDUALS in nodes and len(_RESIDUAL_TERMINALS.intersection(nodes)) > 1)
+            and not (part.gaussian and (self._has_factors or width > _WIDEST_GAUSSIAN))
+            and _only_divides_by_length(part.formula)
         )
 
-    def _pattern(self, patterns: Iterable[str]) -> Formula:
-        allowed = [f for pattern in patterns for f in parse(pattern) if self._banned.isdisjoint(f.nodes)]
+    def _grammar(self, part: Part) -> Grammar:
+        is_residual = not _RESIDUAL_TERMINALS.isdisjoint(part.formula.nodes)
+        return RESIDUALS if is_residual else self._grammars[part.channel][-1]
+
+    def _pattern(self, patterns: Iterable[str], channel: str) -> Formula:
+        allowed = [f for f in map(_parsed, patterns) if self._banned[channel].isdisjoint(f.nodes)]
         return Formula(tuple(map(_varied, random.choice(allowed).nodes)) if allowed else ("TF",))
 
-    def _add_part(self, parent: Candidate, _: Candidate) -> Candidate:
-        formula = self._pattern(_POOLINGS)
-        for patterns in (_VIEWS, _CURVES, _SOURCES):
-            formula = _filled(formula, self._pattern(patterns))
-        if formula.nodes[0] != "whiten" and parent[0].formula.nodes[0] == "whiten" and random.random() < 0.5:
-            formula = Formula(("whiten", *formula.nodes))
-        return self._joined(parent, Part(formula, random.uniform(0.1, 0.4) * _total(parent)))
+    def _new_part(self, channel: str) -> Part:
+        grammar, formula = random.choice(self._grammars[channel]), Formula(("TF",))
+        for patterns in grammar.layers:
+            formula = _filled(formula, self._pattern(patterns, channel))
+        part = Part(formula, 1, channel, random.random() < grammar.gaussian)
+        return part if self._allows_part(part) else part._replace(gaussian=False)
 
-    def _borrow_part(self, parent: Candidate, mate: Candidate) -> Candidate:
-        formula, share = random.choice(mate)
-        return self._joined(parent, Part(formula, share * _total(parent) / _total(mate)))
+    def _channel(self, parent: Mixture) -> str:
+        """More often one that the parent relies on."""
+        return _weighty(parent).channel if random.random() < 0.5 else random.choice(list(self._layouts))
 
-    def _joined(self, parent: Candidate, part: Part) -> Candidate:
-        if len(parent) >= self._settings.max_formulas or random.random() < 0.1 * (len(parent) - 1):
+    def _add_part(self, parent: Mixture, _: Mixture) -> Mixture:
+        return self._joined(parent, self._new_part(self._channel(parent)))
+
+    def _borrow_part(self, parent: Mixture, mate: Mixture) -> Mixture:
+        part = random.choice(mate)
+        return self._joined(parent, part._replace(channel=self._channel(parent)) if part in parent else part)
+
+    def _joined(self, parent: Mixture, part: Part) -> Mixture:
+        if len(parent) >= self._settings.max_formulas or random.random() < 0.1 * min(len(parent) - 1, 3):
             parent = self._drop_part(parent, parent)
-        return (*parent, part)
+        return (*parent, part._replace(share=random.uniform(0.3, 1.1) / (len(parent) + 1)))
 
-    def _drop_part(self, parent: Candidate, _: Candidate) -> Candidate:
-        at = random.randrange(len(parent))
-        return parent[:at] + parent[at + 1 :]
+    def _drop_part(self, parent: Mixture, _: Mixture) -> Mixture:
+        (dropped,) = random.choices(parent, [1 / part.share for part in parent])
+        return tuple(part for part in parent if part is not dropped)
 
-    def _reshape_weights(self, parent: Candidate, _: Candidate) -> Candidate:
-        pattern = self._pattern(_OF_WEIGHTS)
-        return _changed(parent, lambda formula: _filled(pattern, formula), chance_of_all=0.4)
+    def _other_kernel(self, parent: Mixture, _: Mixture) -> Mixture:
+        chosen = random.choice(parent)
+        return tuple(part._replace(gaussian=part.gaussian != (part is chosen)) for part in parent)
 
-    def _reshape_counts(self, parent: Candidate, _: Candidate) -> Candidate:
-        pattern = self._pattern(_OF_COUNTS)
-        return _changed(parent, lambda formula: _filled(formula, pattern), chance_of_all=0.3)
+    def _wrap_weights(self, parent: Mixture, _: Mixture) -> Mixture:
+        return _changed(
+            parent,
+            lambda part: _filled(self._pattern(self._grammar(part).of_weights, part.channel), part.formula),
+        )
 
-    def _tune_constant(self, parent: Candidate, _: Candidate) -> Candidate:
-        def tuned(formula: Formula) -> Formula:
+    def _wrap_counts(self, parent: Mixture, _: Mixture) -> Mixture:
+        def wrapped(part: Part) -> Formula:
+            grammar = self._grammar(part)
+            terminal = next((name for name in grammar.terminals if name in part.formula.nodes), "TF")
+            pattern = _filled(self._pattern(grammar.of_counts, part.channel), Formula((terminal,)))
+            return _filled(part.formula, pattern, terminal)
+
+        return _changed(parent, wrapped)
+
+    def _tune_constant(self, parent: Mixture, _: Mixture) -> Mixture:
+        def tuned(part: Part) -> Formula:
             # Copies of a constant usually come from one subtree, and move together.
-            old = random.choice([node for node in formula.nodes if isinstance(node, float)] or [0.0])
+            nodes = part.formula.nodes
+            old = random.choice([node for node in nodes if isinstance(node, float)] or [0.0])
             new = _varied(old)
-            return Formula(tuple(new if node == old else node for node in formula.nodes))
+            return Formula(tuple(new if node == old else node for node in nodes))
 
         return _changed(parent, tuned)
 
-    def _tune_share(self, parent: Candidate, _: Candidate) -> Candidate:
-        at = random.randrange(len(parent))
-        factor = 2 ** (random.choice((-1, 1)) * random.uniform(0.5, 1.3)) if len(parent) > 1 else 1
-        return tuple(
-            Part(formula, share * factor if place == at else share)
-            for place, (formula, share) in enumerate(parent)
-        )
+    def _cross_or_mutate(self, parent: Mixture, mate: Mixture) -> Mixture:
+        def changed(part: Part) -> Formula:
+            grammar, banned = self._grammar(part), self._banned[part.channel]
+            breeder = _breeder(
+                *(
+                    tuple(s for s in symbols if s not in banned)
+                    for symbols in (grammar.terminals, grammar.operators)
+                )
+            )
+            operators: list[Callable[[Formula], Formula]] = [
+                lambda formula: breeder.crossed(formula, random.choice(mate).formula)[0],
+                lambda formula: breeder.with_other_subtree(formula, depth=3),
+                breeder.with_other_node,
+                breeder.shrunk,
+            ]
+            return random.choice(operators)(part.formula)
 
-    def _cross_or_mutate(self, parent: Candidate, mate: Candidate) -> Candidate:
-        operators: list[Callable[[Formula], Formula]] = [
-            lambda formula: self._breeder.crossed(formula, random.choice(mate).formula)[0],
-            lambda formula: self._breeder.with_other_subtree(formula, depth=3),
-            self._breeder.with_other_node,
-            self._breeder.shrunk,
-        ]
-        return _changed(parent, random.choice(operators))
+        return _changed(parent, changed)
+
+
+_breeder = cache(Breeder)
+
+
+@cache
+def _parsed(pattern: str) -> Formula:
+    return parse(pattern)[0]
+
+
+def _tidied(part: Part) -> Part:
+    """A leading factor goes, as the part's share overrides it."""
+    return part._replace(formula=with_merged_powers(simplified(part.formula)).unscaled)
 
 
 def _only_divides_by_length(formula: Formula) -> bool:
@@ -150,32 +194,21 @@ def _only_divides_by_length(formula: Formula) -> bool:
     return "LEN" not in formula.fold(lambda node: {node}, combine)
 
 
-def _unscaled(formula: Formula) -> Formula:
-    """Without a leading constant factor, which the part's share overrides."""
-    first = next(at for at, node in enumerate(formula.nodes) if node != "*")
-    if first == 0 or not isinstance(formula.nodes[first], float):
-        return formula
-    return _unscaled(Formula(formula.nodes[: first - 1] + formula.nodes[first + 1 :]))
+def _weighty(mixture: Mixture) -> Part:
+    return random.choices(mixture, [math.sqrt(part.share) for part in mixture])[0]
 
 
-def _changed(parent: Candidate, change: Callable[[Formula], Formula], chance_of_all: float = 0) -> Candidate:
-    """Change one part, more often a heavy one, or else all."""
-    (at,) = random.choices(range(len(parent)), [math.sqrt(part.share) for part in parent])
-    everywhere = random.random() < chance_of_all
-    return tuple(
-        Part(change(f) if everywhere or place == at else f, share) for place, (f, share) in enumerate(parent)
-    )
+def _changed(parent: Mixture, change: Callable[[Part], Formula]) -> Mixture:
+    """Change one part, more often a heavy one."""
+    chosen = _weighty(parent)
+    return tuple(part._replace(formula=change(part)) if part is chosen else part for part in parent)
 
 
-def _filled(pattern: Formula, filling: Formula) -> Formula:
+def _filled(pattern: Formula, filling: Formula, hole: str = "TF") -> Formula:
     return Formula(
-        tuple(new for node in pattern.nodes for new in (filling.nodes if node == "TF" else (node,)))
+        tuple(new for node in pattern.nodes for new in (filling.nodes if node == hole else (node,)))
     )
 
 
 def _varied(node: Node) -> Node:
     return float(f"{node * random.lognormvariate(0, 0.4):.2g}") if isinstance(node, float) else node
-
-
-def _total(candidate: Candidate) -> float:
-    return sum(part.share for part in candidate)

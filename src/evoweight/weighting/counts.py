@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from evoweight.data.layout import Layout
 from evoweight.support.errors import InputError
 
 Counts = Any
@@ -14,8 +15,13 @@ _ENTRIES_PER_BLOCK = 1 << 16
 LARGE_BLOCK = 1 << 22
 """Entries of a block that goes into a matrix product."""
 
+# NumPy widens half precision several times more slowly than it looks a value up.
+_HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+
 
 def dense(counts: Counts, dtype: type = np.float64) -> np.ndarray:
+    if counts.dtype == np.float16:
+        counts = _HALVES.take(counts.view(np.uint16))
     return np.asarray(counts if isinstance(counts, np.ndarray) else counts.toarray(), dtype)
 
 
@@ -31,3 +37,12 @@ def refuse_negative(counts: Counts) -> None:
         raise InputError(
             f"Negative values in data are not counts: row {row}, column {column} holds {counts[row, column]}"
         )
+
+
+def term_counts(values: Counts, layout: Layout, rows: np.ndarray) -> Counts:
+    """The hard counts of these rows, without the residuals that may follow them."""
+    if not layout.components:
+        return values[rows]
+    return np.vstack(
+        [dense(values[rows[at]][:, : layout.terms]) for at in row_slices((len(rows), layout.width))]
+    )

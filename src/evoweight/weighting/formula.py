@@ -31,6 +31,25 @@ class Formula:
         """Nodes on the longest path; a lone terminal has depth 1."""
         return self.fold(lambda _: 1, lambda _, depths: 1 + max(depths))
 
+    @property
+    def shape(self) -> "Formula":
+        """With 0 for every constant."""
+        return Formula(tuple(node if isinstance(node, str) else 0.0 for node in self.nodes))
+
+    @property
+    def factor(self) -> float:
+        """The constant that it starts by multiplying with, or 1."""
+        first = next(node for node in self.nodes if node != "*")
+        return first if isinstance(first, float) and self.nodes[0] == "*" else 1.0
+
+    @property
+    def unscaled(self) -> "Formula":
+        """Without that factor."""
+        first = next(at for at, node in enumerate(self.nodes) if node != "*")
+        if first == 0 or not isinstance(self.nodes[first], float):
+            return self
+        return Formula(self.nodes[: first - 1] + self.nodes[first + 1 :]).unscaled
+
     def fold(self, leaf: Callable[[Node], Value], combine: Callable[[str, list[Value]], Value]) -> Value:
         """Compute a value from the leaves up."""
         stack: list[Value] = []

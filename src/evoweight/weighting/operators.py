@@ -53,6 +53,10 @@ def _by_word(x: Array) -> Array:
     return _divide(x, lengths)
 
 
+def _frequent(x: Array, count: Array, scope: Any) -> Array:
+    return np.where(scope.statistics["rank"].reshape(scope.counts.shape[1:]) <= count, x, 0)
+
+
 OPERATORS: dict[str, Operator] = {
     "+": Operator(2, np.add),
     "-": Operator(2, np.subtract),
@@ -74,6 +78,7 @@ OPERATORS: dict[str, Operator] = {
     "cos": Operator(1, np.cos),
     "sin": Operator(1, np.sin),
     "whiten": Operator(1, _whiten, takes_scope=True),
+    "frequent": Operator(2, _frequent, takes_scope=True),
     "whole": Operator(1, lambda x: x.mean(axis=-2, keepdims=True)),
     **{relation: _across_cells(relation) for relation in RELATIONS},
 }

@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 from evoweight.support.errors import InputError, suggest
 from evoweight.weighting.formula import Formula, Node, Weighting
 from evoweight.weighting.operators import INFIX_PRECEDENCE, OPERATORS, SIGN_PRECEDENCE
-from evoweight.weighting.terminals import PAPER_ALIASES, TERMINALS
+from evoweight.weighting.terminals import ALL_RESIDUALS, PAPER_ALIASES, RESIDUALS, TERMINALS
 
 MOST_CHARACTERS = 50_000
 MOST_NESTING = 200
@@ -42,12 +42,18 @@ class _Parser:
         self._tokens = [_Token("end", "", len(text)), *reversed(found)]
 
     def weighting(self) -> Weighting:
-        formulas = [Formula(tuple(self._expression(0, 0)))]
+        formulas = [self._formula()]
         while self._take(";"):
-            formulas.append(Formula(tuple(self._expression(0, 0))))
+            formulas.append(self._formula())
         if self._tokens[-1].kind != "end":
             self._fail(self._tokens[-1], f"expected an operator, not '{self._tokens[-1].text}'")
         return tuple(formulas)
+
+    def _formula(self) -> Formula:
+        first, nodes = self._tokens[-1], self._expression(0, 0)
+        if ALL_RESIDUALS in nodes and not set(RESIDUALS).isdisjoint(nodes):
+            self._fail(first, "RES has more values than RES1 or RES2, so one formula cannot hold both")
+        return Formula(tuple(nodes))
 
     def _expression(self, above: int, nesting: int) -> list[Node]:
         """Everything that binds more tightly than the precedence `above`."""

@@ -41,7 +41,12 @@ RICHER_SCHEMES = {
 }
 """Those that need more than hard counts."""
 
-ALL_SCHEMES = SCHEMES | RICHER_SCHEMES
+# From `python -m benchmarks.recipes`, on the training rows of three public sets.
+FIXED_RECIPE_OF_COUNTS = "whiten(log1p(TF + near(TF))); sin(log1p(KIN))"
+
+USUAL_SCHEMES = SCHEMES | RICHER_SCHEMES
+"""Those that are compared unless the config names others."""
+ALL_SCHEMES = USUAL_SCHEMES | {"fixed-recipe": FIXED_RECIPE_OF_COUNTS}
 
 
 def textbook_scheme(layout: Layout) -> str:

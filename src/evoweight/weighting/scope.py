@@ -7,7 +7,7 @@ import numpy as np
 from evoweight.data.layout import Layout
 from evoweight.weighting.formula import Formula, Node
 from evoweight.weighting.operators import OPERATORS
-from evoweight.weighting.terminals import DERIVED, RESIDUALS
+from evoweight.weighting.terminals import ALL_RESIDUALS, DERIVED, RESIDUALS, planes_in
 
 _Subtree = tuple[Node, ...]
 
@@ -27,6 +27,8 @@ class Scope:
         for name, size in layout.components:
             own, start = planes[:, start : start + size], start + size
             self._terminals[name] = own.swapaxes(0, 1) if name in RESIDUALS else own[:, 0]
+        if size := planes_in(layout).get(ALL_RESIDUALS, 0):
+            self._terminals[ALL_RESIDUALS] = planes[:, -size:].swapaxes(0, 1)
 
     def terminal(self, name: str) -> np.ndarray:
         if name not in self._terminals:
@@ -72,4 +74,4 @@ class Scope:
 
 def planes_of(formula: Formula, layout: Layout) -> int:
     """How many values it gives for each term."""
-    return max((size for name, size in layout.components if name in formula.nodes), default=1)
+    return max((size for name, size in planes_in(layout).items() if name in formula.nodes), default=1)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from evoweight.weighting.formula import Formula, Node
+from evoweight.weighting.formula import Formula, Node, arity
 from evoweight.weighting.operators import OPERATORS
 
 _Nodes = tuple[Node, ...]
@@ -18,6 +18,32 @@ _EVEN = {"abs", "square", "cos", "log", "log2"}
 
 def simplified(formula: Formula) -> Formula:
     return Formula(formula.fold(lambda node: (node,), _rewritten))
+
+
+def with_merged_powers(formula: Formula) -> Formula:
+    """A root of a root becomes one power, of two digits. Unlike the rest here, this changes values a little."""
+
+    def as_root(nodes: _Nodes) -> tuple[_Nodes, float]:
+        last = nodes[-1]
+        is_power = nodes[0] == "^" and isinstance(last, float) and 0 < last < 1 and _is_whole(nodes[1:-1])
+        return (
+            (nodes[1:-1], float(last)) if is_power else (nodes[1:], 0.5) if nodes[0] == "sqrt" else (nodes, 1)
+        )
+
+    def combine(name: str, operands: list[_Nodes]) -> _Nodes:
+        inner, outer_exponent = as_root(nodes := sum(operands, (name,)))
+        base, exponent = as_root(inner)
+        return (
+            ("^", *base, float(f"{exponent * outer_exponent:.2g}"))
+            if max(exponent, outer_exponent) < 1
+            else nodes
+        )
+
+    return Formula(formula.fold(lambda node: (node,), combine))
+
+
+def _is_whole(nodes: _Nodes) -> bool:
+    return sum(map(arity, nodes)) == len(nodes) - 1
 
 
 def _rewritten(name: str, operands: list[_Nodes]) -> _Nodes:

@@ -103,11 +103,18 @@ SUPERVISED: dict[str, Callable[[Tallies], Array]] = {
     "ODDS": lambda t: t.tp * t.tn / (np.maximum(t.fp, 1) * np.maximum(t.fn, 1)),
     "POWER": lambda t: (1 - t.fpr) ** 5 - (1 - t.tpr) ** 5,
     "PR": lambda t: t.tpr / np.where(t.fp == 0, _LEAST_FALSE_POSITIVE_RATE, t.fpr),
+    "PR1": lambda t: t.tpr / np.where(t.fp == 0, 1 / np.maximum(t.negatives, 1), t.fpr),
     "RF": lambda t: np.log2(2 + t.tp / np.maximum(t.fp, 1)),
     "IGM": _inverse_gravity_moment,
 }
 
-_OF_WORDS = {"kin": learn_kin, "shared_directions": learn_shared_directions}
+
+def frequency_ranks(counts: Counts, layout: Layout) -> Array:
+    """1 for the term with the highest total count. Ties go to the earlier term."""
+    return 1 + np.argsort(np.argsort(-Tallies(counts, None).totals, kind="stable"))
+
+
+_OF_WORDS = {"kin": learn_kin, "shared_directions": learn_shared_directions, "rank": frequency_ranks}
 
 
 def learn_statistics(

@@ -21,19 +21,28 @@ DERIVED: dict[str, Callable[[Any], np.ndarray]] = {
 }
 
 RESIDUALS = ("RES1", "RES2")
-ENCODED = {"SOFT": "soft or fisher", "RES1": "vlad or fisher", "RES2": "fisher"}
+ALL_RESIDUALS = "RES"
+ENCODED = {"SOFT": "soft or fisher", "RES1": "vlad or fisher", "RES2": "fisher", "RES": "vlad or fisher"}
 """Terminals that only some encoders give, with those encoders."""
 
 TERMINALS = (*DERIVED, *ENCODED, *UNSUPERVISED, *SUPERVISED)
 
 # W1 to W22 in Table 2 of Escalante et al.
-PAPER_TERMINALS = (
+_TABLE_2 = (
     *("N", "V", "CHI", "IG", "TFIDF", "TF", "FGT", "TP", "FP", "TN", "FN"),
     *("ACC", "ACCBAL", "BNS", "DF", "F1", "ODDS", "POWER", "PR", "MAXTF", "RF", "TFRF"),
 )
-PAPER_ALIASES = {f"W{number}": name for number, name in enumerate(PAPER_TERMINALS, 1)}
+PAPER_ALIASES = {f"W{number}": name for number, name in enumerate(_TABLE_2, 1)}
+# PR is a million on a term that one class alone has. The paper's own formulas show no such size.
+PAPER_TERMINALS = tuple("PR1" if name == "PR" else name for name in _TABLE_2)
 
-_STATISTIC_OF = {"TFIDF": "IDF", "TFRF": "RF", "KIN": "kin", "whiten": "shared_directions"}
+_STATISTIC_OF = {
+    "TFIDF": "IDF",
+    "TFRF": "RF",
+    "KIN": "kin",
+    "whiten": "shared_directions",
+    "frequent": "rank",
+}
 _STATISTIC_OF |= {name: name for name in (*UNSUPERVISED, *SUPERVISED)}
 
 
@@ -41,9 +50,15 @@ def statistics_for(symbols: Iterable[str | float]) -> set[str]:
     return {_STATISTIC_OF[str(symbol)] for symbol in symbols if symbol in _STATISTIC_OF}
 
 
+def planes_in(layout: Layout) -> dict[str, int]:
+    """The encoder's terminals that rows of this layout hold, and how many values each has for a term."""
+    residuals = sum(size for name, size in layout.components if name in RESIDUALS)
+    return dict(layout.components) | ({ALL_RESIDUALS: residuals} if residuals else {})
+
+
 def lacking(symbols: Iterable[str | float], layout: Layout) -> list[str]:
     """The terminals among them that rows of this layout do not hold."""
-    return sorted((ENCODED.keys() - dict(layout.components)).intersection(map(str, symbols)))
+    return sorted((ENCODED.keys() - planes_in(layout)).intersection(map(str, symbols)))
 
 
 def needs_labels(symbols: Iterable[str | float]) -> bool:
@@ -51,4 +66,4 @@ def needs_labels(symbols: Iterable[str | float]) -> bool:
 
 
 def depends_on_sample(symbols: Iterable[str | float]) -> bool:
-    return any(symbol in DERIVED and symbol != "AREA" for symbol in symbols)
+    return any((symbol in DERIVED or symbol in ENCODED) and symbol != "AREA" for symbol in symbols)

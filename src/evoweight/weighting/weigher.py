@@ -11,7 +11,7 @@ from evoweight.data.layout import Layout
 from evoweight.support.errors import DataWarning, InputError
 from evoweight.support.settings import Settings
 from evoweight.support.threads import one_blas_thread
-from evoweight.weighting.counts import Counts, dense, row_slices
+from evoweight.weighting.counts import Counts, dense, row_slices, term_counts
 from evoweight.weighting.formula import Weighting, nodes_of, weighting_text
 from evoweight.weighting.schemes import resolve
 from evoweight.weighting.scope import Scope, planes_of
@@ -58,9 +58,7 @@ class Weigher:
             raise InputError(f"the terminal {missing[0]} needs the encoder {ENCODED[missing[0]]}")
         names, reduction = statistics_for(nodes_of(self.parts)), self.settings.class_reduction
         if names and self.layout.components:
-            counts = np.vstack(
-                [dense(counts[rows][:, : self.layout.terms]) for rows in row_slices(counts.shape)]
-            )
+            counts = term_counts(counts, self.layout, np.arange(counts.shape[0]))
         return replace(self, statistics=learn_statistics(names, counts, labels, reduction, self.layout))
 
     def transform(self, counts: Counts) -> np.ndarray:

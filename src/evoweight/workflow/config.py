@@ -1,5 +1,6 @@
 """The workflow's config. config/README.md explains every key."""
 
+from collections.abc import Collection
 from functools import cache
 from typing import Annotated, Any, Literal, Self
 
@@ -9,16 +10,31 @@ from evoweight.data.layout import Layout
 from evoweight.data.settings import TABLE_IF_SPREADSHEET, DataSettings, TableSettings
 from evoweight.descriptors import KINDS
 from evoweight.encoders.channel import Channel
-from evoweight.evaluation.results import AUTO, BEST_STANDARD, EVOLVED, FUSED, NEAREST_NEIGHBOUR, POOLED_SVM
+from evoweight.evaluation.results import (
+    AUTO,
+    BEST_STANDARD,
+    CONTROLS,
+    EVOLVED,
+    FIXED_RECIPE,
+    FUSED,
+    NEAREST_NEIGHBOUR,
+    POOLED_SVM,
+)
 from evoweight.methods.members.settings import METHODS, Recipe, Sizes, sizes_of
 from evoweight.methods.solvers.settings import ScoringSettings
 from evoweight.report.settings import ReportSettings
-from evoweight.search.settings import DEFAULT_PRESET, PRESETS, SearchSettings, search_settings
+from evoweight.search.settings import (
+    DEFAULT_PRESET,
+    PRESETS,
+    ChannelSettings,
+    SearchSettings,
+    search_settings,
+)
 from evoweight.support.errors import InputError
 from evoweight.support.settings import Settings, known
 from evoweight.weighting.formula import nodes_of
 from evoweight.weighting.parser import parse
-from evoweight.weighting.schemes import ALL_SCHEMES, SCHEMES
+from evoweight.weighting.schemes import ALL_SCHEMES, SCHEMES, USUAL_SCHEMES
 from evoweight.weighting.terminals import lacking
 from evoweight.weighting.weigher import WeightingSettings
 
@@ -54,6 +70,17 @@ class OwnSearch(PresetChanges):
 class SearchConfig(OwnSearch):
     presets: tuple[str, ...] = (DEFAULT_PRESET,)
     seeds: NonNegativeInt = 5
+    controls: tuple[str, ...] = ()
+    best: ChannelSettings = ChannelSettings()
+
+    @field_validator("controls")
+    @classmethod
+    def _known_controls(cls, controls: tuple[str, ...]) -> tuple[str, ...]:
+        return known(controls, CONTROLS, "control")
+
+    @property
+    def seeds_of_best(self) -> int:
+        return max(1, self.seeds) if "seeds" in self.model_fields_set else 1
 
 
 class DatasetConfig(DataSettings):
@@ -144,7 +171,7 @@ class Config(Settings):
             if len(set(map(str, grids := given.get("grids", ())))) < len(grids):
                 raise ValueError(f"features.{name}.grids: a grid is listed twice")
         for name, text in self.formulas.items():
-            if name in self.ensembles.custom or name in _RESERVED_METHODS:
+            if name in (*self.ensembles.custom, *_RESERVED_METHODS, *self.search.controls):
                 raise ValueError(f"formulas.{name}: a built-in method has this name; choose another")
             try:
                 parse(text)
@@ -211,10 +238,15 @@ class Config(Settings):
 
     def methods(self, layout: Layout | None) -> dict[str, str]:
         """The formula of every method that is not evolved, and that rows of this layout can serve."""
-        schemes = self.schemes if "schemes" in self.model_fields_set else ALL_SCHEMES
-        formulas = {name: ALL_SCHEMES[name] for name in schemes} | self.formulas
+        control = [FIXED_RECIPE] if FIXED_RECIPE in self.search.controls else []
+        formulas = {name: ALL_SCHEMES[name] for name in (*self._schemes, *control)} | self.formulas
         return {n: text for n, text in formulas.items() if layout and _serves(layout, text)}
 
     def standard(self, layout: Layout | None) -> list[str]:
         """The schemes among them. A user's formula may have taken the name of one that needs residuals."""
-        return [name for name in self.methods(layout) if name not in self.formulas or name in SCHEMES]
+        schemes = (name for name in self.methods(layout) if name in self._schemes)
+        return [name for name in schemes if name not in self.formulas or name in SCHEMES]
+
+    @property
+    def _schemes(self) -> Collection[str]:
+        return self.schemes if "schemes" in self.model_fields_set else USUAL_SCHEMES

@@ -16,11 +16,13 @@ from evoweight.workflow.config import Config
 from evoweight.workflow.job import Job
 from evoweight.workflow.report_plan import ReportPlan
 from evoweight.workflow.runs import Runs
+from evoweight.workflow.searches import Searches
 from evoweight.workflow.study import Study
 
 
 class Plan(NamedTuple):
     study: Study
+    searches: Searches
     runs: Runs
     reporting: ReportPlan
 
@@ -34,7 +36,8 @@ def plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> 
     sys.path += [str(Path.cwd()), *(str(Path(file).absolute().parent) for file in configfiles)]
     try:
         study = Study(Config.parse(dict(config)))
-        return Plan(study, runs := Runs(study), ReportPlan(study, runs))
+        runs = Runs(study, searches := Searches(study))
+        return Plan(study, searches, runs, ReportPlan(study, searches, runs))
     except InputError as error:
         if "no such folder or file" in str(error) and Path(paths.TABLES, "provenance.json").exists():
             print(f"To redraw without the data, add: --config tables={paths.TABLES}", file=sys.stderr)

@@ -37,7 +37,7 @@ def estimate(jobs: Jobs, cores: int) -> str:
 
 
 def progress(jobs: Jobs) -> str:
-    names = ["dataset", "features", "fold", "preset", "seed"]
+    names = ["dataset", "features", "fold", "method", "preset", "seed"]
     rows = [
         [*map(job.params["key"].get, names), _state(job) if to_do else "done"]
         for job, to_do in jobs

@@ -21,7 +21,8 @@ SPLITS = _DATASET + "/splits.json"
 DESCRIPTORS = _SET + "/{kept}/{shard}.h5"
 VOCABULARY = _FOLD + "/vocabulary.h5"
 SHARD_COUNTS = _SET + "/shard-counts/{shard}.h5"
-FORMULA = _FOLD + "/search/{preset}/seed-{seed}.json"
+FORMULA = _FOLD + "/search/{search}/seed-{seed}.json"
+"""`search` is a preset, a method of `auto`, or a control and then a preset."""
 EXPLANATION = _SET + "/explanation.h5"
 
 FEATURES = _DATASET + "/{channel}.h5"
@@ -33,11 +34,20 @@ OF_FEATURES = (COUNTS, REDUCED, TABLE)
 SCORES = _SET + "/{run}.h5"
 SCHEME_SCORES = _FOLD + "/scores/{method}.h5"
 BASELINE_SCORES = _FOLD + "/scores/reference/{method}.h5"
+AUTO_SEED_SCORES = _FOLD + "/scores/{method}/seed-{seed}.h5"
 PRESET_SCORES = _FOLD + "/scores/{method}/{preset}.h5"
 SEED_SCORES = _FOLD + "/scores/{method}/{preset}/seed-{seed}.h5"
 ENSEMBLE_SCORES = _SET + "/ensembles/{preset}/{method}.h5"
 TRANSFER_SCORES = _SET + "/{method}/{source}/{source_features}/{preset}.h5"
-OF_SCORES = (SCHEME_SCORES, BASELINE_SCORES, PRESET_SCORES, SEED_SCORES, ENSEMBLE_SCORES, TRANSFER_SCORES)
+OF_SCORES = (
+    SCHEME_SCORES,
+    BASELINE_SCORES,
+    AUTO_SEED_SCORES,
+    PRESET_SCORES,
+    SEED_SCORES,
+    ENSEMBLE_SCORES,
+    TRANSFER_SCORES,
+)
 
 TABLES = "reports/tables"
 FIGURES = "reports/figures"

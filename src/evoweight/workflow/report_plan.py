@@ -9,7 +9,7 @@ import xxhash
 from evoweight.descriptors.pixels import PixelDescriptor
 from evoweight.evaluation.results import BEST, FUSED, Key
 from evoweight.methods.weighted import Weighted
-from evoweight.report.contents import CAPTIONS, PAGE_TEMPLATE, STORED, Subject, figures_of
+from evoweight.report.contents import ADDED, CAPTIONS, PAGE_TEMPLATE, STORED, Subject, figures_of
 from evoweight.support.cost import Cost
 from evoweight.support.csv_text import unescape
 from evoweight.support.errors import InputError, stop_if_any
@@ -19,6 +19,7 @@ from evoweight.workflow import paths
 from evoweight.workflow.job import Samples
 from evoweight.workflow.planned_dataset import FeatureSet
 from evoweight.workflow.runs import Runs
+from evoweight.workflow.searches import Searches
 from evoweight.workflow.study import Inputs, Study, Wildcards
 
 _ROWS_WITHOUT_WORDS = {"counts": "counts made elsewhere", "table": "the table's columns"}
@@ -26,14 +27,15 @@ _ROWS_WITHOUT_WORDS = {"counts": "counts made elsewhere", "table": "the table's 
 
 def _stored_keys(folder: str) -> list[Key]:
     record, scores = Path(folder, "provenance.json"), Path(folder, "scores.csv")
-    wanted = [record, *(Path(folder, f"{name}.csv") for name in STORED)]
+    wanted = [record, *(Path(folder, f"{name}.csv") for name in STORED if name not in ADDED)]
     stop_if_any([f"tables: no such file: {file}" for file in wanted if not file.is_file()][:3])
     REPORT.read_json(record)
     try:
         with scores.open(encoding="utf-8-sig", newline="") as file:
             rows = csv.DictReader(file, restval="")
             keys = [
-                {n: unescape(row[n]) for n in ("dataset", "features", "method", "preset")} for row in rows
+                {n: unescape(row[n]) for n in ("dataset", "features", "method", "preset", "seed")}
+                for row in rows
             ]
     except (KeyError, ValueError, csv.Error) as error:
         raise InputError(f"{scores}: not a table as evoweight writes it ({error!r})") from None
@@ -43,9 +45,17 @@ def _stored_keys(folder: str) -> list[Key]:
 
 
 class ReportPlan:
-    def __init__(self, study: Study, runs: Runs) -> None:
-        self._study, self._runs, self._config = study, runs, study.config
-        self._scores = [*runs.fits(), *runs.baselines(), *runs.searches(), *runs.fusions(), *runs.ensembles()]
+    def __init__(self, study: Study, searches: Searches, runs: Runs) -> None:
+        self._study, self._searches, self._runs, self._config = study, searches, runs, study.config
+        self._scores = [
+            *runs.fits(),
+            *runs.baselines(),
+            *searches.scores(),
+            *runs.fusions(),
+            *runs.ensembles(),
+        ]
+        # `best` and its control come before their baselines.
+        self._scores.sort(key=lambda file: (key := runs.key_of(file))["preset"] != "" or not key["seed"])
         self._pictured = [
             found for found in (*study.auto, *study.sets) if found.dataset.survey.kind == "images"
         ]
@@ -101,7 +111,8 @@ class ReportPlan:
         explained = [*self._study.searched, *(s for s in self._pictured if s not in self._study.searched)]
         return {
             "scores": self._scores,
-            "formulas": self._runs.searches(paths.FORMULA),
+            "formulas": self._searches.formulas(),
+            "model_seeds": self._searches.scores_of_model_seeds(),
             "explanations": [found.path(paths.EXPLANATION) for found in explained],
             "transfers": self._runs.transfers(),
         }
@@ -114,12 +125,14 @@ class ReportPlan:
             "schemes": list(dict.fromkeys(schemes)),
             "sets": [*map(self._facts_of_auto, self._study.auto), *map(self._facts_of, self._study.sets)],
             "seeds": config.search.seeds,
+            "best": config.search.best.model_dump(mode="json") | {"seeds": config.search.seeds_of_best},
+            "controls": config.search.controls,
             "control": config.ensembles.control,
         }
 
     def _facts_of_auto(self, found: FeatureSet) -> dict[str, Any]:
         dataset = found.dataset
-        methods = self._runs.auto_methods(dataset)
+        methods = self._study.auto_methods(dataset)
         each = {name: self._facts_of(dataset.auto[name]) for name in methods[BEST][1]}
         described = self._facts_of(found)["described"]
         if len(each) > 1:
@@ -140,7 +153,7 @@ class ReportPlan:
         splits, kind, first = dataset.splits, dataset.survey.kind, dataset.splits.scored_folds[0]
         contents = sorted((seen.digest, sample.label) for sample, seen in dataset.survey.findings.items())
         presets = config.presets(dataset.name) if found in self._study.searched else ()
-        searches = {p: self._study.search({**found.ids, "fold": first, "preset": p}) for p in presets}
+        searches = {p: self._searches.settings(found, first, p) for p in presets}
         methods = {"methods": config.ensembles.chosen(dataset.settings.ensembles)}
         return found.names | {
             "medium": kind,
@@ -178,6 +191,7 @@ class ReportPlan:
 
     def figure_inputs(self, w: Wildcards) -> Inputs:
         tables = [str(Path(self._config.tables or paths.TABLES, f"{name}.csv")) for name in STORED]
+        tables = [file for file in tables if not self._config.tables or Path(file).exists()]
         return {"tables": tables, "pictures": [found.path(paths.EXPLANATION) for found in self._shown]}
 
     def texts(self, w: Wildcards) -> str:

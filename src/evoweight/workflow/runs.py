@@ -13,9 +13,10 @@ from evoweight.evaluation.results import (
     FUSED,
     NEAREST_NEIGHBOUR,
     POOLED_SVM,
+    RANDOM_SEARCH,
     Key,
 )
-from evoweight.methods.auto import auto_methods
+from evoweight.methods.auto import needs_search
 from evoweight.methods.combination import Combination
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.fusion import Fusion
@@ -28,6 +29,7 @@ from evoweight.support.cost import Cost
 from evoweight.support.errors import InputError
 from evoweight.workflow import paths
 from evoweight.workflow.planned_dataset import FeatureSet, PlannedDataset
+from evoweight.workflow.searches import Searches, formula_file
 from evoweight.workflow.study import Inputs, Study, Wildcards
 
 _TRANSFERS = "transfers"
@@ -51,8 +53,8 @@ class Run:
 
 
 class Runs:
-    def __init__(self, study: Study) -> None:
-        self._study, self._config = study, study.config
+    def __init__(self, study: Study, searches: Searches) -> None:
+        self._study, self._searches, self._config = study, searches, study.config
         self._recipes = RECIPES | study.config.ensembles.custom
         self._names = {paths.safe_id(name): name for name in (*study.config.formulas, *self._recipes)}
         self.baseline_methods = {
@@ -78,15 +80,8 @@ class Runs:
             found.path(paths.SCHEME_SCORES, fold=fold, method=method)
             for found in self._study.auto
             for fold in found.dataset.splits.scored_folds
-            for method in self.auto_methods(found.dataset)
-        ]
-
-    def searches(self, pattern: str = paths.SEED_SCORES) -> list[str]:
-        return [
-            words.path(pattern, fold=fold, method=EVOLVED, preset=preset, seed=seed)
-            for words, fold in self._folds()
-            for preset in self._config.presets(words.dataset.name)
-            for seed in range(self._config.search.seeds if words.is_counted else 0)
+            for method, (own, _) in self._study.auto_methods(found.dataset).items()
+            if not needs_search(own)
         ]
 
     def ensembles(self) -> list[str]:
@@ -132,12 +127,8 @@ class Runs:
     def ensembles_of(self, found: FeatureSet) -> list[tuple[str, str]]:
         """Presets and methods. Words get the ensembles only on request, and other features always."""
         wanted = found.dataset.settings.ensembles
-        presets = self._ensemble_presets(found.dataset) if wanted or not found.layout else ()
+        presets = self._study.ensemble_presets(found.dataset) if wanted or not found.layout else ()
         return [(preset, method) for preset in presets for method in self._config.ensembles.chosen(wanted)]
-
-    def auto_methods(self, dataset: PlannedDataset) -> dict[str, tuple[Method, list[str]]]:
-        sizes = self._config.ensembles.sizes(self._ensemble_presets(dataset)[0])
-        return auto_methods(dataset.survey.kind, list(dataset.auto), sizes, self.baseline_methods[POOLED_SVM])
 
     def is_fused(self, dataset: PlannedDataset) -> bool:
         return bool(dataset.settings.ensembles) and len(dataset.parts) > 1
@@ -150,10 +141,9 @@ class Runs:
     def _fused(self) -> Iterator[Wildcards]:
         for key, dataset in self._study.datasets.items():
             w = {"dataset": key, "features": paths.safe_id(dataset.all_features), "method": FUSED}
-            yield from (w | {"preset": p} for p in self._ensemble_presets(dataset) if self.is_fused(dataset))
-
-    def _ensemble_presets(self, dataset: PlannedDataset) -> tuple[str, ...]:
-        return self._config.ensembles.presets or self._config.presets(dataset.name)
+            yield from (
+                w | {"preset": p} for p in self._study.ensemble_presets(dataset) if self.is_fused(dataset)
+            )
 
     # One job.
 
@@ -182,10 +172,14 @@ class Runs:
         dataset, name = self._study.dataset(w), self._names.get(w["method"], w["method"])
         inputs: Inputs = {}
         if w["features"] == AUTO and dataset.auto:
-            if name not in (methods := self.auto_methods(dataset)):
+            if name not in (methods := self._study.auto_methods(dataset)):
                 raise InputError(f"the features '{AUTO}' have no method '{name}'")
             method, channels = methods[name]
             sets = {channel: dataset.auto[channel] for channel in channels}
+            if needs_search(method):
+                seeds = self._searches.scores_of_best(dataset.by_id[AUTO], folds[0]) if as_model else []
+                only = formula_file({"seed": "0", **w, "fold": folds[0]})
+                inputs = {f"rivals/{ROWS}": seeds if len(seeds) > 1 else [only]}
         elif name == FUSED:
             method = Fusion(weighting=self._config.weighting, scoring=self._config.scoring)
             sets = {f"part{at}": found for at, (_, found) in enumerate(dataset.parts)}
@@ -215,14 +209,14 @@ class Runs:
         """With the inputs that it needs beside the set's features, or in their place."""
         study = self._study
         weighted = partial(Weighted, weighting=self._config.weighting, scoring=self._config.scoring)
+        if name in (EVOLVED, RANDOM_SEARCH) and "seed" in w:
+            return weighted(), {"rivals/rows": [formula_file(w)]}
         if name == found.baseline:
             return self.baseline_methods[name], {}
         if name in METHODS or name in self._recipes:
             return self._ensemble(name, found, w["preset"], folds, as_model)
         if formula := self._config.methods(found.layout).get(name):
             return weighted(formula=formula), {}
-        if name == EVOLVED and "seed" in w:
-            return weighted(), {"rivals/rows": [paths.FORMULA.format_map(w)]}
         if found.layout and name in (EVOLVED, BEST_STANDARD) and as_model:
             rivals = study.rivals(found, folds[0], w["preset"] if name == EVOLVED else None)
             return weighted(keeps_c=True), {"rivals/rows": rivals}

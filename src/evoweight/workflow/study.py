@@ -11,9 +11,11 @@ from evoweight.data.layout import Layout
 from evoweight.data.settings import DataFile, DataSettings
 from evoweight.data.splits import Splits
 from evoweight.encoders.auto_channels import VOCABULARY_ROWS
-from evoweight.evaluation.results import AUTO, EVOLVED, Key
+from evoweight.evaluation.results import AUTO, EVOLVED
+from evoweight.methods.auto import auto_methods
+from evoweight.methods.method import Method
+from evoweight.methods.pooled_svm import PooledSvm
 from evoweight.methods.solvers.settings import MOST_FORMULAS, svm_cost
-from evoweight.search.settings import SearchSettings
 from evoweight.support.cost import Cost
 from evoweight.support.errors import InputError
 from evoweight.weighting.reduction import Reduction
@@ -147,18 +149,13 @@ class Study:
             weighting=self.config.weighting, components=self.config.ensembles.sizes(preset).components
         )
 
-    # search_formula
+    def ensemble_presets(self, dataset: PlannedDataset) -> tuple[str, ...]:
+        return self.config.ensembles.presets or self.config.presets(dataset.name)
 
-    def search_key(self, w: Wildcards) -> Key:
-        own = {name: w[name] for name in ("preset", "seed", "fold")}
-        return self.set_of(w).names | {"method": EVOLVED} | own
-
-    def search(self, w: Wildcards) -> SearchSettings:
-        class_count = len(set(self.splits(w).rows(w["fold"], "train").labels.tolist()))
-        return self.config.search_settings(self.dataset(w).name, w["preset"], class_count)
-
-    def search_cost(self, w: Wildcards) -> Cost:
-        return self.search(w).cost(self.set_of(w).size(w["fold"]))
+    def auto_methods(self, dataset: PlannedDataset) -> dict[str, tuple[Method, list[str]]]:
+        config, rival = self.config, PooledSvm(scoring=self.config.scoring)
+        sizes = config.ensembles.sizes(self.ensemble_presets(dataset)[0])
+        return auto_methods(dataset.survey.kind, list(dataset.auto), sizes, rival, config.search.controls)
 
 
 class Gathering(NamedTuple):

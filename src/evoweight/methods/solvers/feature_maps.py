@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from sklearn.metrics.pairwise import rbf_kernel
 
+from evoweight.data.layout import Layout
 from evoweight.methods.method import State
 from evoweight.methods.solvers.linear_svm import square_lengths, unit_scale
 from evoweight.support.threads import one_blas_thread
 from evoweight.weighting.counts import Counts, dense
+from evoweight.weighting.mixture import GAUSSIAN
 from evoweight.weighting.weigher import Weigher
 
 _MOST_LANDMARKS = 2000
@@ -51,19 +53,16 @@ class GaussianMap:
 
     formula, supervised = "gaussian", False
     learned: State = field(default_factory=dict)
+    may_root: bool = True
 
     def fitted(self, X: Counts, labels: np.ndarray) -> FeatureMap:
-        rooted = bool(X.min() >= 0)
+        rooted = self.may_root and bool(X.min() >= 0)
         rows = _dense(X[np.random.default_rng(0).permutation(X.shape[0])[:_MOST_LANDMARKS]], rooted)
         with one_blas_thread():
-            variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(rows.T)))
-            whitening = axes / np.sqrt(np.maximum(variances, 0) + (variances.mean() or 1))
-            landmarks = rows @ whitening
-            gamma = 1 / (float(4 * landmarks.var(axis=0).sum()) or 1)
-            values, vectors = np.linalg.eigh(rbf_kernel(landmarks, gamma=gamma))
+            state = gaussian_of(rows)
+            values, vectors = np.linalg.eigh(rbf_kernel(state["landmarks"], gamma=state["gamma"]))
         mixing = vectors[:, values > 1e-8] / np.sqrt(values[values > 1e-8])
-        kernel = {"landmarks": landmarks, "gamma": gamma, "mixing": mixing}
-        return GaussianMap({"kind": "gaussian", "rooted": rooted, "whitening": whitening, **kernel})
+        return GaussianMap({"kind": "gaussian", "rooted": rooted, "mixing": mixing, **state})
 
     def transform(self, X: Counts) -> np.ndarray:
         state = self.learned
@@ -79,6 +78,48 @@ class GaussianMap:
 
     def state(self) -> State:
         return self.learned
+
+
+def gaussian_of(rows: np.ndarray) -> State:
+    """The kernel's `whitening` and `gamma`, and these rows after that whitening as `landmarks`."""
+    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(rows.T)))
+    whitening = axes / np.sqrt(np.maximum(variances, 0) + (variances.mean() or 1))
+    landmarks = rows @ whitening
+    gamma = 1 / (float(4 * landmarks.var(axis=0).sum()) or 1)
+    return {"whitening": whitening, "landmarks": landmarks, "gamma": gamma}
+
+
+@dataclass(frozen=True)
+class GaussianOfWeights:
+    weigher: Weigher
+    gaussian: Any = GaussianMap(may_root=False)
+    supervised = False
+
+    @property
+    def formula(self) -> str:
+        return f"{GAUSSIAN}({self.weigher.formula})"
+
+    @property
+    def layout(self) -> Layout:
+        return self.weigher.layout
+
+    def fitted(self, X: Counts, labels: np.ndarray) -> FeatureMap:
+        weigher = self.weigher.fitted(X, labels)
+        return GaussianOfWeights(weigher, self.gaussian.fitted(weigher.transform(X), labels))
+
+    def transform(self, X: Counts) -> np.ndarray:
+        return self.gaussian.transform(self.weigher.transform(X))
+
+    def absorbing(self, weights: np.ndarray) -> tuple[FeatureMap, np.ndarray]:
+        gaussian, weights = self.gaussian.absorbing(weights)
+        return GaussianOfWeights(self.weigher, gaussian), weights
+
+    def state(self) -> State:
+        return {
+            "kind": "gaussian of weights",
+            "weigher": self.weigher.state(),
+            "gaussian": self.gaussian.state(),
+        }
 
 
 def _dense(X: Counts, rooted: bool) -> np.ndarray:
@@ -128,4 +169,6 @@ def restored_map(state: State) -> FeatureMap:
         return JoinedMaps(list(map(restored_map, state["maps"])), state["widths"], state["scales"])
     if state["kind"] == "formula":
         return Weigher.restored(state)
+    if state["kind"] == "gaussian of weights":
+        return GaussianOfWeights(Weigher.restored(state["weigher"]), GaussianMap(state["gaussian"]))
     return GaussianMap(state) if state["kind"] == "gaussian" else AsGiven()

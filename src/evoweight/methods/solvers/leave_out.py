@@ -1,38 +1,134 @@
-"""A least-squares SVM's scores for every row, as if that row (or its group) had been left out of training."""
+"""Kernel ridge regression's scores for every row, as if that row (or its group) had been left out.
+
+They have a closed form, so any loss of them, and its gradient, cost one Cholesky factor.
+"""
 
 import ctypes
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numba.extending import get_cython_function_address
+from scipy import optimize, special
 
-RIDGE = 1.0
-"""For a centred kernel with a mean diagonal of 1, this ranks weightings most like the tuned SVM does."""
-
-
-def leave_out_scores(kernel: np.ndarray, classes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
-    """From one Cholesky factor of the float32 `kernel`, which is overwritten."""
-    targets = (classes[:, None] == np.arange(classes.max() + 1)).astype(np.float32)
-    kernel += 1  # The bias.
-    kernel[np.diag_indices(len(kernel))] += RIDGE
-    inverse = _inverse_cholesky_factor(kernel)
-    coefficients = inverse.T @ (inverse @ targets)
-    residuals = coefficients / np.einsum("ij,ij->j", inverse, inverse)[:, None]
-    for group in () if groups is None else np.flatnonzero(np.bincount(groups) > 1):
-        rows = np.flatnonzero(groups == group)
-        residuals[rows] = np.linalg.solve(inverse[:, rows].T @ inverse[:, rows], coefficients[rows])
-    return (targets - residuals).astype(np.float64)
+RIDGES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
+"""For a centred kernel with a mean diagonal of 1."""
+_SHARPNESSES = (0.1, 100)
+# The chance that a label is noise. Without it, all kernels that separate the rows would be equally good.
+_NOISE = 0.02
 
 
-def _inverse_cholesky_factor(matrix: np.ndarray) -> np.ndarray:
-    """The lower triangle `T` for which `T' T` is the inverse of the symmetric `matrix`."""
-    matrix = np.ascontiguousarray(matrix, np.float32)
+@dataclass(frozen=True)
+class Targets:
+    classes: np.ndarray
+    groups: np.ndarray | None = None
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        return np.eye(self.classes.max() + 1)[self.classes]
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Every class weighs the same, as in macro-F1. Their mean is 1."""
+        sizes = np.bincount(self.classes)
+        return len(self.classes) / (len(sizes) * sizes[self.classes])
+
+    @cached_property
+    def together(self) -> Sequence[np.ndarray]:
+        """The rows of each group that has several."""
+        names, sizes = np.unique([] if self.groups is None else self.groups, return_counts=True)
+        return [np.flatnonzero(self.groups == name) for name in names[sizes > 1]]
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        return (1 - _NOISE) * self.values + _NOISE / self.values.shape[1]
+
+    def rows(self, rows: np.ndarray) -> "Targets":
+        classes = np.unique(self.classes[rows], return_inverse=True)[1]
+        return Targets(classes, None if self.groups is None else self.groups[rows])
+
+    def sharpness(self, scores: np.ndarray) -> float:
+        """The factor that turns these scores into the best logarithms of probabilities."""
+
+        def slope(logarithm: float) -> float:
+            errors = special.softmax(np.exp(logarithm) * scores, axis=1) - self.truth
+            return self.weights @ np.einsum("ij,ij->i", errors, scores)
+
+        low, high = np.log(_SHARPNESSES)
+        if slope(low) >= 0 or slope(high) <= 0:
+            return _SHARPNESSES[int(slope(low) < 0)]
+        return float(np.exp(optimize.brentq(slope, low, high, xtol=1e-3)))
+
+    def log_losses(self, scores: np.ndarray) -> np.ndarray:
+        """The log-loss of each row, less the least that it could be."""
+        logs = special.log_softmax(self.sharpness(scores) * scores, axis=1)
+        return np.einsum("ij,ij->i", self.truth, np.log(self.truth) - logs)
+
+    def mean(self, of_rows: np.ndarray) -> float:
+        return float(self.weights @ of_rows) / len(of_rows)
+
+    def mean_and_error(self, of_rows: np.ndarray) -> tuple[float, float]:
+        """The standard error takes each group as one observation."""
+        deviations = self.weights * (of_rows - self.mean(of_rows)) / len(of_rows)
+        if self.groups is not None:
+            deviations = np.bincount(np.unique(self.groups, return_inverse=True)[1], deviations)
+        return self.mean(of_rows), float(np.linalg.norm(deviations))
+
+
+class LeftOut:
+    """It computes in the precision of the symmetric `kernel`, to which it adds 1 for the bias."""
+
+    def __init__(self, kernel: np.ndarray, ridge: float, targets: Targets) -> None:
+        system = np.add(kernel, 1, order="C")
+        system[np.diag_indices(len(system))] += ridge / targets.weights
+        _lapack("potrf", system, b"U")
+        _lapack("trtri", system, b"U", b"N")
+        # The inverse of the system is `factor.T @ factor`.
+        self._factor, self._targets = np.tril(system), targets
+        self._diagonal = np.einsum("ij,ij->j", self._factor, self._factor)[:, None]
+        self._blocks = [(own := self._factor[:, rows]).T @ own for rows in targets.together]
+        self.coefficients = self._factor.T @ (self._factor @ targets.values.astype(system.dtype))
+        self._residuals = self._over_blocks(self.coefficients)
+        self.held = targets.values - self._residuals
+
+    def gradient(self, by_held: np.ndarray) -> np.ndarray:
+        """Of a loss by each entry of the kernel, from that by each held-out score."""
+        lower = self._factor.copy()
+        _lapack("lauum", lower, b"U")
+        inverse = lower + np.tril(lower, -1).T
+        pulls = self._over_blocks(by_held.astype(inverse.dtype))
+        blocks = np.einsum("ij,ij->i", pulls, self._residuals)[:, None] * inverse
+        for rows in self._targets.together:
+            blocks[rows] = pulls[rows] @ (self._residuals[rows].T @ inverse[rows])
+        return inverse @ (pulls @ self.coefficients.T - blocks)
+
+    def _over_blocks(self, values: np.ndarray) -> np.ndarray:
+        """Each row or group, divided by its own block of the inverse."""
+        divided = values / self._diagonal
+        for rows, block in zip(self._targets.together, self._blocks, strict=True):
+            divided[rows] = np.linalg.solve(block, values[rows])
+        return divided
+
+
+def best_ridge(kernel: np.ndarray, targets: Targets) -> float:
+    """The smallest that the next larger one does not beat."""
+    least = np.inf
+    for at, ridge in enumerate(RIDGES):
+        loss = targets.mean(targets.log_losses(LeftOut(kernel.astype(np.float64), ridge, targets).held))
+        if loss >= least:
+            return RIDGES[at - 1]
+        least = loss
+    return RIDGES[-1]
+
+
+def _lapack(routine: str, matrix: np.ndarray, *options: bytes) -> None:
+    """In place. LAPACK reads by columns, so its upper triangle is our lower one."""
+    name = ("s" if matrix.dtype == np.float32 else "d") + routine
     size, status = ctypes.byref(ctypes.c_int(len(matrix))), ctypes.c_int()
-    # LAPACK reads by columns, so its upper triangle is our lower one.
-    for routine, options in (("spotrf", [b"U"]), ("strtri", [b"U", b"N"])):
-        # Through ctypes the GIL is released, which SciPy's own wrappers of these routines do not do.
-        signature = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * (len(options) + 4))
-        call = signature(get_cython_function_address("scipy.linalg.cython_lapack", routine))
-        call(*options, size, matrix.ctypes.data, size, ctypes.byref(status))
-        if status.value:
-            raise np.linalg.LinAlgError(f"{routine} failed with status {status.value}")
-    return np.tril(matrix)
+    # Through ctypes the GIL is released, which SciPy's own wrappers of these routines do not do.
+    signature = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * (len(options) + 4))
+    call = signature(get_cython_function_address("scipy.linalg.cython_lapack", name))
+    call(*options, size, matrix.ctypes.data, size, ctypes.byref(status))
+    if status.value:
+        raise np.linalg.LinAlgError(f"{name} failed with status {status.value}")

@@ -1,8 +1,8 @@
 """Fitting and applying ridge regression on several channels' mapped rows, each with its share."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -11,12 +11,12 @@ from scipy import special
 from evoweight.data.folds import stratified_subset
 from evoweight.evaluation.metrics import macro_f1
 from evoweight.methods.method import Channels, Classifier, State, Training
-from evoweight.methods.solvers.feature_maps import FeatureMap, GaussianMap, restored_map
+from evoweight.methods.solvers.feature_maps import FeatureMap, GaussianOfWeights, restored_map
+from evoweight.methods.solvers.leave_out import LeftOut, Targets, best_ridge
 from evoweight.methods.solvers.linear_svm import LinearModel
 from evoweight.methods.solvers.primal_ridge import fit_ridge
 from evoweight.methods.solvers.primal_svm import RowBlocks
 from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS
-from evoweight.methods.solvers.shares import Choice, Targets, choose
 from evoweight.support.errors import DataWarning
 from evoweight.support.threads import one_blas_thread, thread_map
 from evoweight.weighting.counts import row_slices
@@ -32,7 +32,7 @@ class Part:
     mapping: FeatureMap
     mean: np.ndarray
     spread: float
-    share: float = 1
+    share: float
 
     @property
     def scale(self) -> float:
@@ -60,7 +60,7 @@ class SummedRidge(Classifier):
 
     @property
     def formula(self) -> str:
-        return " | ".join(f"{p['share']:.3f} {p['channel']}: {p['map'].formula}" for p in self.parts)
+        return " | ".join(f"{p['share']:.2g} {p['channel']}: {p['map'].formula}" for p in self.parts)
 
     @property
     def layout(self) -> Any:
@@ -101,53 +101,45 @@ def _blocks(count: int) -> list[slice]:
     return list(row_slices((count, 1), _ROWS_A_BLOCK))
 
 
-def fit_summed_ridge(
-    maps: Mapping[str, Sequence[FeatureMap]], training: Training, chooses: bool
-) -> SummedRidge:
-    """`maps` are those to try on each channel. Without `chooses`, all keep the same share."""
+def fit_summed_ridge(maps: Sequence[tuple[str, FeatureMap, float]], training: Training) -> SummedRidge:
+    """Each map comes with its channel and its share."""
     names, classes = np.unique(training.labels, return_inverse=True)
     some = stratified_subset(classes, MOST_CHOOSING_ROWS, np.random.default_rng(0))
+    targets = Targets(classes, training.groups).rows(some)
     with one_blas_thread():
-        parts, choice = _chosen(maps, training, classes, some, chooses)
-        fit = _in_dual if len(some) == len(classes) else _in_primal
-        *weights, (bias,) = fit(parts, choice, training, Targets(classes), some)
+        parts, kernel = _summed(maps, training, classes, some)
+        ridge = best_ridge(kernel, targets)
+        left_out = LeftOut(kernel, ridge, targets)
+        if len(some) == len(classes):
+            *weights, (bias,) = _in_dual(parts, left_out.coefficients, training)
+        else:
+            *weights, (bias,) = _in_primal(parts, ridge, training, Targets(classes), some)
         finished = []
         for part, own in zip(parts, weights, strict=True):
             bias = bias - part.mean @ (own := own * part.scale)
             mapping = part.mapping
-            if isinstance(mapping, GaussianMap):
+            if isinstance(mapping, GaussianOfWeights):
                 mapping, own = mapping.absorbing(own)
             about = {"channel": part.channel, "share": part.share, "map": mapping}
             finished.append(about | {"weights": own.astype(np.float32)})
     held = np.full((len(classes), len(names)), np.nan)
-    held[some], f1 = choice.held, macro_f1(classes[some], choice.held.argmax(axis=1))
-    return SummedRidge(names, finished, bias, choice.ridge, choice.sharpness, f1, held)
+    held[some], f1 = left_out.held, macro_f1(classes[some], left_out.held.argmax(axis=1))
+    return SummedRidge(names, finished, bias, float(ridge), targets.sharpness(left_out.held), f1, held)
 
 
-def _chosen(
-    maps: Mapping[str, Sequence[FeatureMap]],
-    training: Training,
-    classes: np.ndarray,
-    some: np.ndarray,
-    chooses: bool,
-) -> tuple[list[Part], Choice]:
-    parts, kernels, usual = [], [], []
-    for name, tried in maps.items():
+def _summed(
+    maps: Sequence[tuple[str, FeatureMap, float]], training: Training, classes: np.ndarray, some: np.ndarray
+) -> tuple[list[Part], np.ndarray]:
+    parts, summed, total = [], np.zeros((len(some), len(some))), sum(share for *_, share in maps)
+    for name, unfitted, share in maps:
         values = training.channels[name].values[some]
-        for mapping in (own.fitted(values, classes[some]) for own in tried):
-            mean, kernel = _centred_kernel(mapping, values, training.threads)
-            # Rows that are all alike differ by rounding alone, which must not be magnified.
-            variance = max(float(np.trace(kernel)) / len(kernel), 1e-8)
-            parts.append(Part(name, mapping, mean, variance**0.5))
-            kernels.append(kernel / np.float32(variance))
-            usual.append(1 / len(tried) / len(maps))
-    targets = Targets.of(classes[some], None if training.groups is None else training.groups[some])
-    if chooses:
-        choice = choose(kernels, np.array(usual), targets)
-    else:
-        choice = choose([np.mean(kernels, axis=0)], np.ones(1), targets)._replace(shares=np.array(usual))
-    shared = (replace(part, share=float(share)) for part, share in zip(parts, choice.shares, strict=True))
-    return sorted((part for part in shared if part.share), key=lambda part: -part.share), choice
+        mapping = unfitted.fitted(values, classes[some])
+        mean, kernel = _centred_kernel(mapping, values, training.threads)
+        # Rows that are all alike differ by rounding alone, which must not be magnified.
+        variance = total * max(float(np.trace(kernel)) / len(kernel), 1e-8)
+        parts.append(Part(name, mapping, mean, variance**0.5, share))
+        summed += kernel * (share / variance)
+    return parts, summed
 
 
 def _centred_kernel(mapping: FeatureMap, values: Any, threads: int) -> tuple[np.ndarray, np.ndarray]:
@@ -162,21 +154,19 @@ def _centred_kernel(mapping: FeatureMap, values: Any, threads: int) -> tuple[np.
     return mean, np.asarray(sum(thread_map(lambda own: own @ own.T, stretches, threads)))
 
 
-def _in_dual(
-    parts: Sequence[Part], choice: Choice, training: Training, targets: Targets, some: np.ndarray
-) -> list[np.ndarray]:
-    """The weights of each part, and then the bias."""
-    coefficients = choice.coefficients.astype(np.float32)
+def _in_dual(parts: Sequence[Part], precise: np.ndarray, training: Training) -> list[np.ndarray]:
+    """From each row's coefficients, the weights of each part and then the bias."""
+    coefficients = precise.astype(np.float32)
 
     def weights_of(part: Part) -> np.ndarray:
-        products = (part.rows(training.channels, at).T @ coefficients[at] for at in _blocks(len(some)))
+        products = (part.rows(training.channels, at).T @ coefficients[at] for at in _blocks(len(precise)))
         return sum(products, np.zeros(1))
 
-    return [*thread_map(weights_of, parts, training.threads), choice.coefficients.sum(axis=0, keepdims=True)]
+    return [*thread_map(weights_of, parts, training.threads), precise.sum(axis=0, keepdims=True)]
 
 
 def _in_primal(
-    parts: Sequence[Part], choice: Choice, training: Training, targets: Targets, some: np.ndarray
+    parts: Sequence[Part], ridge: float, training: Training, targets: Targets, some: np.ndarray
 ) -> list[np.ndarray]:
     ends = np.cumsum([len(part.mean) for part in parts])
 
@@ -188,7 +178,7 @@ def _in_primal(
     for at in _blocks(len(some)):
         subset[at] = joined(some[at])
     with RowBlocks(thread_map(joined, _blocks(len(targets.classes)), training.threads)) as blocks:
-        model = fit_ridge(blocks, targets.values, targets.weights, choice.ridge, subset, training.threads)
+        model = fit_ridge(blocks, targets.values, targets.weights, ridge, subset, training.threads)
     if model.unconverged:
         warnings.warn("the ridge regression on all rows did not converge", DataWarning, stacklevel=2)
     return np.split(model.weights, ends)

@@ -26,7 +26,7 @@ def _look(style: Style, number: int) -> dict[str, Any]:
 
 def gains(stored: Stored, _: Subject, style: Style) -> Figure:
     """In one column, the relative gain is left out."""
-    scores, verdicts = stored["scores"], stored["verdicts"]
+    scores, verdicts = stored["scores"], stored["verdicts"][stored["verdicts"].rival == BEST_STANDARD]
     standard = scores[scores.method == BEST_STANDARD].groupby(SET).macro_f1.mean()
     seeds = scores[scores.method == EVOLVED].groupby([*RUN, "seed"]).macro_f1.mean()
     sets = list(dict.fromkeys(zip(verdicts.dataset, verdicts.features, strict=True)))

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from evoweight.evaluation.results import EVOLVED
 from evoweight.report.contents import Subject
 from evoweight.report.figures.labels import title_of
 from evoweight.report.figures.style import MARKERS, stroke
@@ -38,7 +39,7 @@ def _by_seed(
     table: pd.DataFrame, subject: Subject, style: Style, draw: Callable[..., None], xlabel: str
 ) -> Figure:
     """One panel a preset, as their fitnesses are different measures."""
-    presets = table.groupby("preset", sort=False)
+    presets = table[table.method == EVOLVED].groupby("preset", sort=False)
     shape = (1, len(presets)) if style.columns != 1 else (len(presets), 1)
     width = style.width(min(2, len(presets)))
     figure = Figure(figsize=(width, 1.8 * shape[0] + 5 * style.line))

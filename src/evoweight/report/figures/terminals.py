@@ -12,7 +12,7 @@ from evoweight.report.tables.cells import counted
 from evoweight.weighting.formula import nodes_of
 from evoweight.weighting.parser import parse
 from evoweight.weighting.pyramid import RELATIONS
-from evoweight.weighting.terminals import PAPER_ALIASES, TERMINALS
+from evoweight.weighting.terminals import PAPER_TERMINALS, TERMINALS
 
 _MIXING_OPERATORS = ("whiten", "whole", *RELATIONS)
 
@@ -22,7 +22,8 @@ def terminal_use(stored: Stored, _: Subject, style: Style) -> Figure:
     for preset, texts in formulas[formulas.method == EVOLVED].groupby("preset", sort=False).formula:
         uses = Counter(node for text in texts for node in set(nodes_of(parse(text))))
         if preset == "paper":
-            names = {f"{name} ({alias})": name for alias, name in PAPER_ALIASES.items()}
+            names = {f"{name} (W{number})": name for number, name in enumerate(PAPER_TERMINALS, 1)}
+            uses["PR1"] += uses["PR"]  # In tables that version 0.1.0 stored.
         else:
             names = {name: name for name in (*TERMINALS, *_MIXING_OPERATORS) if name in uses}
         title = f"{preset}: {counted(len(texts), 'formula')}"

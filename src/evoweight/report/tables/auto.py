@@ -1,16 +1,15 @@
 """What `auto` found: how well `best` scores beside its baselines, and which channels it relies on."""
 
-import re
+from collections import defaultdict
 
 import pandas as pd
 
 from evoweight.evaluation.results import AUTO, BEST
-from evoweight.report.stored import Stored
-from evoweight.report.tables.cells import Maths, Table, number
+from evoweight.report.glossary import CHANNELS
+from evoweight.report.stored import Stored, searched
+from evoweight.report.tables.cells import Prose, Table, number
 from evoweight.support.errors import listed
-
-_PART = r"([\d.]+) (\S+): ([^|]*?)(?: \| |$)"
-_KERNELS = {"gaussian": "Gaussian kernel", "": "linear kernel"}
+from evoweight.weighting.mixture import normalised, parse_mixture
 
 
 def headlines(scores: pd.DataFrame) -> dict[str, str]:
@@ -20,7 +19,11 @@ def headlines(scores: pd.DataFrame) -> dict[str, str]:
         means = 100 * rows.groupby("method", sort=False)[["macro_f1", "accuracy"]].mean()
         if BEST in means.index:
             folds, (f1, accuracy) = rows.fold.nunique(), means.loc[BEST]
-            where = f"over {folds} test folds" if folds > 1 else "on the test rows"
+            where, seeds = (
+                f"over {folds} test folds" if folds > 1 else "on the test rows",
+                rows.seed.nunique() - 1,
+            )
+            where += f", as the mean of {seeds} seeds" * (seeds > 1)
             sentence = f"{dataset}: best has a macro-F1 of {f1:.1f}% {where} (accuracy {accuracy:.1f}%)"
             others = [f"{name} {value:.1f}%" for name, value in means.macro_f1.drop(BEST).items()]
             sentences[dataset] = f"{sentence}, beside {listed(others)}." if others else f"{sentence}."
@@ -28,21 +31,14 @@ def headlines(scores: pd.DataFrame) -> dict[str, str]:
 
 
 def channels(stored: Stored) -> Table:
-    formulas, rows = stored["formulas"], []
-    for dataset, folds in formulas[(formulas.features == AUTO) & (formulas.method == BEST)].groupby(
-        "dataset", sort=False
-    ):
-        found = [part for formula in folds.formula for part in re.findall(_PART, formula)]
-        parts = pd.DataFrame(found, columns=["share", "channel", "formula"]).astype({"share": float})
-        shares = parts.groupby(["channel", "formula"]).share.sum().sort_values(ascending=False, kind="stable")
-        rows += [
-            [dataset, channel, number(100 * share / len(folds), 0), _KERNELS.get(formula) or Maths(formula)]
-            for (channel, formula), share in shares.items()
-        ]
-    caption = (
-        "The channels that best relies on, and their shares in %, averaged over folds. A turned channel "
-        "ignores flips and quarter turns. RES1 and RES2 say how a word's descriptors differ from its usual "
-        "mean and spread; root is the signed square root, byword scales each word to unit length, and whole "
-        "pools the cells."
-    )
-    return Table("Channels", caption, ["dataset", "channel", "share", "formula"], rows, 4)
+    formulas, rows = searched(stored["formulas"]), list[list[str]]()
+    for dataset, found in formulas[formulas.method == BEST].groupby("dataset", sort=False):
+        shares: dict[str, float] = defaultdict(float)
+        for part in (part for formula in found.formula for part in normalised(parse_mixture(formula))):
+            shares[part.channel] += part.share
+        rows += (
+            [dataset, channel, number(100 * share / len(found), 0), Prose(CHANNELS.get(channel, ""))]
+            for channel, share in sorted(shares.items(), key=lambda pair: -pair[1])
+        )
+    caption = "The channels that best relies on, and their shares in %, averaged over seeds and folds."
+    return Table("Channels", caption, ["dataset", "channel", "share", "sees"], rows, 4)

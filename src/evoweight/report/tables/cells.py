@@ -14,6 +14,10 @@ class Maths(str):
     """A formula in evoweight's language."""
 
 
+class Prose(str):
+    """Sentences, which need a wider column than names do."""
+
+
 class Table(NamedTuple):
     title: str
     caption: str

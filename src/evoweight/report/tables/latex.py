@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from textwrap import wrap
 
-from evoweight.report.tables.cells import Best, Maths, Table
+from evoweight.report.tables.cells import Best, Maths, Prose, Table
 from evoweight.report.tables.mathematics import LATEX, typeset
 
 _SPECIAL = {
@@ -26,7 +26,8 @@ _SPECIAL = {
 _OTHER_LATIN = "ßæÆøØœŒłŁ"
 # pdfLaTeX stops at letters that it does not know, so there they are spelt as codes.
 _NON_LATIN = r"\providecommand{\nonlatin}[2]{\ifdefined\Umathcode #1\else{[#2]}\fi}"
-_LETTERS_A_LINE, _LINES_A_PAGE, _LONGEST_NAME, _COLUMN_GAP = 112, 46, 22, 2
+_LETTERS_A_LINE, _LINES_A_PAGE, _COLUMN_GAP = 112, 46, 2
+_LONGEST_NAME, _LONGEST_PROSE = 22, 32
 
 
 def escape(text: str) -> str:
@@ -101,7 +102,13 @@ def _letters(text: str) -> int:
 def _widths(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
     """A header may wrap between its words."""
     columns = zip(header, *rows, strict=True)
-    return [min(_LONGEST_NAME, max(map(_letters, (*title.split(), *cells)))) for title, *cells in columns]
+    return [
+        min(_longest(cells[0]), max(map(_letters, (*title.split(), *cells)))) for title, *cells in columns
+    ]
+
+
+def _longest(cell: str) -> int:
+    return _LONGEST_PROSE if isinstance(cell, Prose) else _LONGEST_NAME
 
 
 def _lines(text: str, width: int) -> list[str]:
@@ -127,7 +134,7 @@ def _row_groups(rows: list[list[str]]) -> Iterator[list[list[str]]]:
     def height(cell: str) -> float:
         if isinstance(cell, Maths):
             return 0.5 + sum(1 + len(part) // 55 for part in cell.split(";"))
-        return len(_lines(cell, _LONGEST_NAME))
+        return len(_lines(cell, _longest(cell)))
 
     group, lines = list[list[str]](), 0.0
     for row in rows:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from evoweight.weighting.formula import Node
+from evoweight.weighting.mixture import GAUSSIAN, Part, part_of
 from evoweight.weighting.parser import parse
 
 LATEX = {
@@ -93,4 +94,6 @@ def typeset(formula: str, notation: dict[str, str]) -> list[str]:
             text, binds = put("call", name, arguments), _POWER
         return _Set(text, binds, nodes, stacked)
 
-    return [part.fold(leaf, combine).text for part in parse(formula)]
+    parts = [part_of(formula)] if formula.startswith(GAUSSIAN) else map(Part, parse(formula))
+    texts = ((part.formula.fold(leaf, combine).text, part.gaussian) for part in parts)
+    return [put("call", GAUSSIAN, text) if is_gaussian else text for text, is_gaussian in texts]

@@ -3,7 +3,7 @@
 from tabulate import tabulate
 
 from evoweight.report.stored import Stored
-from evoweight.report.tables import auto, data, ensembles, weighting
+from evoweight.report.tables import auto, data, ensembles, formula_parts, weighting
 from evoweight.report.tables.cells import Table
 
 _TABLES = {
@@ -18,6 +18,9 @@ _TABLES = {
     "ensemble_holm": ensembles.holm_table,
     "fusion": ensembles.fusion_table,
     "channels": auto.channels,
+    "formula_parts": formula_parts.formula_parts,
+    "agreement": formula_parts.agreement,
+    "symbols": formula_parts.symbols,
 }
 _COLUMNS_A_TERMINAL = 6
 
@@ -39,7 +42,12 @@ def summary(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
         sections += [tabulate(fusion.rows, fusion.header, disable_numparse=True), fusion.caption]
     sections += ["\n".join(f"warning ({name}): {text}" for name, text in stored["warnings"].to_numpy())]
     verdicts = [*stored["verdicts"].verdict, *auto.headlines(stored["scores"]).values()]
-    sections += ["\n".join(verdicts), *unfinished(stored), *notes]
+    sections += [
+        "\n".join(text for _, text in stored.about("seeds")),
+        "\n".join(verdicts),
+        *unfinished(stored),
+        *notes,
+    ]
     return "\n\n".join(filter(None, sections)) + "\n"
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from evoweight.evaluation import ranks
-from evoweight.evaluation.results import AUTO, BEST, BEST_STANDARD, EVOLVED, KEY_COLUMNS, PLAIN_SUM
+from evoweight.evaluation.results import AUTO, BEST, BEST_STANDARD, CONTROLS, EVOLVED, KEY_COLUMNS, PLAIN_SUM
 from evoweight.report.stored import RUN, SET, Stored, chosen_seeds, method_name, of_first_fold
 from evoweight.report.tables.cells import Maths, Table, number, with_best
 from evoweight.weighting.operators import PROTECTION_NOTE
@@ -15,7 +15,7 @@ ALPHA = 0.05
 
 def _by_seed(scores: pd.DataFrame) -> pd.Series:
     """Macro-F1 in %, averaged over folds, of all but the ensembles."""
-    own = scores[(scores.preset == "") | (scores.method == EVOLVED)]
+    own = scores[(scores.preset == "") | (scores.seed != "")]
     named = own.assign(method=list(map(method_name, own.method, own.preset)))
     return 100 * named.groupby([*SET, "method", "seed"], sort=False).macro_f1.mean()
 
@@ -48,6 +48,10 @@ def comparison(stored: Stored) -> Table:
         )
     if {BEST, PLAIN_SUM} <= methods:
         caption += " The method best is the saved model; plain-sum, simple and chance are its baselines."
+    if methods & set(CONTROLS):
+        caption += (
+            " Controls: random-search draws as many formulas by chance; fixed-recipe comes from other data."
+        )
     if (by_seed := _by_seed(stored["scores"])).empty:
         return Table("Weighting methods", caption, SET, [], 2)
     means, deviations, whole = _wide(by_seed, "mean"), _wide(by_seed, "std"), by_dataset(stored["scores"])
@@ -102,6 +106,7 @@ def chosen_formulas(stored: Stored) -> Table:
 
 def evolved(stored: Stored) -> Table:
     found = stored["searches"].merge(stored["formulas"], on=KEY_COLUMNS)
+    found = found[found.method == EVOLVED]
     names = [*RUN, "fold", "seed"]
     rows = [
         [*row[names], number(row.fitness, 4), number(row.macro_f1, 4), Maths(row.formula)]

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from evoweight.data.splits import ALL_ROWS
 from evoweight.evaluation.results import Key, Result, with_best_standard
 from evoweight.evaluation.scores import read_scores
 from evoweight.report import records
 from evoweight.report.gaps import Gaps
+from evoweight.report.model_seeds import model_seeds
 from evoweight.report.privacy import anonymous
 from evoweight.report.stored import table_of, write_csv
 from evoweight.report.verdicts import verdicts
@@ -21,7 +23,11 @@ def main(job: Job, facts: dict[str, Any], hide_samples: bool, missing: Sequence[
     """Each result says itself what it is of. `missing` are those that failed."""
     made = {file: read_provenance(file) for file in job.input_files}
     keys = {file: found["settings"]["key"] for file, found in made.items()}
-    gaps = Gaps(missing, [keys[file] for file in job.inputs["scores"]], facts["schemes"])
+    gaps = Gaps(
+        [key for key in missing if key.get("fold") != ALL_ROWS],
+        [keys[file] for file in job.inputs["scores"]],
+        facts["schemes"],
+    )
     scores, formulas = (
         [f for f in job.inputs[name] if gaps.spare(keys[f])] for name in ("scores", "formulas")
     )
@@ -47,7 +53,10 @@ def main(job: Job, facts: dict[str, Any], hide_samples: bool, missing: Sequence[
         "transfers": records.scores(results_in(job.inputs["transfers"])),
         "features": facts["sets"],
         "warnings": list(dict.fromkeys([*gaps.notes, *warnings])),
-        "about": records.about(facts, [made[file] for file in (*scores, *formulas)], gaps.notes),
+        "about": [
+            *records.about(facts, [made[file] for file in (*scores, *formulas)], gaps.notes),
+            *model_seeds(results, results_in(job.inputs["model_seeds"])),
+        ],
     }
     for name, rows in tables.items():
         table = table_of(name, rows)

@@ -1,0 +1,119 @@
+"""Finds the fixed recipes on training rows: one from all the given sets, and one without each of them."""
+
+import argparse
+import json
+from collections.abc import Callable, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import optimize, special
+from threadpoolctl import threadpool_limits
+
+from benchmarks.derived import Derived, problem_of
+from evoweight.data.folds import stratified_subset
+from evoweight.methods.method import Training
+from evoweight.methods.recipes import usual_formulas
+from evoweight.search.channel_search import fitness_on_channels
+from evoweight.search.loo_fitness import LooFitness
+from evoweight.search.robust import as_mixture, fitness_on_counts
+from evoweight.search.settings import RobustSettings
+from evoweight.search.shares import loss_and_gradient
+from evoweight.weighting.mixture import Part, mixture_text, part_of
+from evoweight.weighting.parser import parse
+
+_ROWS, _LEAST_SHARE = 800, 0.02
+_OF_RESIDUALS = ("byword(RES)", "byword(RES) * sat(SOFT)", "whiten(log1p(SOFT))")
+_OF_RESIDUALS_IN_CELLS = ("byword(whole(RES))", "byword(root(whole(RES)))")
+_LAYERS_OF_COUNTS = (
+    ("{}", "whiten({})"),
+    ("{}", "whole({})", "row({})"),
+    ("{}", "sin({})", "abs(whiten({}))", "abs({0} - near({0}))"),
+    ("log1p(TF)", "log1p(KIN)", "log1p(row(TF))", "log1p(whole(TF))", "log1p(TF + near(TF))"),
+)
+
+
+def _of_images(sets: dict[str, Training]) -> Callable[[Sequence[str]], str]:
+    """The shares, among a list of plain parts, with the least mean loss."""
+    pool = []
+    for name, own in next(iter(sets.values())).channels.items():
+        further = [*_OF_RESIDUALS, *_OF_RESIDUALS_IN_CELLS * (own.layout.cells > 1)] if own.layout else []
+        pool += (part_of(text, 1, name) for text in (*usual_formulas(own), *further))
+
+    def kernels_of(training: Training) -> tuple[list[Any], float, Any]:
+        fitness = fitness_on_channels(training, _ROWS, 0, 1)
+        blocks = (fitness.block(part, 0) for part in pool)
+        return [fitness.kernel([block], [1]) for block in blocks if block], fitness.ridge, fitness.measure
+
+    problems = {name: kernels_of(training) for name, training in sets.items()}
+
+    def recipe(names: Sequence[str]) -> str:
+        def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+            shares = special.softmax(point)
+            found = [loss_and_gradient(problems[name][0], shares, *problems[name][1:]) for name in names]
+            return sum(loss for loss, _ in found), np.sum([gradient for _, gradient in found], axis=0)
+
+        best = optimize.minimize(
+            objective, np.zeros(len(pool)), jac=True, method="L-BFGS-B", options={"maxfun": 30}
+        )
+        shares = sorted(zip(special.softmax(best.x), pool, strict=True), key=lambda pair: -pair[0])
+        return mixture_text(part._replace(share=round(own, 2)) for own, part in shares if own >= _LEAST_SHARE)
+
+    return recipe
+
+
+def _of_counts(sets: dict[str, Training]) -> Callable[[Sequence[str]], str]:
+    """Parts are added while the mean fitness pays for their nodes."""
+    settings, fitnesses = RobustSettings(), dict[str, LooFitness]()
+    texts = (a.format(b.format(c.format(d))) for a, b, c, d in product(*_LAYERS_OF_COUNTS))
+    # A formula that pools over cells twice is nearly one that does so once.
+    short = (text for text in texts if text.count("whole") + text.count("row") < 2)
+    pool = [text for text in short if len(parse(text)[0]) + 2 <= settings.max_nodes]
+    for name, training in sets.items():
+        problem = problem_of(training)
+        rows = stratified_subset(problem.classes, _ROWS, np.random.default_rng(0))
+        fitnesses[name] = fitness_on_counts(problem.rows(rows), 0)
+
+    def recipe(names: Sequence[str]) -> str:
+        def score(text: str) -> float:
+            found = [fitnesses[name].judge(as_mixture(fitnesses[name], text)) for name in names]
+            fitness = np.mean([own.assessment.fitness if own else 0 for own in found])
+            return float(fitness) - settings.size_cost * sum(map(len, parse(text)))
+
+        def spread(text: str) -> float:
+            blocks = (fitnesses[name].block(Part(parse(text)[0]), 0) for name in names)
+            return float(np.exp(np.mean([np.log(block.variance) for block in blocks if block]) / 2))
+
+        best = first = max(pool, key=score)
+        for _ in range(settings.max_formulas - 1):
+            factors = {text: float(f"{0.7 * spread(first) / spread(text):.1g}") for text in pool}
+            longer = (
+                f"{best}; {text if 0.7 <= f <= 1 else f'{f:g} * {text}'}" for text, f in factors.items()
+            )
+            if (found := max([best, *longer], key=score)) == best:
+                break
+            best = found
+        return best
+
+    return recipe
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.recipes", description=__doc__)
+    parser.add_argument("features", help="auto, or the name of hard counts such as phow")
+    parser.add_argument("folders", nargs="+", type=Path, help="each a data/derived/<data set>")
+    parser.add_argument("--out", type=Path, required=True, help="gets recipes-<features>.json")
+    arguments = parser.parse_args()
+    sets = {folder.name: Derived(folder, arguments.features).rows("0") for folder in arguments.folders}
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    with threadpool_limits(1):
+        recipe = (_of_images if arguments.features == "auto" else _of_counts)(sets)
+        found = {"all": recipe(list(sets))}
+        found |= {f"without {name}": recipe([other for other in sets if other != name]) for name in sets}
+    (arguments.out / f"recipes-{arguments.features}.json").write_text(text := json.dumps(found, indent=1))
+    print(text)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""The mixtures that need no search."""
+
+from evoweight.data.layout import Layout
+from evoweight.encoders.auto_channels import IMAGE_CHANNELS
+from evoweight.encoders.features import Features
+from evoweight.methods.method import Channels
+from evoweight.weighting.mixture import Mixture, Part, normalised, parse_mixture, part_of
+from evoweight.weighting.parser import parse
+from evoweight.weighting.schemes import FIXED_RECIPE_OF_COUNTS
+from evoweight.weighting.terminals import ALL_RESIDUALS, planes_in
+from evoweight.weighting.weigher import Weigher, WeightingSettings
+
+# From `python -m benchmarks.recipes`, on the training rows of six public sets.
+_RECIPE_OF_IMAGES = (
+    "0.23 sift-turned: byword(RES) * sat(SOFT)",
+    "0.14 sift: byword(RES) * sat(SOFT)",
+    "0.11 colour-turned: byword(root(RES))",
+    "0.1 sift-places: byword(whole(RES))",
+    "0.08 colour: byword(root(RES))",
+    "0.06 colour-turned: byword(RES)",
+    "0.05 sift-places: byword(RES) * sat(SOFT)",
+    "0.05 sift-places: root(RES)",
+    "0.04 lpq: TF^0.25",
+    "0.03 histogram: TF^0.25",
+    "0.03 sift: byword(whole(RES))",
+    "0.02 sift-places: whiten(log1p(SOFT))",
+    "0.02 ltp-turned: gaussian(sqrt(TF))",
+    "0.02 sift: whiten(log1p(SOFT))",
+)
+
+
+def usual_formulas(features: Features) -> list[str]:
+    """The ways in which such a channel is commonly weighted. The textbook's comes first."""
+    if not (layout := features.layout):
+        return ["gaussian(TF)", "TF"] if features.values.min() < 0 else ["gaussian(sqrt(TF))", "TF^0.25"]
+    if ALL_RESIDUALS in planes_in(layout):
+        return ["root(RES)", "byword(root(RES))"]
+    source = "SOFT" if layout.components else "TF"
+    return [f"sqrt({source})", f"whiten(log1p({source}))"]
+
+
+def plain_sum(channels: Channels) -> Mixture:
+    return normalised(part_of(usual_formulas(own)[0], 1, name) for name, own in channels.items())
+
+
+def fixed_recipe(channels: Channels) -> Mixture:
+    """Channels that the recipe of images was not made for get the share that they have in the plain sum."""
+    parts, others = list[Part](), dict(channels)
+    if set(IMAGE_CHANNELS) <= set(channels):
+        known = normalised(parse_mixture(" | ".join(_RECIPE_OF_IMAGES)))
+        parts = [part._replace(share=part.share * len(IMAGE_CHANNELS)) for part in known]
+        others = {name: own for name, own in channels.items() if name not in IMAGE_CHANNELS}
+    for name, own in others.items():
+        is_counted = own.layout and not own.layout.components
+        of_counts = [str(formula.unscaled) for formula in parse(FIXED_RECIPE_OF_COUNTS)]
+        texts = of_counts if is_counted else usual_formulas(own)
+        parts += (part_of(text, 1 / len(texts), name) for text in texts)
+    return normalised(parts)
+
+
+def weigher_of(formula: str, features: Features) -> Weigher:
+    """A vector's columns are its terms. Its length may be what matters, so only words are normalised."""
+    if features.layout:
+        return Weigher(formula, features.layout)
+    return Weigher(formula, Layout(features.values.shape[1]), WeightingSettings(normalise="none"))

@@ -1,0 +1,88 @@
+"""The search that makes `best`: which channels, how each is weighted, its kernel and its share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evoweight.data.folds import stratified_subset
+from evoweight.evaluation.results import FIXED_RECIPE, PLAIN_SUM
+from evoweight.methods.method import Training
+from evoweight.methods.recipes import fixed_recipe, plain_sum
+from evoweight.methods.solvers.leave_out import Targets, best_ridge
+from evoweight.search.blocks import Blocks
+from evoweight.search.grammar import SYMBOLS
+from evoweight.search.loo_fitness import LooFitness
+from evoweight.search.measures import LogLoss
+from evoweight.search.part_search import PartSearch
+from evoweight.search.problem import Outcome, Record
+from evoweight.search.pruning import part_costs
+from evoweight.search.settings import ChannelSettings
+from evoweight.search.variation import Variation
+from evoweight.weighting.counts import term_counts
+from evoweight.weighting.mixture import Mixture, mixture_text, normalised
+from evoweight.weighting.statistics import learn_statistics
+from evoweight.weighting.terminals import statistics_for
+
+_SHARE_OF_TEXTBOOK = 0.4
+_FLATTERY_OF_A_PART = 1.5
+
+
+@dataclass
+class ChannelSearch(PartSearch):
+    problem: Training
+    settings: ChannelSettings
+
+    def run(self) -> Outcome:
+        channels = self.problem.channels
+        fitness = fitness_on_channels(self.problem, self.settings.max_rows, self.seed, self.threads)
+        self.prepare(fitness, Variation(self.settings, channels, has_factors=False))
+        standard = {PLAIN_SUM: plain_sum(channels), FIXED_RECIPE: fixed_recipe(channels)}
+        # A channel in which all rows are alike adds nothing to either.
+        usable = {name: fitness.usable(own, self.threads) for name, own in standard.items()}
+        judged = {name: found for name, own in usable.items() if own and (found := fitness.judge(own))}
+        details: Record = {"rows": len(fitness.targets.classes), "rival": PLAIN_SUM, "evolved": False}
+        if PLAIN_SUM not in judged:
+            return Outcome(mixture_text(standard[PLAIN_SUM]), 0, [], details)
+        if FIXED_RECIPE in judged and self._may_return(usable[FIXED_RECIPE]):
+            gain, error = fitness.gain(judged[FIXED_RECIPE], judged[PLAIN_SUM])
+            details["rival"] = FIXED_RECIPE if gain > error else PLAIN_SUM
+        textbook = (part._replace(share=part.share * _SHARE_OF_TEXTBOOK) for part in usable[PLAIN_SUM])
+        start = normalised([*usable[FIXED_RECIPE], *textbook])
+        winner, rival = self.winner(self.members([usable[PLAIN_SUM]]), start), details["rival"]
+        gain, error = fitness.gain(winner.judgement, judged[rival])
+        # The search has seen these rows, which flatters their summed log-loss: by some for each part that it
+        # has tuned, and by the logarithm of the number of candidates that it chose among.
+        flattery = (_FLATTERY_OF_A_PART * len(winner.mixture) + np.log(len(self._tried))) / details["rows"]
+        details |= {
+            "evolved": bool(gain > flattery + error),
+            "validation_gain": gain,
+            "standard_error": error,
+        }
+        if details["evolved"]:
+            mixture, found = winner.mixture, winner.judgement.assessment
+        else:
+            mixture = standard[rival]
+            found = judged[rival].assessment._replace(formula=mixture_text(mixture))
+        parts = part_costs(fitness, mixture, self.threads)
+        return Outcome(found.formula, found.fitness, self.history, details, self.front(), parts)
+
+    def _may_return(self, recipe: Mixture) -> bool:
+        return all(self._variation.allows((part,)) for part in recipe)
+
+
+def fitness_on_channels(training: Training, most_rows: int, seed: int, threads: int) -> LooFitness:
+    """With the ridge that suits the plain sum. No kernel sees a label."""
+    classes = np.unique(training.labels, return_inverse=True)[1]
+    rows = stratified_subset(classes, most_rows, np.random.default_rng(seed))
+    targets, names = Targets(classes, training.groups).rows(rows), statistics_for(SYMBOLS)
+    statistics = {
+        name: learn_statistics(names, term_counts(own.values, own.layout, rows), None, "paper", own.layout)
+        for name, own in training.channels.items()
+        if own.layout
+    }
+    fitness = LooFitness(Blocks(training.channels, rows, [statistics], None), LogLoss(targets), ridge=1)
+    usable = fitness.usable(plain_sum(training.channels), threads)
+    blocks = [block for part in usable if (block := fitness.block(part.kernel, 0))]
+    if blocks and (kernel := fitness.kernel(blocks, [1] * len(blocks))) is not None:
+        fitness.ridge = best_ridge(kernel, targets)
+    return fitness

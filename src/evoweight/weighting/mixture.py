@@ -1,0 +1,60 @@
+"""Formulas over several channels, each with its share, and their text: `0.7 sift: root(RES) | 0.3 ...`."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from evoweight.weighting.formula import Formula
+from evoweight.weighting.parser import parse
+
+GAUSSIAN = "gaussian"
+_PART = re.compile(r"([\d.e-]+) (\S+): (.*)")
+
+
+class Part(NamedTuple):
+    formula: Formula
+    share: float = 1
+    """Its variance over the rows, relative to the other parts', whatever the formula's own scale."""
+    channel: str = ""
+    gaussian: bool = False
+    """Rows are compared by a Gaussian kernel of their weights, and not by their product."""
+
+    @property
+    def kernel(self) -> "Part":
+        """All that its Gram matrix depends on."""
+        return self._replace(share=1)
+
+    @property
+    def text(self) -> str:
+        return f"{GAUSSIAN}({self.formula})" if self.gaussian else str(self.formula)
+
+
+Mixture = tuple[Part, ...]
+
+
+def mixture_text(parts: Iterable[Part]) -> str:
+    return " | ".join(f"{part.share:.2g} {part.channel}: {part.text}" for part in parts)
+
+
+def part_of(text: str, share: float = 1, channel: str = "") -> Part:
+    inner = re.fullmatch(rf"{GAUSSIAN}\((.*)\)", text)
+    (formula,) = parse(inner[1] if inner else text)
+    return Part(formula, share, channel, bool(inner))
+
+
+def pieces_of(text: str) -> list[tuple[float, str, str]]:
+    """The share, channel and text of each part."""
+    return [(float(m[1]), m[2], m[3]) for m in map(_PART.fullmatch, text.split(" | ")) if m]
+
+
+def parse_mixture(text: str) -> Mixture:
+    return tuple(part_of(own, share, channel) for share, channel, own in pieces_of(text))
+
+
+def normalised(parts: Iterable[Part]) -> Mixture:
+    """With shares that sum to 1. Parts with the same kernel become one."""
+    shares: dict[Part, float] = {}
+    for part in parts:
+        shares[part.kernel] = shares.get(part.kernel, 0) + part.share
+    total = sum(shares.values())
+    return tuple(kernel._replace(share=share / total) for kernel, share in shares.items())

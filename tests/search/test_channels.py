@@ -1,0 +1,215 @@
+"""The search across channels, its control, and the pruning of its winner."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from examples import problem_of, word_counts
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evoweight.data.layout import Layout
+from evoweight.encoders.features import Features
+from evoweight.evaluation.results import Result
+from evoweight.evaluation.scores import Scores
+from evoweight.methods.kernel_sum import KernelSum
+from evoweight.methods.method import Training
+from evoweight.methods.recipes import plain_sum
+from evoweight.methods.solvers.leave_out import Targets
+from evoweight.report.verdicts import verdicts
+from evoweight.search import blocks, pruning
+from evoweight.search.channel_search import fitness_on_channels
+from evoweight.search.evolution import evolve
+from evoweight.search.journal import Journal
+from evoweight.search.pruning import Pruning
+from evoweight.search.robust import as_mixture, fitness_on_counts
+from evoweight.search.settings import ChannelSettings
+from evoweight.search.trees import seeded
+from evoweight.search.variation import Variation
+from evoweight.weighting.mixture import mixture_text, parse_mixture
+from evoweight.weighting.parser import parse
+
+FISHER = Layout(6, ((2, 2),), (("SOFT", 1), ("RES1", 3), ("RES2", 3)))
+
+
+def training_of(rows, seed=0):
+    """Words that tell the classes apart, beside words, residuals and a histogram that do not."""
+    rng = np.random.default_rng(seed)
+    (signal, labels), (noise, _) = word_counts(rows, signal=0.4), word_counts(rows, seed=1, signal=0)
+    residuals = np.hstack([rng.poisson(3, (rows, 48)), rng.normal(size=(rows, 144))]).astype(np.float16)
+    channels = {
+        "signal": Features(signal, Layout(60)),
+        "noise": Features(noise, Layout(60)),
+        "fisher": Features(residuals, FISHER),
+        "histogram": Features(rng.dirichlet(np.ones(8), rows)),
+    }
+    return Training(channels, labels)
+
+
+def search(training, seed=0, threads=1, journal=None, is_random=False, **settings):
+    return evolve(training, ChannelSettings(**settings), seed, threads, journal or Journal(), is_random)
+
+
+def fitted(training, formula):
+    return KernelSum().fit(replace(training, formulas={"rows": {"formula": formula}}))
+
+
+@pytest.mark.parametrize("is_random", [False, True])
+def test_useless_channels_go(is_random):
+    found = search(training_of(300), is_random=is_random)
+    assert sum(part.share for part in parse_mixture(found.formula) if part.channel != "signal") < 0.2
+    assert found.fallback is None
+
+
+def test_it_takes_a_gaussian_kernel_where_no_linear_one_will_do():
+    points = np.random.default_rng(0).normal(size=(200, 2))
+    channels = training_of(200).channels | {"rings": Features(points)}
+    found = search(Training(channels, np.hypot(*points.T) > 1.2))
+    assert parse_mixture(found.formula)[0][2:] == ("rings", True)
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(90) // 4])
+def test_the_fitness_is_that_of_the_model_that_the_printed_formula_gives(groups):
+    text = (
+        "0.4 signal: whiten(log1p(TF)) | 0.2 fisher: byword(RES) * sat(SOFT) | 0.1 fisher: root(whole(RES1)) | "
+        "0.2 fisher: gaussian(log1p(whole(SOFT))) | 0.3 histogram: gaussian(sqrt(TF)) | 0.1 histogram: TF^0.2"
+    )
+    training = replace(training_of(90), groups=groups)
+    model, fitness = fitted(training, text), fitness_on_channels(training, 2000, 0, 1)
+    fitness.ridge = model.ridge
+    found = fitness.judge(parse_mixture(text))
+    assert found.assessment.formula == model.formula == text
+    np.testing.assert_allclose(found.losses, Targets(training.labels).log_losses(model.held), atol=2e-3)
+
+
+def test_a_child_pays_only_for_its_new_part(monkeypatch):
+    computed, compute = [], blocks.Blocks.__call__
+    monkeypatch.setattr(
+        blocks.Blocks, "__call__", lambda *given: computed.append(given[1]) or compute(*given)
+    )
+    fitness, parent = fitness_on_channels(training_of(60), 2000, 0, 1), "0.5 signal: TF | 0.5 fisher: RES"
+    fitness.judge(parse_mixture(parent))
+    computed.clear()
+    fitness.judge(parse_mixture(f"{parent.replace('0.5', '0.3')} | 0.4 noise: TF"))
+    assert [part.channel for part in computed] == ["noise"]
+
+
+@pytest.mark.parametrize("is_random", [False, True])
+def test_threads_and_a_resume_change_nothing(tmp_path, is_random):
+    training, settings, path = (
+        training_of(460),
+        {"evaluations": 50, "is_random": is_random},
+        tmp_path / "checkpoint",
+    )
+    first = search(training, journal=Journal(path), **settings)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert search(training, threads=2, journal=Journal(path), **settings) == first
+    assert first.history[-1]["evaluations"] == 50
+
+
+def test_with_few_rows_of_noise_it_mostly_keeps_the_plain_sum():
+    trainings = (training_of(24, seed) for seed in range(10))
+    shuffled = [
+        replace(own, labels=np.random.default_rng(at).permutation(own.labels))
+        for at, own in enumerate(trainings)
+    ]
+    found = [(search(training, evaluations=48), training) for training in shuffled]
+    kept = [
+        own.formula == mixture_text(plain_sum(training.channels)) for own, training in found if own.fallback
+    ]
+    assert sum(kept) == len(kept) >= 7
+
+
+def test_identical_samples_keep_the_plain_sum():
+    flat = {"flat": Features(np.full((20, 5), 0.2)), "none": Features(np.zeros((20, 4)), Layout(4))}
+    assert search(Training(flat, np.arange(20) % 2)).fallback == "plain-sum"
+
+
+def test_with_shuffled_labels_no_gain_is_claimed():
+    whole, said = training_of(160), []
+    train, test = (
+        {n: Features(f.values[at], f.layout) for n, f in whole.channels.items()}
+        for at in (slice(80), slice(80, None))
+    )
+    for shuffle in range(8):
+        labels, key = (
+            np.random.default_rng(shuffle).permutation(whole.labels),
+            {"dataset": "d", "features": "auto", "preset": "", "fold": "0"},
+        )
+        found = search(training := Training(train, labels[:80]), evaluations=48)
+        models = {
+            "best": fitted(training, found.formula),
+            "plain-sum": KernelSum(recipe="plain-sum").fit(training),
+        }
+        results = [
+            Result(
+                key | {"method": name},
+                Scores(m.scores(test), m.classes, np.arange(80), np.full(80, ""), labels[80:], {}),
+            )
+            for name, m in models.items()
+        ]
+        said.append(verdicts(results, [(results[0].key, {"fallback": found.fallback})]).verdict.item())
+    assert [text for text in said if ": evolution helped" in text] == []
+
+
+@given(st.integers(0, 10**6))
+def test_every_child_can_be_printed_read_and_applied(seed):
+    training, settings = training_of(12), ChannelSettings(without=("whiten",))
+    variation, mixture = (
+        Variation(settings, training.channels, has_factors=False),
+        plain_sum(training.channels),
+    )
+    with seeded(seed, 0):
+        for _ in range(6):
+            mixture = (
+                variation.child(mixture, variation.random_mixture(variation.random_part(), mixture), ())
+                or mixture
+            )
+    again = parse_mixture(mixture_text(mixture))
+    assert [part.kernel for part in again] == [part.kernel for part in mixture]
+    assert all(len(part.formula) <= 10 and "whiten" not in part.formula.nodes for part in again)
+    assert np.isfinite(fitted(training, mixture_text(mixture)).held).all()
+
+
+def pruned(text):
+    fitness = fitness_on_counts(
+        problem_of(*word_counts(300, signal=0.3), None, {"words": 12, "grids": [1, 2]}), 0
+    )
+    return fitness.judge(as_mixture(fitness, text)), Pruning(fitness, as_mixture(fitness, text), 0, 1)
+
+
+def test_pruning_drops_idle_parts_nodes_and_digits_within_one_standard_error():
+    before, after = pruned("whiten(whiten(abs(whiten(TF)) * 0 + log1p(0.97 * TF))); 0.013 * sin(7.3 * KIN)")
+    (formula,) = parse(after.judgement.assessment.formula)
+    assert len(formula) <= 3
+    assert formula.nodes.count("whiten") <= 1
+    differences = after.judgement.losses - before.losses
+    assert differences.mean() <= differences.std() / 300**0.5
+
+
+def test_a_parts_cost_is_what_the_formula_loses_without_it():
+    rng, labels = np.random.default_rng(0), np.arange(400) % 4
+    channels = {
+        name: Features(rng.normal(bit[:, None], 0.5, (400, 3)))
+        for name, bit in (("a", labels % 2), ("b", labels // 2))
+    }
+    training = Training(channels, labels)
+    found = Pruning(fitness_on_channels(training, 2000, 0, 1), parse_mixture("0.52 a: TF | 0.48 b: TF"), 0, 1)
+    whole, rest = (
+        fitted(training, text).validation_f1 for text in (found.judgement.assessment.formula, "1 b: TF")
+    )
+    (cost,) = (
+        own
+        for own, part in zip(pruning.part_costs(found._fitness, found.mixture, 1), found.mixture, strict=True)
+        if part.channel == "a"
+    )
+    assert cost["f1_cost"] == pytest.approx(whole - rest, abs=0.03)
+    assert cost["f1_cost"] > 0.3
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("whiten(abs(whiten(TF)))", 1), ("sat(TF) * sat(2 * KIN)", 0), ("row(row(row(TF)))", 2)],
+)
+def test_nestings(text, count):
+    assert pruning._nestings(*parse(text)) == count
