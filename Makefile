@@ -52,8 +52,6 @@ compare-release: $(INSTALLED)
 # Needs Graphviz. The graph is of the demo.
 docs: $(INSTALLED)
 	$(BIN)/snakemake --rulegraph | sed 's/, color = "[^"]*"//' | dot -Tsvg -Grankdir=LR -Granksep=0.2 > docs/dag.svg
-	$(BIN)/snakemake reports/figures/gains.svg --cores $(CORES) --config tables=docs/study
-	cp reports/figures/gains.svg docs/gains.svg
 
 # Needs uv on the PATH.
 lock:

@@ -69,10 +69,11 @@ def _run(source: Path, study: tuple[str, ...], folder: Path, data: Path) -> floa
 
 
 def _differing(release: Path, main: Path) -> list[str]:
-    """The tables in which any cell of the release's columns differs."""
+    """The tables in which any cell of the release's columns differs. Today's searches are other ones."""
 
     def is_same(name: str) -> bool:
         then, now = (pd.read_csv(f / f"reports/tables/{name}.csv", dtype=str) for f in (release, main))
+        then, now = (table[table.seed.isna()].reset_index(drop=True) for table in (then, now))
         return now.iloc[:, : then.shape[1]].equals(then)
 
     return [name for name in _COMPARED if not is_same(name)]

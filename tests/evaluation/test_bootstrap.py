@@ -101,6 +101,6 @@ def test_each_control_gets_a_verdict_of_its_own():
     found = verdicts(results, [(results[0].key, {"fallback": None})]).set_index("rival").verdict
     assert found.str.extract(r"d \(auto\): (.*?),")[0].to_dict() == {
         "plain-sum": "evolution helped",
-        "random-search": "a control did about as well",
+        "random-search": "evolution did not clearly beat a control",
         "fixed-recipe": "evolution lost to a control",
     }

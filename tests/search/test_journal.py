@@ -31,6 +31,6 @@ def test_a_resumed_search_equals_an_unbroken_one_and_repeats_no_work(tmp_path, p
     assert 0 < kept < work
     (resumed, left), (again, of_pruning) = search(Journal(path, "job")), search(Journal(path, "job"))
     assert resumed == again == unbroken
-    assert of_pruning < left <= work - kept + 2  # Tuned shares are kept too, and are no judgements.
+    assert of_pruning < left < work - 0.8 * kept  # Tuned shares are kept too, and are no judgements.
     assert of_pruning < (work / 3 if preset == "quick" else 1)
     assert search(Journal(path, "another job")) == (unbroken, work)

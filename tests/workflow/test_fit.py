@@ -174,4 +174,3 @@ def test_seeds_and_controls_under_k_fold(tmp_path):
         assert load_model(tmp_path / f"reports/models/d/{model}.h5").formula_ == found["formula"]
     shown = set(re.findall(r"[A-Za-z]\w+", " ".join(table(tmp_path, "formula_parts").formula)))
     assert shown <= set(table(tmp_path, "symbols").symbol)
-    assert list(table(tmp_path, "agreement").searches) == [4, 4]

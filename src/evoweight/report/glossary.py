@@ -14,8 +14,8 @@ TERMINALS = {
     "RES": "how a word's patches differ from its usual ones, in mean and in spread",
     "RES1": "how a word's patches differ in their mean from its usual ones",
     "RES2": "how a word's patches differ in their spread from its usual ones",
-    "TFIDF": "a word's count times its rarity (TF times IDF)",
-    "TFRF": "a word's count times its relevance to a class (TF times RF)",
+    "TFIDF": "a word's count times its rarity",
+    "TFRF": "a word's count times its relevance to a class",
     "LEN": "the sample's total count",
     "AVGLEN": "the mean total count of a training sample",
     "AREA": "the cell's share of the sample",
@@ -24,7 +24,7 @@ TERMINALS = {
     "FGT": "the word's total count in training samples",
     "DF": "the number of training samples that have the word",
     "MAXTF": "the word's largest count in a training sample",
-    "IDF": "the word's rarity among training samples, ln(N / DF)",
+    "IDF": "the word's rarity: the logarithm of 1 over the share of training samples that have it",
     "CHI": f"the chi-squared statistic of the word's presence{_FOR_A_CLASS}",
     "IG": f"the information gained from the word's presence{_FOR_A_CLASS}",
     "TP": "the number of a class's training samples that have the word",
@@ -39,7 +39,7 @@ TERMINALS = {
     "POWER": "a score that favours words which are rarely missing inside a class and rare outside it",
     "PR": "how many times as often the word occurs inside a class as outside it",
     "PR1": "how many times as often the word occurs inside a class as outside it, where never counts as once",
-    "RF": "the word's relevance to a class, log2(2 + TP / FP)",
+    "RF": "the word's relevance to a class, which grows as it occurs more inside the class than outside",
     "IGM": "how much the word is confined to one class",
 }
 _OF_A_VECTOR = "each value of the channel"

@@ -58,7 +58,9 @@ def _sentence(gain: Gain, rival: str, seeds: int, fallbacks: list[bool]) -> str:
     elif gain.low > 0:
         answer = "evolution beat a control" if is_control else "evolution helped"
     else:
-        answer = "a control did about as well" if is_control else "evolution made no clear difference"
+        answer = (
+            "evolution did not clearly beat a control" if is_control else "evolution made no clear difference"
+        )
     if all(fallbacks) and not is_control:
         answer = "evolution did not help"
     verdict = f"{answer}, with {100 * gain.gain:+z.2f} macro-F1 points against {rival} ({evidence})"

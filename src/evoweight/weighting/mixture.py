@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from evoweight.support.errors import InputError
 from evoweight.weighting.formula import Formula
 from evoweight.weighting.parser import parse
 
@@ -42,13 +43,11 @@ def part_of(text: str, share: float = 1, channel: str = "") -> Part:
     return Part(formula, share, channel, bool(inner))
 
 
-def pieces_of(text: str) -> list[tuple[float, str, str]]:
-    """The share, channel and text of each part."""
-    return [(float(m[1]), m[2], m[3]) for m in map(_PART.fullmatch, text.split(" | ")) if m]
-
-
 def parse_mixture(text: str) -> Mixture:
-    return tuple(part_of(own, share, channel) for share, channel, own in pieces_of(text))
+    matches = [_PART.fullmatch(piece) for piece in text.split(" | ")]
+    if not all(matches):
+        raise InputError(f"expected parts such as '0.5 channel: formula', joined by ' | ', not: {text}")
+    return tuple(part_of(found[3], float(found[1]), found[2]) for found in matches if found)
 
 
 def normalised(parts: Iterable[Part]) -> Mixture:

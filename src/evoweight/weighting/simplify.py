@@ -21,7 +21,7 @@ def simplified(formula: Formula) -> Formula:
 
 
 def with_merged_powers(formula: Formula) -> Formula:
-    """A root of a root becomes one power, of two digits. Unlike the rest here, this changes values a little."""
+    """A root of a root becomes one power, of two digits. Unlike `simplified`, it changes values a little."""
 
     def as_root(nodes: _Nodes) -> tuple[_Nodes, float]:
         last = nodes[-1]

@@ -15,8 +15,9 @@ from evoweight.workflow.stages.inputs import training_of
 
 
 def main(
-    job: Job, key: Key, search: SearchSettings | ChannelSettings, weighting: WeightingSettings, seed: int
+    job: Job, key: Key, search: ChannelSettings | SearchSettings, weighting: WeightingSettings, seed: int
 ) -> None:
+    """`search` is read as the first type that takes its keys, and a preset has more keys than `best`."""
     training = training_of(job, Splits.read(job.input("splits")), key["fold"], job.threads)
     problem: Problem | Training = training
     if not isinstance(search, ChannelSettings):
