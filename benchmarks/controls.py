@@ -19,36 +19,41 @@ from evoweight.methods.method import ROWS, Classifier, Training
 from evoweight.methods.weighted import Weighted
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
-from evoweight.search.settings import ChannelSettings, RobustSettings
+from evoweight.search.problem import Outcome
+from evoweight.search.settings import PRESETS, ChannelSettings
 from evoweight.weighting.mixture import parse_mixture
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES
 
 
-def _fitted(training: Training, is_auto: bool, method: str, seed: int, recipe: str) -> Classifier:
+def fitted(training: Training, method: str, seed: int = 0, recipe: str = "") -> Classifier:
+    """`method` is a baseline, a control, `best` or a preset."""
+    is_auto, formula = ROWS not in training.channels, recipe
     if method == PLAIN_SUM:
         return KernelSum(recipe="plain-sum").fit(training)
     if method == BEST_STANDARD:
         return max((Weighted(formula=s).fit(training) for s in SCHEMES), key=lambda svm: svm.validation_f1)
-    formula = recipe
     if method != FIXED_RECIPE:
-        problem, settings = (
-            (training, ChannelSettings()) if is_auto else (problem_of(training), RobustSettings())
-        )
-        formula = evolve(problem, settings, seed, 1, Journal(), is_random=method == RANDOM_SEARCH).formula  # type: ignore[arg-type]
-    return (KernelSum() if is_auto else Weighted()).fit(
-        replace(training, formulas={ROWS: {"formula": formula}})
-    )
+        formula = searched(training, method, seed).formula
+    found = replace(training, formulas={ROWS: {"formula": formula}})
+    return (KernelSum() if is_auto else Weighted()).fit(found)
+
+
+def searched(training: Training, method: str, seed: int) -> Outcome:
+    if ROWS not in training.channels:
+        return evolve(training, ChannelSettings(), seed, 1, Journal(), method == RANDOM_SEARCH)
+    settings = PRESETS.get(method, PRESETS["robust"])
+    return evolve(problem_of(training), settings, seed, 1, Journal(), method == RANDOM_SEARCH)
 
 
 def _measure(data: Derived, fold: str, method: str, seed: int, recipe: str) -> dict[str, Any]:
     is_auto, test = data.features == "auto", data.rows(fold, "test")
-    seconds, fitted = timed(_fitted, data.rows(fold), is_auto, method, seed, recipe)
-    truth, formula = np.searchsorted(fitted.classes, test.labels), str(fitted.formula)
+    seconds, model = timed(fitted, data.rows(fold), method, seed, recipe)
+    truth, formula = np.searchsorted(model.classes, test.labels), str(model.formula)
     sizes = (
         [len(part.formula) for part in parse_mixture(formula)] if is_auto else list(map(len, parse(formula)))
     )
-    f1 = 100 * macro_f1(truth, fitted.scores(test.channels).argmax(axis=1))
+    f1 = 100 * macro_f1(truth, model.scores(test.channels).argmax(axis=1))
     return {
         "macro_f1": f1,
         "parts": len(sizes),

@@ -27,7 +27,7 @@ _OTHER_LATIN = "ßæÆøØœŒłŁ"
 # pdfLaTeX stops at letters that it does not know, so there they are spelt as codes.
 _NON_LATIN = r"\providecommand{\nonlatin}[2]{\ifdefined\Umathcode #1\else{[#2]}\fi}"
 _LETTERS_A_LINE, _LINES_A_PAGE, _COLUMN_GAP = 112, 46, 2
-_LONGEST_NAME, _LONGEST_PROSE = 22, 32
+_LONGEST_NAME, _LONGEST_PROSE = 22, 30
 
 
 def escape(text: str) -> str:
