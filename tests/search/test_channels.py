@@ -72,7 +72,8 @@ def test_it_takes_a_gaussian_kernel_where_no_linear_one_will_do():
 def test_the_fitness_is_that_of_the_model_that_the_printed_formula_gives(groups):
     text = (
         "0.4 signal: whiten(log1p(TF)) | 0.2 fisher: byword(RES) * sat(SOFT) | 0.1 fisher: root(whole(RES1))"
-        " | 0.2 fisher: gaussian(log1p(whole(SOFT))) | 0.3 histogram: gaussian(sqrt(TF)) | 0.1 histogram: TF^0.2"
+        " | 0.2 fisher: gaussian(log1p(whole(SOFT))) | 0.3 histogram: gaussian(sqrt(TF))"
+        " | 0.1 histogram: TF^0.2"
     )
     training = replace(training_of(90), groups=groups)
     model, fitness = fitted(training, text), fitness_on_channels(training, 2000, 0, 1)

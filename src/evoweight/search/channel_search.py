@@ -1,6 +1,7 @@
 """The search that makes `best`: which channels, how each is weighted, its kernel and its share."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from evoweight.data.folds import stratified_subset
 from evoweight.evaluation.results import FIXED_RECIPE, PLAIN_SUM
 from evoweight.methods.method import Training
 from evoweight.methods.recipes import fixed_recipe, plain_sum
-from evoweight.methods.solvers.leave_out import Targets, best_ridge
+from evoweight.methods.solvers.leave_out import RIDGES, Targets, best_ridge
 from evoweight.search.blocks import Blocks
 from evoweight.search.grammar import SYMBOLS
 from evoweight.search.loo_fitness import LooFitness
@@ -17,6 +18,7 @@ from evoweight.search.part_search import PartSearch
 from evoweight.search.problem import Outcome, Record
 from evoweight.search.pruning import part_costs
 from evoweight.search.settings import ChannelSettings
+from evoweight.search.shares import tuned_shares, usual_shares
 from evoweight.search.variation import Variation
 from evoweight.weighting.counts import term_counts
 from evoweight.weighting.mixture import Mixture, mixture_text, normalised
@@ -24,6 +26,7 @@ from evoweight.weighting.statistics import learn_statistics
 from evoweight.weighting.terminals import statistics_for
 
 _SHARE_OF_TEXTBOOK = 0.4
+_FIRST_RIDGE, _TUNING_STEPS = 0.05, 15
 _FLATTERY_OF_A_PART = 1.5
 
 
@@ -35,7 +38,7 @@ class ChannelSearch(PartSearch):
     def run(self) -> Outcome:
         channels = self.problem.channels
         fitness = fitness_on_channels(self.problem, self.settings.max_rows, self.seed, self.threads)
-        self.prepare(fitness, Variation(self.settings, channels, has_factors=False))
+        variation = Variation(self.settings, channels, has_factors=False)
         standard = {PLAIN_SUM: plain_sum(channels), FIXED_RECIPE: fixed_recipe(channels)}
         # A channel in which all rows are alike adds nothing to either.
         usable = {name: fitness.usable(own, self.threads) for name, own in standard.items()}
@@ -43,11 +46,15 @@ class ChannelSearch(PartSearch):
         details: Record = {"rows": len(fitness.targets.classes), "rival": PLAIN_SUM, "evolved": False}
         if PLAIN_SUM not in judged:
             return Outcome(mixture_text(standard[PLAIN_SUM]), 0, [], details)
-        if FIXED_RECIPE in judged and self._may_return(usable[FIXED_RECIPE]):
+        if FIXED_RECIPE in judged and all(variation.allows((part,)) for part in usable[FIXED_RECIPE]):
             gain, error = fitness.gain(judged[FIXED_RECIPE], judged[PLAIN_SUM])
             details["rival"] = FIXED_RECIPE if gain > error else PLAIN_SUM
         textbook = (part._replace(share=part.share * _SHARE_OF_TEXTBOOK) for part in usable[PLAIN_SUM])
         start = normalised([*usable[FIXED_RECIPE], *textbook])
+        if not self.is_random:
+            fitness.ridge, shares = self.journal.recall("ridge", lambda: _ridge_and_shares(fitness, start))
+            start = tuple(part._replace(share=share) for part, share in zip(start, shares, strict=True))
+        self.prepare(fitness, variation)
         winner, rival = self.winner(self.members([usable[PLAIN_SUM]]), start), details["rival"]
         gain, error = fitness.gain(winner.judgement, judged[rival])
         # The search has seen these rows, which flatters their summed log-loss: by some for each part that it
@@ -66,8 +73,20 @@ class ChannelSearch(PartSearch):
         parts = part_costs(fitness, mixture, self.threads)
         return Outcome(found.formula, found.fitness, self.history, details, self.front(), parts)
 
-    def _may_return(self, recipe: Mixture) -> bool:
-        return all(self._variation.allows((part,)) for part in recipe)
+
+def _ridge_and_shares(fitness: LooFitness, mixture: Mixture) -> tuple[float, list[float]]:
+    """Under too small a ridge, a useless channel would get a large share, only to dilute the others."""
+    blocks = (fitness.block(part.kernel, 0) for part in mixture)
+    kernels: list[Any] = [block and fitness.kernel([block], [1]) for block in blocks]
+    # The ridge is the share of one more kernel, by which every row is like itself alone.
+    kernels.append(np.diag(1 / fitness.targets.weights).astype(np.float32))
+    ridge = max(fitness.ridge, _FIRST_RIDGE)
+    start, usual = np.append([part.share for part in mixture], ridge), np.append(usual_shares(mixture), ridge)
+    try:
+        *shares, added = tuned_shares(kernels, start, usual, RIDGES[0], fitness.measure, _TUNING_STEPS)
+    except np.linalg.LinAlgError:
+        *shares, added = start / start.sum()
+    return float((RIDGES[0] + added) / (1 - added)), list(map(float, shares))
 
 
 def fitness_on_channels(training: Training, most_rows: int, seed: int, threads: int) -> LooFitness:

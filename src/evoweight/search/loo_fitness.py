@@ -10,7 +10,7 @@ from evoweight.methods.solvers.leave_out import LeftOut
 from evoweight.search.blocks import Block, Blocks
 from evoweight.search.measures import Measure
 from evoweight.search.problem import Assessment
-from evoweight.search.shares import tuned_shares
+from evoweight.search.shares import tuned_shares, usual_shares
 from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Formula, size_of, weighting_text
 from evoweight.weighting.mixture import Mixture, Part, mixture_text, normalised
@@ -104,10 +104,8 @@ class LooFitness:
         for kernel, variance in zip(kernels, variances, strict=True):
             kernel /= max(variance, 1e-30)
         start = self._weights(blocks, numbers) * variances
-        channels = [part.channel for part in mixture]
-        usual = 1 / np.array(list(map(channels.count, channels)))
         try:
-            shares = tuned_shares(kernels, start, usual, self.ridge, self.measure, steps)
+            shares = tuned_shares(kernels, start, usual_shares(mixture), self.ridge, self.measure, steps)
         except np.linalg.LinAlgError:
             return mixture
         changes = zip(mixture, shares / start, strict=True)

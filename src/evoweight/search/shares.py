@@ -7,9 +7,16 @@ from scipy import optimize, special
 
 from evoweight.methods.solvers.leave_out import LeftOut
 from evoweight.search.measures import Measure
+from evoweight.weighting.mixture import Mixture
 
 # The standard deviation of a share's logarithm, before any row is seen. With few rows, shares stay alike.
 _DOUBT = 1.5
+
+
+def usual_shares(mixture: Mixture) -> np.ndarray:
+    """The same for every channel, and within it for every part."""
+    channels = [part.channel for part in mixture]
+    return 1 / len(set(channels)) / np.array(list(map(channels.count, channels)))
 
 
 def tuned_shares(

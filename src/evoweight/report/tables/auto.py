@@ -40,5 +40,8 @@ def channels(stored: Stored) -> Table:
             [dataset, channel, number(100 * share / len(found), 0), Prose(CHANNELS.get(channel, ""))]
             for channel, share in sorted(shares.items(), key=lambda pair: -pair[1])
         )
-    caption = "The channels that best relies on, and their shares in %, averaged over seeds and folds."
+    caption = (
+        "The channels that best relies on, and their shares in %, averaged over seeds and folds. A share "
+        "scales a channel, and a coarse one needs more of it: the costs of the parts say what each is worth."
+    )
     return Table("Channels", caption, ["dataset", "channel", "share", "sees"], rows, 4)
