@@ -42,7 +42,7 @@ class ChannelSearch(PartSearch):
         standard = {PLAIN_SUM: plain_sum(channels), FIXED_RECIPE: fixed_recipe(channels)}
         # A channel in which all rows are alike adds nothing to either.
         usable = {name: fitness.usable(own, self.threads) for name, own in standard.items()}
-        judged = {name: found for name, own in usable.items() if own and (found := fitness.judge(own))}
+        judged = {name: said for name, own in usable.items() if own and (said := fitness.judge(own))}
         details: Record = {"rows": len(fitness.targets.classes), "rival": PLAIN_SUM, "evolved": False}
         if PLAIN_SUM not in judged:
             return Outcome(mixture_text(standard[PLAIN_SUM]), 0, [], details)
