@@ -41,20 +41,18 @@ def test_a_saved_model_and_two_threads_change_nothing(fitted, tmp_path):
 
 def test_training_rows_decide_whether_up_matters():
     """Two textures that each group holds another way, against one texture whose way is the class."""
-    labels, groups = np.arange(96) % 2, np.arange(96) // 2 % 2
+    labels, groups = np.arange(200) % 2, np.arange(200) // 2 % 2
     tiles = {
-        name: [tile for own, _, tile in texture_tiles(96, 32) if own == name] for name in ("brick", "grass")
+        name: [tile for own, _, tile in texture_tiles(200, 32) if own == name] for name in ("brick", "grass")
     }
     streaks = [
         ndimage.gaussian_filter(tile, (0, 1 + label))
         for tile, label in zip(tiles["grass"], labels, strict=True)
     ]
-
-    def turned_share(images, turns):
-        fitted = AutoClassifier().fit(list(map(np.rot90, images, turns)), labels, groups)
-        return sum(float(part.split()[0]) for part in fitted.formula_.split(" | ") if "-turned" in part)
-
-    assert turned_share(streaks, groups) > 0.5 > 0.2 > turned_share(tiles["brick"], labels)
+    fitted = AutoClassifier().fit(list(map(np.rot90, streaks, groups)), labels, groups)
+    assert sum(float(part.split()[0]) for part in fitted.formula_.split(" | ") if "-turned" in part) > 0.7
+    bricks = list(map(np.rot90, tiles["brick"], labels))
+    assert AutoClassifier().fit(bricks[:32], labels[:32]).score(bricks[32:], labels[32:]) > 0.97
 
 
 def test_a_class_that_shows_in_one_faint_band():

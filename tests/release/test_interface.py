@@ -49,6 +49,8 @@ def test_every_config_key_is_accepted_and_keeps_its_default(interface):
         assert spelt_out.ensembles.sizes(preset) == bare.ensembles.sizes(preset)
         # The workflow narrows the paper's search unless the config says otherwise.
         expected = settings | ({"terms": 3000} if preset == "paper" else {})
+        # These two keep formulas short. Their released values are still accepted, as above.
+        expected |= {"max_nodes": 10, "size_cost": 0.0003} if "max_nodes" in settings else {}
         assert within(expected, bare.search_settings("d", preset, 2).model_dump(mode="json"))
 
 

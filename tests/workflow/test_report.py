@@ -7,7 +7,6 @@ from commands import SNAKEFILE, snakemake, table
 from made_up_study import ODD_CLASSES, ODD_DATASETS, SECRET, write_tables
 from studies import TINY, planned_rules, rules_run
 
-from evoweight.report.contents import STORED
 from evoweight.report.stored import Stored
 from evoweight.report.tables.typesetting import tables_of
 
@@ -72,7 +71,7 @@ def test_the_page_in_a_browser(awkward, tmp_path):
         page.get_by_text("Classes", exact=True).click()
         assert set(page.locator("#classes td").all_inner_texts()) >= {name.strip() for name in ODD_CLASSES}
         assert page.locator("b, i, script").count() == 0
-        assert page.locator("#chosen_formulas msqrt").first.bounding_box()["height"] > 10
+        assert page.locator("#formula_parts msqrt").first.bounding_box()["height"] > 10
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
         assert len(widths) >= 10 and min(widths) > 100
         assert page.evaluate("document.documentElement.scrollWidth") <= 420
@@ -113,6 +112,6 @@ def test_the_methods_paragraph_has_the_real_settings(finished):
 def test_the_stored_study_opens(tmp_path):
     folder = SNAKEFILE.parent / "docs/study"
     assert planned_rules(tmp_path, {"tables": str(folder)}) == {"figures", "all"}
-    rows = tables_of(Stored.read([folder / f"{name}.csv" for name in STORED]))["comparison"].rows
+    rows = tables_of(Stored.read(list(folder.glob("*.csv"))))["comparison"].rows
     manual = (SNAKEFILE.parent / "docs/results.md").read_text()
     assert [cell for row in rows for cell in row if "±" in cell and cell not in manual] == []

@@ -28,6 +28,7 @@ _OTHER_LATIN = "ßæÆøØœŒłŁ"
 _NON_LATIN = r"\providecommand{\nonlatin}[2]{\ifdefined\Umathcode #1\else{[#2]}\fi}"
 _LETTERS_A_LINE, _LINES_A_PAGE, _COLUMN_GAP = 112, 46, 2
 _LONGEST_NAME, _LONGEST_PROSE = 22, 30
+_LEAST_MATHS = 0.25
 
 
 def escape(text: str) -> str:
@@ -151,7 +152,7 @@ def _tabular(header: Sequence[str], rows: list[list[str]], keys: int) -> list[st
     has_maths = isinstance(rows[0][-1], Maths)
     if has_maths:
         used = sum(width + _COLUMN_GAP for width in widths[:-1])
-        sides[-1] = rf"p{{{max(0.3, 0.97 - used / _LETTERS_A_LINE):.2f}\linewidth}}"
+        sides[-1] = rf"p{{{max(_LEAST_MATHS, 0.97 - used / _LETTERS_A_LINE):.2f}\linewidth}}"
 
     def line(cells: Sequence[str], edge: str) -> str:
         texts = (_cell(*parts, edge) for parts in zip(cells, widths, sides, strict=True))
