@@ -7,7 +7,7 @@ INSTALLED := .venv/installed
 .PHONY: demo install test test-deep test-wheel test-slurm test-full lint benchmark compare-release docs lock
 
 demo: $(INSTALLED)
-	$(BIN)/snakemake --cores $(CORES)
+	$(BIN)/python -m evoweight.workflow.quiet --cores $(CORES)
 
 install: $(INSTALLED)
 

@@ -1,7 +1,6 @@
-"""Runs the same studies with the release and with this checkout, and compares their scores and CPU time."""
+"""Runs the same studies with the release and with this checkout, and compares their results and CPU time."""
 
 import argparse
-import json
 import os
 import shutil
 import subprocess
@@ -10,73 +9,71 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import h5py
+import numpy as np
 import pandas as pd
+from PIL import Image
+from skimage import data as photographs
 from tabulate import tabulate
 
+from benchmarks.processes import COMMAND, ROOT, warm_up, workflow_seconds
+
 RELEASE = "da9c9d203ad0b160fcb31c51faaed6f3b5adbf5c"
-_ROOT = Path(__file__).parents[1]
-_MOST_TIME = 1.05
 _COMPARED = ("scores", "predictions", "formulas")
 _TABLE = ("--ensembles", "--set", "columns.label=last")
-# Further seeds and folds would repeat the same jobs.
-_BY_SCALE = ("--set", r"group_pattern=scale_(\d+)", "--set", "split.train_fraction=0.7")
-_STUDIES = {
-    "demo": ("photo-tiles", "--features", "phow", "--features", "dct", "--features", "lpq"),
-    "kth_tips": ("{data}/kth_tips", "--seeds", "1", *_BY_SCALE),
-    "skeletons": ("{data}/msr_daily_skeletons", "--seeds", "1"),
-    "haberman": ("{data}/uci/haberman.data", *_TABLE),
-    "heart": ("{data}/uci/heart.dat", *_TABLE),
-    "sonar": ("{data}/uci/sonar.all-data", *_TABLE),
+# How many times faster each is to be, and its arguments. The demo is each version's own.
+_STUDIES: dict[str, tuple[float, tuple[str, ...]]] = {
+    "33-images": (5, ("{out}/tiles", "--seeds", "1", "--set", "split.train_fraction=0.7")),
+    "33-images-5-folds": (5, ("{out}/tiles",)),
+    "demo": (4, ()),
+    "blood_cells": (2.5, ("{data}/blood_cells.csv",)),
+    "kth_tips": (2.5, ("{data}/kth_tips", "--seeds", "1", "--set", r"group_pattern=scale_(\d+)")),
+    "skeletons": (1, ("{data}/msr_daily_skeletons", "--seeds", "1")),
+    "haberman": (1, ("{data}/uci/haberman.data", *_TABLE)),
 }
-_WARM_UP = """
-import importlib, pkgutil, evoweight
-for module in pkgutil.walk_packages(evoweight.__path__, "evoweight."):
-    if not module.name.endswith(("__main__", ".deep")):
-        importlib.import_module(module.name)
-"""
-
-
-def _python(source: Path, *arguments: str | Path) -> float:
-    """Runs Python with that code, and returns the CPU seconds of all the processes that it started."""
-    environment = os.environ | {"PYTHONPATH": str(source / "src"), "PYTHONDONTWRITEBYTECODE": ""}
-    with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen([sys.executable, *arguments], env=environment, stdout=log, stderr=log)
-        _, process.returncode, used = os.wait4(process.pid, 0)
-        if process.returncode:
-            log.seek(0)
-            sys.exit(f"{log.read()[-3000:]}\nfailed with the code in {source}")
-    return used.ru_utime + used.ru_stime
 
 
 def _build_release(folder: Path) -> Path:
     """Both use this environment's libraries, so that only our code differs."""
     if not folder.exists():
         archive = folder.with_suffix(".tar")
-        subprocess.run(["git", "archive", "--output", archive, RELEASE], cwd=_ROOT, check=True)
+        subprocess.run(["git", "archive", "--output", archive, RELEASE], cwd=ROOT, check=True)
         shutil.unpack_archive(archive, folder)
     return folder
 
 
-def _run(source: Path, study: tuple[str, ...], folder: Path, data: Path) -> float:
-    timing = folder / "cpu-seconds.json"
-    if not timing.exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        arguments = [word.replace("{data}", str(data)) for word in study]
-        command = Path(sys.executable).with_name("evoweight")
-        arguments += ["--out", str(folder), "--cores", "1"]
-        timing.write_text(json.dumps(_python(source, command, "run", *arguments)))
-    return json.loads(timing.read_text())
+def _write_tiles(folder: Path) -> None:
+    for name in ("brick", "grass", "gravel"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+        for at in range(11):
+            top, left = (64 * step for step in divmod(at, 8))
+            tile = getattr(photographs, name)()[top : top + 64, left : left + 64]
+            Image.fromarray(tile).save(folder / name / f"{at}.png")
+
+
+def _run(source: Path, name: str, folder: Path, data: Path) -> float:
+    arguments = [word.format(data=data, out=folder.parents[1]) for word in _STUDIES[name][1]]
+    command: list[str | Path] = [COMMAND, "run", *arguments, "--out", folder]
+    if not arguments:
+        command = ["-m", "snakemake", "--snakefile", source / "Snakefile", "--directory", folder]
+        command = command if source != ROOT else [COMMAND, "run", "photo-tiles", "--out", folder]
+    return workflow_seconds(folder, *command, "--cores", "1", source=source)
 
 
 def _differing(release: Path, main: Path) -> list[str]:
-    """The tables in which any cell of the release's columns differs. Today's searches are other ones."""
+    """The counts and tables in which any of the release's values differs. Today's searches are other ones."""
 
     def is_same(name: str) -> bool:
         then, now = (pd.read_csv(f / f"reports/tables/{name}.csv", dtype=str) for f in (release, main))
         then, now = (table[table.seed.isna()].reset_index(drop=True) for table in (then, now))
         return now.iloc[:, : then.shape[1]].equals(then)
 
-    return [name for name in _COMPARED if not is_same(name)]
+    def has_same_counts(file: Path) -> bool:
+        with h5py.File(file) as then, h5py.File(main / file.relative_to(release)) as now:
+            return all(np.array_equal(own[:], now[own.name][:]) for own in then["counts"].values())
+
+    are_same = all(map(has_same_counts, release.glob("data/derived/*/*/fold-*/counts.h5")))
+    return [*([] if are_same else ["counts"]), *(name for name in _COMPARED if not is_same(name))]
 
 
 def main() -> int:
@@ -90,23 +87,23 @@ def main() -> int:
         parser.error("set EVOWEIGHT_TEST_DATA to the folder of data sets; see docs/performance.md")
     data = Path(os.environ["EVOWEIGHT_TEST_DATA"], "data").resolve()
     out = (arguments.out or Path(tempfile.mkdtemp(prefix="evoweight-compare-"))).resolve()
-    out.mkdir(parents=True, exist_ok=True)
-    sources = {"release": _build_release(out / "release-code"), "main": _ROOT}
+    _write_tiles(out / "tiles")
+    sources = {"release": _build_release(out / "release-code"), "main": ROOT}
     for source in sources.values():
-        # Compiling kernels and bytecode is paid once, and is no part of a study's time.
-        _python(source, "-c", _WARM_UP)
+        warm_up(source)
     rows, passed = [], True
     for name in arguments.names or _STUDIES:
         print(f"running {name}", flush=True)
         # Side by side, since a virtual machine's speed drifts by a tenth from one minute to the next.
         with ThreadPoolExecutor(2) as pool:
-            runs = [pool.submit(_run, sources[s], _STUDIES[name], out / s / name, data) for s in sources]
-        then, now = (run.result() for run in runs)
-        differing = _differing(*(out / side / name for side in sources))
-        passed &= not differing and now <= _MOST_TIME * then
-        rows.append([name, f"NO: {', '.join(differing)}" if differing else "yes", then, now, now / then])
-    headers = ["study", "same results", "release, CPU s", "main, CPU s", f"ratio (at most {_MOST_TIME})"]
-    print(tabulate(rows, headers, "github", floatfmt=("", "", ".0f", ".0f", ".2f")))
+            runs = [pool.submit(_run, sources[side], name, out / side / name, data) for side in sources]
+        (then, now), target = (run.result() for run in runs), _STUDIES[name][0]
+        differing = [] if name == "demo" else _differing(*(out / side / name for side in sources))
+        passed &= not differing and then >= target * now
+        same = "" if name == "demo" else f"NO: {', '.join(differing)}" if differing else "yes"
+        rows.append([name, same, then, now, then / now, target])
+    headers = ["study", "same results", "release, CPU s", "main, CPU s", "times faster", "target"]
+    print(tabulate(rows, headers, "github", floatfmt=("", "", ".0f", ".1f", ".2f", "g")))
     print(f"\n{'Passed' if passed else 'FAILED'}. Results are in {out}.")
     return int(not passed)
 

@@ -27,12 +27,12 @@ class Derived:
         if self.features == "auto":
             files = {name: self._shards(name) for name in IMAGE_CHANNELS}
         rows = self.splits.rows(fold, side)
-        channels = {name: read_features(own, rows.samples, fold) for name, own in files.items()}
+        channels = {name: read_features(own, rows.samples, fold, name) for name, own in files.items()}
         return Training(channels, rows.labels, rows.groups)
 
     def _shards(self, channel: str) -> list[Path]:
-        folder = self.folder / f"auto.{channel}"
-        return sorted(folder.glob("shard-counts/*.h5")) or sorted(folder.glob("columns/*.h5"))
+        has_words = channel.startswith(("sift", "colour"))
+        return sorted(self.folder.glob(f"auto/{'shard-counts' if has_words else 'descriptors'}/*.h5"))
 
 
 def problem_of(training: Training) -> Problem:

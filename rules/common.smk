@@ -30,7 +30,7 @@ study, searches, runs, reporting = [Unplanned()] * 4 if engine.is_queued_job els
 
 
 def field(planned, name):
-    """One field, such as `channel.encoder`, of what the plan says of a job."""
+    """One field, such as `survey.warnings`, of what the plan says of a job."""
     return planned if engine.is_queued_job else lambda wildcards: attrgetter(name)(planned(wildcards))
 
 
@@ -99,19 +99,21 @@ wildcard_constraints:
 
 
 onstart:
-    engine.on_start()
+    engine.on_start(study.size)
 
 
 onsuccess:
     from evoweight.workflow import launch
 
-    launch.print_summary(STARTED)
+    engine.on_end()
+    launch.print_summary(STARTED, is_brief=bool(engine.progress))
 
 
 onerror:
     from evoweight.workflow import launch
 
+    engine.on_end()
     if engine.keeps_going:
         launch.report_what_finished(engine.unfinished())
-        launch.print_summary(STARTED)
+        launch.print_summary(STARTED, is_brief=bool(engine.progress))
     launch.stop_on_input_errors()

@@ -35,8 +35,8 @@ rule sample_descriptors:
     resources:
         **RESOURCES,
     params:
-        descriptor=field(study.set_of, "channel.sampler"),
-        draw=field(study.set_of, "channel.encoder.draw"),
+        descriptors=study.samplers,
+        draws=study.draws,
         samples=study.shard,
         cost=study.describing_cost,
         python=engine.python,
@@ -60,7 +60,7 @@ rule learn_vocabulary:
     resources:
         **RESOURCES,
     params:
-        encoder=field(study.set_of, "channel.encoder"),
+        encoders=study.encoders,
         train=study.training_samples,
         cost=study.vocabulary_cost,
         python=engine.python,
@@ -84,7 +84,7 @@ rule count_shard:
     resources:
         **RESOURCES,
     params:
-        channel=field(study.set_of, "channel"),
+        channels=study.word_channels,
         samples=study.shard,
         cost=study.counting_cost,
         python=engine.python,

@@ -64,7 +64,7 @@ rule figures:
         texts=[f"{paths.TABLES}/{name}" for name in ("methods.md", "methods.tex", "all.tex")],
         page=captioned([paths.PAGE], "page"),
         summary=paths.SUMMARY,
-        provenance="reports/provenance.json",
+        provenance=paths.PAGE_RECORD,
     log:
         "logs/figures.log",
     benchmark:

@@ -1,6 +1,5 @@
 """`evoweight fit` as a scikit-learn estimator, in one process."""
 
-from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -15,9 +14,11 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from evoweight.data.layout import Layout
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.kinds import MEDIA, ImageSettings, medium_of, reader_of
-from evoweight.encoders.auto_channels import DEEP_WORDS, image_channels, reading_for
+from evoweight.descriptors.descriptor import Described, Shared
+from evoweight.encoders.auto_channels import DEEP_WORDS, VOCABULARY_ROWS, image_channels, reading_for
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
+from evoweight.encoders.sampling import sample_described
 from evoweight.encoders.whole import Whole
 from evoweight.estimators import checked_groups
 from evoweight.evaluation.results import BEST
@@ -83,9 +84,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         if self.deep and kind != "images":
             raise InputError(f"deep=True needs images, but these samples are {kind}")
         channels = self._channels(kind, samples, threads) if kind in MEDIA else {}
-        learned = {
-            name: (channel, _vocabulary(channel, samples, threads)) for name, channel in channels.items()
-        }
+        learned = _with_vocabularies(channels, samples, threads)
         features = features_of(samples, learned, threads) or {ROWS: _rows(kind, samples)}
         method, _ = auto_methods(kind, list(features), Sizes(), PooledSvm())[BEST]
         training = Training(features, y, groups, threads=threads)
@@ -136,9 +135,26 @@ def _kind_of(samples: Any) -> str:
     return "table" if np.ndim(first) == 1 else "images"
 
 
-def _vocabulary(channel: Channel, samples: Iterable[Any], threads: int) -> Any:
-    described = thread_map(channel.sampler.extract, samples, threads)
-    return channel.encoder.learn(described, threads) if channel.encoder.layout else None
+def _with_vocabularies(
+    channels: dict[str, Channel], samples: list[Any], threads: int
+) -> dict[str, tuple[Channel, Any]]:
+    words = {name: (own.sampler, own.encoder.draw) for name, own in channels.items() if own.encoder.layout}
+
+    def draws_of(row: int) -> dict[str, Described]:
+        shared = Shared()
+        return {
+            n: sample_described(shared.described(d, samples[row]), most) for n, (d, most) in words.items()
+        }
+
+    rows = np.random.default_rng(0).permutation(len(samples))[:VOCABULARY_ROWS] if words else ()
+    drawn = list(thread_map(draws_of, rows, threads))
+    return {
+        name: (
+            own,
+            own.encoder.learn((draws.pop(name) for draws in drawn), threads) if name in words else None,
+        )
+        for name, own in channels.items()
+    }
 
 
 def _rows(kind: str, matrix: Any) -> Features:

@@ -2,15 +2,12 @@
 
 import argparse
 import os
-import subprocess
 import sys
 import time
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
-
-import yaml
 
 from evoweight.support.errors import BAD_INPUT_STATUS, DataWarning, InputError, stop_if_any
 
@@ -65,6 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     study.add_argument("--cores", metavar="N", type=_count, help="default: all")
     study.add_argument("--seeds", metavar="N", type=_count, help="searches a fold (default: fit 1, run 5)")
     study.add_argument("--controls", action="store_true", help="add random-search and fixed-recipe")
+    study.add_argument("--verbose", action="store_true", help="show Snakemake's own output, and no bar")
     about_study: dict[str, Any] = {
         "parents": [study],
         "description": f"Write DIR/{_CONFIG_NAME} and run the workflow there. Keys set earlier are kept.",
@@ -119,6 +117,8 @@ def _assignment(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals:
         raise argparse.ArgumentTypeError(f"expected KEY=VALUE, not '{text}'")
+    import yaml
+
     try:
         return key, value if key.startswith(_TEXT_KEYS) else yaml.safe_load(value)
     except yaml.YAMLError:
@@ -147,13 +147,7 @@ def _fit(arguments: argparse.Namespace) -> int:
         own = [("channels", list(dict.fromkeys(channels))), *_study_keys(arguments)]
         return config_for(arguments.data, before, own, ["auto"])
 
-    started, status = time.time(), _workflow(arguments, changed)
-    # Further arguments may have asked for a dry run or an earlier target, which leave older scores in place.
-    if not status:
-        from evoweight.workflow.closing import closing_lines
-
-        print(closing_lines(arguments.out, since=started if arguments.snakemake else 0), end="")
-    return status
+    return _workflow(arguments, changed)
 
 
 def _run(arguments: argparse.Namespace) -> int:
@@ -176,8 +170,12 @@ def _run(arguments: argparse.Namespace) -> int:
 
 def _workflow(arguments: argparse.Namespace, changed: Callable[[dict[str, Any]], dict[str, Any]]) -> int:
     """`changed` gives the config, from the one that is there already."""
+    import yaml
+
     from evoweight.support.storage import write_text
     from evoweight.support.threads import usable_threads
+    from evoweight.workflow import quiet
+    from evoweight.workflow.closing import closing_lines
     from evoweight.workflow.run_config import read_config
 
     out = arguments.out.resolve()
@@ -190,13 +188,15 @@ def _workflow(arguments: argparse.Namespace, changed: Callable[[dict[str, Any]],
             write_text(path, yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
     except OSError as error:
         raise InputError(f"--out {arguments.out}: cannot be written ({error.strerror})") from None
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(_ROOT / "Snakefile")]
-    command += ["--configfile", str(path), "--directory", str(out)]
+    command = ["--snakefile", str(_ROOT / "Snakefile"), "--configfile", str(path), "--directory", str(out)]
     # A profile's cores are those of the cluster, and not of this machine.
     if arguments.cores or not any(word.startswith("--profile") for word in arguments.snakemake):
         command += ["--cores", str(arguments.cores or usable_threads(-1))]
-    status = subprocess.run([*command, *arguments.snakemake], check=False).returncode
-    return status if status in (0, BAD_INPUT_STATUS) else 1
+    started, status = time.time(), quiet.run([*command, *arguments.snakemake], arguments.verbose)
+    # Further arguments may have asked for a dry run or an earlier target, which leave older scores in place.
+    if not status:
+        print(closing_lines(arguments.out, since=started if arguments.snakemake else 0), end="")
+    return status
 
 
 def _check(arguments: argparse.Namespace) -> int:

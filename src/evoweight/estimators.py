@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoweight.data.layout import Layout
-from evoweight.encoders.channel import Channel, sample_list
+from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.members.columns import as_cells
@@ -90,7 +90,8 @@ class BagOfWords(TransformerMixin, BaseEstimator):
     def transform(self, X: Iterable[Any]) -> Counts:
         """Return the counts, with one row for each sample."""
         check_is_fitted(self)
-        return self._channel.encode(sample_list(X), [self.vocabulary_], usable_threads(self.n_jobs))[0]
+        words = {"words": (self._channel, self.vocabulary_)}
+        return features_of(sample_list(X), words, usable_threads(self.n_jobs))["words"].values
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -6,13 +6,13 @@ import numpy as np
 from pydantic import PositiveInt
 
 from evoweight.descriptors.descriptor import Described, Effort, Sizes
-from evoweight.descriptors.pixels import PixelDescriptor, with_bands
-from evoweight.descriptors.turning import orders_of, turn_alike
+from evoweight.descriptors.pixels import with_bands
+from evoweight.descriptors.turning import Turnable, orders_of
 
 _CELLS = 3
 
 
-class Colour(PixelDescriptor):
+class Colour(Turnable):
     sees_colour, effort = True, Effort(0.15, kept_mb=2.4e-4)
     sentence = "the mean and spread of {bands} band(s) in 3 x 3 cells of {sizes} pixels (step {step})"
     encoding = {"encoder": "fisher", "words": 64, "grids": (1,), "components": 32, "position": "xy"}
@@ -27,18 +27,18 @@ class Colour(PixelDescriptor):
     def patch_side(self, height: int) -> int:
         return _CELLS * max(self.sizes)
 
-    def describe(self, pixels: np.ndarray) -> Described:
+    def describe_upright(self, pixels: np.ndarray) -> Described:
         from evoweight.descriptors.patch_kernels import running_totals
 
         totals = running_totals(np.require(with_bands(pixels, self.bands), np.float32, ["C", "W"]))
         by_size = (self._of(totals, size) for size in self.sizes)
-        vectors, positions = map(np.vstack, zip(*by_size, strict=True))
-        if not self.upright:
-            # Brighter towards one side of one corner.
-            y, x, value = np.indices((_CELLS, _CELLS, 2 * self.bands)).reshape(3, -1)
-            pattern = (2 * (x - 1) + (y - 1)) * (value < self.bands)
-            turn_alike(vectors, orders_of(_CELLS, 2 * self.bands, directions=False), pattern)
-        return Described(vectors, positions)
+        return Described(*map(np.vstack, zip(*by_size, strict=True)))
+
+    def turning(self) -> tuple[np.ndarray, np.ndarray]:
+        """The pattern is brighter towards one side of one corner."""
+        y, x, value = np.indices((_CELLS, _CELLS, 2 * self.bands)).reshape(3, -1)
+        pattern = (2 * (x - 1) + (y - 1)) * (value < self.bands)
+        return orders_of(_CELLS, 2 * self.bands, directions=False), pattern
 
     def _of(self, totals: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
         """From the running totals of the values and of their squares. The grid is centred on the image."""

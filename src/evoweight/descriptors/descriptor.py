@@ -1,7 +1,7 @@
 """What every descriptor is: a sample in, and local vectors with positions, or one vector, out."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Annotated, Any, ClassVar, NamedTuple
@@ -24,6 +24,18 @@ class Described(NamedTuple):
     """(descriptors, 2): x and y, each as a fraction of the sample's extent. In a sequence, x is time."""
     whole: np.ndarray | None = None
     """One vector for the whole sample or, for a series, its (steps, channels)."""
+
+
+class Shared(dict[Hashable, Any]):
+    """What the descriptors of one sample have made of it so far. None of them may change it."""
+
+    def once(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        if key not in self:
+            self[key] = make()
+        return self[key]
+
+    def described(self, descriptor: "Descriptor", sample: Any) -> Described:
+        return self.once(descriptor, lambda: descriptor.extract(sample, self))
 
 
 class Effort(NamedTuple):
@@ -67,7 +79,7 @@ class Descriptor(Kind):
     def describe(self, decoded: Any) -> Described:
         raise NotImplementedError
 
-    def extract(self, sample: Any) -> Described:
+    def extract(self, sample: Any, shared: Shared | None = None) -> Described:
         """From a file or an array."""
         return self.describe(self.decode(sample))
 

@@ -21,11 +21,10 @@ class Histogram(PixelHistogram):
     def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
         """Three bands are binned together, and any other number each by itself. The bins sum to 1."""
         levels = _LEVELS_OF_A_COLOUR if self.bands == 3 else _LEVELS_OF_A_BAND
-        bins = np.minimum(with_bands(pixels, self.bands)[inside] * levels, levels - 1).astype(np.intp)
+        bins = np.minimum(with_bands(pixels, self.bands) * levels, levels - 1).astype(np.int16)
+        planes = [bins[..., band][inside] for band in range(self.bands)]
         if self.bands == 3:
-            counts = np.bincount(bins @ levels ** np.arange(2, -1, -1), minlength=levels**3)
+            counts = np.bincount((planes[0] * levels + planes[1]) * levels + planes[2], minlength=levels**3)
         else:
-            counts = np.bincount(
-                (bins + levels * np.arange(self.bands)).ravel(), minlength=levels * self.bands
-            )
+            counts = np.concatenate([np.bincount(plane, minlength=levels) for plane in planes])
         return Described(whole=counts / max(1, counts.sum()))

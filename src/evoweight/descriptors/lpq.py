@@ -4,8 +4,6 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
-import scipy
-from numpy.lib.stride_tricks import sliding_window_view
 
 from evoweight.descriptors.descriptor import Described, Effort
 from evoweight.descriptors.pixels import PixelHistogram, grey_levels
@@ -15,7 +13,6 @@ WINDOWS = (3, 5)
 _CORRELATION = 0.9
 # On a flat patch every response is zero, and rounding would set the bits.
 _ZERO = 1e-9
-_PIXELS_AT_A_TIME = 1 << 14
 
 
 class Lpq(PixelHistogram):
@@ -35,15 +32,11 @@ class Lpq(PixelHistogram):
 
 
 def codes(levels: np.ndarray, window: int) -> np.ndarray:
+    from evoweight.descriptors.patch_kernels import signs_of_responses
+
     if min(levels.shape) < window:
         return np.empty((0, 0), np.uint8)
-    patches = sliding_window_view(levels.astype(np.float64), (window, window))
-    found, step = np.empty(patches.shape[:2], np.uint8), max(1, _PIXELS_AT_A_TIME // patches.shape[1])
-    for top in range(0, len(found), step):
-        responses = patches[top : top + step].reshape(-1, window * window) @ _filters(window)
-        packed = np.packbits(responses > _ZERO, bitorder="little")
-        found[top : top + step] = packed.reshape(-1, patches.shape[1])
-    return found
+    return signs_of_responses(np.array(levels, np.float64, order="C"), _filters(window), window, _ZERO)
 
 
 @cache
@@ -62,7 +55,7 @@ def _filters(window: int) -> np.ndarray:
     places = np.argwhere(np.ones((window, window)))
     # The uneven scales split repeated eigenvalues.
     scaled = kernels * (1 + 1e-6 * np.arange(7, -1, -1))[:, None]
-    correlations = _CORRELATION ** scipy.spatial.distance.cdist(places, places)
+    correlations = _CORRELATION ** np.linalg.norm(places[:, None] - places, axis=2)
     rotation = np.linalg.svd(scaled @ correlations @ scaled.T)[2]
     # Signs depend on the LAPACK, and would permute the bins of a saved model.
     rotation *= np.sign(rotation[np.arange(8), (np.abs(rotation) > 0.5).argmax(axis=1)])[:, None]

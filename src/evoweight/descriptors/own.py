@@ -17,7 +17,7 @@ from evoweight.data.layout import Grids
 from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.kinds import MEDIA
 from evoweight.data.media.masks import mask_for
-from evoweight.descriptors.descriptor import Described, Effort
+from evoweight.descriptors.descriptor import Described, Effort, Shared
 from evoweight.descriptors.pixels import PixelDescriptor, only_inside
 from evoweight.support.code_digest import code_digest
 from evoweight.support.errors import DataWarning, InputError
@@ -66,7 +66,7 @@ class Own(PixelDescriptor):
     def encoding(self) -> Mapping[str, Any]:  # type: ignore[override]
         return {"words": 200, "grids": (1, 2)} if self.local else {"encoder": "whole"}
 
-    def extract(self, sample: Any) -> Described:
+    def extract(self, sample: Any, shared: Shared | None = None) -> Described:
         found = self._result(sample)
         local, width = _form(found)
         if local != self.local:

@@ -1,4 +1,4 @@
-"""The loops of colour words, and of turning descriptors."""
+"""The loops of colour words, RootSIFT and LPQ, and of turning descriptors."""
 
 import numpy as np
 
@@ -37,13 +37,42 @@ def means_and_spreads(totals: np.ndarray, ys: np.ndarray, xs: np.ndarray, size: 
     return out
 
 
-@kernel("void(f4[:, ::1], u8[:, ::1], f4[:, ::1])")
-def reorder(vectors: np.ndarray, orders: np.ndarray, fits: np.ndarray) -> None:
-    """Put each vector in the order that fits it best."""
-    before = np.empty(vectors.shape[1], np.float32)
+@kernel("f4[:, ::1](f4[:, ::1], u4[:, ::1], f4[:, ::1])")
+def reordered(vectors: np.ndarray, orders: np.ndarray, fits: np.ndarray) -> np.ndarray:
+    """Each vector in the order that fits it best."""
+    out = np.empty_like(vectors)
     for row in range(len(vectors)):
-        vector, order = vectors[row], orders[fits[row].argmax()]
-        for at in range(len(before)):
-            before[at] = vector[at]
-        for at in range(len(before)):
-            vector[at] = before[order[at]]
+        best = 0
+        for way in range(1, len(orders)):
+            best = way if fits[row, way] > fits[row, best] else best
+        for at in range(vectors.shape[1]):
+            out[row, at] = vectors[row, orders[best, at]]
+    return out
+
+
+@kernel("void(u1[:, ::1], f4[:, ::1])")
+def fill_roots_of_shares(levels: np.ndarray, out: np.ndarray) -> None:
+    for row in range(len(levels)):
+        total = np.float32(0)
+        for at in range(levels.shape[1]):
+            total += np.float32(levels[row, at])
+        scale = np.float32(1) / max(total, np.float32(1))
+        for at in range(levels.shape[1]):
+            out[row, at] = np.sqrt(np.float32(levels[row, at]) * scale)
+
+
+@kernel("u1[:, ::1](f8[:, ::1], f8[:, ::1], i8, f8)")
+def signs_of_responses(levels: np.ndarray, filters: np.ndarray, window: int, zero: float) -> np.ndarray:
+    """A bit for each of 8 filters, which is set where its response to the window is above `zero`."""
+    height, width = len(levels) - window + 1, levels.shape[1] - window + 1
+    codes, responses = np.zeros((height, width), np.uint8), np.empty(width)
+    for y in range(height):
+        for bit in range(8):
+            responses[:] = 0
+            for tap in range(window * window):
+                weight, line, left = filters[tap, bit], y + tap // window, np.uint64(tap % window)
+                for x in range(np.uint64(width)):
+                    responses[x] += weight * levels[line, left + x]
+            for x in range(width):
+                codes[y, x] |= np.uint8(1 << bit) if responses[x] > zero else np.uint8(0)
+    return codes

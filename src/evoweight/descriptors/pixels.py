@@ -1,14 +1,19 @@
 """What the descriptors of images share."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import PositiveInt
 
+from evoweight.data.media.decoding import planes_of
 from evoweight.data.media.excerpt import name_of
+from evoweight.data.media.images import load_image
 from evoweight.data.media.kinds import ImageSettings
 from evoweight.data.media.masks import mask_for
-from evoweight.descriptors.descriptor import Described, Descriptor
+from evoweight.descriptors.descriptor import Described, Descriptor, Shared
+from evoweight.support.cost import Cost
 from evoweight.support.errors import InputError
 
 _GREY = np.array([0.2989, 0.5870, 0.1140], dtype=np.float32)
@@ -22,8 +27,12 @@ class PixelDescriptor(Descriptor):
     max_height: PositiveInt | None = None
     images: ImageSettings = ImageSettings()
 
-    def extract(self, sample: Any) -> Described:
-        pixels = self.decode(sample)
+    def extract(self, sample: Any, shared: Shared | None = None) -> Described:
+        once, options = (Shared() if shared is None else shared).once, tuple(self.reading().values())
+        pixels = once(
+            options,
+            lambda: load_image(sample, *options, lambda image: once("file", lambda: planes_of(image))),
+        )
         inside = mask_for(sample, pixels.shape)
         try:
             return self.describe(pixels) if inside is None else self.describe_inside(pixels, inside)
@@ -32,6 +41,13 @@ class PixelDescriptor(Descriptor):
 
     def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
         return only_inside(self.describe(pixels), inside)
+
+    def cost(self, sizes: Sequence[int], kept: int) -> Cost:
+        """The time is that of the size which images are brought to, and of decoding them."""
+        stored, common = super().cost(sizes, kept), (self.images.size or 0) ** 2
+        if not common:
+            return stored
+        return replace(stored, seconds=super().cost([common] * len(sizes), kept).seconds + sum(sizes) * 5e-9)
 
     def as_seen(self, image: Any) -> np.ndarray:
         """For figures."""

@@ -6,15 +6,14 @@ import numpy as np
 
 from evoweight.descriptors.descriptor import Described, Effort
 from evoweight.descriptors.phow import Phow
-from evoweight.descriptors.turning import orders_of, turn_alike
+from evoweight.descriptors.turning import Turnable, orders_of
 
-_ORDERS = orders_of(4, 8, directions=True)
 _ANGLES = np.arange(8) * np.pi / 4 - np.pi / 8
 # Edges of one slant, and less so gradients of one direction.
 _PATTERN = np.tile(np.cos(2 * _ANGLES) + np.cos(_ANGLES), 16)
 
 
-class Sift(Phow):
+class Sift(Turnable, Phow):
     effort = Effort(0.3, kept_mb=5.3e-4)
     sentence = "dense RootSIFT (bin sizes {sizes}, step {step})"
     encoding = {"encoder": "fisher", "words": 128, "grids": (1,), "position": "xy"}
@@ -22,11 +21,12 @@ class Sift(Phow):
     kind: Literal["sift"] = "sift"  # type: ignore[assignment]
     upright: bool = True
 
-    def describe(self, pixels: np.ndarray) -> Described:
-        levels, positions, _ = super().describe(pixels)
-        vectors = levels.astype(np.float32)
-        vectors /= np.maximum(vectors @ np.ones((128, 1), np.float32), 1)
-        np.sqrt(vectors, out=vectors)
-        if not self.upright:
-            turn_alike(vectors, _ORDERS, _PATTERN)
+    def describe_upright(self, pixels: np.ndarray) -> Described:
+        from evoweight.descriptors.patch_kernels import fill_roots_of_shares
+
+        levels, positions, _ = Phow.describe(self, pixels)
+        fill_roots_of_shares(levels, vectors := np.empty(levels.shape, np.float32))
         return Described(vectors, positions)
+
+    def turning(self) -> tuple[np.ndarray, np.ndarray]:
+        return orders_of(4, 8, directions=True), _PATTERN

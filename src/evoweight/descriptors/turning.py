@@ -4,9 +4,16 @@ Each of those eight ways only reorders a descriptor's values. Every descriptor i
 fixed pattern best, so all eight count for the same word. That pools over them at the cost of one.
 """
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 
+from evoweight.descriptors.descriptor import Described, Shared
+from evoweight.descriptors.pixels import PixelDescriptor
 
+
+@cache
 def orders_of(side: int, depth: int, directions: bool) -> np.ndarray:
     """(8, values), for `side` x `side` cells, row by row, of `depth` values.
 
@@ -21,8 +28,28 @@ def orders_of(side: int, depth: int, directions: bool) -> np.ndarray:
     return np.reshape(orders, (8, -1))
 
 
-def turn_alike(vectors: np.ndarray, orders: np.ndarray, pattern: np.ndarray) -> None:
-    from evoweight.descriptors.patch_kernels import reorder
+class Turnable(PixelDescriptor):
+    """A subclass has the key `upright`, and gives `describe_upright` and `turning`."""
 
-    fits = vectors @ pattern.astype(np.float32)[np.argsort(orders, axis=1)].T
-    reorder(vectors, orders.astype(np.uint64, order="C"), fits)
+    def describe_upright(self, pixels: np.ndarray) -> Described:
+        raise NotImplementedError
+
+    def turning(self) -> tuple[np.ndarray, np.ndarray]:
+        """The eight orders, and the pattern."""
+        raise NotImplementedError
+
+    def describe(self, pixels: np.ndarray) -> Described:
+        found = self.describe_upright(pixels)
+        return found if dict(self)["upright"] else self._turned(found)
+
+    def extract(self, sample: Any, shared: Shared | None = None) -> Described:
+        if shared is None or dict(self)["upright"]:
+            return super().extract(sample, shared)
+        return self._turned(shared.described(self.model_copy(update={"upright": True}), sample))
+
+    def _turned(self, found: Described) -> Described:
+        from evoweight.descriptors.patch_kernels import reordered
+
+        orders, pattern = self.turning()
+        fits = found.vectors @ pattern.astype(np.float32)[np.argsort(orders, axis=1)].T
+        return found._replace(vectors=reordered(found.vectors, orders.astype(np.uint32, order="C"), fits))

@@ -40,7 +40,7 @@ def image_channels(seen: Mapping[str, Seen], images: ImageSettings) -> dict[str,
     room = round(size * np.median([found.shorter_side / found.size**0.5 for found in seen.values()]))
     # Small images fill few words, and many rows must fit on a disk.
     words = 32 if size <= 32 or len(seen) > 16_000 else 64 if size <= 64 or len(seen) > 8000 else 128
-    draw = 2 ** int(min(np.log2(4e5 / min(len(seen), VOCABULARY_ROWS)), 9))
+    draw = 2 ** int(min(np.log2(2e5 / min(len(seen), VOCABULARY_ROWS)), 9))
     shared = {
         "words": words,
         "step": min(max(1, round(size / 64)), 4),

@@ -5,7 +5,7 @@ from typing import Any
 
 from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.kinds import MEDIA
-from evoweight.descriptors.descriptor import Described, Descriptor
+from evoweight.descriptors.descriptor import Described, Descriptor, Shared
 from evoweight.encoders.encoder import Encoder
 from evoweight.encoders.features import Features
 from evoweight.support.errors import InputError, listed, suggest
@@ -58,19 +58,26 @@ class Channel(Settings):
         turned = "" if keys.get("upright", True) else ", whichever way it is flipped or turned by quarters"
         return self.descriptor.sentence.format_map(keys) + turned + self.encoder.sentence
 
-    def encode(self, samples: Iterable[Any], vocabularies: Sequence[Any], threads: int) -> list[Any]:
-        """The rows under each vocabulary, in one pass that holds few samples' descriptors at a time."""
-        coders = [self.encoder.coder(vocabulary) for vocabulary in vocabularies]
 
-        def rows_of(sample: Any) -> list[Any]:
-            found = sample if isinstance(sample, Described) else self.descriptor.extract(sample)
+class Coder:
+    """Gives a sample's rows in some channels, each under some vocabularies. What they share is done once."""
+
+    def __init__(self, channels: Mapping[str, tuple[Channel, Sequence[Any]]]) -> None:
+        self._coders = {
+            name: (channel.descriptor, list(map(channel.encoder.coder, vocabularies)))
+            for name, (channel, vocabularies) in channels.items()
+        }
+
+    def __call__(self, sample: Any) -> dict[str, list[Any]]:
+        """The sample may be described already."""
+        shared, rows = Shared(), {}
+        for name, (descriptor, coders) in self._coders.items():
+            found = sample if isinstance(sample, Described) else shared.described(descriptor, sample)
             try:
-                return [code(found) for code in coders]
+                rows[name] = [code(found) for code in coders]
             except InputError as error:
                 raise InputError(f"{name_of(sample)}: {error}") from None
-
-        rows = list(thread_map(rows_of, samples, threads))
-        return [self.encoder.stacked([row[at] for row in rows]) for at in range(len(coders))]
+        return rows
 
 
 def sample_list(given: Iterable[Any]) -> Iterable[Any]:
@@ -80,14 +87,12 @@ def sample_list(given: Iterable[Any]) -> Iterable[Any]:
 
 
 def features_of(
-    samples: Sequence[Any], channels: Mapping[str, tuple[Channel, Any]], threads: int
+    samples: Iterable[Any], channels: Mapping[str, tuple[Channel, Any]], threads: int
 ) -> dict[str, Features]:
-    """Of channels with their vocabularies. A costly descriptor runs once, however many channels have it."""
-    described, features = dict[str, list[Described]](), {}
-    for name, (channel, vocabulary) in channels.items():
-        key = repr(channel.descriptor)
-        if channel.descriptor.costly and key not in described:
-            described[key] = list(thread_map(channel.descriptor.extract, samples, threads))
-        (values,) = channel.encode(described.get(key, samples), [vocabulary], threads)
-        features[name] = Features(values, channel.encoder.layout)
-    return features
+    """Of channels with their vocabularies, in one pass that holds few samples' descriptors at a time."""
+    coder = Coder({name: (channel, [vocabulary]) for name, (channel, vocabulary) in channels.items()})
+    rows = list(thread_map(coder, samples, threads))
+    return {
+        name: Features(channel.encoder.stacked([own.pop(name)[0] for own in rows]), channel.encoder.layout)
+        for name, (channel, _) in channels.items()
+    }

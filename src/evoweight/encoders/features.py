@@ -1,7 +1,7 @@
 """Rows of features, and the files that hold them. See docs/outputs.md."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,8 @@ import numpy as np
 from evoweight.data.layout import Layout
 from evoweight.data.splits import Splits
 from evoweight.encoders.stored_rows import StoredRows
-from evoweight.support.formats import COLUMNS, COUNTS, DESCRIPTORS, SHARD
-from evoweight.support.storage import Provenance, get_csr, get_texts, put_csr, put_texts
+from evoweight.support.formats import COLUMNS, COUNTS, DESCRIPTORS, SHARD, VOCABULARY
+from evoweight.support.storage import Provenance, get_csr, get_state, get_texts, put_csr, put_texts
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,22 @@ class Features:
     """The names of imported counts."""
 
 
-def read_features(paths: Iterable[Path], samples: np.ndarray, fold: str) -> Features:
+def channel_in(file: h5py.File, name: str) -> h5py.Group:
+    """A file with one channel holds it at its top, whatever it is called."""
+    return file[f"channels/{name}"] if "channels" in file else file
+
+
+def write_vocabularies(path: Path, provenance: Provenance, vocabularies: Mapping[str, Any]) -> None:
+    states = {f"channels/{name}/centres" if name else "centres": own for name, own in vocabularies.items()}
+    VOCABULARY.write_states(path, provenance, **states)
+
+
+def read_vocabulary(path: Path, channel: str = "") -> Any:
+    with VOCABULARY.open_hdf5(path) as file:
+        return get_state(channel_in(file, channel)["centres"])
+
+
+def read_features(paths: Iterable[Path], samples: np.ndarray, fold: str, channel: str = "") -> Features:
     """Only the rows of these samples, so that a stage that learns never holds a test row."""
     rows: dict[str, np.ndarray] = {}
     wanted, places = set(samples), dict[str, tuple[Path, int]]()
@@ -36,13 +51,13 @@ def read_features(paths: Iterable[Path], samples: np.ndarray, fold: str) -> Feat
         with COUNTS.open_hdf5(path, COLUMNS, DESCRIPTORS, SHARD) as file:
             if "counts" in file:
                 return _get_counts(file, samples)
-            if "folds" not in file:
-                rows.update((name, row.copy()) for name, row in _get_columns(file) if name in wanted)
+            if "folds" not in (group := channel_in(file, channel)):
+                rows.update((name, row.copy()) for name, row in get_columns(group) if name in wanted)
                 continue
-            stored, layout = file[f"folds/{fold}"], Layout.of(json.loads(file.attrs["layout"]))
-            dtype, start = stored.dtype, stored.id.get_offset()
-            for row, name in enumerate(get_texts(file, "samples")):
-                places[name] = path, start + row * layout.width * dtype.itemsize
+            stored, layout = group[f"folds/{fold}"], Layout.of(json.loads(group.attrs["layout"]))
+            dtype, start, width = stored.dtype, stored.id.get_offset(), layout.width
+            for row, name in enumerate(get_texts(group, "samples")):
+                places[name] = path, start + row * width * dtype.itemsize
     if places:
         return Features(StoredRows([places[name] for name in samples], layout.width, dtype), layout)
     found = [rows[name] for name in samples]
@@ -76,7 +91,7 @@ def _get_counts(file: h5py.File, samples: np.ndarray) -> Features:
     return Features(get_csr(file["counts"], wanted), layout, get_texts(file, "terms/name").tolist())
 
 
-def put_columns(file: h5py.File, samples: Iterable[str], rows: Any) -> None:
+def put_columns(file: h5py.Group, samples: Iterable[str], rows: Any) -> None:
     """`rows` may hold text, or be series of unequal lengths."""
     put_texts(file, "samples", samples)
     if rows[0].ndim > 1:
@@ -87,7 +102,7 @@ def put_columns(file: h5py.File, samples: Iterable[str], rows: Any) -> None:
     put_texts(file, "texts", cells[:, is_text].ravel())
 
 
-def _get_columns(file: h5py.File) -> Iterable[tuple[str, np.ndarray]]:
+def get_columns(file: h5py.Group) -> Iterable[tuple[str, np.ndarray]]:
     cells = file["numbers"][:]
     if "steps" in file:
         cells = np.split(cells, np.cumsum(file["steps"][:-1]))

@@ -29,11 +29,12 @@ def centres_of(
 def kmeans(vectors: np.ndarray, words: int, seed: int, threads: int = 1) -> np.ndarray:
     """Float32 centres. Words beyond the number of distinct vectors repeat others and are never assigned."""
     rng = np.random.default_rng(seed)
-    points = np.asarray(vectors[rng.permutation(len(vectors))], np.float32)
+    shuffled = vectors[rng.permutation(len(vectors))]
     with one_blas_thread():
-        centres = _spread_out(points[: _SEEDING_POINTS_PER_WORD * words], words, rng)
+        first = np.asarray(shuffled[: _SEEDING_POINTS_PER_WORD * words], np.float32)
+        centres = _spread_out(first, words, rng)
         for points_per_word, iterations in _SCHEDULE:
-            subset = points if points_per_word is None else points[: points_per_word * words]
+            subset = shuffled if points_per_word is None else shuffled[: points_per_word * words]
             centres = _lloyd(subset, centres, iterations, threads)
     return centres
 
@@ -51,10 +52,11 @@ def _spread_out(points: np.ndarray, words: int, rng: np.random.Generator) -> np.
     return points[chosen]
 
 
-def _lloyd(points: np.ndarray, centres: np.ndarray, iterations: int, threads: int) -> np.ndarray:
+def _lloyd(vectors: np.ndarray, centres: np.ndarray, iterations: int, threads: int) -> np.ndarray:
+    points = np.asarray(vectors, np.float32)
     ones, starts = np.ones(len(points), np.float32), np.arange(len(points) + 1)
     for _ in range(iterations):
-        words = Assigner(centres)(points, threads)
+        words = Assigner(centres)(vectors if vectors.dtype == np.uint8 else points, threads)
         sizes = np.bincount(words, minlength=len(centres))
         membership = sparse.csc_array((ones, words, starts), shape=(len(centres), len(points)))
         moved = (membership @ points / np.maximum(sizes, 1)[:, None]).astype(np.float32)

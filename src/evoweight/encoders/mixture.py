@@ -30,5 +30,7 @@ def fit_mixture(points: np.ndarray, words: int, soft: bool, seed: int, threads: 
 
 def _summed(moments: Moments, points: np.ndarray, threads: int) -> list[np.ndarray]:
     tasks = (points[start : start + _POINTS_A_TASK] for start in range(0, len(points), _POINTS_A_TASK))
-    parts = thread_map(lambda some: moments(some, np.zeros((1, len(some))), 1)[1:], tasks, threads)
+    parts = thread_map(
+        lambda some: moments(some, some[:, :0], np.zeros((1, len(some))), 1)[1:], tasks, threads
+    )
     return [np.sum(same, axis=0)[0] for same in zip(*parts, strict=True)]

@@ -2,10 +2,23 @@
 
 import numpy as np
 
-from evoweight.support.compiled import kernel
-from evoweight.support.lanes import LANES, load, spread, store, where_greater
+from evoweight.support.compiled import inlined, kernel
+from evoweight.support.lanes import (
+    LANES,
+    WIDE,
+    bits_at_least,
+    largest,
+    load,
+    lowest_bit,
+    spread,
+    store,
+    where_greater,
+)
+from evoweight.support.products import ROWS_A_STEP, aligned_zeros, as_panels, multiply
 
-_CHUNK = 256
+_CHUNK = 8 * ROWS_A_STEP
+_BITS = 64
+_f32 = np.float32
 LEAST_ODDS = 1e-4
 """A word that is this much less likely than the best gets no share of a descriptor."""
 
@@ -13,81 +26,138 @@ LEAST_ODDS = 1e-4
 class Moments:
     """Under diagonal Gaussians. With `hard`, each descriptor belongs to its likeliest word alone.
 
-    Log-likelihoods are divided by `softness`.
+    Log-likelihoods are divided by `softness`. Given a centre and a projection, `reduction` is applied first.
     """
 
     def __init__(
-        self, priors: np.ndarray, means: np.ndarray, variances: np.ndarray, hard: bool, softness: float = 1
+        self,
+        priors: np.ndarray,
+        means: np.ndarray,
+        variances: np.ndarray,
+        hard: bool,
+        softness: float = 1,
+        reduction: tuple[np.ndarray, np.ndarray] = (np.empty(0, _f32), np.empty((0, 0), _f32)),
     ) -> None:
         self._words, self._dimensions = means.shape
         self._reach = 0 if hard else -np.log(LEAST_ODDS)
         constant = np.log(priors) - 0.5 * (np.log(variances) + np.square(means) / variances).sum(axis=1)
-        terms = np.vstack([constant, (means / variances).T, -0.5 / variances.T])
-        # Padded, so that a log-likelihood is the product of (1, x, x squared) with a column.
-        self._terms = np.zeros([size + -size % LANES for size in terms.shape], np.float32)
-        self._terms[0] = -1e30
-        self._terms[: len(terms), : self._words] = terms / softness
+        # A log-likelihood is the product of (1, x, x squared) with a column.
+        terms = np.vstack([constant, (means / variances).T, -0.5 / variances.T]) / softness
+        self._terms = as_panels(terms.astype(_f32), filler=-1e30)
+        self._centre, self._projection = reduction[0].astype(_f32), as_panels(reduction[1].astype(_f32))
 
-    def __call__(self, points: np.ndarray, cells: np.ndarray, count: int) -> list[np.ndarray]:
+    def __call__(
+        self, vectors: np.ndarray, places: np.ndarray, cells: np.ndarray, count: int
+    ) -> list[np.ndarray]:
         """By cell and word: the hard count, the soft count, and the weighted sums of x and of its square.
 
-        `cells` has a row for each level of the pyramid, and there are `count` cells in all.
+        x is a reduced vector followed by its row of `places`. `cells` has a row for each level of the
+        pyramid, and there are `count` cells in all.
         """
-        size, (width, padded) = self._dimensions, self._terms.shape
-        counts, sums = np.zeros((count, self._words)), np.zeros((count, self._words, width), np.float32)
-        powers, likelihoods = np.zeros((_CHUNK, width), np.float32), np.empty((_CHUNK, padded), np.float32)
-        points, cells = np.require(points, np.float32, ["C", "W"]), np.ascontiguousarray(cells.T, np.int64)
-        for start in range(0, len(points), _CHUNK):
-            _fill_powers(points[start : start + _CHUNK], powers)
-            np.matmul(powers, self._terms, out=likelihoods)
-            _add(likelihoods, powers, cells[start : start + _CHUNK], self._reach, counts, sums)
+        size, (panels, depth, _) = self._dimensions, self._terms.shape
+        width = depth + -depth % LANES
+        counts, sums = np.zeros((count, self._words)), aligned_zeros((count, self._words, width))
+        widths = (len(self._centre), WIDE * len(self._projection), width, WIDE * panels)
+        _sum_up(
+            *(np.require(given, _f32, ["C", "W"]) for given in (vectors, places)),
+            np.ascontiguousarray(cells.T, np.int64),
+            (self._centre, self._projection, self._terms, _f32(self._reach)),
+            tuple(aligned_zeros((_CHUNK, own)) for own in widths),
+            counts,
+            sums,
+        )
         soft, first, second, _ = np.split(sums.astype(np.float64), [1, 1 + size, 1 + 2 * size], axis=2)
         return [counts[..., None], soft, first, second]
 
 
-@kernel("void(f4[:, ::1], f4[:, ::1])")
-def _fill_powers(points: np.ndarray, powers: np.ndarray) -> None:
-    size = points.shape[1]
-    for row in range(len(points)):
-        point, first, second = points[row], powers[row, 1:], powers[row, 1 + size :]
-        powers[row, 0] = 1
-        for at in range(size):
-            first[at] = point[at]
-        for at in range(size):
-            second[at] = point[at] * point[at]
+@inlined
+def _exp(x: np.float32) -> np.float32:
+    """To 5 digits from -10 to 0. Unlike the library's, it can be vectorised."""
+    x, y = x * _f32(1 / 32), _f32(1)
+    for order in (6, 5, 4, 3, 2, 1):
+        y = _f32(1) + y * x * (_f32(1) / _f32(order))
+    for _ in range(5):
+        y *= y
+    return y
 
 
-@kernel("void(f4[:, ::1], f4[:, ::1], i8[:, ::1], f4, f8[:, ::1], f4[:, :, ::1])")
-def _add(
+@kernel("void(f4[:, ::1], f4, i8[::1], i8[::1], i8[::1], f4[::1])")
+def _find_near(
     likelihoods: np.ndarray,
-    powers: np.ndarray,
-    cells: np.ndarray,
     reach: float,
+    best: np.ndarray,
+    ends: np.ndarray,
+    near: np.ndarray,
+    odds: np.ndarray,
+) -> None:
+    """Few words lie within `reach` of a row's best. They are listed row by row, with their odds."""
+    padded, found = likelihoods.shape[1], 0
+    for row in range(len(likelihoods)):
+        lanes, start = spread(_f32(-np.inf)), found
+        for at in range(row * padded, (row + 1) * padded, LANES):
+            lanes = where_greater(load(likelihoods, at), lanes, load(likelihoods, at), lanes)
+        peak, winner = largest(lanes), padded
+        for first in range(0, padded, _BITS):
+            bits = 0
+            for word in range(first, min(first + _BITS, padded), LANES):
+                own = bits_at_least(load(likelihoods, row * padded + word), spread(peak - reach))
+                bits |= own << (word - first)
+            while bits:
+                word = first + lowest_bit(bits)
+                near[found], odds[found] = word, likelihoods[row, word] - peak
+                winner = min(winner, word if likelihoods[row, word] == peak else padded)
+                found, bits = found + 1, bits & (bits - 1)
+        found = min(found, start + 1) if reach == 0 else found
+        best[row], ends[row + 1] = winner, found
+    for at in range(found):
+        odds[at] = _exp(odds[at])
+
+
+@kernel(
+    "void(f4[:, ::1], f4[:, ::1], i8[:, ::1], Tuple((f4[::1], f4[:, :, ::1], f4[:, :, ::1], f4)), "
+    "UniTuple(f4[:, ::1], 4), f8[:, ::1], f4[:, :, ::1])"
+)
+def _sum_up(
+    vectors: np.ndarray,
+    places: np.ndarray,
+    cells: np.ndarray,
+    model: tuple,
+    buffers: tuple,
     counts: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Few words lie within `reach` of the best log-likelihood, so only those cost an exponential."""
-    padded, (_, words, width) = likelihoods.shape[1], sums.shape
-    peaks, near, odds = np.empty(LANES, np.float32), np.empty(padded, np.int64), np.empty(padded, np.float32)
-    for row in range(len(cells)):
-        own, lanes = likelihoods[row], spread(np.float32(-np.inf))
-        for word in range(0, padded, LANES):
-            lanes = where_greater(load(own, word), lanes, load(own, word), lanes)
-        store(peaks, 0, lanes)
-        peak, found, best, total = peaks.max(), 0, words, np.float32(0)
-        for lane in range(LANES):
-            for word in range(lane, words if peaks[lane] >= peak - reach else 0, LANES):
-                near[found] = word
-                found += own[word] >= peak - reach
-        for at in range(found):
-            best = min(best, near[at] if own[near[at]] == peak else words)
-            odds[at] = np.exp(own[near[at]] - peak)
-            total += odds[at]
-        if reach == 0:
-            near[0], found, total = best, min(found, 1), np.float32(1)
-        for cell in cells[row, : len(cells[row]) if found else 0]:
-            counts[cell, best] += 1
-            for at in range(found):
-                share, start = spread(odds[at] / total), (cell * words + near[at]) * width
-                for k in range(0, width, LANES):
-                    store(sums, start + k, load(sums, start + k) + share * load(powers, row * width + k))
+    """A chunk of rows goes through every step while it is in cache."""
+    (centre, projection, terms, reach), (centred, reduced, powers, likelihoods) = model, buffers
+    (_, words, width), size = sums.shape, terms.shape[1] // 2
+    kept, best, ends = size - places.shape[1], np.empty(_CHUNK, np.int64), np.zeros(_CHUNK + 1, np.int64)
+    near, odds = np.empty(likelihoods.size, np.int64), np.empty(likelihoods.size, np.float32)
+    for start in range(0, len(vectors), _CHUNK):
+        chunk = vectors[start : start + _CHUNK]
+        for row in range(len(chunk)):
+            for k in range(len(centre)):
+                centred[row, k] = chunk[row, k] - centre[k]
+        multiply(centred, projection, reduced)
+        points, first, second = reduced if len(centre) else chunk, np.uint64(1), np.uint64(1 + size)
+        for row in range(len(chunk)):
+            powers[row, 0] = 1
+            for k in range(np.uint64(kept)):
+                powers[row, first + k] = points[row, k]
+            for k in range(np.uint64(kept)):
+                powers[row, second + k] = points[row, k] * points[row, k]
+            for k in range(places.shape[1]):
+                place = places[start + row, k]
+                powers[row, 1 + kept + k], powers[row, 1 + size + kept + k] = place, place * place
+        multiply(powers, terms, likelihoods)
+        _find_near(likelihoods[: len(chunk)], reach, best, ends, near, odds)
+        for row in range(len(chunk)):
+            total = _f32(0)
+            for at in range(ends[row], ends[row + 1]):
+                total += odds[at]
+            # A descriptor that overflows has no best word.
+            for level in range(cells.shape[1] if best[row] < words else 0):
+                cell = cells[start + row, level]
+                counts[cell, best[row]] += 1
+                for at in range(ends[row], ends[row + 1]):
+                    share, to = spread(odds[at] / total), (cell * words + min(near[at], words - 1)) * width
+                    for k in range(0, width, LANES):
+                        store(sums, to + k, load(sums, to + k) + share * load(powers, row * width + k))

@@ -17,7 +17,6 @@ from evoweight.support.threads import one_blas_thread
 Vocabulary = dict[str, np.ndarray]
 
 _PLACES = {"none": 0, "xy": 2, "radius": 1}
-_LARGEST = float(np.finfo(np.float16).max)
 
 
 class ResidualEncoder(WordEncoder):
@@ -60,30 +59,34 @@ class ResidualEncoder(WordEncoder):
 
     def coder(self, vocabulary: Vocabulary) -> Callable[[Described], np.ndarray]:
         from evoweight.encoders.moments import Moments
+        from evoweight.support.halves import LARGEST, to_halves
 
         is_hard, layout = "SOFT" not in self.terminals, self.layout
+        centre, sizes = vocabulary["centre"], dict(layout.components)
+        priors, means, variances = (vocabulary[name] for name in ("priors", "means", "variances"))
         moments = Moments(
-            vocabulary["priors"], vocabulary["means"], vocabulary["variances"], is_hard, self.softness
+            priors, means, variances, is_hard, self.softness, (centre, vocabulary["projection"])
         )
-        centre, projection, sizes = vocabulary["centre"], vocabulary["projection"], dict(layout.components)
 
         def code(found: Described) -> np.ndarray:
             if not len(found.vectors):
                 return np.zeros(layout.width, np.float16)
             if (size := found.vectors.shape[1]) != len(centre):
                 raise InputError(f"descriptors have {size} dimensions, but words have {len(centre)}")
-            reduced = np.subtract(found.vectors, centre, dtype=np.float32) @ projection
-            points = np.hstack([reduced, self._places(found) * vocabulary["stretch"]], dtype=np.float32)
-            sums = moments(points, layout.cells_of(found.positions), layout.cells)
-            if sums[0].max() > _LARGEST:
-                raise InputError(f"a word has over {_LARGEST:.0f} descriptors in one cell; cut the sample up")
-            planes, start = np.zeros((layout.width // layout.terms, layout.cells, layout.words)), 0
+            places = self._places(found) * vocabulary["stretch"]
+            sums = moments(found.vectors, places, layout.cells_of(found.positions), layout.cells)
+            if sums[0].max() > LARGEST:
+                raise InputError(f"a word has over {LARGEST:.0f} descriptors in one cell; cut the sample up")
+            planes, start = (
+                np.zeros((layout.width // layout.terms, layout.cells, layout.words), np.float32),
+                0,
+            )
             for values, size in zip(
                 [sums[0], *self.values(vocabulary, *sums)], [1, *sizes.values()], strict=True
             ):
                 # A descriptor with fewer dimensions than `components` leaves zeros.
                 planes[start : start + values.shape[2]], start = np.moveaxis(values, 2, 0), start + size
-            return np.clip(planes, -_LARGEST, _LARGEST).astype(np.float16).ravel()
+            return to_halves(planes)
 
         return code
 
@@ -93,7 +96,7 @@ class ResidualEncoder(WordEncoder):
     def _places(self, found: Described) -> np.ndarray:
         centred = (found.positions - 0.5).astype(np.float32)
         if self.position == "radius":
-            return np.linalg.norm(centred, axis=1, keepdims=True) - np.float32(0.4)
+            return np.sqrt(np.square(centred[:, :1]) + np.square(centred[:, 1:])) - np.float32(0.4)
         return centred[:, : _PLACES[self.position]]
 
 

@@ -1,52 +1,129 @@
-"""The files of one shard of samples: the descriptors that are kept of them, and their rows."""
+"""The files of one shard of samples: the descriptors that are kept of them, and their rows.
+
+A file holds one channel, whose name is empty, or several with names. Each sample has a key that stands for
+all that its entry was made from, so that a later job can take the entry over.
+"""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 from scipy import sparse
 
 from evoweight.data.layout import Layout
 from evoweight.descriptors.descriptor import Described
-from evoweight.encoders.features import put_columns
+from evoweight.encoders.features import channel_in, get_columns, put_columns
 from evoweight.support.formats import DESCRIPTORS, SHARD
 from evoweight.support.storage import Provenance, get_csr, get_texts, put_csr, put_provenance, put_texts
 
+Keys = Mapping[str, str]
+"""By the samples' names, in the order of the rows."""
+
 
 def write_descriptors(
-    path: Path, provenance: Callable[[], Provenance], samples: Sequence[str], kept: Iterable[Described]
+    path: Path, provenance: Callable[[], Provenance], keys: Keys, kept: Iterable[Mapping[str, Described]]
 ) -> None:
     """One sample's descriptors are held at a time. The provenance comes last, when it has their warnings."""
     with DESCRIPTORS.create_hdf5(path, {}) as file:
-        wholes = []
-        for row, (vectors, positions, whole) in enumerate(kept):
-            file[f"vectors/{row}"], file[f"positions/{row}"] = vectors, positions
-            wholes.append(np.empty(0) if whole is None else whole)
-        put_columns(file, samples, wholes)
+        wholes, group_of = defaultdict(list), cache(lambda name: _new_channel(file, name))
+        for row, channels in enumerate(kept):
+            for name, (vectors, positions, whole) in channels.items():
+                if vectors.size:
+                    group_of(name)[f"vectors/{row}"], group_of(name)[f"positions/{row}"] = vectors, positions
+                wholes[name].append(np.empty(0) if whole is None else whole)
+        for name, rows in wholes.items():
+            put_columns(group_of(name), keys, rows)
+        put_texts(file, "keys", keys.values())
         put_provenance(file, provenance())
 
 
-def read_descriptors(paths: Iterable[Path], wanted: Collection[str]) -> Iterator[Described]:
+def read_descriptors(
+    paths: Iterable[Path], wanted: Collection[str], channel: str = ""
+) -> Iterator[Described]:
     for path in paths:
         with DESCRIPTORS.open_hdf5(path) as file:
-            for row, name in enumerate(get_texts(file, "samples")):
-                if name in wanted:
-                    yield Described(file[f"vectors/{row}"][:], file[f"positions/{row}"][:])
+            group = channel_in(file, channel)
+            yield from (
+                _local(group, row) for row, name in enumerate(get_texts(group, "samples")) if name in wanted
+            )
+
+
+def _local(group: h5py.Group, row: int) -> Described:
+    vectors = group.get(f"vectors/{row}")
+    return Described() if vectors is None else Described(vectors[:], group[f"positions/{row}"][:])
 
 
 def write_shard(
-    path: Path, provenance: Provenance, samples: Sequence[str], layout: Layout, folds: Mapping[str, Any]
+    path: Path,
+    provenance: Provenance,
+    keys: Keys,
+    layouts: Mapping[str, Layout],
+    folds: Sequence[str],
+    rows: Iterable[Mapping[str, Sequence[Any]]],
 ) -> None:
+    """Each sample has a row for every channel and fold. Dense ones go to the disk as they come."""
     with SHARD.create_hdf5(path, provenance) as file:
-        put_texts(file, "samples", samples)
-        file.attrs["layout"] = json.dumps(vars(layout))
-        for fold, rows in folds.items():
-            if sparse.issparse(rows):
-                put_csr(file.create_group(f"folds/{fold}"), rows)
-            else:
-                file[f"folds/{fold}"] = rows
+        put_texts(file, "keys", keys.values())
+        stored: dict[tuple[str, int], Any] = {}
+        for name, layout in layouts.items():
+            put_texts(group := _new_channel(file, name), "samples", keys)
+            group.attrs["layout"], shape = json.dumps(vars(layout)), (len(keys), layout.width)
+            for at, fold in enumerate(folds):
+                stored[name, at] = (
+                    group.create_dataset(f"folds/{fold}", shape, "f2") if layout.components else {}
+                )
+        for row, channels in enumerate(rows):
+            for (name, at), matrix in stored.items():
+                matrix[row] = channels[name][at]
+        for (name, at), matrix in stored.items():
+            if isinstance(matrix, dict):
+                group = channel_in(file, name).create_group(f"folds/{folds[at]}")
+                put_csr(group, sparse.vstack(list(matrix.values()), format="csr"))
+
+
+def _new_channel(file: h5py.File, name: str) -> h5py.Group:
+    return file.create_group(f"channels/{name}") if name else file
+
+
+class Earlier:
+    """The file that a job had written before. It lacks every key if there is none, or if that job warned."""
+
+    def __init__(self, file: h5py.File | None) -> None:
+        is_clean = file and "keys" in file and not json.loads(file.attrs["provenance"])["own_warnings"]
+        self._rows = {key: row for row, key in enumerate(get_texts(file, "keys"))} if is_clean else {}
+        self._group = cache(lambda name: channel_in(file, name))
+        self._wholes = cache(lambda name: [whole for _, whole in get_columns(self._group(name))])
+        self._matrix = cache(lambda name, fold: _matrix(self._group(name)[f"folds/{fold}"]))
+
+    @classmethod
+    @contextmanager
+    def at(cls, path: Path) -> Iterator["Earlier"]:
+        if not h5py.is_hdf5(path):
+            yield cls(None)
+            return
+        with DESCRIPTORS.open_hdf5(path, SHARD) as file:
+            yield cls(file)
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._rows
+
+    def described(self, key: str, channel: str) -> Described:
+        row = self._rows[key]
+        return _local(self._group(channel), row)._replace(whole=self._wholes(channel)[row])
+
+    def row(self, key: str, channel: str, fold: str) -> Any:
+        matrix, row = self._matrix(channel, fold), self._rows[key]
+        return matrix[[row]] if sparse.issparse(matrix) else matrix[row]
+
+
+def _matrix(stored: h5py.Group | h5py.Dataset) -> Any:
+    return get_csr(stored) if isinstance(stored, h5py.Group) else stored
 
 
 def join_shards(paths: Sequence[Path], fold: str, samples: Sequence[str], terms: int) -> sparse.csr_array:

@@ -24,5 +24,8 @@ class StoredRows:
         wanted = range(len(self.places))[rows] if isinstance(rows, slice) else rows
         found = np.empty((len(wanted), self.width), self.dtype)
         for at, (path, offset) in enumerate(self.places[row] for row in wanted):
-            found[at] = np.fromfile(path, self.dtype, self.width, offset=offset)
+            with path.open("rb", buffering=0) as file:
+                file.seek(offset)
+                if file.readinto(found[at].data) < found[at].nbytes:
+                    raise OSError(f"{path}: the file is cut short")
         return found

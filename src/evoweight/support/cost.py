@@ -1,6 +1,7 @@
 """What a job is expected to need. docs/cluster.md sets that against measured peaks."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 
@@ -13,6 +14,12 @@ class Cost:
     disk_mb: float = 0
     is_serial: bool = False
     """Further threads would not help."""
+
+    @classmethod
+    def in_turn(cls, costs: Iterable["Cost"]) -> "Cost":
+        """Of one job that does all of these. A thread may keep what each of them has made."""
+        seconds, mb, mb_a_thread, disk_mb, _ = zip(*map(astuple, costs), strict=True)
+        return cls(sum(seconds), max(mb), sum(mb_a_thread), sum(disk_mb))
 
 
 class Size(NamedTuple):

@@ -15,13 +15,12 @@ _ENTRIES_PER_BLOCK = 1 << 16
 LARGE_BLOCK = 1 << 22
 """Entries of a block that goes into a matrix product."""
 
-# NumPy widens half precision several times more slowly than it looks a value up.
-_HALVES = np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
-
 
 def dense(counts: Counts, dtype: type = np.float64) -> np.ndarray:
     if counts.dtype == np.float16:
-        counts = _HALVES.take(counts.view(np.uint16))
+        from evoweight.support.halves import from_halves
+
+        counts = from_halves(counts)
     return np.asarray(counts if isinstance(counts, np.ndarray) else counts.toarray(), dtype)
 
 

@@ -1,17 +1,19 @@
-"""The last lines of `evoweight fit`."""
+"""The last lines of a run that has made a `best`."""
 
 import shlex
 from pathlib import Path
 
-from evoweight.report.stored import read_csv
-from evoweight.report.tables.auto import headlines
 from evoweight.workflow import paths
 
 
 def closing_lines(out: Path, since: float) -> str:
     """Each data set's score, and how to use its model. Nothing if the scores are older than `since`."""
     scores, text = out / paths.TABLES / "scores.csv", ""
-    if scores.exists() and scores.stat().st_mtime >= since:
+    has_best = any(out.glob(paths.BEST_MODEL.format(dataset="*")))
+    if has_best and scores.exists() and scores.stat().st_mtime >= since:
+        from evoweight.report.stored import read_csv  # Slow to import.
+        from evoweight.report.tables.auto import headlines
+
         for dataset, sentence in headlines(read_csv(scores)).items():
             text += f"\n{sentence}\n"
             if (model := out / paths.BEST_MODEL.format(dataset=paths.safe_id(dataset))).exists():

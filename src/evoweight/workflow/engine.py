@@ -12,6 +12,7 @@ import re
 import shlex
 import shutil
 import socket
+import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -21,16 +22,21 @@ from typing import TYPE_CHECKING, Any
 
 import psutil
 import snakemake.api  # noqa: F401  The modules below import each other, and load only after this one.
+from snakemake.benchmark import benchmarked
 from snakemake.dag import DAG
 from snakemake.jobs import Job as SnakemakeJob
 
 from evoweight.support.cost import Cost
 from evoweight.workflow import paths, resources
+from evoweight.workflow.workers import ONE_BLAS_THREAD, Workers
 
 if TYPE_CHECKING:
     from evoweight.workflow.job import Job
+    from evoweight.workflow.progress import Progress
 
 _STAGE = re.compile(r"-m evoweight\.workflow\.stages (\w+)")
+_OUR_COMMAND = re.compile(rf"{{params.python}} {_STAGE.pattern} --log {{log:q}}")
+_STAGES_THAT_TAKE_OVER = ("sample_descriptors", "count_shard")
 _LOCKS = Path(".snakemake/locks")
 
 
@@ -47,6 +53,10 @@ class Engine:
         self.is_queued_job = not workflow.is_main_process
         self._jobs: dict[str, Job] = {}
         self._asks: dict[tuple[str, ...], tuple[int, Cost]] = {}
+        self._workers = Workers()
+        handlers = (getattr(own, "progress", None) for own in workflow.logger_manager.get_log_handlers())
+        self.progress: Progress | None = next(filter(None, handlers), None)
+        """The display of a quiet run."""
         if not self.is_queued_job:
             _open_run_folder()
         self._judge_by_provenance()
@@ -57,8 +67,7 @@ class Engine:
         """Snakemake does not track a param that takes `output`, so another Python reruns nothing."""
         deployment = {method.name for method in self._workflow.deployment_settings.deployment_method}
         in_conda = f"PYTHONPATH={shlex.quote(str(Path(__file__).parents[2]))} python"
-        # Stages spread work over threads of their own, on one BLAS thread each.
-        blas = "OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1"
+        blas = " ".join(map("=".join, ONE_BLAS_THREAD.items()))
         return f"{blas} {in_conda if 'CONDA' in deployment else shlex.quote(sys.executable)}"
 
     def threads(self, wildcards: Any, rulename: str) -> int:
@@ -78,7 +87,8 @@ class Engine:
     def keeps_going(self) -> bool:
         return self._workflow.execution_settings.keep_going
 
-    def on_start(self) -> None:
+    def on_start(self, size: str) -> None:
+        """`size` starts the line that says how long the run will take."""
         # Snakemake reads the config files again in each job, where one that is being edited would fail it.
         settings = self._workflow.config_settings
         settings.configfiles = [
@@ -89,6 +99,23 @@ class Engine:
             # The rate limiter wakes the scheduler once a second for every job that has ever finished, which
             # after a few hundred jobs takes a whole core. A default profile would lift a cluster's limit too.
             self._workflow.scheduler.job_rate_limiter = None
+            # A job that is to run in an environment of its own keeps its shell.
+            if not self._workflow.deployment_settings.deployment_method:
+                atexit.register(self._workers.stop)
+                for rule in self._workflow.rules:
+                    if _OUR_COMMAND.fullmatch(rule.shellcmd or "") and not rule.shadow_depth:
+                        rule.run_func = self._run_in_worker
+        if self.progress:
+            dag, is_local = self._workflow.dag, self._workflow.local_exec
+            jobs = {dag.jobid(job): self._described(job) for job in dag.needrun_jobs() if _stage_of(job)}
+            self.progress.start(
+                jobs, resources.Cores(self.cores, is_local).usable if is_local else None, size
+            )
+
+    def on_end(self) -> None:
+        self._workers.stop()
+        if self.progress:
+            self.progress.stop()
 
     def jobs_for(self, files: list[str]) -> list[tuple["Job", bool]]:
         """Those that make these files, and whether each is still to do. Snakemake cannot be asked this."""
@@ -101,6 +128,21 @@ class Engine:
 
     def unfinished(self) -> list["Job"]:
         return [self._described(job) for job in self._workflow.dag.needrun_jobs() if _stage_of(job)]
+
+    def _run_in_worker(self, *arguments: Any) -> None:
+        """In place of a rule's shell command, with the arguments that Snakemake gives to every rule."""
+        job_resources, (log,), record = arguments[5], arguments[6], arguments[13]
+        with self._workers.lend() as worker:
+            before = sum(worker.process.cpu_times()[:4])
+            with benchmarked(worker.process.pid, record):
+                status = worker.run(log, job_resources.get("tmpdir"))
+            if status < 0:
+                with Path(log).open("a", encoding="utf-8") as file:
+                    print(f"it was ended by signal {-status}, as happens when memory runs out", file=file)
+            if status:
+                raise subprocess.CalledProcessError(status, f"the job of {log}")
+            if record:
+                record.cpu_time = sum(worker.process.cpu_times()[:4]) - before
 
     # What is run.
 
@@ -153,9 +195,19 @@ class Engine:
             for job, described in ours.items():
                 if (key := (job.rule.name, *job.wildcards)) not in self._asks:
                     self._asks[key] = claims[described.log], described.cost
-                    described.threads = cores.real(job.threads)
+                    described.threads, described.is_quiet = cores.real(job.threads), bool(self.progress)
                     if not self._workflow.dryrun:
                         described.freeze()
+                        self._keep_earlier(described)
+
+    def _keep_earlier(self, job: "Job") -> None:
+        """Snakemake deletes a job's output before it starts. Unless forced, some jobs have a use for that."""
+        asked = self._workflow.dag_settings
+        if job.stage in _STAGES_THAT_TAKE_OVER and not (
+            asked.forceall or asked.forcerun or asked.forcetargets
+        ):
+            with suppress(OSError):
+                job.earlier.hardlink_to(job.output)
 
     def _take_over(self, dag: Any) -> None:
         """On a cluster's node, SLURM is asked again for the job's threads."""

@@ -39,6 +39,8 @@ class Samples:
     blank: list[str]
     digest: str
     """Of their names and contents. A param with a digest is known by that, so moving data reruns nothing."""
+    contents: dict[str, str]
+    """A digest of each."""
 
 
 @dataclass
@@ -52,6 +54,8 @@ class Job:
     log: str
     cost: Cost = field(default_factory=Cost)
     threads: int = 1
+    is_quiet: bool = False
+    """It then writes to its log alone."""
     recipe: dict[str, Any] = field(default_factory=dict)
     """What a result is made by: `settings`, and digests of the `code` and of the whole `recipe`."""
     warnings: list[str] = field(default_factory=list)
@@ -90,6 +94,19 @@ class Job:
         """The file that holds the provenance."""
         return self.outputs.get("provenance", self.output_files)[0]
 
+    @property
+    def earlier(self) -> Path:
+        """Where its last output lies, if it may take samples over from that."""
+        return paths.job_file(self.log).with_suffix(".earlier")
+
+    def keys_of(self, samples: Samples, further: object = None) -> dict[str, str]:
+        """For each sample, a digest of its content and of all that the job does to every sample alike."""
+        common = json.dumps([self.recipe["code"], self.recipe["settings"] | {"samples": None}, further])
+        return {
+            name: xxhash.xxh3_128_hexdigest(f"{common} {content}".encode())
+            for name, content in samples.contents.items()
+        }
+
     def freeze(self) -> None:
         """A user's descriptor is found where the plan found it, but libraries come from the job's Python."""
         folders = [folder for folder in sys.path if not folder.startswith(_PYTHONS_OWN)]
@@ -112,7 +129,7 @@ class Job:
             "wildcards": self.wildcards,
             **self.recipe,
             "inputs": {file: found["id"] for file, found in upstream.items()},
-            "versions": _versions(),
+            "versions": _versions(*(name for name in _EXTRAS if name in sys.modules)),
             "warnings": list(dict.fromkeys([*inherited, *self.warnings])),
             "own_warnings": self.warnings,
         }
@@ -150,10 +167,11 @@ def _modules(value: Any) -> Iterator[str]:
         yield from (module for inner in dict(value).values() for module in _modules(inner))
 
 
-def _versions() -> dict[str, str]:
+@cache
+def _versions(*extras: str) -> dict[str, str]:
     """In a conda environment, evoweight is on the path but not installed."""
     found = {"python": platform.python_version()}
-    for library in (*_LIBRARIES, *(name for name in _EXTRAS if name in sys.modules)):
+    for library in (*_LIBRARIES, *extras):
         with suppress(PackageNotFoundError):
             found[library] = version(library)
     return found

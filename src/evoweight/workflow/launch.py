@@ -11,6 +11,7 @@ import yaml
 from snakemake.utils import update_config
 
 from evoweight.support.errors import BAD_INPUT_STATUS, InputError
+from evoweight.support.formats import REPORT
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config
 from evoweight.workflow.job import Job
@@ -45,16 +46,14 @@ def plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> 
         sys.exit(BAD_INPUT_STATUS)
 
 
-def print_summary(started: float) -> None:
+def print_summary(started: float, is_brief: bool) -> None:
     """Only if this run wrote it: one that stopped at an earlier target has left it stale."""
     summary = Path(paths.SUMMARY)
     if summary.exists() and summary.stat().st_mtime >= started:
-        print(f"\n{summary.read_text(encoding='utf-8')}")
+        text = REPORT.read_json(Path(paths.PAGE_RECORD))["brief"] if is_brief else summary.read_text("utf-8")
         made = {"Tables": paths.TABLES, "Figures": paths.FIGURES, "Models": paths.MODELS, "Page": paths.PAGE}
-        print(
-            *(f"{name}: {Path(path).resolve()}" for name, path in made.items() if Path(path).exists()),
-            sep="\n",
-        )
+        places = (f"{name}: {Path(path).resolve()}" for name, path in made.items() if Path(path).exists())
+        print(f"\n{text}", *places, sep="\n", flush=True)
 
 
 def report_what_finished(unfinished: Sequence[Job]) -> None:
@@ -73,7 +72,7 @@ def report_what_finished(unfinished: Sequence[Job]) -> None:
         command = [sys.executable, "-m", "evoweight.workflow.stages", job.stage, "--log", job.log]
         if subprocess.run(command, check=False).returncode:
             # Too little has finished. That is no fault of the input, so it must not set the exit status.
-            return paths.job_file(job.log).with_suffix(".error").unlink(missing_ok=True)
+            return paths.error_file(job.log).unlink(missing_ok=True)
 
 
 def stop_on_input_errors() -> None:

@@ -21,7 +21,7 @@ def estimate(jobs: Jobs, cores: int) -> str:
     for stage, costs in by_stage.items():
         times, peaks, sizes = zip(*costs, strict=True)
         rows.append(
-            [stage, len(costs), _duration(sum(times)), f"{max(peaks) / 1000:.1f} GB", f"{sum(sizes):.0f} MB"]
+            [stage, len(costs), duration(sum(times)), f"{max(peaks) / 1000:.1f} GB", f"{sum(sizes):.0f} MB"]
         )
     times, peaks, sizes = zip(
         (0, 0, 0), *(cost for costs in by_stage.values() for cost in costs), strict=True
@@ -30,8 +30,8 @@ def estimate(jobs: Jobs, cores: int) -> str:
     header = ["rule", "jobs to do", "core time", "memory a job", "disk"]
     return (
         f"{tabulate(rows, header, disable_numparse=True)}\n\n"
-        f"About {_duration(sum(times))} of core time, and {sum(sizes) / 1000:.1f} GB of disk.\n"
-        f"On {cores} core(s): {_duration(sum(times) / cores)} at best, within {memory:.1f} GB.\n"
+        f"About {duration(sum(times))} of core time, and {sum(sizes) / 1000:.1f} GB of disk.\n"
+        f"On {cores} core(s): {duration(sum(times) / cores)} at best, within {memory:.1f} GB.\n"
         "Times may be off by a factor of 3."
     )
 
@@ -51,10 +51,10 @@ def _state(search: Job) -> str:
     if not (checkpoint.exists() and log.exists()):
         return "waiting"
     last = (log.read_text(encoding="utf-8").splitlines() or ["starting"])[-1]
-    return f"{last} (last step {_duration(time.time() - checkpoint.stat().st_mtime)} ago)"
+    return f"{last} (last step {duration(time.time() - checkpoint.stat().st_mtime)} ago)"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     if seconds > 7200:
         return f"{seconds / 3600:.1f} h"
-    return f"{seconds / 60:.0f} min" if seconds > 120 else f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.0f} s"

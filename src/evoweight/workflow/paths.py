@@ -53,6 +53,7 @@ TABLES = "reports/tables"
 FIGURES = "reports/figures"
 SUMMARY = TABLES + "/summary.txt"
 PAGE = "reports/report.html"
+PAGE_RECORD = "reports/provenance.json"
 MODELS = "reports/models"
 ANY_MODEL = MODELS + "/{dataset}/{model}.h5"
 MODEL = MODELS + "/{dataset}/{features}/{preset}/{method}.h5"
@@ -85,3 +86,8 @@ def run_folder() -> Path:
 def job_file(log: str) -> Path:
     """The description of the job that writes this log."""
     return run_folder() / f"{xxhash.xxh3_128_hexdigest(log.encode())}.json"
+
+
+def error_file(log: str) -> Path:
+    """What that job has said of bad input."""
+    return job_file(log).with_suffix(".error")

@@ -26,7 +26,6 @@ from evoweight.workflow.config import IMPORTED, Config
 from evoweight.workflow.job import Samples
 
 _LARGEST_MEAN_SHARD = 512
-_SMALL_SAMPLE = 64 * 64
 _TEXTURES = ("ltp", "lpq")
 
 
@@ -95,7 +94,7 @@ class PlannedDataset:
             rows = set(survey.splits.folds[survey.splits.model_fold]["train"])
             seen = {s.name: found for at, (s, found) in enumerate(survey.findings.items()) if at in rows}
             channels = image_channels(seen, self.settings.images)
-            sets = {name: FeatureSet(self, f"{AUTO}.{name}", channel) for name, channel in channels.items()}
+            sets = {name: FeatureSet(self, AUTO, channel, part=name) for name, channel in channels.items()}
         for name in (*([] if sets else [usual]), *self.settings.channels):
             is_network = name not in IMPORTED and config.channel(name).descriptor.baseline == POOLED_SVM
             keys = DEEP_WORDS | config.features.get(name, {}) if is_network else {}
@@ -124,11 +123,10 @@ class PlannedDataset:
 
     def samples(self, names: Iterable[str]) -> Samples:
         found = {name: self._samples[name] for name in sorted(names)}
-        digest = xxhash.xxh3_128_hexdigest(
-            repr([(name, seen.digest) for name, (_, seen) in found.items()]).encode()
-        )
+        contents = {name: seen.digest for name, (_, seen) in found.items()}
+        digest = xxhash.xxh3_128_hexdigest(repr(list(contents.items())).encode())
         sources = {name: source for name, (source, _) in found.items()}
-        return Samples(sources, [name for name, (_, seen) in found.items() if seen.blank], digest)
+        return Samples(sources, [name for name, (_, seen) in found.items() if seen.blank], digest, contents)
 
     def sizes(self, names: Iterable[str]) -> list[int]:
         """In pixels, or other values."""
@@ -141,9 +139,7 @@ class PlannedDataset:
     @cached_property
     def shards(self) -> dict[str, list[str]]:
         """Cut by a hash of the name, so that a new image changes one shard until the data set has doubled."""
-        # Each channel of `auto` has jobs of its own, which on small images would mostly start Python.
-        most = _LARGEST_MEAN_SHARD * (4 if self.auto and self.largest <= _SMALL_SAMPLE else 1)
-        count = 2 ** max(0, math.ceil(math.log2(len(self._samples) / most)))
+        count = 2 ** max(0, math.ceil(math.log2(len(self._samples) / _LARGEST_MEAN_SHARD)))
         shards = defaultdict(list)
         for name in self._samples:
             shards[str(xxhash.xxh3_64_intdigest(name.encode()) % count)].append(name)
@@ -160,11 +156,18 @@ class FeatureSet:
     """None for a file of rows."""
     is_beside_words: bool = False
     """Its vectors are kept in the files of a set with words."""
+    part: str = ""
+    """Its name in files that it shares. The image channels of `auto` are made together, in one pass."""
+
+    @property
+    def made_with(self) -> dict[str, "FeatureSet"]:
+        """All in its files, by their parts."""
+        return {own.part: own for own in self.dataset.auto.values() if own.part} if self.part else {"": self}
 
     @property
     def kept(self) -> str:
         """The folder of what is kept of its samples."""
-        return "descriptors" if self.layout or self.is_beside_words else "columns"
+        return "descriptors" if self.layout or self.is_beside_words or self.part else "columns"
 
     @property
     def layout(self) -> Layout | None:

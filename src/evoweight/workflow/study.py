@@ -10,7 +10,10 @@ import xxhash
 from evoweight.data.layout import Layout
 from evoweight.data.settings import DataFile, DataSettings
 from evoweight.data.splits import Splits
+from evoweight.descriptors.descriptor import Descriptor
 from evoweight.encoders.auto_channels import VOCABULARY_ROWS
+from evoweight.encoders.channel import Channel
+from evoweight.encoders.encoder import Encoder
 from evoweight.evaluation.results import AUTO, EVOLVED
 from evoweight.methods.auto import auto_methods
 from evoweight.methods.method import Method
@@ -44,6 +47,11 @@ class Study:
             raise InputError(
                 f"formulas.{min(idle)}: no set of features has an encoder that gives its terminals"
             )
+
+    @property
+    def size(self) -> str:
+        samples = sum(len(dataset.splits.samples) for dataset in self.datasets.values())
+        return f"{samples} samples, " if samples else ""
 
     def dataset(self, w: Wildcards) -> PlannedDataset:
         return self.datasets[w["dataset"]]
@@ -83,12 +91,35 @@ class Study:
     def training_samples(self, w: Wildcards) -> Samples:
         return self.dataset(w).samples(self.splits(w).rows(w["fold"], "train").samples.tolist())
 
-    def all_descriptors(self, w: Wildcards) -> Inputs:
+    def _vocabulary_shards(self, found: FeatureSet, fold: str) -> list[str]:
         """Shards are drawn at random, so of a large data set a few give `auto` its vocabularies."""
-        words = self.set_of(w)
-        files, rows = words.shard_files(paths.DESCRIPTORS), words.size(w["fold"]).rows
-        is_enough = words not in words.dataset.sets.values() and not words.is_counted
-        return {"descriptors": files[: ceil(len(files) * VOCABULARY_ROWS / rows)] if is_enough else files}
+        shards, rows = list(found.dataset.shards), len(found.dataset.splits.folds[fold]["train"])
+        is_enough = found not in found.dataset.sets.values() and not found.is_counted
+        return shards[: ceil(len(shards) * VOCABULARY_ROWS / rows)] if is_enough else shards
+
+    def _sampled(self, w: Wildcards) -> dict[str, Channel]:
+        found = self.set_of(w)
+        gives_words = not found.part or any(
+            w["shard"] in self._vocabulary_shards(found, fold) for fold in self.splits(w).folds
+        )
+        return {part: own.channel for part, own in found.made_with.items() if gives_words or not own.layout}
+
+    def samplers(self, w: Wildcards) -> dict[str, Descriptor]:
+        return {part: channel.sampler for part, channel in self._sampled(w).items()}
+
+    def draws(self, w: Wildcards) -> dict[str, int]:
+        return {part: channel.encoder.draw for part, channel in self._sampled(w).items()}
+
+    def word_channels(self, w: Wildcards) -> dict[str, Channel]:
+        return {part: own.channel for part, own in self.set_of(w).made_with.items() if own.layout}
+
+    def encoders(self, w: Wildcards) -> dict[str, Encoder]:
+        return {part: channel.encoder for part, channel in self.word_channels(w).items()}
+
+    def all_descriptors(self, w: Wildcards) -> Inputs:
+        found = self.set_of(w)
+        shards = self._vocabulary_shards(found, w["fold"])
+        return {"descriptors": [found.path(paths.DESCRIPTORS, kept=found.kept, shard=s) for s in shards]}
 
     def counting_inputs(self, w: Wildcards) -> Inputs:
         """Costly descriptors are read, and the others are computed again."""
@@ -97,27 +128,31 @@ class Study:
         kept = words.path(paths.DESCRIPTORS, kept=words.kept, shard=w["shard"])
         return inputs | {"descriptors": [kept]} if words.channel.descriptor.costly else inputs
 
-    def describing_cost(self, w: Wildcards) -> Cost:
-        dataset, channel = self.dataset(w), self.set_of(w).channel
+    def _describing_cost(self, w: Wildcards, channel: Channel) -> Cost:
+        dataset = self.dataset(w)
         return channel.descriptor.cost(dataset.sizes(dataset.shards[w["shard"]]), channel.encoder.draw)
 
+    def describing_cost(self, w: Wildcards) -> Cost:
+        return Cost.in_turn(self._describing_cost(w, channel) for channel in self._sampled(w).values())
+
     def vocabulary_cost(self, w: Wildcards) -> Cost:
-        words = self.set_of(w)
-        return words.channel.encoder.cost(words.size(w["fold"]).rows, words.channel.descriptor.costly)
+        rows, channels = len(self.splits(w).folds[w["fold"]]["train"]), self.word_channels(w).values()
+        return Cost.in_turn(channel.encoder.cost(rows, channel.descriptor.costly) for channel in channels)
 
     def counting_cost(self, w: Wildcards) -> Cost:
-        describing, channel = self.describing_cost(w), self.set_of(w).channel
-        layout, folds = channel.encoder.layout, len(self.splits(w).folds)
-        if channel.descriptor.costly:
-            describing = Cost(describing.disk_mb * 0.01, mb_a_thread=50)
-        entries = len(self.dataset(w).shards[w["shard"]]) * layout.width * folds
-        seconds = describing.seconds * (1 + folds * layout.words / 350)
-        return Cost(
-            seconds,
-            describing.mb + entries * 1e-5,
-            describing.mb_a_thread,
-            entries * (2e-6 if layout.components else 4e-7),
-        )
+        folds, samples = len(self.splits(w).folds), len(self.dataset(w).shards[w["shard"]])
+
+        def cost_of(channel: Channel) -> Cost:
+            describing, layout = self._describing_cost(w, channel), channel.encoder.layout
+            assert layout
+            if channel.descriptor.costly:
+                describing = Cost(describing.disk_mb * 0.01, mb_a_thread=50)
+            entries, is_dense = samples * layout.width * folds, bool(layout.components)
+            seconds = describing.seconds * (1 + folds * layout.words / (150 if is_dense else 500))
+            memory = describing.mb + (0 if is_dense else entries * 1e-5)
+            return Cost(seconds, memory, describing.mb_a_thread, entries * (2e-6 if is_dense else 4e-7))
+
+        return Cost.in_turn(map(cost_of, self.word_channels(w).values()))
 
     # gather_features
 

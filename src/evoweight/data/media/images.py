@@ -1,5 +1,6 @@
 """Images as descriptors see them: upright, float32 in [0, 1], with a last axis of bands unless grey."""
 
+from collections.abc import Callable
 from os import PathLike
 from typing import Any
 
@@ -15,9 +16,14 @@ from evoweight.support.errors import InputError
 _DEFAULTS = ImageSettings()
 
 
-def load_image(image: Any, max_height: int | None = None, settings: ImageSettings = _DEFAULTS) -> np.ndarray:
+def load_image(
+    image: Any,
+    max_height: int | None = None,
+    settings: ImageSettings = _DEFAULTS,
+    decode: Callable = planes_of,
+) -> np.ndarray:
     """With a common `size`, it gets the area of that square, and keeps its proportions."""
-    pixels = _read_pixels(image, settings)[0]
+    pixels = _read_pixels(image, settings, decode)[0]
     height, width = pixels.shape[:2]
     wanted = max(1, round(settings.size * (height / width) ** 0.5)) if settings.size else height
     wanted = min(wanted, max_height or wanted)
@@ -29,12 +35,14 @@ def read(sample: Any, max_height: int | None, images: ImageSettings) -> np.ndarr
 
 
 def inspect(sample: Any, images: ImageSettings, **_: object) -> Seen:
-    pixels, stored_type, plane = _read_pixels(sample, images)
+    pixels, stored_type, plane = _read_pixels(sample, images, planes_of)
     values, is_rgb = plane.values, plane.is_rgb
-    is_grey = is_rgb and bool((values[..., 1:] == values[..., :1]).all())
+    is_grey = is_rgb and all(np.array_equal(values[..., 0], values[..., band]) for band in (1, 2))
+    # Each pixel against the next, since NumPy is slow along so short an axis as that of the bands.
+    flat, bands = pixels.ravel(), np.atleast_3d(pixels).shape[2]
     return Seen(
         stored_type,
-        bool((pixels == pixels[0, 0]).all()),
+        np.array_equal(flat[bands:], flat[:-bands]),
         pixels.shape[0] * pixels.shape[1],
         bands=1 if is_grey else values.shape[2],
         is_rgb=is_rgb,
@@ -44,11 +52,11 @@ def inspect(sample: Any, images: ImageSettings, **_: object) -> Seen:
     )
 
 
-def _read_pixels(sample: Any, settings: ImageSettings) -> tuple[np.ndarray, str, Plane]:
+def _read_pixels(sample: Any, settings: ImageSettings, decode: Callable) -> tuple[np.ndarray, str, Plane]:
     """The pixels, the type that they were stored in, such as "uint16", and their values before scaling."""
     image, mask = image_and_mask(sample)
     try:
-        chosen = [_channel(plane, settings.channel) for plane in _chosen_planes(planes_of(image), settings)]
+        chosen = [_channel(plane, settings.channel) for plane in _chosen_planes(decode(image), settings)]
         stored = chosen[0].values.dtype
         plane = chosen[0] if len(chosen) == 1 else _projected(chosen, str(settings.projection))
         plane = plane if mask is None else masked(plane, read_mask(mask))

@@ -1,6 +1,4 @@
-"""All tables of a report by name, and the summary for the terminal."""
-
-from tabulate import tabulate
+"""All tables of a report by name."""
 
 from evoweight.report.stored import Stored
 from evoweight.report.tables import auto, data, ensembles, formula_parts, weighting
@@ -22,7 +20,6 @@ _TABLES = {
     "agreement": formula_parts.agreement,
     "symbols": formula_parts.symbols,
 }
-_COLUMNS_A_TERMINAL = 6
 
 
 def unfinished(stored: Stored) -> list[str]:
@@ -34,27 +31,3 @@ def tables_of(stored: Stored) -> dict[str, Table]:
     return {
         name: t._replace(caption=" ".join([*unfinished(stored), t.caption])) for name, t in tables.items()
     }
-
-
-def summary(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
-    sections = [part for name in ("comparison", "ensemble_auc") for part in _on_its_side(tables[name])]
-    if (fusion := tables["fusion"]).rows:
-        sections += [tabulate(fusion.rows, fusion.header, disable_numparse=True), fusion.caption]
-    sections += ["\n".join(f"warning ({name}): {text}" for name, text in stored["warnings"].to_numpy())]
-    verdicts = [*stored["verdicts"].verdict, *auto.headlines(stored["scores"]).values()]
-    sections += [
-        "\n".join(text for _, text in stored.about("seeds")),
-        "\n".join(verdicts),
-        *unfinished(stored),
-        *notes,
-    ]
-    return "\n\n".join(filter(None, sections)) + "\n"
-
-
-def _on_its_side(table: Table) -> list[str]:
-    """One row a method fits a terminal."""
-    parts = []
-    for start in range(0, len(table.rows), _COLUMNS_A_TERMINAL):
-        turned = table._replace(rows=table.rows[start : start + _COLUMNS_A_TERMINAL]).turned("\n")
-        parts.append(tabulate(turned.rows, turned.header, disable_numparse=bool(turned.rows)))
-    return [*parts, table.caption] if parts else []

@@ -1,13 +1,17 @@
-"""Runs one job: it reads the job's description, keeps its log, and sets its exit status."""
+"""Runs one job, or job after job: it reads the description, keeps the log, and gives the exit status."""
 
 import argparse
 import gc
 import json
 import logging
 import sys
+import tempfile
 import time
 import warnings
+from contextlib import closing, suppress
+from functools import cache
 from importlib import import_module
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -19,6 +23,7 @@ from evoweight.workflow import paths
 from evoweight.workflow.job import Job, log
 
 _SECONDS_BETWEEN_PROGRESS = 15
+_adapter = cache(TypeAdapter)
 
 
 class _Throttle(logging.Filter):
@@ -34,46 +39,69 @@ class _Throttle(logging.Filter):
         return due or record.levelno > logging.INFO
 
 
-def _keep_log(job: Job) -> None:
+def _keep_log(job: Job) -> logging.Handler:
     console = logging.StreamHandler()
     console.addFilter(_Throttle())
     console.setFormatter(logging.Formatter(f"[{job.name}] %(message)s"))
     Path(job.log).parent.mkdir(parents=True, exist_ok=True)
-    log.handlers = [logging.FileHandler(job.log, "w", encoding="utf-8", errors="replace"), console]
+    file = logging.FileHandler(job.log, "w", encoding="utf-8", errors="replace")
+    log.handlers, log.propagate = [file] if job.is_quiet else [file, console], False
     log.setLevel(logging.INFO)
-    show_others = warnings.showwarning
 
-    def show(message: Warning | str, category: type[Warning], *where: Any) -> None:
-        job.warn(message) if category is DataWarning else show_others(message, category, *where)
+    def show(message: Warning | str, category: type[Warning], file: str, line: int, *_: Any) -> None:
+        if category is DataWarning:
+            return job.warn(message)
+        log.warning("%s", warnings.formatwarning(message, category, file, line).strip())
 
     warnings.showwarning = show  # type: ignore[assignment]
+    # An earlier job of this process may have given the same warning.
+    warnings.simplefilter("always", DataWarning)
+    return file
+
+
+def _run(log_file: str) -> int:
+    frozen = json.loads(paths.job_file(log_file).read_bytes())
+    job = _adapter(Job).validate_python(frozen["job"])
+    job.threads = usable_threads(job.threads)
+    sys.path += [folder for folder in frozen["import_path"] if folder not in sys.path]
+    with closing(_keep_log(job)):
+        try:
+            stage = import_module(f"evoweight.workflow.stages.{job.stage}").main
+            types = get_type_hints(stage)
+            stage(job, **{name: _adapter(types[name]).validate_python(v) for name, v in job.params.items()})
+        except InputError as error:
+            log.error("error: %s", error)
+            paths.error_file(job.log).write_text(f"{error}\n(in {job.name})", "utf-8", "replace")
+            return BAD_INPUT_STATUS
+        except Exception:
+            log.exception("failed")
+            return 1
+    return 0
+
+
+def _serve(connection: Connection) -> int:
+    with suppress(EOFError, ConnectionError, KeyboardInterrupt):
+        while True:
+            log_file, tempfile.tempdir = connection.recv()
+            status = _run(log_file)
+            # The job's caches are freed. What stays is of modules, and need not be searched again.
+            gc.collect()
+            gc.freeze()
+            connection.send(status)
+    return 0
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Run one job of the workflow.")
-    parser.add_argument("stage")
-    parser.add_argument("--log", required=True)
+    parser = argparse.ArgumentParser(description="Run jobs of the workflow.")
+    parser.add_argument("stage", nargs="?", help="only shown; the job's description names it")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--log", help="that of the one job")
+    source.add_argument("--pipe", type=int, help="the descriptor over which jobs come")
     arguments = parser.parse_args()
-    frozen = json.loads(paths.job_file(arguments.log).read_bytes())
-    job = TypeAdapter(Job).validate_python(frozen["job"])
-    job.threads, sys.path = usable_threads(job.threads), sys.path + frozen["import_path"]
-    _keep_log(job)
-    try:
-        stage = import_module(f"evoweight.workflow.stages.{arguments.stage}").main
-        types = get_type_hints(stage)
-        stage(job, **{name: TypeAdapter(types[name]).validate_python(v) for name, v in job.params.items()})
-    except InputError as error:
-        log.error("error: %s", error)
-        paths.job_file(job.log).with_suffix(".error").write_text(
-            f"{error}\n(in {job.name})", "utf-8", "replace"
-        )
-        return BAD_INPUT_STATUS
-    except Exception:
-        log.exception("failed")
-        return 1
+    status = _run(arguments.log) if arguments.log else _serve(Connection(arguments.pipe))
     # Python's exit would search every imported module for garbage once more.
     gc.freeze()
-    return 0
+    return status
 
 
 sys.exit(main())

@@ -1,23 +1,43 @@
-"""Encode a shard's samples, under every fold's vocabulary at once."""
+"""Encode a shard's samples, in every channel and under every fold's vocabulary at once."""
 
 from collections.abc import Iterable
 from typing import Any
 
-from evoweight.encoders.channel import Channel
-from evoweight.encoders.shards import read_descriptors, write_shard
-from evoweight.support.formats import VOCABULARY
-from evoweight.workflow.job import Job, Samples
+import numpy as np
+import xxhash
+
+from evoweight.encoders.channel import Channel, Coder
+from evoweight.encoders.features import read_vocabulary
+from evoweight.encoders.shards import Earlier, read_descriptors, write_shard
+from evoweight.support.threads import thread_map
+from evoweight.workflow.job import Job, Samples, log
 
 
-def main(job: Job, channel: Channel, samples: Samples) -> None:
-    vocabularies = {
-        fold: VOCABULARY.read_state(file, "centres")
-        for fold, (file,) in job.inputs_under("vocabulary").items()
-    }
+def main(job: Job, channels: dict[str, Channel], samples: Samples) -> None:
+    files = {fold: file for fold, (file,) in job.inputs_under("vocabulary").items()}
+    vocabularies = {name: [read_vocabulary(file, name) for file in files.values()] for name in channels}
+    coder = Coder({name: (channel, vocabularies[name]) for name, channel in channels.items()})
+    keys, encoded = job.keys_of(samples, [*files, _digest(vocabularies)]), list[str]()
     given: Iterable[Any] = (source.given for source in samples.sources.values())
     if "descriptors" in job.inputs:
-        given = read_descriptors(job.inputs["descriptors"], samples.sources)
-    counts = channel.encode(given, list(vocabularies.values()), job.threads)
-    folds, layout = dict(zip(vocabularies, counts, strict=True)), channel.encoder.layout
-    assert layout
-    write_shard(job.output, job.provenance(), list(samples.sources), layout, folds)
+        given = read_descriptors(job.inputs["descriptors"], keys)
+
+    def rows_of(pair: tuple[str, Any]) -> dict[str, list[Any]]:
+        key, sample = pair
+        if key in earlier:
+            return {name: [earlier.row(key, name, fold) for fold in files] for name in channels}
+        encoded.append(key)
+        log.info("%d of %d samples encoded", len(encoded), len(keys))
+        return coder(sample)
+
+    layouts = {name: layout for name, channel in channels.items() if (layout := channel.encoder.layout)}
+    with Earlier.at(job.earlier) as earlier:
+        rows = thread_map(rows_of, zip(keys.values(), given, strict=True), job.threads)
+        write_shard(job.output, job.provenance(), keys, layouts, list(files), rows)
+
+
+def _digest(state: Any) -> str:
+    """Of its values, as a vocabulary that is learned again may well be the same."""
+    if isinstance(state, np.ndarray):
+        return xxhash.xxh3_128_hexdigest(state.tobytes())
+    return "".join(map(_digest, state.values() if isinstance(state, dict) else state))

@@ -3,11 +3,12 @@
 from evoweight.data.splits import Splits
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.encoders.features import read_vocabulary
 from evoweight.evaluation.results import EVOLVED, Key
 from evoweight.methods.weighted import Weighted
 from evoweight.report import pictures
 from evoweight.report.count_response import weight_curve
-from evoweight.support.formats import EXPLANATION, VOCABULARY
+from evoweight.support.formats import EXPLANATION
 from evoweight.workflow.job import Job, Samples
 from evoweight.workflow.stages.inputs import best_learned, training_of
 
@@ -24,7 +25,7 @@ def main(
         samples = pictures.examples([files[name] for name in splits.samples], splits.labels, descriptor)
         if "vocabulary" in job.inputs:
             train = [files[name] for name in splits.rows(fold, "train").samples]
-            centres = VOCABULARY.read_state(job.input("vocabulary"), "centres")
+            centres = read_vocabulary(job.input("vocabulary"))
             words = pictures.influential_patches(svm.fit(training), training, train, centres, descriptor)
     formulas = {
         (EVOLVED, p): best_learned(seeds)["formula"] for p, seeds in job.inputs_under("evolved").items()

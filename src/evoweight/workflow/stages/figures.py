@@ -16,8 +16,9 @@ from evoweight.report.page import page
 from evoweight.report.privacy import anonymous
 from evoweight.report.settings import ReportSettings, Style
 from evoweight.report.stored import Stored, csv_text
-from evoweight.report.tables import latex, markdown
-from evoweight.report.tables.typesetting import summary, tables_of
+from evoweight.report.tables import latex, markdown, terminal
+from evoweight.report.tables.cells import Table
+from evoweight.report.tables.typesetting import tables_of
 from evoweight.support.formats import EXPLANATION, REPORT
 from evoweight.support.storage import read_provenance, write_text
 from evoweight.workflow.job import Job
@@ -46,8 +47,9 @@ def main(job: Job, figures: dict[str, Subject], style: ReportSettings, from_tabl
     shown = {
         subject: job.outputs[stem][0] for stem, subject in figures.items() if job.outputs[stem][0].exists()
     }
-    _publish(job, stored, shown, notes)
-    REPORT.write_json(job.output, job.provenance() | {"warnings": []}, {})
+    _publish(job, stored, tables := tables_of(stored), shown, notes)
+    brief = terminal.brief(stored, tables, notes)
+    REPORT.write_json(job.output, job.provenance() | {"warnings": []}, {"brief": brief})
 
 
 def _draw(job: Job, stored: Stored, style: Style, figures: dict[str, Subject]) -> None:
@@ -64,15 +66,17 @@ def _draw(job: Job, stored: Stored, style: Style, figures: dict[str, Subject]) -
                 save(DRAWINGS[subject.kind](stored, subject, style), job.outputs[stem])
 
 
-def _publish(job: Job, stored: Stored, figures: dict[Subject, Path], notes: list[str]) -> None:
-    tables, ((_, methods),) = tables_of(stored), stored.about("methods")
+def _publish(
+    job: Job, stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path], notes: list[str]
+) -> None:
+    ((_, methods),) = stored.about("methods")
     texts = {"methods.md": markdown.escape(methods) + "\n", "methods.tex": latex.paragraph(methods)}
     for name, table in tables.items():
         texts[f"{name}.csv"] = csv_text(pd.DataFrame(table.rows, columns=table.header))
         texts[f"{name}.md"], texts[f"{name}.tex"] = markdown.table_text(table), latex.floats(name, table)
     texts["all.tex"] = latex.document(["methods", *tables])
     texts["report.html"] = page(stored, tables, figures, notes)
-    texts["summary.txt"] = summary(stored, tables, notes)
+    texts["summary.txt"] = terminal.summary(stored, tables, notes)
     for file in job.output_files:
         if file.name in texts:
             write_text(file, texts[file.name])

@@ -22,7 +22,7 @@ def training_of(job: Job, splits: Splits, fold: str, threads: int) -> Training:
 
 def channels_of(job: Job, fold: str, samples: np.ndarray) -> dict[str, Features]:
     channels = {
-        name: read_features(files, samples, fold)
+        name: read_features(files, samples, fold, name)
         for name, files in job.inputs_under(f"features/{fold}").items()
     }
     for name, (file,) in job.inputs_under("members").items():

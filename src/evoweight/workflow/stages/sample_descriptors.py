@@ -1,36 +1,39 @@
 """Describe a shard's samples. Keep each one's whole vector, and a draw of its local descriptors."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 
-from evoweight.descriptors.descriptor import Described, Descriptor
+from evoweight.descriptors.descriptor import Described, Descriptor, Shared
 from evoweight.encoders.sampling import sample_described
-from evoweight.encoders.shards import write_descriptors
+from evoweight.encoders.shards import Earlier, write_descriptors
 from evoweight.support.errors import some
 from evoweight.support.threads import thread_map
 from evoweight.workflow.job import Job, Samples, log
 
 
-def main(job: Job, descriptor: Descriptor, draw: int, samples: Samples) -> None:
-    """Costly descriptors are all kept, unless no encoder wants any."""
-    featureless, done = list[str](), list[str]()
+def main(job: Job, descriptors: dict[str, Descriptor], draws: dict[str, int], samples: Samples) -> None:
+    """Both are by channel. Costly descriptors are all kept, unless no encoder wants any."""
+    keys, featureless, described = job.keys_of(samples), defaultdict[str, set[str]](set), list[str]()
 
-    def kept(name: str) -> Described:
-        found = descriptor.extract(samples.sources[name].given)
-        if not np.any(found.vectors if draw else found.whole) and name not in samples.blank:
-            featureless.append(name)
-        done.append(name)
-        log.info("%d of %d samples", len(done), len(samples.sources))
-        if descriptor.costly and draw:
-            return found
-        return sample_described(found, draw)
+    def kept(name: str) -> dict[str, Described]:
+        if keys[name] in earlier:
+            return {channel: earlier.described(keys[name], channel) for channel in descriptors}
+        shared, channels = Shared(), {}
+        for channel, descriptor in descriptors.items():
+            found, draw = shared.described(descriptor, samples.sources[name].given), draws[channel]
+            if not np.any(found.vectors if draw else found.whole) and name not in samples.blank:
+                featureless[descriptor.kind].add(name)
+            channels[channel] = found if descriptor.costly and draw else sample_described(found, draw)
+        described.append(name)
+        log.info("%d of %d samples described", len(described), len(keys))
+        return channels
 
     def provenance() -> dict[str, Any]:
-        if featureless:
-            job.warn(f"too small, short or flat for {descriptor.kind}: {some(sorted(featureless), 20)}")
+        for kind, names in sorted(featureless.items()):
+            job.warn(f"too small, short or flat for {kind}: {some(sorted(names), 20)}")
         return job.provenance()
 
-    write_descriptors(
-        job.output, provenance, list(samples.sources), thread_map(kept, samples.sources, job.threads)
-    )
+    with Earlier.at(job.earlier) as earlier:
+        write_descriptors(job.output, provenance, keys, thread_map(kept, keys, job.threads))

@@ -1,0 +1,45 @@
+"""Whole commands, timed with all the processes that they start."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+COMMAND = Path(sys.executable).with_name("evoweight")
+_WARM_UP = """
+import importlib, pkgutil, evoweight
+for module in pkgutil.walk_packages(evoweight.__path__, "evoweight."):
+    if not module.name.endswith(("__main__", ".deep")):
+        importlib.import_module(module.name)
+"""
+
+
+def python_seconds(*arguments: str | Path, source: Path = ROOT) -> float:
+    """Runs Python with the code in `source`, and returns the processor time that it took."""
+    path = os.pathsep.join(filter(None, (str(source / "src"), os.environ.get("PYTHONPATH"))))
+    environment = os.environ | {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen([sys.executable, *arguments], env=environment, stdout=log, stderr=log)
+        _, process.returncode, used = os.wait4(process.pid, 0)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"{log.read()[-3000:]}\nfailed with the code in {source}")
+    return used.ru_utime + used.ru_stime
+
+
+def warm_up(source: Path = ROOT) -> None:
+    """Compiling kernels and bytecode is paid once, and is no part of a study's time."""
+    python_seconds("-c", _WARM_UP, source=source)
+
+
+def workflow_seconds(out: Path, *arguments: str | Path, source: Path = ROOT) -> float:
+    """Of a command that fills the empty folder `out`. The time is kept there, so a second call is free."""
+    timing = out / "cpu-seconds.json"
+    if not timing.exists():
+        shutil.rmtree(out, ignore_errors=True)
+        timing.write_text(json.dumps(python_seconds(*arguments, source=source)))
+    return json.loads(timing.read_text())

@@ -1,0 +1,82 @@
+"""Runs Snakemake in this process, with a logger plugin that shows progress in place of its own output."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from contextlib import chdir
+from pathlib import Path
+
+from snakemake.cli import main as snakemake
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+from snakemake_interface_logger_plugins.common import LogEvent
+from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
+
+from evoweight.support.errors import BAD_INPUT_STATUS
+from evoweight.workflow.closing import closing_lines
+from evoweight.workflow.progress import Progress
+
+_NOTHING_TO_DO = "Nothing to be done"
+
+
+class LogHandler(LogHandlerBase):
+    """Snakemake keeps its own log file, and takes the screen whenever this does not."""
+
+    writes_to_file = has_filter = has_formatter = needs_rulegraph = False
+
+    def __post_init__(self) -> None:
+        self.progress = Progress() if self.writes_to_stream else None
+        self._held: list[logging.LogRecord] = []
+        self._logs = ""
+
+    @property
+    def writes_to_stream(self) -> bool:
+        asked = self.common_settings
+        return not (asked.dryrun or asked.verbose or asked.printshellcmds)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        return True
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not (progress := self.progress):
+            return
+        fields = vars(record)
+        if (event := fields.get("event")) == LogEvent.JOB_INFO:
+            progress.started([fields["jobid"]])
+        elif event == LogEvent.JOB_FINISHED:
+            progress.finished(fields["job_id"])
+        elif event == LogEvent.JOB_ERROR:
+            progress.failed(fields["jobid"])
+        if record.getMessage().startswith("Complete log"):
+            self._logs = record.getMessage()
+        elif record.levelno >= logging.ERROR or not (progress.has_started or event):
+            self._held.append(record)
+
+    def close(self) -> None:
+        """A run that never started was refused, had nothing to do, or was asked for something else."""
+        progress, self.progress = self.progress, None
+        if not progress:
+            return
+        errors = [record for record in self._held if record.levelno >= logging.ERROR]
+        shown = [] if progress.close() else errors
+        if not (progress.has_started or errors):
+            shown = [own for own in self._held if own.getMessage().startswith(_NOTHING_TO_DO)] or self._held
+        for text in filter(None, (*map(self.format, shown), self._logs if errors else "")):
+            print(text, file=sys.stderr)
+        super().close()
+
+
+def run(arguments: Sequence[str], is_verbose: bool = False) -> int:
+    """The exit status."""
+    LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_evoweight", sys.modules[__name__])
+    try:
+        with chdir(Path.cwd()):
+            snakemake([*(() if is_verbose else ("--logger", "evoweight")), *arguments])
+    except SystemExit as end:
+        return end.code if end.code in (0, BAD_INPUT_STATUS) else 1
+    return 0
+
+
+if __name__ == "__main__":
+    status = run(sys.argv[1:])
+    print("" if status else closing_lines(Path(), since=0), end="")
+    sys.exit(status)
