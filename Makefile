@@ -42,9 +42,9 @@ lint: $(INSTALLED)
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
 
-benchmark: $(INSTALLED)
+benchmark: .venv/deep/installed
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock faiss-cpu
-	$(BIN)/python -m benchmarks $(ARGS)
+	PYTHONPATH="$(CURDIR)/.venv/deep" $(BIN)/python -m benchmarks $(ARGS)
 
 compare-release: $(INSTALLED)
 	$(BIN)/python -m benchmarks.compare_release $(ARGS)
@@ -61,6 +61,7 @@ lock:
 $(INSTALLED): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "evoweight needs Python 3.11 or newer: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	@echo "Installing the dependencies into .venv; this takes a minute or two."
+	@echo "Installing the dependencies into .venv; this takes about two minutes."
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev,video]'
+	$(BIN)/python -m evoweight.support.warm_up
 	touch $@

@@ -11,10 +11,27 @@ from pathlib import Path
 from tabulate import tabulate
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from benchmarks import images, long_video, many_images, planning, redrawing, scale, scoring, search, tables
+from benchmarks import (
+    fisher,
+    fitting,
+    images,
+    long_video,
+    many_images,
+    planning,
+    redrawing,
+    scale,
+    scoring,
+    search,
+    tables,
+)
 from benchmarks.common import Folders, Row
 
 BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
+    "fit-overhead": fitting.overhead,
+    "fit-network": fitting.against_a_network,
+    "starting": fitting.starting,
+    "fisher": fisher.encoding,
+    "mixture": fisher.mixture,
     "search-caltech": partial(search.whole_search, "caltech_165x3000", 150, 100),
     "search-scenes": partial(search.whole_search, "scenes_1500x2000", 50, 25),
     "two-cores": partial(search.two_cores, "paper", "caltech_165x3000"),

@@ -54,6 +54,11 @@ def speed_up(what: str, ours: float, peer: float, target: float | None = None) -
     return Row(what, duration(ours), duration(peer), f"{peer / ours:.2f}x faster", *goal)
 
 
+def at_most(what: str, ours: float, peer: float, limit: float) -> Row:
+    ratio = f"{ours / peer:.2f}x as long"
+    return Row(what, duration(ours), duration(peer), ratio, f"{limit:g}x", verdict(ours <= limit * peer))
+
+
 def search_matrix(folders: Folders, shape: str) -> tuple[np.ndarray, np.ndarray]:
     stored = np.load(folders.data / f"counts/{shape}.npz")
     return stored["counts"], np.unique(stored["labels"], return_inverse=True)[1]

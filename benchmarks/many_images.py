@@ -1,8 +1,8 @@
-"""`evoweight fit` on 50,000 generated images of 20 classes."""
+"""`evoweight fit` on 5,000 to 50,000 generated images of 20 classes."""
 
 import os
+import shutil
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,8 +14,10 @@ import psutil
 from PIL import Image
 
 from benchmarks.common import Folders, Row, duration, verdict
+from benchmarks.processes import COMMAND, warm_up
 
 _IMAGES, _CLASSES, _SIDE = 50_000, 20, 32
+_COUNTS = (5_000, 15_000, _IMAGES)
 _MOST_GB, _MOST_MODEL_MB = 8, 100
 
 
@@ -36,7 +38,7 @@ def _write_images(folder: Path) -> Path:
             tint = np.array([1, 0, -1]) * 12 * (label // 10 + rng.normal(0, 0.25))
             pixels = 128 + tint + 25 * wave[..., None] + rng.normal(0, 25, (_SIDE, _SIDE, 3))
             Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(folder / path)
-        rows.assign(split=np.where(rows.index < 0.9 * _IMAGES, "train", "test")).to_csv(sheet, index=False)
+        rows.to_csv(sheet, index=False)
     return sheet
 
 
@@ -53,31 +55,40 @@ def _peak_gb(process: psutil.Popen) -> float:
     return peak / 1e9
 
 
-def fit(folders: Folders) -> Iterator[Row]:
-    sheet, out = _write_images(folders.out / "many-images"), folders.out / "many-images-fit"
-    command = [
-        Path(sys.executable).with_name("evoweight"),
-        "fit",
-        sheet,
-        "--out",
-        out,
-        "--cores",
-        "2",
-        "--",
-        "--forceall",
-    ]
+def _fit(sheet: Path, out: Path) -> tuple[float, float]:
+    """Its processor time and its peak."""
+    shutil.rmtree(out, ignore_errors=True)
     start = sum(os.times()[2:4])
-    with (folders.out / "many-images.log").open("w") as log:
+    with out.with_suffix(".log").open("w") as log:
+        command = [COMMAND, "fit", sheet, "--out", out, "--cores", "2"]
         peak = _peak_gb(psutil.Popen(command, stdout=log, stderr=subprocess.STDOUT))
-    what, size = f"fit on {_IMAGES} images", (out / "reports/models/images/best.h5").stat().st_size / 1e6
-    yield Row(
-        what,
-        duration(sum(os.times()[2:4]) - start),
-        "",
-        f"{peak:.2f} GB",
-        f"{_MOST_GB} GB",
-        verdict(peak < _MOST_GB),
-    )
+    return sum(os.times()[2:4]) - start, peak
+
+
+def fit(folders: Folders) -> Iterator[Row]:
+    sheet, measured = _write_images(folders.out / "many-images"), []
+    warm_up()
+    for count in _COUNTS:
+        rows, out = pd.read_csv(sheet)[:count], folders.out / f"many-images-{count}"
+        rows["split"] = np.where(rows.index < 0.9 * count, "train", "test")
+        rows.to_csv(part := sheet.with_stem(f"first-{count}"), index=False)
+        seconds, peak = _fit(part, out)
+        disk = sum(file.stat().st_size for file in out.rglob("*.h5")) / 1e9
+        f1 = 100 * pd.read_csv(out / "reports/tables/scores.csv").macro_f1[0]
+        said = f"{peak:.2f} GB; {disk:.1f} GB of disk; macro-F1 {f1:.1f}"
+        yield Row(
+            f"fit on {count} images", duration(seconds), "", said, f"{_MOST_GB} GB", verdict(peak < _MOST_GB)
+        )
+        measured.append((seconds, peak))
+    growth = _COUNTS[-1] / _COUNTS[0]
+    for what, ratio in zip(("time", "memory"), np.divide(measured[-1], measured[0]), strict=True):
+        yield Row(
+            f"its {what}, for {growth:g}x the images",
+            "",
+            "",
+            f"{ratio:.1f}x",
+            f"{growth:g}x",
+            verdict(ratio <= growth),
+        )
+    size = next(out.glob("reports/models/*/best.h5")).stat().st_size / 1e6
     yield Row("its model", "", "", f"{size:.0f} MB", f"{_MOST_MODEL_MB} MB", verdict(size < _MOST_MODEL_MB))
-    for row in pd.read_csv(out / "reports/tables/scores.csv").itertuples():
-        yield Row(f"macro-F1 of {row.method}", "", "", f"{100 * row.macro_f1:.1f}")

@@ -82,7 +82,8 @@ def many_samples(folders: Folders) -> Iterator[Row]:
         part = slice(int(shard.stem), int(shard.stem) + _SHARD)
         if not shard.exists():
             made = sparse.csr_array(_resampled(counts[rows[part]].toarray(), rng).astype(np.int32))
-            write_shard(shard, _PROVENANCE, names[part], layout, {_FOLD: made})
+            each = ({"": [made[[row]]]} for row in range(made.shape[0]))
+            write_shard(shard, _PROVENANCE, dict.fromkeys(names[part], ""), {"": layout}, [_FOLD], each)
     fold = {"train": list(range(_TRAIN)), "test": list(range(_TRAIN, _SAMPLES))}
     splits, joined, scores = (folder / name for name in ("splits.json", "counts.h5", "scores.h5"))
     drawn = Splits(names, list(map(str, classes[rows])), [""] * _SAMPLES, {_FOLD: fold})

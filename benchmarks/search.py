@@ -11,13 +11,13 @@ import numpy as np
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import LinearSVC
 
-from benchmarks.common import Folders, Row, duration, search_matrix, speed_up, timed, verdict
+from benchmarks.common import Folders, Row, at_most, duration, search_matrix, speed_up, timed, verdict
 from benchmarks.reference_svm import exact_fitness, unit_rows
 from evoweight import EvolvedWeighting, TermWeighting
 from evoweight.data.layout import Layout
-from evoweight.methods.solvers.gram import Gram, row_buffer
 from evoweight.search import paper
 from evoweight.search.fold_fitness import Fitness, FoldFitness
+from evoweight.search.pair_gram import PairGram
 from evoweight.search.problem import Problem
 from evoweight.search.settings import PaperSettings
 from evoweight.weighting.formula import Formula
@@ -59,14 +59,13 @@ def whole_search(shape: str, target: float, formulas_of_each_kind: int, folders:
         seconds, search = timed(EvolvedWeighting("paper", random_state=0).fit, counts, classes)
     watched, name = _Watched.latest, shape.split("_")[1]
     seconds -= watched.overhead
-    for c, goal in ((PaperSettings().c, target), (1, None)):
+    for c, goal in ((1, target), (PaperSettings().c, None)):
         peer = _PEER_EVALUATIONS * _linear_svc_seconds(counts, classes, watched.folds, c)
         yield speed_up(f"paper search, {name}, against LinearSVC(C={c:g})", seconds, peer, goal)
     trained = list(watched.trained.values())
     each, gram = fmean(spent for *_, spent in trained), fmean(watched.gram_seconds)
-    ratio = f"{each / gram:.2f}x as long"
     what = f"each of its {len(trained)} formulas with an SVM, against the Gram product"
-    yield Row(what, duration(each), duration(gram), ratio, "2.5x", verdict(each / gram <= 2.5))
+    yield at_most(what, each, gram, 2)
     first, draw = search.history_[0]["evaluations"], random.Random(0).sample
     yield _profile(watched, [formula for formula, *_ in draw(trained, 100)])
     drawn = draw(trained[:first], min(first, formulas_of_each_kind))
@@ -85,12 +84,11 @@ def _linear_svc_seconds(counts: np.ndarray, classes: np.ndarray, folds: list, c:
 def _profile(fitness: FoldFitness, formulas: list[Formula]) -> Row:
     spent: Counter[str] = Counter()
     table, ((terminals, folds),) = fitness._table, fitness._together
-    rows = row_buffer(*table.shape)
+    gram_of = PairGram(table.codes)
     for formula in formulas:
         steps = {}
         steps["formula"], values = timed(table.evaluate, formula, terminals)
-        steps["rows"], _ = timed(table.fill, values, "l2", rows)
-        steps["centring and Gram"], gram = timed(Gram.consuming, rows)
+        steps["rows and Gram"], gram = timed(gram_of, values)
         steps["SVMs"], _ = timed(
             lambda g: fitness._svm.validate(g, folds, PaperSettings().c, finish=False), gram
         )

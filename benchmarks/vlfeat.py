@@ -1,4 +1,4 @@
-"""PHOW by VLFeat's C library, through ctypes."""
+"""PHOW and Fisher vectors by VLFeat's C library, through ctypes."""
 
 import ctypes
 import os
@@ -6,6 +6,8 @@ from ctypes import POINTER, Structure, c_double, c_float, c_int, c_size_t, c_voi
 from ctypes.util import find_library
 
 import numpy as np
+
+_FLOAT = 1
 
 
 class _Geometry(Structure):
@@ -39,6 +41,16 @@ class VlFeat:
         self._vl.vl_dsift_new_basic.restype = POINTER(_Filter)
         self._vl.vl_dsift_process.argtypes = [POINTER(_Filter), c_void_p]
         self._vl.vl_imsmooth_f.argtypes = [c_void_p, c_size_t, c_void_p, *[c_size_t] * 3, c_double, c_double]
+        self._vl.vl_fisher_encode.argtypes = [
+            c_void_p,
+            c_int,
+            c_void_p,
+            c_size_t,
+            c_size_t,
+            *[c_void_p] * 3,
+            c_size_t,
+            c_int,
+        ]
 
     def phow(self, grey: np.ndarray, sizes: tuple[int, ...], step: int) -> int:
         """Blur and describe at each size; return the number of descriptors. They stay unquantised in C."""
@@ -55,3 +67,16 @@ class VlFeat:
             total += dsift.contents.frame_count
             self._vl.vl_dsift_delete(dsift)
         return total
+
+    def fisher(self, points: np.ndarray, mixture: dict[str, np.ndarray]) -> np.ndarray:
+        """Unnormalised, with every word's first-order residuals before the second-order ones."""
+        means, variances, priors, points = (
+            np.ascontiguousarray(values, np.float32)
+            for values in (mixture["means"], mixture["variances"], mixture["priors"], points)
+        )
+        vector = np.empty(2 * means.size, np.float32)
+        self._vl.vl_fisher_encode(
+            *(vector.ctypes.data, _FLOAT, means.ctypes.data, *means.shape[::-1]),
+            *(variances.ctypes.data, priors.ctypes.data, points.ctypes.data, len(points), 0),
+        )
+        return vector

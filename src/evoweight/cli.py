@@ -1,6 +1,7 @@
 """The `evoweight` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import argparse
+import gc
 import os
 import sys
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from evoweight.support.errors import BAD_INPUT_STATUS, DataWarning, InputError, stop_if_any
+from evoweight.support.threads import ONE_BLAS_THREAD, usable_threads
 
 _PACKAGE = Path(__file__).parent
 # In a checkout the workflow is at the top; a wheel carries it along.
@@ -36,6 +38,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         # As in `evoweight predict ... | head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+
+
+def program() -> int:
+    """As a process of its own. Searching modules for garbage would take a fifth of a short command's time."""
+    os.environ.update(ONE_BLAS_THREAD)
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -173,7 +184,6 @@ def _workflow(arguments: argparse.Namespace, changed: Callable[[dict[str, Any]],
     import yaml
 
     from evoweight.support.storage import write_text
-    from evoweight.support.threads import usable_threads
     from evoweight.workflow import quiet
     from evoweight.workflow.closing import closing_lines
     from evoweight.workflow.run_config import read_config

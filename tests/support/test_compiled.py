@@ -6,7 +6,7 @@ LOAD_A_KERNEL = """
 from evoweight.methods.solvers.gram import mean_row
 import numpy
 assert list(mean_row(numpy.float32([[1, 0], [3, 0]]))) == [2, 1]
-print("loaded" if mean_row.stats.cache_hits else "compiled")
+print("compiled" if mean_row.stats.cache_misses else "loaded")
 """
 
 

@@ -50,7 +50,7 @@ def inspect_samples(
             return Seen(digest=digest, problem=str(error))
         return seen._replace(digest=seen.digest or digest)
 
-    found = thread_map(inspect, new.values(), usable_threads(_MOST_THREADS))
+    found = thread_map(inspect, new.values(), usable_threads(min(_MOST_THREADS, len(new) or 1)))
     findings = remembered | dict(zip(new, found, strict=True))
     if memo and new:
         # A failure may have been the file system's, so it is tried again next time.

@@ -26,6 +26,11 @@ class Described(NamedTuple):
     """One vector for the whole sample or, for a series, its (steps, channels)."""
 
 
+# Once glibc has freed a block this large, it keeps the memory of smaller ones, and does not fetch fresh pages
+# from the system for each array of each sample. That saves a fifth of the time.
+np.empty(32_000_000, np.uint8)
+
+
 class Shared(dict[Hashable, Any]):
     """What the descriptors of one sample have made of it so far. None of them may change it."""
 

@@ -34,7 +34,7 @@ class KernelSum(Method):
 
     @staticmethod
     def restored(state: State, classes: Any) -> Classifier:
-        from evoweight.methods.solvers.summed_ridge import SummedRidge
+        from evoweight.methods.solvers.summed_model import SummedRidge
 
         return SummedRidge.restored(state, classes)
 

@@ -53,7 +53,8 @@ class Model:
         """Class scores: one row a sample, and one column a class even for two classes."""
         if not self.channels:
             return self.classifier.scores({ROWS: Features(self._checked(X))})
-        samples, threads = list(sample_list(X)), usable_threads(self.n_jobs)
+        samples = list(sample_list(X))
+        threads = usable_threads(self.n_jobs) if len(samples) > 1 else 1
         if (self.reading or {}).get("masks") == "all":
             refuse_unmasked(samples)
         batches = (samples[start : start + _BATCH] for start in range(0, len(samples), _BATCH))

@@ -5,11 +5,10 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.metrics.pairwise import rbf_kernel
 
 from evoweight.data.layout import Layout
 from evoweight.methods.method import Channels
-from evoweight.methods.solvers.feature_maps import gaussian_of
+from evoweight.methods.solvers.feature_maps import gaussian_of, likeness
 from evoweight.weighting.counts import dense, row_slices
 from evoweight.weighting.mixture import Part
 from evoweight.weighting.scope import Scope
@@ -103,4 +102,4 @@ class Blocks:
 
 def _gaussian(rows: np.ndarray) -> np.ndarray:
     found = gaussian_of(rows.astype(np.float64))
-    return rbf_kernel(found["landmarks"].astype(np.float32), gamma=found["gamma"])
+    return likeness(found["landmarks"], found["landmarks"], found["gamma"]).astype(np.float32)

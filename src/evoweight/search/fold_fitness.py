@@ -14,9 +14,11 @@ from evoweight.methods.solvers.gram_svm import GramSvm
 from evoweight.methods.solvers.llsvm import llsvm_scores
 from evoweight.methods.solvers.primal_svm import RowBlocks, fit_primal
 from evoweight.methods.solvers.settings import MOST_GRAM_ROWS
+from evoweight.search import pair_gram
 from evoweight.search.pair_table import PairTable
 from evoweight.search.problem import Problem
 from evoweight.search.settings import PaperSettings
+from evoweight.support.lanes import HAS_PAIR_PRODUCTS
 from evoweight.weighting.counts import LARGE_BLOCK, row_slices
 from evoweight.weighting.formula import Formula
 from evoweight.weighting.terminals import PAPER_TERMINALS, depends_on_sample, needs_labels, statistics_for
@@ -40,6 +42,9 @@ class FoldFitness:
         self.folds = stratified_folds(problem.classes, problem.groups, settings.folds, seed, "folds")
         self._table = PairTable(problem.counts)
         self._svm = GramSvm(problem.classes, problem.class_count)
+        is_usual = (settings.fitness, problem.weighting.normalise) == ("svm", "l2")
+        is_direct = is_usual and HAS_PAIR_PRODUCTS and len(problem.classes) <= pair_gram.MOST_ROWS
+        self._gram = pair_gram.PairGram(self._table.codes) if is_direct else None
         self._by_weights, self._per_thread = dict[str, Fitness](), threading.local()
 
         def terminals(rows: np.ndarray | slice) -> np.ndarray:
@@ -66,20 +71,21 @@ class FoldFitness:
         return self._by_weights[key]
 
     def _validate(self, tasks: Sequence[tuple[np.ndarray, Sequence[Fold]]], key: str) -> Fitness:
-        if not hasattr(self._per_thread, "rows"):
-            self._per_thread.rows = row_buffer(*self._table.shape)
-        rows, truth = self._per_thread.rows, self._problem.classes
-        f1s, converged = [], True
+        truth, f1s, converged = self._problem.classes, list[float](), True
         for values, folds in tasks:
-            self._table.fill(values, self._problem.weighting.normalise, rows)
-            scores, unconverged = self._held_out_scores(rows, folds)
+            scores, unconverged = self._held_out_scores(values, folds)
             converged &= not unconverged
             predicted = scores.argmax(axis=1)
             f1s += [macro_f1(truth[held], predicted[held]) for _, held in folds]
         return Fitness(float(round(sum(f1s) / len(f1s), 12)), key, converged)
 
-    def _held_out_scores(self, rows: np.ndarray, folds: Sequence[Fold]) -> tuple[np.ndarray, int]:
+    def _held_out_scores(self, values: np.ndarray, folds: Sequence[Fold]) -> tuple[np.ndarray, int]:
         classes, class_count, c = self._problem.classes, self._problem.class_count, self._settings.c
+        if self._gram:
+            return self._svm.validate(self._gram(values), folds, c, finish=False)
+        if not hasattr(self._per_thread, "rows"):
+            self._per_thread.rows = row_buffer(*self._table.shape)
+        self._table.fill(values, self._problem.weighting.normalise, rows := self._per_thread.rows)
         if self._settings.fitness == "svm" and len(rows) <= MOST_GRAM_ROWS:
             return self._svm.validate(Gram.consuming(rows), folds, c, finish=False)
         rows, scores, unconverged = rows[:, : self._table.shape[1]], np.zeros((len(rows), class_count)), 0

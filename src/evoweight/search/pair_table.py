@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from evoweight.methods.solvers.linear_svm import square_lengths, unit_scale
+from evoweight.methods.solvers.linear_model import square_lengths, unit_scale
 from evoweight.search import pair_program
 from evoweight.support.compiled import kernel
 from evoweight.weighting.counts import Counts, dense
@@ -18,11 +18,11 @@ _SIZE_BITS = (1 << 63) - 1
 class PairTable:
     def __init__(self, counts: Counts) -> None:
         self.shape = counts.shape
-        self._codes = np.empty(counts.shape, np.uint32)
+        self.codes = np.empty(counts.shape, np.uint32)
         distinct, pairs = [], 0
         for term, column in enumerate(dense(counts).T):
             values, codes = np.unique(column, return_inverse=True)
-            self._codes[:, term] = codes + pairs
+            self.codes[:, term] = codes + pairs
             distinct.append(values)
             pairs += len(values)
         self._term_of_pair = np.repeat(np.arange(len(distinct), dtype=np.uint32), list(map(len, distinct)))
@@ -44,7 +44,7 @@ class PairTable:
 
     def fill(self, values: np.ndarray, norm: str, out: np.ndarray) -> None:
         """Write the normalised rows into `out`, a `row_buffer`."""
-        _gather(values, self._codes, norm == "l2", out)
+        _gather(values, self.codes, norm == "l2", out)
         if norm != "l2":
             rows = out[:, : self.shape[1]].astype(np.float64)
             if norm == "l1":

@@ -10,6 +10,8 @@ from typing import Any
 import numba
 import xxhash
 from llvmlite import binding
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 # Enough to vectorise sums, without the assumption that no value is NaN or infinite.
@@ -44,19 +46,30 @@ def _cache_folder() -> Path | None:
     return None
 
 
+def _loaded(dispatcher: Any, signature: str) -> Any:
+    """The cached code, if there is any. Numba would first import all of its compiler, for half a second."""
+    rtsys.initialize(dispatcher.targetctx)
+    return dispatcher._cache._load_overload(signature, dispatcher.targetctx)
+
+
 def kernel(signature: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Compile for exactly one signature, releasing the GIL."""
 
     def compile_function(function: Callable[..., Any]) -> Callable[..., Any]:
         folder, theirs = _cache_folder(), numba.config.CACHE_DIR
         dispatcher = numba.njit(**_OPTIONS)(function)
-        if folder is not None:
-            numba.config.CACHE_DIR = str(folder)
-            try:
-                dispatcher.enable_caching()
-            finally:
-                numba.config.CACHE_DIR = theirs
-        dispatcher.compile(signature)
+        with global_compiler_lock:
+            if folder is not None:
+                numba.config.CACHE_DIR = str(folder)
+                try:
+                    dispatcher.enable_caching()
+                finally:
+                    numba.config.CACHE_DIR = theirs
+            if folder is not None and (code := _loaded(dispatcher, signature)):
+                dispatcher.targetctx.insert_user_function(code.entry_point, code.fndesc, [code.library])
+                dispatcher.add_overload(code)
+            else:
+                dispatcher.compile(signature)
         dispatcher.disable_compile()
         return dispatcher
 

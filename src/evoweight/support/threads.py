@@ -1,5 +1,6 @@
 """Threads whose number never changes a result."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,12 +9,13 @@ from functools import cache
 from threading import Lock
 from typing import Any, TypeVar
 
-from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+"""The environment of our own processes, which spread work over threads themselves."""
 _QUEUED_PER_THREAD = 4
 _blas_lock = Lock()
 _blas_users = 0
@@ -22,15 +24,18 @@ _blas_limit: Any = None
 
 def usable_threads(n_jobs: int | None) -> int:
     """scikit-learn's meaning of `n_jobs`, capped at the cores that this process may use."""
-    if n_jobs is None:
+    if n_jobs is None or n_jobs == 1:
         return 1
+    from joblib import cpu_count  # Slow to import.
+
     cores = int(cpu_count())
     return max(1, min(n_jobs, cores) if n_jobs >= 0 else cores + 1 + n_jobs)
 
 
 @cache
 def _controller() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which must be loaded to be found.
+    if not ONE_BLAS_THREAD.items() <= os.environ.items():
+        import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which must be loaded to be found.
 
     return ThreadpoolController()
 

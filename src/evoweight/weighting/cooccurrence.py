@@ -1,7 +1,7 @@
 """Which words occur together, learned without labels from the finest cells of the training rows."""
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from evoweight.data.layout import Layout
 from evoweight.support.threads import one_blas_thread
@@ -68,5 +68,5 @@ def _largest(values: np.ndarray, count: int) -> np.ndarray:
 def mean_of_kin(values: np.ndarray, kin: np.ndarray) -> np.ndarray:
     words, count = kin.shape
     shares = np.full(kin.size, 1 / count, values.dtype)
-    mixing = sparse.csr_array((shares, kin.ravel(), np.arange(words + 1) * count), shape=(words, words))
+    mixing = scipy.sparse.csr_array((shares, kin.ravel(), np.arange(words + 1) * count), shape=(words, words))
     return np.ascontiguousarray((mixing @ values.reshape(-1, words).T).T).reshape(values.shape)

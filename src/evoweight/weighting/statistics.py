@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
+import scipy
 
 from evoweight.data.layout import Layout
 from evoweight.support.errors import InputError
@@ -69,7 +69,7 @@ def _information_gain(t: Tallies) -> Array:
 
 
 def _bi_normal_separation(t: Tallies) -> Array:
-    tpr, fpr = (ndtri(np.clip(rate, _BNS_CLIP, 1 - _BNS_CLIP)) for rate in (t.tpr, t.fpr))
+    tpr, fpr = (scipy.special.ndtri(np.clip(rate, _BNS_CLIP, 1 - _BNS_CLIP)) for rate in (t.tpr, t.fpr))
     return np.abs(tpr - fpr)
 
 

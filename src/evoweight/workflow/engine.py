@@ -27,8 +27,9 @@ from snakemake.dag import DAG
 from snakemake.jobs import Job as SnakemakeJob
 
 from evoweight.support.cost import Cost
+from evoweight.support.threads import ONE_BLAS_THREAD
 from evoweight.workflow import paths, resources
-from evoweight.workflow.workers import ONE_BLAS_THREAD, Workers
+from evoweight.workflow.workers import Workers
 
 if TYPE_CHECKING:
     from evoweight.workflow.job import Job

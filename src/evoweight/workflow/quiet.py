@@ -3,10 +3,13 @@
 import logging
 import sys
 from collections.abc import Sequence
-from contextlib import chdir
+from contextlib import chdir, redirect_stderr
+from io import StringIO
 from pathlib import Path
+from typing import Any
 
-from snakemake.cli import main as snakemake
+from snakemake.cli import args_to_api, parse_args
+from snakemake.exceptions import print_exception
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
 from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
@@ -69,11 +72,25 @@ def run(arguments: Sequence[str], is_verbose: bool = False) -> int:
     """The exit status."""
     LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_evoweight", sys.modules[__name__])
     try:
+        parser, parsed = _parsed([*(() if is_verbose else ("--logger", "evoweight")), *arguments])
         with chdir(Path.cwd()):
-            snakemake([*(() if is_verbose else ("--logger", "evoweight")), *arguments])
+            return 0 if args_to_api(parsed, parser) else 1
     except SystemExit as end:
         return end.code if end.code in (0, BAD_INPUT_STATUS) else 1
-    return 0
+    except Exception as error:
+        print_exception(error)
+        return 1
+
+
+def _parsed(arguments: list[str]) -> tuple[Any, Any]:
+    """Snakemake names its profiles before any logger is there."""
+    try:
+        with redirect_stderr(said := StringIO()):
+            return parse_args(arguments)
+    finally:
+        sys.stderr.writelines(
+            line for line in said.getvalue().splitlines(True) if not line.startswith("Using ")
+        )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from math import ceil
 from typing import TYPE_CHECKING
 
 from evoweight.support.cost import Cost
+from evoweight.support.threads import usable_threads
 
 if TYPE_CHECKING:
     from evoweight.workflow.job import Job
@@ -40,8 +41,6 @@ class Cores:
     """
 
     def __init__(self, given: int, is_local: bool) -> None:
-        from evoweight.support.threads import usable_threads  # A queued job never comes here.
-
         self._given, self._is_local = given, is_local
         self.usable = usable_threads(self._given)
 

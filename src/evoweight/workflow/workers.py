@@ -10,8 +10,8 @@ from queue import Empty, LifoQueue
 
 import psutil
 
-ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-"""Stages spread work over threads of their own."""
+from evoweight.support.threads import ONE_BLAS_THREAD
+
 _MOST_IDLE_BYTES = 700e6
 
 

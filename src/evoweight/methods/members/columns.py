@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from evoweight.support.errors import InputError
 
@@ -16,7 +16,7 @@ _FARTHEST = 1e6
 
 def as_cells(X: Any) -> Any:
     """NumPy would turn a list that mixes numbers and text into text throughout."""
-    if sparse.issparse(X):
+    if scipy.sparse.issparse(X):
         return X.toarray()
     return np.array(X, object) if isinstance(X, list) and np.asarray(X).dtype.kind == "U" else X
 

@@ -6,11 +6,10 @@ from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
-from sklearn.metrics.pairwise import rbf_kernel
 
 from evoweight.data.layout import Layout
 from evoweight.methods.method import State
-from evoweight.methods.solvers.linear_svm import square_lengths, unit_scale
+from evoweight.methods.solvers.linear_model import square_lengths, unit_scale
 from evoweight.support.threads import one_blas_thread
 from evoweight.weighting.counts import Counts, dense
 from evoweight.weighting.mixture import GAUSSIAN
@@ -60,7 +59,7 @@ class GaussianMap:
         rows = _dense(X[np.random.default_rng(0).permutation(X.shape[0])[:_MOST_LANDMARKS]], rooted)
         with one_blas_thread():
             state = gaussian_of(rows)
-            values, vectors = np.linalg.eigh(rbf_kernel(state["landmarks"], gamma=state["gamma"]))
+            values, vectors = np.linalg.eigh(likeness(state["landmarks"], state["landmarks"], state["gamma"]))
         mixing = vectors[:, values > 1e-8] / np.sqrt(values[values > 1e-8])
         return GaussianMap({"kind": "gaussian", "rooted": rooted, "mixing": mixing, **state})
 
@@ -68,7 +67,7 @@ class GaussianMap:
         state = self.learned
         with one_blas_thread():
             rows = _dense(X, state["rooted"]) @ state["whitening"]
-            return (rbf_kernel(rows, state["landmarks"], state["gamma"]) @ state["mixing"]).astype(np.float32)
+            return (likeness(rows, state["landmarks"], state["gamma"]) @ state["mixing"]).astype(np.float32)
 
     def absorbing(self, weights: np.ndarray) -> tuple[FeatureMap, np.ndarray]:
         """A map and weights with the same product. This map has a column a class, and not one a landmark."""
@@ -78,6 +77,12 @@ class GaussianMap:
 
     def state(self) -> State:
         return self.learned
+
+
+def likeness(rows: np.ndarray, others: np.ndarray, gamma: float) -> np.ndarray:
+    """The Gaussian kernel. Importing scikit-learn's would take longer than a prediction does."""
+    distances = square_lengths(rows)[:, None] + square_lengths(others) - 2 * (rows @ others.T)
+    return np.exp(-gamma * np.maximum(distances, 0))
 
 
 def gaussian_of(rows: np.ndarray) -> State:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import linalg
 
-from evoweight.methods.solvers.linear_svm import LinearModel
+from evoweight.methods.solvers.linear_model import LinearModel
 from evoweight.methods.solvers.primal_svm import RowBlocks
 from evoweight.support.threads import thread_map
 

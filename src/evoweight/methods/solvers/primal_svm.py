@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import optimize, sparse
 
-from evoweight.methods.solvers.linear_svm import LinearModel, square_lengths, unit_scale
+from evoweight.methods.solvers.linear_model import LinearModel, square_lengths, unit_scale
 from evoweight.support.threads import thread_map
 
 _DENSEST_SPARSE = 0.1

@@ -1,27 +1,23 @@
-"""Fitting and applying ridge regression on several channels' mapped rows, each with its share."""
+"""Fitting ridge regression on several channels' mapped rows, each with its share."""
 
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from scipy import special
 
 from evoweight.data.folds import stratified_subset
 from evoweight.evaluation.metrics import macro_f1
-from evoweight.methods.method import Channels, Classifier, State, Training
-from evoweight.methods.solvers.feature_maps import FeatureMap, GaussianOfWeights, restored_map
+from evoweight.methods.method import Channels, Training
+from evoweight.methods.solvers.feature_maps import FeatureMap, GaussianOfWeights
 from evoweight.methods.solvers.leave_out import LeftOut, Targets, best_ridge
-from evoweight.methods.solvers.linear_svm import LinearModel
 from evoweight.methods.solvers.primal_ridge import fit_ridge
 from evoweight.methods.solvers.primal_svm import RowBlocks
 from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS
+from evoweight.methods.solvers.summed_model import SummedRidge, blocks_of
 from evoweight.support.errors import DataWarning
 from evoweight.support.threads import one_blas_thread, thread_map
-from evoweight.weighting.counts import row_slices
-
-_ROWS_A_BLOCK = 96
 
 
 @dataclass(frozen=True)
@@ -41,64 +37,6 @@ class Part:
     def rows(self, channels: Channels, rows: Any) -> np.ndarray:
         mapped = self.mapping.transform(channels[self.channel].values[rows])
         return (mapped - self.mean) * np.float32(self.scale)
-
-
-@dataclass(frozen=True)
-class SummedRidge(Classifier):
-    classes: np.ndarray
-    parts: Sequence[dict[str, Any]]
-    """Each with its `channel`, `share`, `map`, and `weights` on the mapped rows."""
-    bias: np.ndarray
-    ridge: float
-    sharpness: float
-    validation_f1: float
-    held: Any = None
-
-    @property
-    def reads(self) -> list[str]:
-        return [part["channel"] for part in self.parts]
-
-    @property
-    def formula(self) -> str:
-        return " | ".join(f"{p['share']:.2g} {p['channel']}: {p['map'].formula}" for p in self.parts)
-
-    @property
-    def layout(self) -> Any:
-        return getattr(self.parts[0]["map"], "layout", None)
-
-    @property
-    def learned(self) -> dict[str, Any]:
-        return {"formula": self.formula, "c": 1 / self.ridge, "validation_f1": self.validation_f1}
-
-    def scores(self, channels: Channels) -> np.ndarray:
-        count = channels[self.reads[0]].values.shape[0]
-        scores = np.tile(self.bias, (count, 1))
-        with one_blas_thread():
-            for part in self.parts:
-                model = LinearModel(np.vstack([part["weights"], np.zeros(len(self.classes))]))
-                for rows in _blocks(count):
-                    scores[rows] += model.scores(
-                        part["map"].transform(channels[part["channel"]].values[rows])
-                    )
-        return scores
-
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return special.softmax(self.sharpness * scores, axis=1)
-
-    def held_out(self, training: Training) -> np.ndarray:
-        return self.held
-
-    def state(self) -> State:
-        numbers = {name: getattr(self, name) for name in ("bias", "ridge", "sharpness", "validation_f1")}
-        return {"parts": [part | {"map": part["map"].state()} for part in self.parts], "ridge": numbers}
-
-    @classmethod
-    def restored(cls, state: State, classes: np.ndarray) -> Self:
-        return cls(classes, [p | {"map": restored_map(p["map"])} for p in state["parts"]], **state["ridge"])
-
-
-def _blocks(count: int) -> list[slice]:
-    return list(row_slices((count, 1), _ROWS_A_BLOCK))
 
 
 def fit_summed_ridge(maps: Sequence[tuple[str, FeatureMap, float]], training: Training) -> SummedRidge:
@@ -143,7 +81,7 @@ def _summed(
 
 
 def _centred_kernel(mapping: FeatureMap, values: Any, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    blocks, width = _blocks(values.shape[0]), mapping.transform(values[:1]).shape[1]
+    blocks, width = blocks_of(values.shape[0]), mapping.transform(values[:1]).shape[1]
     rows = np.empty((values.shape[0], width), np.float32)
     mapped = thread_map(lambda at: mapping.transform(values[at]), blocks, threads)
     for at, block in zip(blocks, mapped, strict=True):
@@ -159,7 +97,7 @@ def _in_dual(parts: Sequence[Part], precise: np.ndarray, training: Training) -> 
     coefficients = precise.astype(np.float32)
 
     def weights_of(part: Part) -> np.ndarray:
-        products = (part.rows(training.channels, at).T @ coefficients[at] for at in _blocks(len(precise)))
+        products = (part.rows(training.channels, at).T @ coefficients[at] for at in blocks_of(len(precise)))
         return sum(products, np.zeros(1))
 
     return [*thread_map(weights_of, parts, training.threads), precise.sum(axis=0, keepdims=True)]
@@ -175,9 +113,9 @@ def _in_primal(
         return np.hstack([*mapped, np.ones((len(mapped[0]), 1), np.float32)])
 
     subset = np.empty((len(some), ends[-1] + 1), np.float32)
-    for at in _blocks(len(some)):
+    for at in blocks_of(len(some)):
         subset[at] = joined(some[at])
-    with RowBlocks(thread_map(joined, _blocks(len(targets.classes)), training.threads)) as blocks:
+    with RowBlocks(thread_map(joined, blocks_of(len(targets.classes)), training.threads)) as blocks:
         model = fit_ridge(blocks, targets.values, targets.weights, ridge, subset, training.threads)
     if model.unconverged:
         warnings.warn("the ridge regression on all rows did not converge", DataWarning, stacklevel=2)

@@ -13,7 +13,8 @@ from evoweight.evaluation.metrics import macro_f1
 from evoweight.methods.method import Channels, Classifier, State, Training, only
 from evoweight.methods.solvers.feature_maps import FeatureMap, restored_map
 from evoweight.methods.solvers.gram_svm import GramSvm
-from evoweight.methods.solvers.linear_svm import GramRows, LinearModel
+from evoweight.methods.solvers.linear_model import LinearModel
+from evoweight.methods.solvers.linear_svm import GramRows
 from evoweight.methods.solvers.primal_svm import RowBlocks, fit_primal
 from evoweight.methods.solvers.settings import MOST_GRAM_ROWS, ScoringSettings
 from evoweight.support.errors import DataWarning

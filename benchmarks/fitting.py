@@ -1,0 +1,76 @@
+"""`evoweight fit` and `predict`, against a pretrained network, one process, and starting Python."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.common import Folders, Row, at_most, samples_of, speed_up, timed
+from benchmarks.processes import COMMAND, python_seconds, warm_up, workflow_seconds
+from evoweight import load_model
+from evoweight.descriptors import deep
+
+_NETWORK_PASSES, _STARTS = 48, 9
+_IN_ONE_PROCESS = """
+import sys, pandas, pathlib, evoweight
+sheet = pandas.read_csv(sys.argv[1])
+sheet["path"] = [pathlib.Path(sys.argv[1]).parent / path for path in sheet.path]
+train, test = (sheet[sheet.split == side] for side in ("train", "test"))
+evoweight.AutoClassifier().fit(list(train.path), train.label).score(list(test.path), test.label)
+"""
+
+
+def _fit(folders: Folders, dataset: str) -> tuple[float, Path]:
+    """Its processor time, and its model."""
+    out = folders.out / f"fit-{dataset}"
+    warm_up()
+    seconds = workflow_seconds(
+        out, COMMAND, "fit", folders.data / f"{dataset}.csv", "--out", out, "--cores", "1"
+    )
+    return seconds, out / f"reports/models/{dataset}/best.h5"
+
+
+def overhead(folders: Folders) -> Iterator[Row]:
+    ours, peer = (
+        _fit(folders, "flowers17")[0],
+        python_seconds("-c", _IN_ONE_PROCESS, folders.data / "flowers17.csv"),
+    )
+    yield at_most("fit on flowers17, against AutoClassifier's fit and score", ours, peer, 1.25)
+
+
+def _forward_seconds() -> float:
+    """For an image, alone or in a batch, whichever is quicker. Its content does not change the time."""
+    import torch
+
+    torch.set_num_threads(1)
+    descriptor = deep.Deep()
+    network, seconds = deep._network(descriptor.network, None)[0].cpu(), []
+    with torch.inference_mode():
+        for batch in (1, 8):
+            images = torch.rand(batch, 3, descriptor.side, descriptor.side)
+            seconds.append(
+                np.median([timed(network, images)[0] for _ in range(_NETWORK_PASSES // batch)]) / batch
+            )
+    return float(min(seconds))
+
+
+def against_a_network(folders: Folders) -> Iterator[Row]:
+    seconds, file = _fit(folders, "uc_merced")
+    images, forward = [sample.path for sample in samples_of(folders, "uc_merced")], _forward_seconds()
+    yield speed_up(
+        "fit on uc_merced, against DINOv2-small's forward passes", seconds, len(images) * forward, 1
+    )
+    model, some = load_model(file), images[::10]
+    model.predict(some[:1])
+    yield speed_up(
+        "predicting an image, against one such pass", timed(model.predict, some)[0] / len(some), forward, 3
+    )
+
+
+def starting(folders: Folders) -> Iterator[Row]:
+    model, image = _fit(folders, "uc_merced")[1], samples_of(folders, "uc_merced")[0].path
+    commands = [("-c", "import numpy"), (COMMAND, "--help"), (COMMAND, "predict", model, image)]
+    seconds = [[python_seconds(*command) for command in commands] for _ in range(_STARTS)]
+    numpy, helping, predicting = np.median(seconds, axis=0)
+    yield at_most("evoweight --help, against importing NumPy", helping, numpy, 2)
+    yield at_most("evoweight predict of one image, likewise", predicting, numpy, 8)
