@@ -19,6 +19,7 @@ from tabulate import tabulate
 from benchmarks.processes import COMMAND, ROOT, warm_up, workflow_seconds
 
 RELEASE = "da9c9d203ad0b160fcb31c51faaed6f3b5adbf5c"
+_RELEASED = ["-c", "import sys, evoweight.cli; sys.exit(evoweight.cli.main())"]
 _COMPARED = ("scores", "predictions", "formulas")
 _TABLE = ("--ensembles", "--set", "columns.label=last")
 # How many times faster each is to be, and its arguments. The demo is each version's own.
@@ -53,10 +54,10 @@ def _write_tiles(folder: Path) -> None:
 
 def _run(source: Path, name: str, folder: Path, data: Path) -> float:
     arguments = [word.format(data=data, out=folder.parents[1]) for word in _STUDIES[name][1]]
-    command: list[str | Path] = [COMMAND, "run", *arguments, "--out", folder]
+    program, demo = ([COMMAND], "evoweight.workflow.quiet") if source == ROOT else (_RELEASED, "snakemake")
+    command: list[str | Path] = [*program, "run", *arguments, "--out", folder]
     if not arguments:
-        command = ["-m", "snakemake", "--snakefile", source / "Snakefile", "--directory", folder]
-        command = command if source != ROOT else [COMMAND, "run", "photo-tiles", "--out", folder]
+        command = ["-m", demo, "--snakefile", source / "Snakefile", "--directory", folder]
     return workflow_seconds(folder, *command, "--cores", "1", source=source)
 
 

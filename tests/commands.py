@@ -23,6 +23,7 @@ SNAKEMAKE = [
     "study.yaml",
     "--nocolor",
 ]
+QUIET = [sys.executable, "-m", "evoweight.workflow.quiet", *SNAKEMAKE[3:]]
 
 
 def evoweight(folder, *arguments):

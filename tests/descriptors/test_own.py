@@ -16,7 +16,7 @@ from PIL import Image
 
 from evoweight import BagOfWords
 from evoweight.descriptors.own import Own
-from evoweight.encoders.channel import Channel
+from evoweight.encoders.channel import Channel, features_of
 from evoweight.support.errors import DataWarning, InputError
 from evoweight.workflow.config import Config
 
@@ -78,7 +78,9 @@ def test_one_vector_is_the_samples_row(write, form):
     channel = planned(TILES[0])
     assert channel.encoder.layout is None
     assert Channel.of(channel.flat) == channel
-    np.testing.assert_allclose(channel.encode(TILES, [None], 2)[0], [[t.max() / 255, 2] for t in TILES], 1e-6)
+    np.testing.assert_allclose(
+        features_of(TILES, {"": (channel, None)}, 2)[""].values, [[t.max() / 255, 2] for t in TILES], 1e-6
+    )
 
 
 @pytest.mark.parametrize(

@@ -33,6 +33,22 @@ def test_assignment_is_the_nearest_centre(words):
     np.testing.assert_array_equal(Assigner(centres)(vectors, 2), cdist(vectors, centres).argmin(axis=1))
 
 
+def test_bytes_get_the_very_words_that_floats_get(descriptors):
+    centres = kmeans(descriptors, 150, seed=0)
+    np.testing.assert_array_equal(centres, kmeans(descriptors.astype(np.float32), 150, seed=0))
+    # Twins that differ by less than the rounding to whole numbers.
+    twins = np.vstack([centres, centres + np.random.default_rng(0).random(centres.shape) / 300]).astype("f4")
+    for words in (centres, twins):
+        found, distances = Assigner(words)(descriptors), cdist(descriptors, words, "sqeuclidean")
+        np.testing.assert_array_equal(found, Assigner(words)(descriptors.astype(np.float32)))
+        assert (distances[np.arange(len(found)), found] - distances.min(axis=1)).max() < 0.5
+
+
+def test_the_largest_bytes_do_not_overflow():
+    corners = np.array([[0] * 128, [255] * 128, [255, 0] * 64], np.uint8)
+    assert Assigner(corners.astype(np.float32))(corners).tolist() == [0, 1, 2]
+
+
 def test_kmeans_is_as_good_as_scikit_learn_on_any_threads(descriptors):
     centres = kmeans(descriptors, 50, seed=0, threads=1)
     np.testing.assert_array_equal(centres, kmeans(descriptors, 50, seed=0, threads=2))

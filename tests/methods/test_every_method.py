@@ -7,7 +7,7 @@ import pytest
 from examples import texture_tiles
 
 from evoweight import load_model
-from evoweight.encoders.channel import Channel
+from evoweight.encoders.channel import Channel, features_of
 from evoweight.encoders.features import Features
 from evoweight.methods import KINDS
 from evoweight.methods.chance import Chance
@@ -72,7 +72,7 @@ def vocabularies():
 def channels(vocabularies):
     """A function that gives some rows of some channels."""
     encoded = {
-        name: channel.encode(samples_for([name]), [vocabularies.get(name)], 1)[0]
+        name: features_of(samples_for([name]), {name: (channel, vocabularies.get(name))}, 1)[name].values
         for name, channel in CHANNELS.items()
     }
     encoded["series"] = np.array(encoded["series"])

@@ -20,12 +20,12 @@ def with_their_rules(study, text):
     return "--snakefile", "Theirs.smk"
 
 
-def test_only_the_engine_touches_the_workflow():
-    files = [SNAKEFILE, *SNAKEFILE.parent.glob("rules/*.smk"), *SNAKEFILE.parent.glob("src/**/*.py")]
+def test_only_the_engine_and_the_logger_touch_the_workflow():
+    files = [SNAKEFILE, *SNAKEFILE.parent.glob("rules/*.smk"), *sorted(SNAKEFILE.parent.glob("src/**/*.py"))]
     inner = (
         r"from snakemake\.(?!utils)|import snakemake|(?<![\w.])_?workflow\.(?!current_basedir|overwrite_)\w"
     )
-    assert [file.name for file in files if re.search(inner, file.read_text())] == ["engine.py"]
+    assert [file.name for file in files if re.search(inner, file.read_text())] == ["engine.py", "quiet.py"]
 
 
 def test_a_dry_run_changes_no_result_and_no_date(study):

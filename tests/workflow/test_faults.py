@@ -75,9 +75,7 @@ def test_a_failed_seed_gives_a_partial_report(study):
 
 def test_a_failure_before_any_result_is_not_taken_for_bad_input(tmp_path, monkeypatch):
     write_study(tmp_path)
-    (tmp_path / "sitecustomize.py").write_text(
-        "import os, sys\nif 'sample_descriptors' in sys.orig_argv: os._exit(9)"
-    )
+    (tmp_path / "sitecustomize.py").write_text("import os, sys\nif '--pipe' in sys.orig_argv: os._exit(9)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     result = snakemake(tmp_path, "--keep-going", config=TINY)
     assert (result.returncode, "no result has finished" in result.stdout) == (1, True)

@@ -4,13 +4,15 @@ import io
 import json
 import re
 import shlex
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import tifffile
 import yaml
-from commands import evoweight, snakemake, table
+from commands import evoweight, run, snakemake, table
 from examples import word_counts
 from PIL import Image
 from sklearn.datasets import load_wine
@@ -68,6 +70,16 @@ def test_from_masked_images_to_predictions(tmp_path, capsys, monkeypatch):
     assert model == "my results/reports/models/sheet/best.h5"
     labels = predicted(capsys, model, "my images/sheet.csv").label[sheet.split == "test"]
     assert list(labels) == list(table(out, "predictions").query("method == 'best'").predicted)
+    command_of_one = [
+        sys.executable,
+        "-X",
+        "importtime",
+        Path(sys.executable).with_name("evoweight"),
+        "predict",
+    ]
+    (tmp_path / "one.csv").write_text("path,mask\nmy images/brick/00.png,my images/inside.png\n")
+    imported = run([*command_of_one, model, "one.csv"], tmp_path).stdout
+    assert "sample,label" in imported and not re.search(r"sklearn|pandas|scipy\.(linalg|sparse)", imported)
     assert main(["predict", model, "my images/brick"]) == 2
     assert "trained with masks" in capsys.readouterr().err
 
@@ -161,7 +173,7 @@ def test_seeds_and_controls_under_k_fold(tmp_path):
     assert set(table(tmp_path, "formulas").query("method == 'best-standard'").formula) == {"TF"}
     assert list(table(tmp_path, "verdicts").rival) == ["plain-sum", *CONTROLS, "best-standard", *CONTROLS]
     page = (tmp_path / "reports/report.html").read_text()
-    for run, search, model in (
+    for name, search, model in (
         ("auto", "auto/fold-all/search/best", "best"),
         (
             "counts, quick",
@@ -169,7 +181,7 @@ def test_seeds_and_controls_under_k_fold(tmp_path):
             "counts/quick/evolved",
         ),
     ):
-        (seed,) = re.findall(rf"d \({run}\): the saved model uses seed (\d)\. Of 2 further searches", page)
+        (seed,) = re.findall(rf"d \({name}\): the saved model uses seed (\d)\. Of 2 further searches", page)
         found = json.loads((tmp_path / f"data/derived/d/{search}/seed-{seed}.json").read_text())
         assert load_model(tmp_path / f"reports/models/d/{model}.h5").formula_ == found["formula"]
     shown = set(re.findall(r"[A-Za-z]\w+", " ".join(table(tmp_path, "formula_parts").formula)))

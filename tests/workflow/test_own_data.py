@@ -80,7 +80,6 @@ def test_a_table_of_counts(tmp_path):
     )
 
 
-@pytest.mark.slow
 def test_descriptors_made_elsewhere(tmp_path):
     rng = np.random.default_rng(0)
     for side, label, number in np.ndindex(2, 2, 6):

@@ -66,9 +66,9 @@ def sounds(folder):
     [
         ("video", "montalbano", videos),
         ("series", "series", sensors),
-        pytest.param("skeleton", "skeletons", skeletons, marks=pytest.mark.slow),
-        pytest.param("dcsf", "msrdaily3d", depths, marks=pytest.mark.slow),
-        pytest.param("audio", "audio", sounds, marks=pytest.mark.slow),
+        ("skeleton", "skeletons", skeletons),
+        ("dcsf", "msrdaily3d", depths),
+        ("audio", "audio", sounds),
     ],
 )
 def test_from_files_to_predictions(tmp_path, kind, example, write):

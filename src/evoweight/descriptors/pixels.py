@@ -28,10 +28,10 @@ class PixelDescriptor(Descriptor):
     images: ImageSettings = ImageSettings()
 
     def extract(self, sample: Any, shared: Shared | None = None) -> Described:
-        once, options = (Shared() if shared is None else shared).once, tuple(self.reading().values())
+        once = (Shared() if shared is None else shared).once
+        options: tuple[Any, Any] = self.reading()["max_height"], self.images
         pixels = once(
-            options,
-            lambda: load_image(sample, *options, lambda image: once("file", lambda: planes_of(image))),
+            options, lambda: load_image(sample, *options, lambda f: once("file", lambda: planes_of(f)))
         )
         inside = mask_for(sample, pixels.shape)
         try:

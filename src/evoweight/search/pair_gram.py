@@ -1,7 +1,6 @@
 """The Gram matrix of rows of unit length, straight from a formula's value for each pair of term and count.
 
-A stretch of terms is normalised, centred and multiplied while it is in cache. Its products are of 16-bit
-numbers, each row with a scale of its own, which keeps about five digits and takes half the time of floats.
+A stretch of terms is normalised, centred and multiplied while it is in cache.
 """
 
 import threading
@@ -9,14 +8,12 @@ import threading
 import numpy as np
 
 from evoweight.methods.solvers.gram import Gram
-from evoweight.support.compiled import inlined, kernel
-from evoweight.support.lanes import WIDE, add_pair_products, load_wide, spread_wide, spread_wide_from, store
-from evoweight.support.products import aligned_zeros
+from evoweight.support.compiled import kernel
+from evoweight.support.lanes import WIDE
+from evoweight.support.products import ROUNDED_LENGTH, add_gram, aligned_zeros
 
 MOST_ROWS = 2000
-_STRETCH, _ROWS_A_STEP = 256, 4
-_LENGTH = 32_000
-"""Of a row's stretch, once it is rounded. The products of two then fit in an int32."""
+_STRETCH = 256
 _f32 = np.float32
 
 
@@ -52,34 +49,12 @@ def _gather(values: np.ndarray, starts: np.ndarray, offsets: np.ndarray, columns
     return squares
 
 
-@inlined
-def _add_products(pairs: np.ndarray, depth: int, scales: np.ndarray, rows: int, products: np.ndarray) -> None:
-    """To the lower triangle, and a little beyond."""
-    tile, pitch = np.empty((_ROWS_A_STEP, WIDE), np.int32), pairs.shape[1] * WIDE
-    for panel in range(len(pairs)):
-        left = np.uint64(panel * WIDE)
-        for row in range(panel * WIDE, rows, _ROWS_A_STEP):
-            a = b = c = d = spread_wide(np.int32(0))
-            for k in range(0, depth * WIDE, WIDE):
-                column, at = load_wide(pairs, panel * pitch + k), row // WIDE * pitch + row % WIDE + k
-                a = add_pair_products(a, column, spread_wide_from(pairs, at))
-                b = add_pair_products(b, column, spread_wide_from(pairs, at + 1))
-                c = add_pair_products(c, column, spread_wide_from(pairs, at + 2))
-                d = add_pair_products(d, column, spread_wide_from(pairs, at + 3))
-            for step, sums in enumerate((a, b, c, d)):
-                store(tile, step * WIDE, sums)
-            for step in range(_ROWS_A_STEP):
-                for lane in range(np.uint64(WIDE)):
-                    scale = scales[row + step] * scales[left + lane]
-                    products[row + step, left + lane] += _f32(tile[step, lane]) * scale
-
-
 @kernel("Tuple((f8[::1], f4[:, ::1]))(f4[:, ::1], f4[::1], i8, i4[:, :, ::1])")
 def _gram(columns: np.ndarray, factors: np.ndarray, rows: int, pairs: np.ndarray) -> tuple:
     """As `Gram.consuming`, of the rows that `columns` times `factors` are. Spare rows have the factor 0."""
     padded, mean_square = len(factors), 1.0
     products, along = np.zeros((padded, padded), np.float32), np.zeros(padded)
-    squares, dots, scales, units = np.zeros((4, padded), np.float32)
+    squares, dots, scales, units = [np.zeros(padded, np.float32) for _ in range(4)]
     is_real = (np.arange(padded) < rows).astype(np.float32)
     for start in range(0, len(columns), _STRETCH):
         some = columns[start : start + _STRETCH]
@@ -98,16 +73,16 @@ def _gram(columns: np.ndarray, factors: np.ndarray, rows: int, pairs: np.ndarray
                 dots[row] += centred * (mean if abs(mean) > _f32(1e-12) else _f32(0))
         for row in range(padded):
             along[row] += dots[row]
-            scales[row] = np.sqrt(squares[row]) / _f32(_LENGTH)
+            scales[row] = np.sqrt(squares[row]) / _f32(ROUNDED_LENGTH)
             units[row] = _f32(1) / scales[row] if squares[row] else _f32(0)
         for k in range(len(some) // 2):
             for panel in range(len(pairs)):
                 for lane in range(np.uint64(WIDE)):
-                    row = np.uint64(panel * WIDE) + lane
-                    low = np.int32(np.rint(some[2 * k, row] * units[row]))
-                    high = np.int32(np.rint(some[2 * k + 1, row] * units[row]))
+                    at = np.uint64(panel * WIDE) + lane
+                    low = np.int32(np.rint(some[2 * k, at] * units[at]))
+                    high = np.int32(np.rint(some[2 * k + 1, at] * units[at]))
                     pairs[panel, k, lane] = np.int32(low & 0xFFFF) | np.int32(high << 16)
-        _add_products(pairs, len(some) // 2, scales, rows, products)
+        add_gram(pairs, len(some) // 2, scales, rows, products)
     along, rest = along[:rows] / np.sqrt(mean_square), np.empty((rows, rows), np.float32)
     for i in range(rows):
         for j in range(i + 1):

@@ -9,14 +9,14 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import types
+from numba import config, types
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
-_FEATURES = binding.get_host_cpu_features()
-WIDE = 2 * LANES if _FEATURES.get("avx512f") else LANES
+_FEATURES = (config.CPU_FEATURES or binding.get_host_cpu_features().flatten()).split(",")
+WIDE = 2 * LANES if "+avx512f" in _FEATURES else LANES
 """Six vectors of this many values fill the registers that a matrix product may sum in."""
-HAS_PAIR_PRODUCTS = bool(_FEATURES.get("avx2"))
+HAS_PAIR_PRODUCTS = "+avx2" in _FEATURES
 """Whether `add_pair_products` is one instruction."""
 _INDEX = ir.IntType(32)
 

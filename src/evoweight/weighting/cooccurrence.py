@@ -43,7 +43,12 @@ def learn_shared_directions(counts: Counts, layout: Layout) -> np.ndarray:
 def whiten(values: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """Each row is a product of its own, so its rounding does not depend on the rows beside it."""
     values = np.ascontiguousarray(np.broadcast_to(values, (*values.shape[:-1], len(directions))))
-    return values - values @ directions @ directions.T
+    if values.dtype != np.float32:
+        return values - values @ directions @ directions.T
+    from evoweight.support.products import as_panels, product
+
+    along = product(values.reshape(-1, len(directions)), as_panels(directions))
+    return values - product(along, as_panels(directions.T))[:, : len(directions)].reshape(values.shape)
 
 
 def learn_kin(counts: Counts, layout: Layout) -> np.ndarray:
