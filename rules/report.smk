@@ -80,7 +80,7 @@ rule figures:
         style=setting("report"),
         from_tables=bool(config.get("tables")),
         texts=reporting.texts,
-        cost=Cost(20, 200, 150, 20),
+        cost=Cost(8, 200, 150, 20),
         python=engine.python,
     shell:
         "{params.python} -m evoweight.workflow.stages figures --log {log:q}"

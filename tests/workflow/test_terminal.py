@@ -10,7 +10,7 @@ from commands import QUIET, evoweight, run
 from PIL import Image
 from studies import FOLD, SCORES, write_study
 
-SMALL = ("features={phow: {words: 12, sizes: [4]}}", "search={presets: [quick]}", "report={formats: [svg]}")
+SMALL = ("features={phow: {words: 12, sizes: [4]}}", "search.presets=[quick]", "report={formats: [svg]}")
 
 
 def test_without_a_terminal_a_run_is_a_few_lines(tmp_path):
@@ -20,7 +20,7 @@ def test_without_a_terminal_a_run_is_a_few_lines(tmp_path):
     result = evoweight(tmp_path, *command)
     assert result.returncode == 0, result.stdout
     size, *lines = result.stdout.splitlines()
-    assert re.fullmatch(r"36 samples, 24 jobs: roughly \d+ \w+ on \d+ core\(s\)\.", size)
+    assert re.fullmatch(r"36 samples, 24 job\(s\): roughly \d+ \w+ on \d+ core\(s\)\.", size)
     steps = [line for line in lines if re.fullmatch(r"[A-Z][a-z ]+: \d+%, about \d+ \w+ left", line)]
     assert steps and lines[: len(steps)] == steps and len(lines) < 40
     assert lines[len(steps) + 1] == "warning (sheet): 1 sample(s) are blank: brick/00.png"

@@ -3,7 +3,7 @@
 import re
 import shutil
 
-import numpy as np
+import h5py
 import pandas as pd
 import pytest
 from commands import QUIET, run, snakemake, table
@@ -12,7 +12,7 @@ from PIL import Image
 from studies import SCORES, TINY, write_study
 
 from evoweight.encoders.features import read_features
-from evoweight.support.storage import read_provenance
+from evoweight.support.storage import get_texts, read_provenance
 
 COUNTED = """
 import os, numpy
@@ -53,13 +53,12 @@ def test_only_new_images_are_described_unless_the_job_is_forced(tmp_path):
     assert len(calls_in_jobs(tmp_path)) == 36
     add_images(tmp_path, "train")
     assert len(calls_in_jobs(tmp_path)) == 3
-    samples, file = (
-        np.array(sorted(pd.read_csv(tmp_path / "my images/sheet.csv").path)),
-        "mine/fold-0/counts.h5",
-    )
-    grown = read_features([tmp_path / "data/derived/tiny" / file], samples, "0").values
-    assert len(calls_in_jobs(tmp_path, "--forceall")) == 39
-    assert (grown != read_features([tmp_path / "data/derived/tiny" / file], samples, "0").values).nnz == 0
+    files = [tmp_path / "data/derived/tiny/mine/fold-0/counts.h5"]
+    with h5py.File(files[0]) as file:
+        samples = get_texts(file, "samples/name")
+    grown = read_features(files, samples, "0").values
+    assert len(calls_in_jobs(tmp_path, "--forceall")) == len(samples) == 39
+    assert (grown != read_features(files, samples, "0").values).nnz == 0
 
 
 @pytest.mark.parametrize("features", ["phow", "auto"])

@@ -46,7 +46,7 @@ class Shared(dict[Hashable, Any]):
 class Effort(NamedTuple):
     seconds_a_million: float = 0.25
     """Of pixels or other values."""
-    seconds_a_sample: float = 0.002
+    seconds_a_sample: float = 0.001
     kept_mb: float = 8e-4
     """For each descriptor of `sample_per_image`."""
     mb: float = 50

@@ -12,7 +12,7 @@ _LEVELS_OF_A_COLOUR, _LEVELS_OF_A_BAND = 8, 64
 
 
 class Histogram(PixelHistogram):
-    sees_colour, effort = True, Effort(0.03)
+    sees_colour, effort = True, Effort(0.01)
     sentence = "a histogram of {bands} band(s)"
 
     kind: Literal["histogram"] = "histogram"

@@ -16,7 +16,7 @@ _ZERO = 1e-9
 
 
 class Lpq(PixelHistogram):
-    effort = Effort(0.15)
+    effort = Effort(0.03)
     sentence = "local phase quantisation"
 
     kind: Literal["lpq"] = "lpq"

@@ -13,7 +13,7 @@ NEIGHBOURHOODS = ((8, 1), (16, 2))
 
 
 class Ltp(PixelHistogram):
-    effort = Effort(0.03)
+    effort = Effort(0.015)
     sentence = "local ternary patterns (threshold {threshold:g}, mapping {mapping})"
 
     kind: Literal["ltp"] = "ltp"

@@ -10,7 +10,7 @@ from evoweight.descriptors.pixels import PixelDescriptor, to_grey
 
 
 class Phow(PixelDescriptor):
-    effort = Effort(kept_mb=1.3e-4)
+    effort = Effort(0.1, kept_mb=1.3e-4)
     sentence = "dense SIFT (PHOW; bin sizes {sizes}, step {step})"
     encoding = {"words": 600, "grids": (2, 4)}
 

@@ -44,7 +44,7 @@ class KernelSum(Method):
         width = sum(max(count, some) for count in columns) * (
             1 if self.recipe == "plain-sum" else parts_a_channel
         )
-        seconds = width * (sizes[0].samples * 3e-8 + some * some * 3e-11) + some**3 * 2e-9
+        seconds = width * (sizes[0].samples * 1e-8 + some * some * 1.2e-11) + some**3 * 1e-9
         memory = some * some * (len(sizes) * 8e-6 + 8e-5) + width * classes * 3e-5 + sizes[0].samples * 0.03
         if rows > some:
             seconds, memory = seconds + rows * width * 4e-8, memory + 2200 + some * width * 4e-6

@@ -41,7 +41,7 @@ class PaperSettings(Settings):
     def cost(self, size: Size) -> Cost:
         n = size.rows * min(1, (self.classes or size.classes) / size.classes)
         terms = min(size.columns, self.terms or size.columns)
-        seconds = (n * terms * (n * 1.6e-11 + 4e-9) + 2e-4) * self.population * (self.generations + 1)
+        seconds = (n * terms * (n * 8e-12 + 4e-9) + 2e-4) * self.population * (self.generations + 1)
         return Cost(seconds, size.rows * size.columns * 1e-5 + n * terms * 4e-5, n * (n + terms) * 8e-6)
 
 
@@ -74,7 +74,7 @@ class RobustSettings(PartSettings):
 
     def cost(self, size: Size) -> Cost:
         n, terms = min(size.rows, self.max_rows), size.columns
-        seconds = (self.evaluations + 100) / 820 * (n * terms * (n * 7e-9 + 3e-6) + n**3 * 1.1e-8 + 5)
+        seconds = (self.evaluations + 100) / 820 * (n * terms * (n * 3e-9 + 2.5e-6) + n**3 * 5e-9 + 1.5)
         memory = size.rows * terms * 1e-5 + min(n * n * 5e-4, 810) + n * terms * 3e-5
         return Cost(seconds, memory, n * terms * 4.5e-5 + n * n * 2e-5)
 
@@ -91,7 +91,7 @@ class ChannelSettings(PartSettings):
     def cost(self, sizes: Sequence[Size]) -> Cost:
         n, widths = min(sizes[0].rows, self.max_rows), [size.columns for size in sizes]
         kernels = 3 * len(sizes) + self.evaluations / 2
-        seconds = kernels * (n * fmean(widths) * (n * 2e-11 + 1.5e-8) + n**3 * 3e-10 + 0.02)
+        seconds = kernels * (n * fmean(widths) * (n * 6e-12 + 6e-9) + n**3 * 1e-10 + 0.02)
         memory = min(n * n * 4e-4, 600) + n * n * (len(sizes) * 1e-5 + 2e-4)
         return Cost(seconds, memory, n * max(widths) * 5e-6 + n * n * 3e-5)
 

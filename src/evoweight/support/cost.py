@@ -8,7 +8,7 @@ from typing import NamedTuple
 @dataclass(frozen=True)
 class Cost:
     seconds: float = 0
-    """On one core of 2021, beside starting Python."""
+    """On one fast core, such as AMD's Zen 5."""
     mb: float = 0
     mb_a_thread: float = 0
     disk_mb: float = 0

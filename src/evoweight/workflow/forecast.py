@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from evoweight.workflow.job import Job
+from evoweight.workflow.resources import START_SECONDS
 
-_SECONDS_OF_ANY_JOB = 0.3
 # The estimates are trusted like this many seconds of jobs that went as they said.
 _TRUST, _TRUST_IN_OTHER_STAGES = 30, 3
 _MOST_OF_A_RUNNING_JOB = 0.9
@@ -27,7 +27,7 @@ class Forecast:
         self, jobs: Mapping[int, Job], cores: int | None, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._jobs, self._cores, self._clock, self._began = jobs, cores, clock, clock()
-        self._costs = {number: _SECONDS_OF_ANY_JOB + job.cost.seconds for number, job in jobs.items()}
+        self._costs = {number: START_SECONDS + job.cost.seconds for number, job in jobs.items()}
         self._waiting, self._spent, self._done = (defaultdict[str, float](float) for _ in range(3))
         for number, job in jobs.items():
             self._waiting[job.stage] += self._costs[number]

@@ -45,7 +45,7 @@ class Progress:
             return
         alone = Forecast(jobs, cores or 1).outlook().seconds_left or 0
         where = f"on {cores} core(s)" if cores else "of core time"
-        _say(f"{size}{len(jobs)} jobs: roughly {duration(alone)} {where}.")
+        _say(f"{size}{len(jobs)} job(s): roughly {duration(max(1, alone))} {where}.")
         self._is_plain = not sys.stderr.isatty()
         if not self._is_plain:
             from rich.console import Console
@@ -64,9 +64,10 @@ class Progress:
         with self._lock:
             for number in numbers:
                 self._forecast.started(number)
-        if self._is_plain and (step := int((now := self._outlook()).share * _PLAIN_STEPS)) >= self._next_step:
-            self._next_step = step + 1
-            _say(f"{now.stage}: {_state(now)}")
+        if self._is_plain and (now := self._outlook()).share >= self._next_step / _PLAIN_STEPS:
+            self._next_step = int(now.share * _PLAIN_STEPS) + 1
+            if now.share < 0.95:
+                _say(f"{now.stage}: {_state(now)}")
 
     def finished(self, number: int) -> None:
         with self._lock:

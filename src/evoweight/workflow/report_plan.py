@@ -177,7 +177,7 @@ class ReportPlan:
     def tables_cost(self, w: Wildcards) -> Cost:
         sizes = {dataset.name: len(dataset.splits.samples) for dataset in self._study.datasets.values()}
         predictions = sum(sizes.get(key["dataset"], 0) for key in self._keys) / 3
-        return Cost(5 + predictions * 1e-4, 200 + predictions * 2e-3, 0, predictions * 1e-4, is_serial=True)
+        return Cost(1 + predictions * 1e-4, 200 + predictions * 2e-3, 0, predictions * 1e-4, is_serial=True)
 
     # figures
 

@@ -11,12 +11,12 @@ from evoweight.support.threads import usable_threads
 if TYPE_CHECKING:
     from evoweight.workflow.job import Job
 
-START_SECONDS, _START_MB = 3, 350
+START_SECONDS, _START_MB = 0.3, 350
 # On a cluster, two further Snakemakes wait beside each job.
 _WAITING_MB = 250
-_MEMORY_MARGIN, _TIME_MARGIN, _LEAST_MINUTES = 1.3, 4, 10
+_MEMORY_MARGIN, _TIME_MARGIN, _LEAST_MINUTES = 1.3, 8, 10
 _MOST_CLUSTER_THREADS = 8
-_SECONDS_THAT_EARN_A_THREAD = 120
+_SECONDS_THAT_EARN_A_THREAD = 60
 
 
 def peak_mb(cost: Cost, threads: int) -> float:

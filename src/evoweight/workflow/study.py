@@ -148,7 +148,7 @@ class Study:
             if channel.descriptor.costly:
                 describing = Cost(describing.disk_mb * 0.01, mb_a_thread=50)
             entries, is_dense = samples * layout.width * folds, bool(layout.components)
-            seconds = describing.seconds * (1 + folds * layout.words / (150 if is_dense else 500))
+            seconds = describing.seconds * (1 + folds * layout.words / (50 if is_dense else 400))
             memory = describing.mb + (0 if is_dense else entries * 1e-5)
             return Cost(seconds, memory, describing.mb_a_thread, entries * (2e-6 if is_dense else 4e-7))
 

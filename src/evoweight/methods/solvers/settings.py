@@ -27,6 +27,6 @@ class ScoringSettings(Settings):
 
 def svm_cost(size: Size, formulas: int) -> Cost:
     n, width = min(size.rows, MOST_GRAM_ROWS), size.columns * formulas
-    seconds = size.rows * width * 3e-7 + n * n * (size.classes * 6e-8 + width * 3e-11)
+    seconds = size.rows * width * 1e-7 + n * n * (size.classes * 6e-8 + width * 3e-11)
     memory = n * width * 9e-6 + n * n * 1e-5 + size.samples * size.columns * 5e-6
     return Cost(seconds, memory, n * n * 2e-6)
