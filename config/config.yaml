@@ -5,16 +5,15 @@ version: 1
 datasets:
   photo-tiles:
     builtin: photo-tiles
-    # `auto` is what `evoweight fit` does. The others are compared as in the papers.
-    features: [auto, phow, dct, lpq]
+    # `auto` is what `evoweight fit` does. `phow` is weighted and compared as in the papers.
+    features: [auto, phow]
 
 features:
   phow: {words: 200, sizes: [4, 6], grids: [1, 2]}
-  dct: {words: 200}
 
 formulas:
   my-formula: sqrt(TF) * IDF
 
 search:
   presets: [quick]
-  seeds: 5
+  seeds: 3

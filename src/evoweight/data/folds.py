@@ -26,6 +26,14 @@ def stratified_folds(
     return folds
 
 
+def check_folds(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int, key: str) -> None:
+    """Raise what `stratified_folds` would. Without groups, the sizes of the classes settle that."""
+    if groups is None:
+        _check_feasible(labels, groups, k, key)
+    else:
+        stratified_folds(labels, groups, k, seed, key)
+
+
 def _split(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> list[Fold]:
     # Slow to import, and a plan that remembers its split never comes here.
     from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold

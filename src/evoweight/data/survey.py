@@ -11,7 +11,7 @@ import xxhash
 
 from evoweight.data.checks import duplicate_warnings, spelling_warnings, split_warnings
 from evoweight.data.dataset import Dataset, Sample
-from evoweight.data.folds import stratified_folds
+from evoweight.data.folds import check_folds
 from evoweight.data.inspection import inspect_samples, names_by, notes_of
 from evoweight.data.layout import Layout
 from evoweight.data.media.kinds import MEDIA, Seen, medium_of
@@ -162,7 +162,7 @@ def _inner_fold_problems(splits: Splits, inner_folds: Mapping[str, tuple[int, in
     for key, (count, seed) in inner_folds.items():
         for fold in splits.folds:
             try:
-                stratified_folds(*splits.rows(fold, "train")[1:], count, seed, key)
+                check_folds(*splits.rows(fold, "train")[1:], count, seed, key)
             except InputError as error:
                 yield f"in the training rows of fold {fold}, {error}"
                 break

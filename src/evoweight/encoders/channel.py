@@ -12,6 +12,8 @@ from evoweight.support.errors import InputError, listed, suggest
 from evoweight.support.settings import Settings
 from evoweight.support.threads import thread_map
 
+_LEAST_COARSE_SIZE = 48
+
 
 class Channel(Settings):
     descriptor: Descriptor
@@ -49,7 +51,8 @@ class Channel(Settings):
     def sampler(self) -> Descriptor:
         """The descriptor that a vocabulary's sample is drawn with. A coarser grid serves as well."""
         step, layout = getattr(self.descriptor, "step", 1), self.encoder.layout
-        is_coarser = step > 1 and layout and layout.components
+        size = getattr(self.descriptor, "images", None) and dict(self.descriptor)["images"].size
+        is_coarser = (step > 1 or (size or 0) >= _LEAST_COARSE_SIZE) and layout and layout.components
         return self.descriptor.model_copy(update={"step": 3 * step}) if is_coarser else self.descriptor
 
     @property

@@ -45,7 +45,7 @@ def _across_cells(relation: str) -> Operator:
 
 
 def _whiten(x: Array, scope: Any) -> Array:
-    return whiten(x, scope.statistics["shared_directions"].astype(x.dtype))
+    return whiten(x, scope.statistics["shared_directions"])
 
 
 def _by_word(x: Array) -> Array:

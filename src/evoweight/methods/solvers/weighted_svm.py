@@ -21,6 +21,9 @@ from evoweight.support.errors import DataWarning
 from evoweight.support.threads import one_blas_thread, thread_map
 from evoweight.weighting.counts import LARGE_BLOCK, Counts, row_slices
 
+_MOST_DENSE_ENTRIES = 20_000_000
+"""Counts are read many times over, which is quicker from a dense matrix."""
+
 
 @dataclass(frozen=True)
 class WeightedSvm(Classifier):
@@ -70,6 +73,8 @@ def fit_weighted_svm(weighting: FeatureMap, training: Training, settings: Scorin
     """Past `MOST_GRAM_ROWS`, C is tuned on a stratified subset and the primal solver trains on all rows."""
     counts, groups, threads = _side_by_side(training.channels), training.groups, training.threads
     names, classes = np.unique(training.labels, return_inverse=True)
+    if sparse.issparse(counts) and np.prod(counts.shape) <= _MOST_DENSE_ENTRIES:
+        counts = counts.toarray()
     fitted, held = weighting.fitted(counts, classes), np.full((len(classes), len(names)), np.nan)
     with one_blas_thread():
         if len(classes) <= MOST_GRAM_ROWS:

@@ -41,9 +41,13 @@ def main(job: Job, figures: dict[str, Subject], style: ReportSettings, from_tabl
     stored["warnings"] = stored["warnings"].drop_duplicates()
     processes = min(job.threads, 1 + len(figures) // _FIGURES_THAT_EARN_A_PROCESS)
     shares = (dict(list(figures.items())[at::processes]) for at in range(processes))
-    # Matplotlib is not safe in threads. Forked processes need not import it again.
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
-        list(pool.map(partial(_draw, job, stored, style), shares))
+    draw = partial(_draw, job, stored, style)
+    if processes == 1:
+        draw(figures)
+    else:
+        # Matplotlib is not safe in threads. Forked processes need not import it again.
+        with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
+            list(pool.map(draw, shares))
     shown = {
         subject: job.outputs[stem][0] for stem, subject in figures.items() if job.outputs[stem][0].exists()
     }
