@@ -11,6 +11,7 @@ from PIL import Image
 from sklearn.datasets import load_wine
 from studies import FEATURES, SCORES, SEARCH, write_study
 
+from evoweight.encoders.features import channel_in
 from evoweight.evaluation.scores import read_scores
 from evoweight.methods.members.settings import METHODS
 from evoweight.support.storage import get_state, read_provenance
@@ -42,7 +43,7 @@ def describe(self, pixels):
     found = Dct().describe(pixels)
     return found._replace(whole=abs(found.vectors).mean(axis=0))
 
-if {"snakemake", "sample_descriptors", "explain"} & set(sys.orig_argv):
+if {"snakemake", "--pipe"} & set(sys.orig_argv):
     from evoweight.descriptors.dct import Dct
     from evoweight.descriptors.deep import Deep
     from evoweight.encoders import auto_channels
@@ -95,7 +96,10 @@ def test_no_method_learns_from_test_rows(tmp_path, monkeypatch):
         twin, made = changed / file.relative_to(clean), read_provenance(file)
         if made["stage"] == "learn_vocabulary":
             with h5py.File(file) as first, h5py.File(twin) as second:
-                np.testing.assert_equal(get_state(first["centres"]), get_state(second["centres"]))
+                for name in first.get("channels", [""]):
+                    np.testing.assert_equal(
+                        *(get_state(channel_in(own, name)["centres"]) for own in (first, second))
+                    )
         if made["stage"] == "score":
             kinds.add(made["settings"]["method"]["kind"])
             first, second = (read_scores(path, held=True)["0"] for path in (file, twin))

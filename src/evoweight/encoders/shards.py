@@ -95,7 +95,7 @@ class Earlier:
     """The file that a job had written before. It lacks every key if there is none, or if that job warned."""
 
     def __init__(self, file: h5py.File | None) -> None:
-        is_clean = file and "keys" in file and not json.loads(file.attrs["provenance"])["own_warnings"]
+        is_clean = file and not json.loads(file.attrs["provenance"])["own_warnings"]
         self._rows = {key: row for row, key in enumerate(get_texts(file, "keys"))} if is_clean else {}
         self._group = cache(lambda name: channel_in(file, name))
         self._wholes = cache(lambda name: [whole for _, whole in get_columns(self._group(name))])
@@ -104,7 +104,7 @@ class Earlier:
     @classmethod
     @contextmanager
     def at(cls, path: Path) -> Iterator["Earlier"]:
-        if not h5py.is_hdf5(path):
+        if not path.exists():
             yield cls(None)
             return
         with DESCRIPTORS.open_hdf5(path, SHARD) as file:

@@ -12,7 +12,6 @@ import re
 import shlex
 import shutil
 import socket
-import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +23,7 @@ import psutil
 import snakemake.api  # noqa: F401  The modules below import each other, and load only after this one.
 from snakemake.benchmark import benchmarked
 from snakemake.dag import DAG
+from snakemake.exceptions import WorkflowError
 from snakemake.jobs import Job as SnakemakeJob
 
 from evoweight.support.cost import Cost
@@ -141,7 +141,7 @@ class Engine:
                 with Path(log).open("a", encoding="utf-8") as file:
                     print(f"it was ended by signal {-status}, as happens when memory runs out", file=file)
             if status:
-                raise subprocess.CalledProcessError(status, f"the job of {log}")
+                raise WorkflowError(f"the job ended with status {status}; see {log}")
             if record:
                 record.cpu_time = sum(worker.process.cpu_times()[:4]) - before
 
@@ -203,12 +203,16 @@ class Engine:
 
     def _keep_earlier(self, job: "Job") -> None:
         """Snakemake deletes a job's output before it starts. Unless forced, some jobs have a use for that."""
+        from evoweight.workflow.job import stored_provenance
+
         asked = self._workflow.dag_settings
         if job.stage in _STAGES_THAT_TAKE_OVER and not (
             asked.forceall or asked.forcerun or asked.forcetargets
         ):
-            with suppress(OSError):
-                job.earlier.hardlink_to(job.output)
+            # It may be missing or damaged, and other code may have given it another format.
+            with suppress(OSError, LookupError, ValueError, TypeError):
+                if stored_provenance(job.output)["code"] == job.recipe["code"]:
+                    job.earlier.hardlink_to(job.output)
 
     def _take_over(self, dag: Any) -> None:
         """On a cluster's node, SLURM is asked again for the job's threads."""
