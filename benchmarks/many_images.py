@@ -1,4 +1,4 @@
-"""`evoweight fit` on 5,000 to 50,000 generated images of 20 classes."""
+"""`evoweight fit` on 5,000 and on 50,000 generated images of 20 classes."""
 
 import os
 import shutil
@@ -17,7 +17,7 @@ from benchmarks.common import Folders, Row, duration, verdict
 from benchmarks.processes import COMMAND, warm_up
 
 _IMAGES, _CLASSES, _SIDE = 50_000, 20, 32
-_COUNTS = (5_000, 15_000, _IMAGES)
+_COUNTS = (5_000, _IMAGES)
 _MOST_GB, _MOST_MODEL_MB = 8, 100
 
 

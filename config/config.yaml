@@ -16,4 +16,3 @@ formulas:
 
 search:
   presets: [quick]
-  seeds: 3

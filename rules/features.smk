@@ -37,7 +37,7 @@ rule sample_descriptors:
     params:
         descriptors=study.samplers,
         draws=study.draws,
-        samples=study.shard,
+        samples=study.shard_to_sample,
         cost=study.describing_cost,
         python=engine.python,
     shell:

@@ -45,6 +45,7 @@ rule score:
         key=field(runs.scoring, "key"),
         method=field(runs.scoring, "method"),
         folds=field(runs.scoring, "folds"),
+        keeps_classifier=field(runs.scoring, "keeps_classifier"),
         cost=field(runs.scoring, "cost"),
         python=engine.python,
     shell:

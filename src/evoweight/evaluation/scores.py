@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 
 from evoweight.support.formats import OLD_ENSEMBLE_SCORES, SCORES
-from evoweight.support.storage import Provenance, get_texts, put_texts, read_provenance
+from evoweight.support.storage import Provenance, get_texts, put_state, put_texts, read_provenance
 
 _TEXTS = ("classes", "samples", "groups", "truth")
 
@@ -48,8 +48,17 @@ class Scores:
         return Scores(means, self.classes, groups, groups, truth, self.learned)
 
 
-def write_scores(path: Path, provenance: Provenance, folds: Mapping[str, Scores], at_top: bool) -> None:
-    """With `at_top`, the file's one fold is also linked at the top, where version 1 kept it."""
+def write_scores(
+    path: Path,
+    provenance: Provenance,
+    folds: Mapping[str, Scores],
+    at_top: bool,
+    classifier: dict[str, Any] | None = None,
+) -> None:
+    """With `at_top`, the file's one fold is also linked at the top, where version 1 kept it.
+
+    The state of that fold's `classifier` may be kept with it.
+    """
     with SCORES.create_hdf5(path, provenance) as file:
         for fold, found in folds.items():
             group = file.create_group(fold)
@@ -61,6 +70,12 @@ def write_scores(path: Path, provenance: Provenance, folds: Mapping[str, Scores]
         if at_top:
             file.update(group)
             file.attrs.update(group.attrs)
+        if classifier:
+            put_state(group, "classifier", classifier)
+
+
+def read_classifier(path: Path, fold: str) -> dict[str, Any]:
+    return SCORES.read_state(path, f"{fold}/classifier")
 
 
 def read_scores(path: Path, held: bool = False) -> dict[str, Scores]:

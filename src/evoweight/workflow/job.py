@@ -41,6 +41,8 @@ class Samples:
     """Of their names and contents. A param with a digest is known by that, so moving data reruns nothing."""
     contents: dict[str, str]
     """A digest of each."""
+    without_words: tuple[str, ...] = ()
+    """No vocabulary is learned from these, so none of their descriptors need be drawn."""
 
 
 @dataclass

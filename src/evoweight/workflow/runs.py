@@ -46,6 +46,8 @@ class Run:
     key: Key
     inputs: Inputs
     cost: Cost
+    keeps_classifier: bool = False
+    """It may become the model, which then needs no fit of its own."""
 
     @property
     def channels(self) -> dict[str, Channel]:
@@ -171,6 +173,7 @@ class Runs:
     def _run(self, w: Wildcards, folds: list[str], as_model: bool) -> Run:
         dataset, name = self._study.dataset(w), self._names.get(w["method"], w["method"])
         inputs: Inputs = {}
+        keeps = False
         if w["features"] == AUTO and dataset.auto:
             if name not in (methods := self._study.auto_methods(dataset)):
                 raise InputError(f"the features '{AUTO}' have no method '{name}'")
@@ -179,7 +182,9 @@ class Runs:
             if needs_search(method):
                 seeds = self._searches.scores_of_best(dataset.by_id[AUTO], folds[0]) if as_model else []
                 only = formula_file({"seed": "0", **w, "fold": folds[0]})
-                inputs = {f"rivals/{ROWS}": seeds if len(seeds) > 1 else [only]}
+                is_scored = len(seeds) > 1 or folds[0] in dataset.splits.scored_folds
+                inputs = {"fitted": seeds} if seeds and is_scored else {f"rivals/{ROWS}": [only]}
+                keeps = name == BEST and folds[0] == dataset.splits.model_fold
         elif name == FUSED:
             method = Fusion(weighting=self._config.weighting, scoring=self._config.scoring)
             sets = {f"part{at}": found for at, (_, found) in enumerate(dataset.parts)}
@@ -198,10 +203,12 @@ class Runs:
         if isinstance(method, Ensemble) and not as_model and sets[ROWS].layout:
             sizes = [sizes[0]._replace(columns=self._study.reduction(w["preset"]).components)]
         cost = method.cost(sizes)
+        if "fitted" in inputs:
+            cost = replace(cost, seconds=1)
         if len(folds) > 1:
             # Each thread then fits a fold of its own.
             cost = Cost(len(folds) * cost.seconds, 0, cost.mb + cost.mb_a_thread, cost.disk_mb)
-        return Run(method, sets, folds, self._key(w), inputs, cost)
+        return Run(method, sets, folds, self._key(w), inputs, cost, keeps)
 
     def _on_one_set(
         self, name: str, found: FeatureSet, w: Wildcards, folds: list[str], as_model: bool

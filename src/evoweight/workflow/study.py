@@ -88,6 +88,16 @@ class Study:
     def shard(self, w: Wildcards) -> Samples:
         return self.dataset(w).samples(self.dataset(w).shards[w["shard"]])
 
+    def shard_to_sample(self, w: Wildcards) -> Samples:
+        samples, splits = self.shard(w), self.splits(w)
+        if not self.set_of(w).part:
+            return samples
+        train = {splits.samples[row] for row in splits.folds[splits.model_fold]["train"]}
+        others = tuple(name for name in samples.sources if name not in train)
+        contents = samples.contents | {name: f"{samples.contents[name]} without words" for name in others}
+        digest = xxhash.xxh3_128_hexdigest(repr(contents).encode())
+        return replace(samples, digest=digest, contents=contents, without_words=others)
+
     def training_samples(self, w: Wildcards) -> Samples:
         return self.dataset(w).samples(self.splits(w).rows(w["fold"], "train").samples.tolist())
 

@@ -20,9 +20,11 @@ def main(job: Job, descriptors: dict[str, Descriptor], draws: dict[str, int], sa
     def kept(name: str) -> dict[str, Described]:
         if keys[name] in earlier:
             return {channel: earlier.described(keys[name], channel) for channel in descriptors}
-        shared, channels = Shared(), {}
+        shared, channels = Shared(), dict.fromkeys(descriptors, Described())
         for channel, descriptor in descriptors.items():
-            found, draw = shared.described(descriptor, samples.sources[name].given), draws[channel]
+            if (draw := draws[channel]) and name in samples.without_words:
+                continue
+            found = shared.described(descriptor, samples.sources[name].given)
             if not np.any(found.vectors if draw else found.whole) and name not in samples.blank:
                 featureless[descriptor.kind].add(name)
             channels[channel] = found if descriptor.costly and draw else sample_described(found, draw)

@@ -11,8 +11,8 @@ from evoweight.workflow.job import Job, log
 from evoweight.workflow.stages.inputs import channels_of, training_of
 
 
-def main(job: Job, key: Key, method: Method, folds: list[str]) -> None:
-    splits = Splits.read(job.input("splits"))
+def main(job: Job, key: Key, method: Method, folds: list[str], keeps_classifier: bool = False) -> None:
+    splits, kept = Splits.read(job.input("splits")), {}
 
     def score(fold: str) -> Scores:
         training, test = (
@@ -23,6 +23,7 @@ def main(job: Job, key: Key, method: Method, folds: list[str]) -> None:
         held = zip(splits.rows(fold, "train").samples, classifier.held_out(training), strict=True)
         known = {name: row for name, row in held if not np.isnan(row).any()}
         del training
+        kept.update(classifier.state() if keeps_classifier else {})
         scores = np.empty((0, len(classifier.classes)))
         if len(test.samples):
             scores = classifier.scores(channels_of(job, fold, test.samples))
@@ -33,4 +34,4 @@ def main(job: Job, key: Key, method: Method, folds: list[str]) -> None:
         )
 
     by_fold = dict(zip(folds, thread_map(score, folds, min(job.threads, len(folds))), strict=True))
-    write_scores(job.output, job.provenance(), by_fold, at_top=bool(key["fold"]))
+    write_scores(job.output, job.provenance(), by_fold, at_top=bool(key["fold"]), classifier=kept)
