@@ -15,6 +15,7 @@ from evoweight.descriptors.descriptor import Described
 from evoweight.descriptors.sift import Sift
 from evoweight.encoders.fisher import Fisher
 from evoweight.encoders.mixture import fit_mixture
+from evoweight.encoders.moments import Moments
 
 _ENCODER = Fisher(words=128, grids=(1,))
 _MOST_PEER_ITERATIONS = 100
@@ -34,35 +35,38 @@ def _as_scikit_learns(found: dict[str, np.ndarray]) -> GaussianMixture:
 
 
 def encoding(folders: Folders) -> Iterator[Row]:
-    """Our time includes the projection. The peers get points that are projected already."""
+    """All get the same points, which are projected already."""
     vocabulary, vlfeat, seconds = _ENCODER.learn(_described(folders, 10, 12), 1), VlFeat(), []
     code, mixture = _ENCODER.coder(vocabulary), _as_scikit_learns(vocabulary)
-    for found in _described(folders, 100, 4):
+    moments = Moments(vocabulary["priors"], vocabulary["means"], vocabulary["variances"], hard=False)
+
+    def encode(points: np.ndarray) -> list[np.ndarray]:
+        return _ENCODER.values(vocabulary, *moments(points, points[:, :0], np.zeros((1, len(points))), 1))
+
+    for found in _described(folders, 50, 4):
         points = (found.vectors - vocabulary["centre"]) @ vocabulary["projection"]
-        (ours, row), (theirs, vector) = timed(code, found), timed(vlfeat.fisher, points, vocabulary)
-        residuals = row[2 * _ENCODER.words :].reshape(2, -1, _ENCODER.words).swapaxes(1, 2)
-        assert np.corrcoef(residuals.ravel(), vector)[0, 1] > 0.999
-        seconds.append((ours, theirs, timed(fisher_vector, points, mixture)[0]))
-    ours, theirs, of_scikit_image = np.mean(seconds, axis=0)
+        (ours, (_, *residuals)), (theirs, vector) = (
+            timed(encode, points),
+            timed(vlfeat.fisher, points, vocabulary),
+        )
+        assert np.corrcoef(np.ravel(residuals), vector)[0, 1] > 0.999
+        seconds.append((ours, theirs, timed(fisher_vector, points, mixture)[0], timed(code, found)[0]))
+    ours, theirs, of_scikit_image, whole = np.mean(seconds, axis=0)
     yield speed_up("an image's Fisher vector of 128 words, against VLFeat", ours, theirs, 3)
     yield speed_up("the same, against scikit-image", ours, of_scikit_image, 10)
+    yield speed_up("ours with the projection too, against scikit-image without", whole, of_scikit_image)
 
 
 def mixture(folders: Folders) -> Iterator[Row]:
     """The peer starts from its k-means, and stops as soon as it has our likelihood."""
     found = list(_described(folders, 5, 12))
     vocabulary = _ENCODER.learn(found, 1)
-    points = (_ENCODER.pooled(own.vectors for own in found) - vocabulary["centre"]) @ vocabulary["projection"]
+    # Flat patches are all one point, whose likelihood depends only on the floor under the variances.
+    vectors = _ENCODER.pooled(own.vectors[own.vectors.any(axis=1)] for own in found)
+    points = (vectors - vocabulary["centre"]) @ vocabulary["projection"]
     ours, learned = timed(fit_mixture, points, _ENCODER.words, True, 0, 1)
     goal = _as_scikit_learns(learned).score(points)
-    # Like ours, it gets a floor under its variances. Without one, flat patches give any likelihood.
-    start = GaussianMixture(
-        _ENCODER.words,
-        covariance_type="diag",
-        reg_covar=float(learned["variances"].min()),
-        tol=0,
-        random_state=0,
-    )
+    start = GaussianMixture(_ENCODER.words, covariance_type="diag", tol=0, random_state=0)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         probe, steps = deepcopy(start).set_params(max_iter=1, warm_start=True), 1

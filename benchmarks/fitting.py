@@ -1,7 +1,10 @@
 """`evoweight fit` and `predict`, against a pretrained network, one process, and starting Python."""
 
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
@@ -9,6 +12,7 @@ from benchmarks.common import Folders, Row, at_most, samples_of, speed_up, timed
 from benchmarks.processes import COMMAND, python_seconds, warm_up, workflow_seconds
 from evoweight import load_model
 from evoweight.descriptors import deep
+from evoweight.support.threads import ONE_BLAS_THREAD
 
 _NETWORK_PASSES, _STARTS = 48, 9
 _IN_ONE_PROCESS = """
@@ -31,11 +35,12 @@ def _fit(folders: Folders, dataset: str) -> tuple[float, Path]:
 
 
 def overhead(folders: Folders) -> Iterator[Row]:
-    ours, peer = (
-        _fit(folders, "flowers17")[0],
-        python_seconds("-c", _IN_ONE_PROCESS, folders.data / "flowers17.csv"),
-    )
-    yield at_most("fit on flowers17, against AutoClassifier's fit and score", ours, peer, 1.25)
+    """Side by side, since a virtual machine's speed drifts by a tenth from one minute to the next."""
+    warm_up()
+    with ThreadPoolExecutor(1) as pool:
+        peer = pool.submit(python_seconds, "-c", _IN_ONE_PROCESS, folders.data / "flowers17.csv")
+        ours = _fit(folders, "flowers17")[0]
+    yield at_most("fit on flowers17, against AutoClassifier's fit and score", ours, peer.result(), 1.25)
 
 
 def _forward_seconds() -> float:
@@ -70,7 +75,9 @@ def against_a_network(folders: Folders) -> Iterator[Row]:
 def starting(folders: Folders) -> Iterator[Row]:
     model, image = _fit(folders, "uc_merced")[1], samples_of(folders, "uc_merced")[0].path
     commands = [("-c", "import numpy"), (COMMAND, "--help"), (COMMAND, "predict", model, image)]
-    seconds = [[python_seconds(*command) for command in commands] for _ in range(_STARTS)]
+    # NumPy would otherwise be charged for starting the threads of its BLAS.
+    with patch.dict(os.environ, ONE_BLAS_THREAD):
+        seconds = [[python_seconds(*command) for command in commands] for _ in range(_STARTS)]
     numpy, helping, predicting = np.median(seconds, axis=0)
     yield at_most("evoweight --help, against importing NumPy", helping, numpy, 2)
     yield at_most("evoweight predict of one image, likewise", predicting, numpy, 8)
