@@ -3,12 +3,14 @@
 import os
 import pty
 import re
+import signal
 import subprocess
 from contextlib import suppress
 
-from commands import QUIET, evoweight, run
+import yaml
+from commands import QUIET, evoweight, run, wait_until
 from PIL import Image
-from studies import FOLD, SCORES, write_study
+from studies import CHECKPOINT, FOLD, LONG, SCORES, write_study
 
 SMALL = ("features={phow: {words: 12, sizes: [4]}}", "search.presets=[quick]", "report={formats: [svg]}")
 
@@ -58,6 +60,22 @@ def test_a_failure_shows_its_cause_and_its_log(study):
     assert re.search(r"^error: search_formula dataset=tiny .* failed: IsADirectoryError", result.stdout, re.M)
     assert f"Its log: {study}/logs/search_formula/tiny/phow/fold-0/quick-0.log" in result.stdout
     assert len(result.stdout.splitlines()) < 8
+
+
+def test_an_interrupted_job_says_so(study):
+    (study / "study.yaml").write_text(yaml.safe_dump(LONG))
+    running = subprocess.Popen(
+        QUIET,
+        cwd=study,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        # A shell's background jobs start with this signal ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    wait_until((study / CHECKPOINT).exists, running)
+    os.killpg(running.pid, signal.SIGINT)
+    assert "failed: it was interrupted" in running.communicate()[1]
 
 
 def test_what_snakemake_refuses_is_shown(study):

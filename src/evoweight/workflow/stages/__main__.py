@@ -73,6 +73,9 @@ def _run(log_file: str) -> int:
             log.error("error: %s", error)
             paths.error_file(job.log).write_text(f"{error}\n(in {job.name})", "utf-8", "replace")
             return BAD_INPUT_STATUS
+        except KeyboardInterrupt:
+            log.error("it was interrupted")
+            raise
         except Exception:
             log.exception("failed")
             return 1
