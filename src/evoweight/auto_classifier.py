@@ -147,7 +147,9 @@ def _with_vocabularies(
         }
 
     rows = np.random.default_rng(0).permutation(len(samples))[:VOCABULARY_ROWS] if words else ()
-    drawn = list(thread_map(draws_of, rows, threads))
+    stream = thread_map(draws_of, rows, threads)
+    # A lone channel pools its draws as they come, so they need not all be held.
+    drawn = list(stream) if len(words) > 1 else stream
     return {
         name: (
             own,

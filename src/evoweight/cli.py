@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def program() -> int:
-    """As a process of its own. Searching modules for garbage would take a fifth of a short command's time."""
+    """As a process of its own. Searching modules for garbage would slow a short command."""
     os.environ.update(ONE_BLAS_THREAD)
     gc.set_threshold(200_000)
     status = main()

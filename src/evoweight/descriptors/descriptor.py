@@ -27,7 +27,7 @@ class Described(NamedTuple):
 
 
 # Once glibc has freed a block this large, it keeps the memory of smaller ones, and does not fetch fresh pages
-# from the system for each array of each sample. That saves a fifth of the time.
+# from the system for each array of each sample.
 np.empty(32_000_000, np.uint8)
 
 

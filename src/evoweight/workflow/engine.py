@@ -27,7 +27,7 @@ from snakemake.exceptions import WorkflowError
 from snakemake.jobs import Job as SnakemakeJob
 
 from evoweight.support.cost import Cost
-from evoweight.support.threads import ONE_BLAS_THREAD
+from evoweight.support.threads import ONE_BLAS_THREAD, usable_threads
 from evoweight.workflow import paths, resources
 from evoweight.workflow.workers import Workers
 
@@ -109,9 +109,7 @@ class Engine:
         if self.progress:
             dag, is_local = self._workflow.dag, self._workflow.local_exec
             jobs = {dag.jobid(job): self._described(job) for job in dag.needrun_jobs() if _stage_of(job)}
-            self.progress.start(
-                jobs, resources.Cores(self.cores, is_local).usable if is_local else None, size
-            )
+            self.progress.start(jobs, usable_threads(self.cores) if is_local else None, size)
 
     def on_end(self) -> None:
         self._workers.stop()

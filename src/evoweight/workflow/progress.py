@@ -1,7 +1,7 @@
 """What a quiet run shows: its size, one bar or a few plain lines, and why a job has failed."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from threading import Lock
@@ -60,10 +60,9 @@ class Progress:
         self._is_plain = False
         self._display.close()
 
-    def started(self, numbers: Iterable[int]) -> None:
+    def started(self, number: int) -> None:
         with self._lock:
-            for number in numbers:
-                self._forecast.started(number)
+            self._forecast.started(number)
         if self._is_plain and (now := self._outlook()).share >= self._next_step / _PLAIN_STEPS:
             self._next_step = int(now.share * _PLAIN_STEPS) + 1
             if now.share < 0.95:

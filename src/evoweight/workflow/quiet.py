@@ -44,7 +44,7 @@ class LogHandler(LogHandlerBase):
             return
         fields = vars(record)
         if (event := fields.get("event")) == LogEvent.JOB_INFO:
-            progress.started([fields["jobid"]])
+            progress.started(fields["jobid"])
         elif event == LogEvent.JOB_FINISHED:
             progress.finished(fields["job_id"])
         elif event == LogEvent.JOB_ERROR:

@@ -42,7 +42,7 @@ class Cores:
 
     def __init__(self, given: int, is_local: bool) -> None:
         self._given, self._is_local = given, is_local
-        self.usable = usable_threads(self._given)
+        self._usable = usable_threads(self._given)
 
     def claims(self, jobs: Sequence["Job"]) -> dict[str, int]:
         """By log, for jobs that can run side by side.
@@ -51,14 +51,14 @@ class Cores:
         """
         claims, sharing, served = {}, Counter(job.stage for job in jobs), Counter[str]()
         for job in jobs:
-            each, remainder = divmod(self.usable, sharing[job.stage])
+            each, remainder = divmod(self._usable, sharing[job.stage])
             share = max(1, each + (served[job.stage] < remainder))
             earned = min(1 + int(job.cost.seconds // _SECONDS_THAT_EARN_A_THREAD), _MOST_CLUSTER_THREADS)
             threads = 1 if job.cost.is_serial else share if self._is_local else earned
-            claims[job.log] = threads * self._given // self.usable if self._is_local else threads
+            claims[job.log] = threads * self._given // self._usable if self._is_local else threads
             served[job.stage] += 1
         return claims
 
     def real(self, claimed: int) -> int:
         """The threads that a job may use, for the cores that it has claimed."""
-        return -(-claimed * self.usable // self._given) if self._is_local else claimed
+        return -(-claimed * self._usable // self._given) if self._is_local else claimed

@@ -11,6 +11,7 @@ import numpy as np
 
 from evoweight.support.compiled import kernel
 from evoweight.support.lanes import LANES
+from evoweight.support.products import aligned_zeros
 
 _FEW_ROWS = 240
 _COLUMNS_IN_CACHE = 1024
@@ -31,10 +32,7 @@ class Gram(NamedTuple):
 
 def row_buffer(rows: int, columns: int) -> np.ndarray:
     """Float32 zeros with spare columns: the last takes the bias, and the others fill the cache line."""
-    width = (columns // LANES + 1) * LANES
-    flat = np.zeros(rows * width + LANES, np.float32)
-    skip = -(flat.ctypes.data // flat.itemsize) % LANES
-    return flat[skip : skip + rows * width].reshape(rows, width)
+    return aligned_zeros((rows, (columns // LANES + 1) * LANES))
 
 
 @kernel("f4[:, ::1](f4[:, ::1])")
