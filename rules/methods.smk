@@ -17,6 +17,7 @@ rule search_formula:
         key=field(searches.planned, "key"),
         search=field(searches.planned, "settings"),
         weighting=setting("weighting"),
+        left_out=field(searches.planned, "left_out"),
         seed=lambda w: int(w.seed),
         cost=field(searches.planned, "cost"),
         python=engine.python,
@@ -72,6 +73,7 @@ rule save_model:
         fold=field(study.splits, "model_fold"),
         channels=field(runs.saving, "channels"),
         reading=field(study.dataset, "survey.reading"),
+        train=study.model_samples,
         cost=field(runs.saving, "cost"),
         python=engine.python,
     shell:

@@ -1,5 +1,5 @@
 rule explain:
-    """Work out what the figures of samples, words and weights show."""
+    """Work out what the figures of samples, words, errors, heat maps and weights show."""
     input:
         unpack(reporting.explanation_inputs),
     output:
@@ -19,6 +19,7 @@ rule explain:
         svm=reporting.scored_svm,
         descriptor=reporting.pixel_descriptor,
         images=reporting.images,
+        channels=reporting.explained_channels,
         cost=reporting.explanation_cost,
         python=engine.python,
     shell:
@@ -34,6 +35,7 @@ if not config.get("tables"):
             unpack(reporting.results),
         output:
             **{name: f"{paths.TABLES}/{name}.csv" for name in (*contents.STORED, *contents.OF_SAMPLES)},
+            **reporting.class_score_files(),
             provenance=f"{paths.TABLES}/provenance.json",
         log:
             "logs/tabulate.log",
@@ -47,6 +49,7 @@ if not config.get("tables"):
             **RESOURCES,
         params:
             facts=reporting.facts,
+            contexts=reporting.contexts,
             hide_samples=setting("report.hide_samples"),
             cost=reporting.tables_cost,
             python=engine.python,
@@ -61,7 +64,7 @@ rule figures:
     output:
         **figure_files(),
         **table_files(),
-        texts=[f"{paths.TABLES}/{name}" for name in ("methods.md", "methods.tex", "all.tex")],
+        texts=[f"{paths.TABLES}/{name}" for name in contents.TEXTS],
         page=captioned([paths.PAGE], "page"),
         summary=paths.SUMMARY,
         provenance=paths.PAGE_RECORD,

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from evoweight.data.folders import read_folders
 from evoweight.data.layout import Layout
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.kinds import MEDIA, ImageSettings, medium_of, reader_of
@@ -20,7 +21,7 @@ from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
 from evoweight.encoders.sampling import sample_described
 from evoweight.encoders.whole import Whole
-from evoweight.estimators import checked_groups
+from evoweight.estimators import checked_groups, seed_of
 from evoweight.evaluation.results import BEST
 from evoweight.methods.auto import POOLED, auto_methods, needs_search
 from evoweight.methods.members.columns import as_cells
@@ -28,10 +29,12 @@ from evoweight.methods.members.settings import Sizes
 from evoweight.methods.method import ROWS, Training
 from evoweight.methods.model import Model
 from evoweight.methods.pooled_svm import PooledSvm
+from evoweight.methods.trust import Trust
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
 from evoweight.search.settings import ChannelSettings
-from evoweight.support.errors import InputError
+from evoweight.support.errors import InputError, stop_if_any
+from evoweight.support.storage import content_digest
 from evoweight.support.threads import thread_map, usable_threads
 from evoweight.weighting.counts import refuse_negative
 
@@ -41,12 +44,15 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
     """The strongest model that evoweight can make of some samples, without a setting.
 
     Samples are files of any medium, or images as arrays or Pillow's images, each perhaps as (image, mask).
+    A folder stands for its files in the order of their paths, and without `y` its subfolders are the classes.
     A matrix with one row a sample is a table, or counts if it is sparse.
 
     Parameters
     ----------
     deep : bool
         Add a pretrained network's channels. This needs the extra `deep`, and images.
+    random_state : int or RandomState
+        The seed of the search.
     n_jobs : int, optional
         Threads; -1 takes all cores. They never change the result.
 
@@ -69,10 +75,12 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
 
     _: KW_ONLY
     deep: bool = False
+    random_state: Any = 0
     n_jobs: int | None = None
 
-    def fit(self, samples: Any, y: Any, groups: Any = None) -> Self:
+    def fit(self, samples: Any, y: Any = None, groups: Any = None) -> Self:
         """Search for the best mixture of channels. Samples of a group never validate each other."""
+        samples, y = _labelled(samples) if y is None else (samples, y)
         y, threads = column_or_1d(y), usable_threads(self.n_jobs)
         check_classification_targets(y)
         samples = samples if getattr(samples, "ndim", 0) == 2 else list(sample_list(samples))
@@ -89,23 +97,30 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         method, _ = auto_methods(kind, list(features), Sizes(), PooledSvm())[BEST]
         training = Training(features, y, groups, threads=threads)
         if needs_search(method):
-            found = evolve(training, ChannelSettings(), 0, threads, Journal())
+            found = evolve(training, ChannelSettings(), seed_of(self.random_state), threads, Journal())
             training = replace(training, formulas={ROWS: {"formula": found.formula}})
         classifier = method.fit(training)
         is_masked = kind == "images" and all(isinstance(sample, tuple) for sample in samples)
         reading = {"masks": "all"} if is_masked else {}
-        self._model = Model(method.kind, classifier, learned, reading=reading, n_jobs=self.n_jobs)
+        files = [own for own in samples if isinstance(own, str | PathLike)] if channels else []
+        digests = (content_digest(Path(file)) for file in files if Path(file).is_file())
+        trust = Trust.learn(classifier, training, classifier.held_out(training), digests)
+        self._model = Model(method.kind, classifier, learned, (), reading, self.n_jobs, trust)
         self.classes_, self.formula_ = classifier.classes, classifier.formula
         return self
 
     def predict_proba(self, samples: Any) -> np.ndarray:
-        """Return one column for each class."""
+        """Return calibrated probabilities, with one column for each class."""
         check_is_fitted(self)
-        return self._model.classifier.probabilities(self._model.decision_function(samples))
+        return self._model.predict_proba(samples)
 
     def predict(self, samples: Any) -> np.ndarray:
         check_is_fitted(self)
         return self._model.predict(samples)
+
+    def score(self, samples: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """Return the accuracy."""
+        return super().score(*(_labelled(samples) if y is None else (samples, y)), sample_weight)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model that `load_model` and `evoweight predict` open. Its labels are text."""
@@ -124,6 +139,16 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
             channels["deep"] = words = Channel.of({"kind": "deep", "images": images, **DEEP_WORDS})
             channels[POOLED] = Channel(descriptor=words.descriptor, encoder=Whole())
         return channels
+
+
+def _labelled(folder: Any) -> tuple[list[Path], list[str]]:
+    if not (isinstance(folder, str | PathLike) and Path(folder).is_dir()):
+        raise InputError("y is required, unless the samples are a folder of class folders")
+    found = read_folders(Path(folder))
+    stop_if_any(found.problems)
+    if any(sample.side for sample in found.samples):
+        raise InputError(f"{folder}: it is split into training and test samples; give one of those folders")
+    return [sample.path for sample in found.samples], [sample.label for sample in found.samples]
 
 
 def _kind_of(samples: Any) -> str:

@@ -6,12 +6,16 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evoweight.support.errors import BAD_INPUT_STATUS, DataWarning, InputError, stop_if_any
 from evoweight.support.threads import ONE_BLAS_THREAD, usable_threads
+
+if TYPE_CHECKING:
+    from evoweight.methods.model import Model
 
 _PACKAGE = Path(__file__).parent
 # In a checkout the workflow is at the top; a wheel carries it along.
@@ -21,7 +25,16 @@ _FEATURES_HELP = (
     "phow, sift, dct, colour, deep, histogram, ltp, lpq, dcsf, video, skeleton, series or audio; "
     "may be repeated (default: by the data, and phow for images)"
 )
-_TEXT_KEYS = ("group_pattern", "label_pattern", "decimal", "labels", "mirror", "columns.", "formulas.")
+_TEXT_KEYS = (
+    "group_pattern",
+    "label_pattern",
+    "decimal",
+    "labels",
+    "mirror",
+    "columns.",
+    "formulas.",
+    "compare.",
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -104,17 +117,31 @@ def _parser() -> argparse.ArgumentParser:
     check.set_defaults(command=_check)
     for command in (run, check):
         command.add_argument("--features", metavar="NAME", action="append", help=_FEATURES_HELP)
-    predict = commands.add_parser("predict", help="classify new samples; writes CSV to standard output")
-    predict.add_argument("model", metavar="MODEL", type=Path, help="a file under reports/models/")
-    predict.add_argument("samples", metavar="FILE_OR_FOLDER", type=Path, nargs="+")
-    predict.add_argument(
+    saved = argparse.ArgumentParser(add_help=False)
+    saved.add_argument("model", metavar="MODEL", type=Path, help="a file under reports/models/")
+    saved.add_argument(
         "--allow",
         metavar="MODULE",
         action="append",
         default=[],
         help="import this module, if the model needs a descriptor of your own from it; may be repeated",
     )
+    predict = commands.add_parser(
+        "predict", parents=[saved], help="classify new samples; writes CSV to standard output"
+    )
+    predict.add_argument("samples", metavar="FILE_OR_FOLDER", type=Path, nargs="+")
+    predict.add_argument(
+        "--probabilities",
+        action="store_true",
+        help="in place of scores, say whether each sample is unfamiliar, and each class's probability",
+    )
+    predict.add_argument("--heat-maps", metavar="DIR", type=Path, help="draw there what the model looks at")
     predict.set_defaults(command=_predict)
+    evaluate = commands.add_parser(
+        "evaluate", parents=[saved, data], help="score a saved model on labelled data"
+    )
+    evaluate.add_argument("--out", metavar="DIR", type=Path, required=True, help="where the report goes")
+    evaluate.set_defaults(command=_evaluate)
     return parser
 
 
@@ -188,10 +215,7 @@ def _workflow(arguments: argparse.Namespace, changed: Callable[[dict[str, Any]],
     from evoweight.workflow.closing import closing_lines
     from evoweight.workflow.run_config import read_config
 
-    out = arguments.out.resolve()
-    if Path(arguments.data).exists() and out.is_relative_to(Path(arguments.data).resolve()):
-        raise InputError(f"--out {arguments.out} lies inside the data folder; choose a folder elsewhere")
-    path = out / _CONFIG_NAME
+    path = (out := _out(arguments)) / _CONFIG_NAME
     try:
         before = read_config(path) if path.exists() else {}
         if (config := changed(before)) != before:
@@ -224,15 +248,52 @@ def _check(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _predict(arguments: argparse.Namespace) -> int:
+@contextmanager
+def _saved_model(arguments: argparse.Namespace) -> Iterator["Model"]:
+    """What is warned of while it is in use is said once, at the end."""
     from evoweight.methods.model import load_model
-    from evoweight.methods.prediction import write_predictions
 
     sys.path.append(str(Path.cwd()))  # For a descriptor of the user's own.
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DataWarning)
-        model = load_model(arguments.model, n_jobs=-1, allow=arguments.allow)
-        write_predictions(model, arguments.samples, sys.stdout)
+        yield load_model(arguments.model, n_jobs=-1, allow=arguments.allow)
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         print(f"warning: {message}", file=sys.stderr)
+
+
+def _predict(arguments: argparse.Namespace) -> int:
+    from evoweight.methods.prediction import predictions, samples_in
+
+    with _saved_model(arguments) as model:
+        if arguments.probabilities and not model.trust:
+            raise InputError(f"{arguments.model}: {model.WITHOUT_TRUST}")
+        if arguments.heat_maps and not model.takes_images:
+            raise InputError(f"--heat-maps: they are drawn for images, and {arguments.model} takes none")
+        names, samples = samples_in(model, arguments.samples)
+        text = predictions(model, names, samples, arguments.probabilities)
+        if arguments.heat_maps:
+            from evoweight.report.heat_files import write_heat_maps
+
+            is_exact = write_heat_maps(model, names, samples, arguments.heat_maps)
+            how = "exact sums" if is_exact else "approximations, as the model is not linear in its words"
+            print(f"The heat maps in {arguments.heat_maps} are {how}.", file=sys.stderr)
+        sys.stdout.write(text)
     return 0
+
+
+def _evaluate(arguments: argparse.Namespace) -> int:
+    from evoweight.workflow.cohort import evaluate
+    from evoweight.workflow.config import Config
+    from evoweight.workflow.run_config import config_for
+
+    config, out = Config.parse(config_for(arguments.data, {}, arguments.set)), _out(arguments)
+    with _saved_model(arguments) as model:
+        print(evaluate(model, arguments.model, config, out), end="")
+    return 0
+
+
+def _out(arguments: argparse.Namespace) -> Path:
+    out = arguments.out.resolve()
+    if Path(arguments.data).exists() and out.is_relative_to(Path(arguments.data).resolve()):
+        raise InputError(f"--out {arguments.out} lies inside the data folder; choose a folder elsewhere")
+    return out

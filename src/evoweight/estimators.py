@@ -1,20 +1,22 @@
 """The scikit-learn estimators. Each checks its arguments, and then calls what the workflow calls."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from evoweight.data.folds import validation_groups
 from evoweight.data.layout import Layout
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
+from evoweight.encoders.laid_out import laid_out
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.members.columns import as_cells
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, Recipe, sizes_of
@@ -47,7 +49,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         The levels of the pyramid: 2 means 2 x 2 cells.
     settings : dict, optional
         Any other keys of an entry under `features` in the config, such as `{"step": 4}`, and `images`.
-    random_state : int, optional
+    random_state : int or RandomState, optional
         The seed of the vocabulary.
     n_jobs : int, optional
         Threads; -1 takes all cores. They never change the result.
@@ -57,7 +59,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
     vocabulary_ : array of shape (words, dimensions)
         With an `encoder` other than "counts", a dict of arrays. Rows are then dense, and hold residuals too.
     layout_ : Layout
-        The pyramid. Pass it as `layout=` to `TermWeighting` and `EvolvedWeighting`.
+        The pyramid. The rows carry it to `TermWeighting` and `EvolvedWeighting`.
 
     Examples
     --------
@@ -72,17 +74,18 @@ class BagOfWords(TransformerMixin, BaseEstimator):
     words: int | None = None
     grids: Sequence[int] | None = None
     settings: Mapping[str, Any] | None = None
-    random_state: int | None = None
+    random_state: Any = None
     n_jobs: int | None = None
 
     def fit(self, X: Iterable[Any], y: Any = None) -> Self:
-        """Learn the vocabulary from a list of samples."""
-        named = {"kind": self.features, "words": self.words, "grids": self.grids, "seed": self.random_state}
+        """Learn the vocabulary from a list of samples, or from the files in a folder."""
+        seed = None if self.random_state is None else seed_of(self.random_state)
+        named = {"kind": self.features, "words": self.words, "grids": self.grids, "seed": seed}
         channel = Channel.of({**(self.settings or {}), **{k: v for k, v in named.items() if v is not None}})
         if not channel.encoder.layout:
             raise InputError(f"the features '{self.features}' describe a whole sample, and give no words")
         threads = usable_threads(self.n_jobs)
-        described = thread_map(channel.sampler.extract, sample_list(X), threads)
+        described = thread_map(channel.sampler.extract, sample_list(X, channel.descriptor.takes), threads)
         self.vocabulary_ = channel.encoder.learn(described, threads)
         self._channel, self.layout_ = channel, channel.encoder.layout
         return self
@@ -91,7 +94,23 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         """Return the counts, with one row for each sample."""
         check_is_fitted(self)
         words = {"words": (self._channel, self.vocabulary_)}
-        return features_of(sample_list(X), words, usable_threads(self.n_jobs))["words"].values
+        samples = sample_list(X, self._channel.descriptor.takes)
+        return laid_out(
+            features_of(samples, words, usable_threads(self.n_jobs))["words"].values, self.layout_
+        )
+
+    def fit_transform(self, X: Iterable[Any], y: Any = None) -> Counts:
+        """Samples are read twice, so those of a generator are first gathered in a list."""
+        samples = list(sample_list(X)) if isinstance(X, Iterator) else X
+        return self.fit(samples).transform(samples)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Such as "word7_level0_cell3". Residuals start with their terminal, as in "RES1_5_word7"."""
+        check_is_fitted(self)
+        planes = [f"{name}_{at}_" for name, size in self.layout_.components for at in range(size)]
+        return np.array(
+            [plane + term for plane in ("", *planes) for term in self.layout_.term_names()], object
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -108,8 +127,19 @@ class _Weighting(TransformerMixin, BaseEstimator):
         refuse_negative(X[:, : self._weigher.layout.terms])
         return self._weigher.transform(X)
 
-    def _weigher_for(self, formula: str, X: Counts) -> Weigher:
-        layout = Layout.of(self.layout, X.shape[1])
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the terms. Where several values follow from each, they start with their number."""
+        check_is_fitted(self)
+        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)[: self._weigher.layout.terms]
+        if (count := self._weigher.width // len(names)) == 1:
+            return names
+        return np.array([f"part{at}_{name}" for at in range(count) for name in names], object)
+
+    def _layout_of(self, X: Counts) -> Any:
+        return getattr(X, "layout_", None) if self.layout is None else self.layout
+
+    def _weigher_for(self, formula: str, X: Counts, given: Any) -> Weigher:
+        layout = Layout.of(given, X.shape[1])
         refuse_negative(X[:, : layout.terms])
         keys = {"normalise": self.normalise, "class_reduction": self.class_reduction}
         return Weigher(formula, layout, WeightingSettings.parse(keys))
@@ -130,7 +160,8 @@ class TermWeighting(_Weighting):
     formula : str
         A standard scheme's name, a formula, or several formulas separated by ";" whose outputs are joined.
     layout : Layout or dict, optional
-        `BagOfWords.layout_`, or `{"words": 600, "grids": [2, 4]}`. Only pyramid symbols and KIN need it.
+        Such as `{"words": 600, "grids": [2, 4]}`, for pyramid symbols and KIN. Rows from `BagOfWords` bring
+        their own, unless another step has changed them.
     normalise : {"l2", "l1", "none"}
         How each row is scaled after weighting.
     class_reduction : {"paper", "max", "mean"}
@@ -157,8 +188,8 @@ class TermWeighting(_Weighting):
 
     def fit(self, X: Counts, y: Any = None) -> Self:
         """Learn the statistics that the formula uses. Only those of classes need `y`."""
-        X = validate_data(self, X, accept_sparse="csr")
-        weigher = self._weigher_for(self.formula, X)
+        layout, X = self._layout_of(X), validate_data(self, X, accept_sparse="csr")
+        weigher = self._weigher_for(self.formula, X, layout)
         uses_labels = y is not None and weigher.supervised
         self._weigher = weigher.fitted(
             X, validate_data(self, X, y, accept_sparse="csr")[1] if uses_labels else None
@@ -221,13 +252,13 @@ class EvolvedWeighting(_Weighting):
     def fit(self, X: Counts, y: Any, groups: Any = None) -> Self:
         """Run the search. Samples of one group are never validated against each other."""
         settings = search_settings(self.preset, self.settings, "settings")
-        X, y = validate_data(self, X, y, accept_sparse="csr")
-        start = self._weigher_for("TF", X)
+        layout, (X, y) = self._layout_of(X), validate_data(self, X, y, accept_sparse="csr")
+        start = self._weigher_for("TF", X, layout)
         if start.layout.components:
             raise InputError("the search takes hard counts, and not the rows of another encoder")
         check_classification_targets(y)
         problem = Problem.of(X, y, checked_groups(groups, y), start.layout, start.settings)
-        found = evolve(problem, settings, _seed_of(self.random_state), usable_threads(self.n_jobs), Journal())
+        found = evolve(problem, settings, seed_of(self.random_state), usable_threads(self.n_jobs), Journal())
         self.formula_, self.fitness_, self.fallback_ = found.formula, found.fitness, found.fallback
         self.history_, self.front_ = found.history, found.front
         self._weigher = problem.weigher(found.formula).fitted(X, problem.classes)
@@ -280,7 +311,7 @@ class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Train the members. Samples of one group are never validated against each other."""
         sizes = sizes_of(
-            self.preset, {"seed": _seed_of(self.random_state), **(self.settings or {})}, "settings"
+            self.preset, {"seed": seed_of(self.random_state), **(self.settings or {})}, "settings"
         )
         is_named = isinstance(self.method, str)
         recipe = self.method if is_named else Recipe.parse({"members": tuple(self.method), "rule": self.rule})
@@ -318,7 +349,7 @@ class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _seed_of(random_state: Any) -> int:
+def seed_of(random_state: Any) -> int:
     if isinstance(random_state, Integral):
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31))
@@ -327,4 +358,4 @@ def _seed_of(random_state: Any) -> int:
 def checked_groups(groups: Any, y: np.ndarray) -> np.ndarray | None:
     if groups is not None and len(groups) != len(y):
         raise InputError(f"there are {len(y)} samples, but groups has {len(groups)} entries")
-    return None if groups is None else np.asarray(groups)
+    return None if groups is None else validation_groups(y, np.asarray(groups))

@@ -8,6 +8,8 @@ from evoweight.data.dataset import Sample
 from evoweight.data.splits import Splits
 from evoweight.support.errors import some
 
+ON_BOTH_SIDES = "identical samples in both training and test rows, which inflates the scores"
+
 
 def duplicate_warnings(digests: Mapping[Sample, str], splits: Splits) -> list[str]:
     """`digests` is in the order of the split's rows. An empty one matches nothing."""
@@ -18,7 +20,7 @@ def duplicate_warnings(digests: Mapping[Sample, str], splits: Splits) -> list[st
     sides = [(set(fold["train"]), set(fold["test"])) for fold in splits.folds.values()]
     kinds = {
         "identical samples": copies,
-        "identical samples in both training and test rows, which inflates the scores": [
+        ON_BOTH_SIDES: [
             rows for rows in copies if any(train & set(rows) and test & set(rows) for train, test in sides)
         ],
         "identical samples with different labels": [

@@ -41,6 +41,10 @@ class Sample:
     row: int = 0
     """Its place in a file of counts or a table."""
     excerpt: Excerpt | None = None
+    fold: str = ""
+    """Where the data gives the folds, the one that tests it."""
+    further: tuple[tuple[str, str], ...] = ()
+    """The header and the cell of each column that has no role, such as a site."""
 
     @property
     def source(self) -> Excerpt:
@@ -48,7 +52,7 @@ class Sample:
 
     def __post_init__(self) -> None:
         # macOS stores an accent as a character of its own, and the two forms look the same.
-        for name in ("label", "group"):
+        for name in ("label", "group", "fold"):
             object.__setattr__(self, name, unicodedata.normalize("NFC", getattr(self, name)))
 
 

@@ -1,6 +1,8 @@
 """Stratified folds that keep groups whole, for the outer split and for validation inside training rows."""
 
 import warnings
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +20,8 @@ def stratified_folds(
     """Every class is in every fold's training rows. `key` is the setting that errors point to."""
     _check_feasible(labels, groups, k, key)
     folds = _split(labels, groups, k, seed)
+    if groups is not None and k == len(np.unique(groups)) and not all(len(held) for _, held in folds):
+        folds = _one_group_each(groups)
     for train, held in folds:
         lost = np.setdiff1d(labels[held], labels[train]).astype(str).tolist()
         if lost or not len(held):
@@ -26,12 +30,41 @@ def stratified_folds(
     return folds
 
 
-def check_folds(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int, key: str) -> None:
-    """Raise what `stratified_folds` would. Without groups, the sizes of the classes settle that."""
-    if groups is None:
-        _check_feasible(labels, groups, k, key)
-    else:
-        stratified_folds(labels, groups, k, seed, key)
+def inner_folds(labels: np.ndarray, groups: np.ndarray | None, most: int, seed: int) -> list[Fold]:
+    """As many as the training rows allow, up to `most`. Every class trains in every fold."""
+    for k in range(most, 1, -1):
+        with suppress(InputError):
+            return stratified_folds(labels, groups, k, seed, "")
+    _check_feasible(labels, groups, 2, "")
+    assert groups is not None
+    # Groups that share classes in an awkward way can always be left out one at a time.
+    return _one_group_each(groups)
+
+
+def inner_fold_count(labels: np.ndarray, groups: np.ndarray | None, most: int, seed: int) -> int:
+    """Without groups, the sizes of the classes settle it, which spares a slow import."""
+    if groups is not None:
+        return len(inner_folds(labels, groups, most, seed))
+    _check_feasible(labels, None, 2, "")
+    return int(min(most, np.unique(labels, return_counts=True)[1].max()))
+
+
+def sole_groups(labels: np.ndarray, groups: np.ndarray) -> list[Any]:
+    """Those that hold all training rows of some class, which leaving them out would lose."""
+    of_classes = (np.unique(groups[labels == label]) for label in np.unique(labels))
+    return sorted({found[0] for found in of_classes if len(found) == 1})
+
+
+def validation_groups(labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray | None:
+    """The groups that validation keeps whole. Each sample of a sole group stands for itself."""
+    if groups is None or not (sole := sole_groups(labels, groups)):
+        return groups
+    numbers, is_alone = np.unique(groups, return_inverse=True)[1], np.isin(groups, sole)
+    return None if is_alone.all() else np.where(is_alone, len(groups) + np.arange(len(groups)), numbers)
+
+
+def _one_group_each(groups: np.ndarray) -> list[Fold]:
+    return [(np.flatnonzero(groups != name), np.flatnonzero(groups == name)) for name in np.unique(groups)]
 
 
 def _split(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> list[Fold]:

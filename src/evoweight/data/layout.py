@@ -57,6 +57,13 @@ class Layout:
             "cell": np.repeat(np.concatenate([np.arange(size) for size in sizes]), self.words),
         }
 
+    def term_names(self) -> list[str]:
+        if self.cells == 1:
+            return [f"word{word}" for word in range(self.words)]
+        return [
+            "word{}_level{}_cell{}".format(*term) for term in zip(*self.term_table().values(), strict=True)
+        ]
+
     def cells_of(self, positions: np.ndarray) -> np.ndarray:
         """(levels, descriptors): the cell of each position in [0, 1], numbered through all levels."""
         levels, first = [], 0

@@ -11,7 +11,7 @@ from evoweight.data.media import series_archive
 from evoweight.data.media.kinds import MEDIA, suffixes_of
 from evoweight.data.public import public_path
 from evoweight.data.settings import TABLE_IF_SPREADSHEET, DataSettings
-from evoweight.data.sheets import read_sheet, row_problems
+from evoweight.data.sheets import ROLES, Columns, further_columns, read_sheet, row_problems
 from evoweight.data.tables.count_files import read_count_file
 from evoweight.data.tables.count_tables import could_be_counts, read_count_table
 from evoweight.data.tables.feature_tables import from_matrix, read_feature_table
@@ -45,8 +45,10 @@ def read_data(
             return imported, None
         if settings.labels:
             table = _table(_existing(settings.labels), settings, labelled=True)
-            for role, place in settings.columns.located(table, "sample", "label", "group", "split").items():
+            places = settings.columns.located(table, "sample", *ROLES)
+            for role, place in places.items():
                 _add_column(imported, role, [cells[place] for _, cells in table.rows], table.path)
+            imported.further |= further_columns(table, places, range(len(table.header)))
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be read ({error.strerror})") from None
     if isinstance(imported, ImportedCounts):
@@ -84,9 +86,12 @@ def _checked_counts(path: Path, imported: ImportedCounts, settings: DataSettings
 
 def read_unlabelled_counts(path: Path, settings: DataSettings) -> ImportedCounts:
     imported = read_count_file(_existing(str(path)))
-    return imported or read_count_table(
-        _table(path, settings, labelled=False), settings.columns, settings.decimal
-    )
+    if imported:
+        return imported
+    # New rows need none of the columns that training had beside its counts.
+    table = _table(path, settings, labelled=False)
+    present = {role: name for role, name in settings.columns.named.items() if table.column(name) is not None}
+    return read_count_table(table, Columns(**present), settings.decimal)
 
 
 def _existing(text: str) -> Path:
@@ -138,7 +143,9 @@ def _row_samples(path: Path, imported: ImportedRows) -> Dataset:
         found = [f"row {imported.row_number(at)}: {problem}" for problem in row_problems(row)]
         if not found:
             side = side_named(row.get("split", ""))
-            samples.append(Sample(name, path, row["label"], row.get("group", ""), side, at))
+            own = tuple((header, column[at]) for header, column in imported.further.items())
+            about_it = (row["label"], row.get("group", ""), side, at, None, row.get("fold", ""), own)
+            samples.append(Sample(name, path, *about_it))
         problems += found
     if repeated := [name for name, times in Counter(imported.names).items() if times > 1]:
         problems.append(f"the sample {some(repeated)} has several rows")

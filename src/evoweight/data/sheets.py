@@ -1,20 +1,24 @@
-"""A sample sheet: `path` and `label`, and optionally `group`, `split`, `mask`, `start` and `end`."""
+"""A sample sheet: `path` and `label`, perhaps `group`, `split`, `mask`, `start` and `end`, and any others."""
 
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 from evoweight.data.dataset import Dataset, Sample, side_named
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import IMAGE_SUFFIXES
 from evoweight.data.tables.spreadsheet import Table, folded
-from evoweight.support.errors import InputError, some, suggest
+from evoweight.support.errors import InputError, some
 from evoweight.support.settings import Settings
 
 ID_HEADERS = {"", "id", "sample id", "name", "index", "file", "filename", "document", "unnamed: 0"}
 """A first column with one of these headers names the samples."""
+
+ROLES = ("label", "group", "split", "fold")
+"""What a column may say of a sample, in any kind of table."""
 
 _OTHER_FRAME_HEADERS = {
     "start frame": "start",
@@ -22,9 +26,11 @@ _OTHER_FRAME_HEADERS = {
     "end frame": "end",
     "last frame": "end",
 }
-_LIKE_A_GROUP = re.compile(
-    r"\b(patient|subject|donor|animal|mouse|case|slide|participant|batch|site)s?(id)?\b"
-)
+_HINTS = {
+    "group": r"\b(group|patient|subject|donor|animal|mouse|case|slide|participant|batch|site)s?(id)?\b",
+    "split": r"\b(split|partition|subset)s?\b",
+    "fold": r"^(cv |k-?)?fold( id)?$",
+}
 
 
 class Columns(Settings):
@@ -38,13 +44,20 @@ class Columns(Settings):
     mask: str = "mask"
     start: str = "start"
     end: str = "end"
+    fold: str = ""
+
+    @property
+    def named(self) -> dict[str, str]:
+        """Those that the user has set, by role."""
+        return self.model_dump(exclude_defaults=True)
 
     def located(self, table: Table, *roles: str) -> dict[str, int]:
         """The places of those that the table has. One that the user has named must be there."""
-        places = {role: table.column(getattr(self, role)) for role in roles}
+        wanted = (role for role in roles if role != "fold" or self.fold)
+        places = {role: table.column(getattr(self, role)) for role in wanted}
         for role, place in places.items():
-            if place is None and (name := getattr(self, role)) != role:
-                raise table.lacks(name, f"columns.{role}")
+            if place is None and role in self.named:
+                raise table.lacks(self.named[role], f"columns.{role}")
         return {role: place for role, place in places.items() if place is not None}
 
 
@@ -54,15 +67,20 @@ def row_problems(row: dict[str, str]) -> Iterator[str]:
         yield f"'split' must be train or test, not '{row['split']}'"
 
 
-def read_sheet(
-    table: Table, columns: Columns, roles: tuple[str, ...] = ("path", "label", "group", "split", "mask")
-) -> Dataset:
+def further_columns(table: Table, places: dict[str, int], among: Collection[int]) -> dict[str, list[str]]:
+    """The cells of the columns `among` that have a header and no role. The folds' column counts too."""
+    kept = sorted({*among} - {*places.values()} | {at for role, at in places.items() if role == "fold"})
+    return {table.header[at]: [cells[at] for _, cells in table.rows] for at in kept if table.header[at]}
+
+
+def read_sheet(table: Table, columns: Columns, roles: tuple[str, ...] = ("path", "mask", *ROLES)) -> Dataset:
     places, sheet = columns.located(table, *roles), table.path
     frames = _FrameColumns(table, columns, places["path"])
+    further = further_columns(table, places | frames.places, range(len(table.header)))
     masks = _masks(table, places.pop("mask", None), places["path"], columns.mask != "mask")
     listings = Counter(cells[places["path"]] for _, cells in table.rows)
     samples, problems, first_rows = [], [], dict[tuple[str, str], int]()
-    for (number, cells), mask in zip(table.rows, masks, strict=True):
+    for at, ((number, cells), mask) in enumerate(zip(table.rows, masks, strict=True)):
         row = {role: cells[place] for role, place in places.items()}
         name = row["path"].replace("\\", "/")
         found = [*row_problems(row), *filter(None, [table.overflows(cells)])]
@@ -74,7 +92,8 @@ def read_sheet(
             excerpt = Excerpt(sheet.parent / name, mask=sheet.parent / mask)
             found += [] if os.path.exists(sheet.parent / mask) else [f"no such mask: {mask}"]  # noqa: PTH110
         about = (row.get("label", ""), row.get("group", ""), side_named(row.get("split", "")))
-        sample = Sample(name + span, sheet.parent / name, *about, excerpt=excerpt)
+        own = tuple((header, column[at]) for header, column in further.items())
+        sample = Sample(name + span, sheet.parent / name, *about, 0, excerpt, row.get("fold", ""), own)
         if name and not os.path.exists(sample.path):  # noqa: PTH110  Unlike Path's, it takes any text.
             advice = ". Make the path relative to the sheet." if re.match(r"[A-Za-z]:/", name) else ""
             found.append(f"no such file: {name}{advice}")
@@ -111,20 +130,20 @@ class _FrameColumns:
     """`start` and `end`. Beside images they are no frames, and are left alone."""
 
     def __init__(self, table: Table, columns: Columns, path_place: int) -> None:
-        self._places = {}
+        self.places = {}
         if not all(cells[path_place].lower().endswith(IMAGE_SUFFIXES) for _, cells in table.rows):
-            self._places = columns.located(table, "start", "end")
+            self.places = columns.located(table, "start", "end")
             for header, role in _OTHER_FRAME_HEADERS.items():
                 if (place := table.column(header)) is not None:
-                    self._places.setdefault(role, place)
-        if len(self._places) == 1:
+                    self.places.setdefault(role, place)
+        if len(self.places) == 1:
             raise InputError(f"{table.path}: frames need both the columns 'start' and 'end'")
-        self.from_zero = bool(self._places) and any(
-            _whole_number(cells[self._places["start"]]) == 0 for _, cells in table.rows
+        self.from_zero = bool(self.places) and any(
+            _whole_number(cells[self.places["start"]]) == 0 for _, cells in table.rows
         )
 
     def excerpt(self, path: Path, cells: list[str], problems: list[str]) -> Excerpt | None:
-        texts = [cells[self._places[role]] for role in ("start", "end") if self._places]
+        texts = [cells[self.places[role]] for role in ("start", "end") if self.places]
         if not any(texts):
             return None
         start, end = map(_whole_number, texts)
@@ -145,14 +164,13 @@ def _whole_number(text: str) -> int | None:
 
 def unused_column_hints(table: Table, places: dict[str, int]) -> Iterator[str]:
     """A group or split that goes unused changes the scores, so columns that look like one are pointed out."""
-    for place, name in enumerate(table.header):
-        if place not in places.values():
-            for role in ("group", "split"):
-                alike = "mean" in suggest(name, [role]) or (
-                    role == "group" and _LIKE_A_GROUP.search(folded(name))
+    others = [name for place, name in enumerate(table.header) if place not in places.values()]
+    for role in (role for role in _HINTS if role not in places):
+        for name in others:
+            # A slip of the hand keeps a word's letters, or all but one.
+            is_misspelt = role != "fold" and get_close_matches(folded(name), [role], cutoff=0.8)
+            if is_misspelt or re.search(_HINTS[role], folded(name)):
+                yield (
+                    f"{table.path.name}: the column '{name}' is not used as the {role}. "
+                    f"If it gives that, set 'columns.{role}' to it."
                 )
-                if alike and role not in places:
-                    yield (
-                        f"{table.path.name}: the column '{name}' is not used as the {role}. "
-                        f"If it gives that, set 'columns.{role}' to it."
-                    )

@@ -1,7 +1,8 @@
-"""The outer split: given in the data, n a class, a fraction, or k folds."""
+"""The outer split: given in the data, by a column's values, n a class, a fraction, or k folds."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
@@ -15,7 +16,8 @@ from evoweight.support.errors import InputError, some
 from evoweight.support.formats import SPLITS
 from evoweight.support.settings import Settings
 
-_DEFAULT_FOLDS = 5
+DEFAULT_FOLDS, _MOST_GIVEN_FOLDS = 5, 100
+_LEAST_IN_A_CURVE = 2
 ALL_ROWS = "all"
 """Under k-fold, the further fold that trains on every row and tests on none."""
 
@@ -54,6 +56,23 @@ class Splits:
         samples, labels, groups = (np.array(column)[self.folds[fold][side]] for column in columns)
         return Rows(samples, labels, groups if self.groups[0] else None)
 
+    def thinned(self, share: float) -> "Splits":
+        """Each fold trains on about this share of each class, in whole groups."""
+        folds = {}
+        for fold, sides in self.folds.items():
+            _, labels, groups = self.rows(fold, "train")
+            units = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+            order, is_kept = (
+                np.random.default_rng(0).permutation(units.max() + 1),
+                np.zeros(len(labels), bool),
+            )
+            for is_own in labels == np.unique(labels)[:, None]:
+                wanted = max(_LEAST_IN_A_CURVE, round(share * is_own.sum()))
+                for unit in order[np.isin(order, units[is_own])]:
+                    is_kept |= (units == unit) & ((is_kept & is_own).sum() < wanted)
+            folds[fold] = sides | {"train": np.array(sides["train"])[is_kept].tolist()}
+        return replace(self, folds=folds)
+
     @classmethod
     def read(cls, path: Path) -> "Splits":
         stored = SPLITS.read_json(path)
@@ -83,9 +102,11 @@ def split_samples(samples: Sequence[Sample], settings: SplitSettings) -> list[Fo
         raise InputError(f"there is only one class, '{labels[0]}'; classification needs at least two")
     if settings.train_fraction or settings.train_per_class:
         return [_hold_out(labels, groups, settings)]
+    if samples[0].fold and not settings.folds:
+        return _by_column(samples)
     if samples[0].side and not settings.folds:
         return [_as_given(samples)]
-    k = settings.folds or _DEFAULT_FOLDS
+    k = settings.folds or min(DEFAULT_FOLDS, DEFAULT_FOLDS if groups is None else max(2, len(set(groups))))
     _require_sizes(labels, k, f"{k} folds", "split.folds", spare=0)
     return stratified_folds(labels, groups, k, settings.seed, "split.folds")
 
@@ -112,6 +133,28 @@ def _as_given(samples: Sequence[Sample]) -> Fold:
             "Move its samples to one side, or set 'split.folds' to split by group."
         )
     return np.flatnonzero(is_train), np.flatnonzero(~is_train)
+
+
+def fold_names(samples: Sequence[Sample]) -> list[str]:
+    """The values of the folds' column, in the order of the folds. Numbers are in their own order."""
+    names = sorted({sample.fold for sample in samples})
+    return sorted(names, key=len) if all(name.isdecimal() for name in names) else names
+
+
+def _by_column(samples: Sequence[Sample]) -> list[Fold]:
+    if len(names := fold_names(samples)) < 2 or len(names) > _MOST_GIVEN_FOLDS:
+        raise InputError(
+            f"'columns.fold' names a column with {len(names)} value(s). Each value is a fold, "
+            f"so there must be 2 to {_MOST_GIVEN_FOLDS}."
+        )
+    homes = Counter(group for group, _ in {(sample.group, sample.fold) for sample in samples if sample.group})
+    if shared := sorted(group for group, folds in homes.items() if folds > 1):
+        raise InputError(
+            f"the given folds part group {some(shared)}, which would inflate the scores. "
+            "Move its samples to one fold, or set 'split.folds' to split by group."
+        )
+    given = np.array([sample.fold for sample in samples])
+    return [(np.flatnonzero(given != name), np.flatnonzero(given == name)) for name in names]
 
 
 def _hold_out(labels: np.ndarray, groups: np.ndarray | None, settings: SplitSettings) -> Fold:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from tabulate import tabulate
 
+from evoweight.data.confounds import confound_warnings
 from evoweight.data.survey import Survey
 from evoweight.support.errors import some
 
@@ -26,5 +27,6 @@ def describe(survey: Survey) -> str:
     if splits.folds:
         folds = [[fold, *map(len, splits.folds[fold].values())] for fold in splits.scored_folds]
         sections.append(tabulate(folds, ["fold", "train", "test"]))
-    sections += ["\n".join(f"warning: {warning}" for warning in survey.warnings)]
+    confounds = confound_warnings(survey.findings, survey.kind, splits)
+    sections += ["\n".join(f"warning: {warning}" for warning in (*confounds, *survey.warnings))]
     return "\n\n".join(filter(None, sections))

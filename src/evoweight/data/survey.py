@@ -3,21 +3,23 @@
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from statistics import mode
 from typing import Any
 
 import xxhash
 
-from evoweight.data.checks import duplicate_warnings, spelling_warnings, split_warnings
+from evoweight.data.checks import ON_BOTH_SIDES, duplicate_warnings, spelling_warnings, split_warnings
+from evoweight.data.confounds import confound_warnings
 from evoweight.data.dataset import Dataset, Sample
-from evoweight.data.folds import check_folds
+from evoweight.data.folds import inner_fold_count, sole_groups, validation_groups
 from evoweight.data.inspection import inspect_samples, names_by, notes_of
 from evoweight.data.layout import Layout
 from evoweight.data.media.kinds import MEDIA, Seen, medium_of
 from evoweight.data.reading import locate, read_data
 from evoweight.data.settings import DataSettings
-from evoweight.data.splits import ALL_ROWS, Splits, split_samples
+from evoweight.data.splits import ALL_ROWS, DEFAULT_FOLDS, Splits, fold_names, split_samples
 from evoweight.support.code_digest import code_digest
 from evoweight.support.errors import InputError, some
 from evoweight.support.formats import SPLITS
@@ -39,6 +41,12 @@ class Survey:
     reading: dict[str, Any] = field(default_factory=dict)
     """What a model needs to read new samples the same way."""
 
+    @cached_property
+    def doubts(self) -> list[str]:
+        """The warnings that put the scores themselves in doubt. They name no sample."""
+        leaks = [warning.partition(": ")[0] for warning in self.warnings if ON_BOTH_SIDES in warning]
+        return [*confound_warnings(self.findings, self.kind, self.splits), *leaks]
+
     def keep(self, wanted: set[Sample], reason: str) -> None:
         if dropped := [sample.name for sample in self.findings if sample not in wanted]:
             self.warnings.append(f"{len(dropped)} sample(s) left out as {reason}: {some(dropped, 20)}")
@@ -52,8 +60,11 @@ def survey(
     downloads: Path,
     memo: Path | None,
     wanted: str | None = None,
+    is_cohort: bool = False,
 ) -> Survey:
     """`inner_folds` gives the number of folds and their seed, by the key that sets them.
+
+    A cohort is not split: a saved model is tested on all of it.
 
     `options_for` gives the options that a medium is read with.
     """
@@ -87,11 +98,17 @@ def survey(
     found.problems += [finding.problem for finding in found.findings.values() if finding.problem]
     _check_contents(found, settings)
     inner_folds = {} if kind == "table" else inner_folds
-    found.splits, problems = _remembered_split(list(found.findings), settings, inner_folds, memo)
-    found.problems += problems
+    if is_cohort:
+        found.splits = _splits_of(
+            list(found.findings), {"0": {"train": [], "test": [*range(len(found.findings))]}}
+        )
+    else:
+        found.splits, notes, problems = _remembered_split(list(found.findings), settings, inner_folds, memo)
+        found.warnings += [*notes, *split_warnings(found.splits)]
+        found.problems += problems
     duplicates = duplicate_warnings({sample: f.digest for sample, f in found.findings.items()}, found.splits)
     (found.problems if settings.duplicates == "refuse" else found.warnings).extend(duplicates)
-    found.warnings += [*spelling_warnings(found.findings), *split_warnings(found.splits)]
+    found.warnings += spelling_warnings(found.findings)
     return found
 
 
@@ -124,26 +141,29 @@ def _remembered_split(
     settings: DataSettings,
     inner_folds: Mapping[str, tuple[int, int]],
     memo: Path | None,
-) -> tuple[Splits, list[str]]:
-    """The split, and what makes it or its inner folds infeasible. Only a sound one is remembered."""
+) -> tuple[Splits, list[str], list[str]]:
+    """The split, how its folds adapt to the data, and what makes them infeasible."""
     facts = (
-        [(s.name, s.label, s.group, s.side) for s in samples],
+        [(s.name, s.label, s.group, s.side, s.fold) for s in samples],
         settings.split,
         inner_folds,
         code_digest(__name__),
     )
     recipe, file = xxhash.xxh3_128_hexdigest(repr(facts).encode()), memo and memo.with_suffix(".split")
     with contextlib.suppress(InputError):
-        if file and SPLITS.read_json(file)["provenance"] == {"recipe": recipe}:
-            return Splits.read(file), []
+        if file and (stored := SPLITS.read_json(file)["provenance"])["recipe"] == recipe:
+            return Splits.read(file), stored["notes"], []
     try:
         splits = _split(samples, settings)
     except InputError as error:
-        return Splits([], [], [], {}), [str(error)]
-    problems = list(dict.fromkeys(_inner_fold_problems(splits, inner_folds)))
-    if file and not problems:
-        SPLITS.write_json(file, {"recipe": recipe}, vars(splits))
-    return splits, problems
+        return Splits([], [], [], {}), [], [str(error)]
+    try:
+        notes = [*_outer_notes(samples, splits, settings), *_inner_notes(splits, inner_folds)]
+    except InputError as error:
+        return splits, [], [str(error)]
+    if file:
+        SPLITS.write_json(file, {"recipe": recipe, "notes": notes}, vars(splits))
+    return splits, notes, []
 
 
 def _split(samples: list[Sample], settings: DataSettings) -> Splits:
@@ -155,14 +175,42 @@ def _split(samples: list[Sample], settings: DataSettings) -> Splits:
     }
     if len(folds) > 1:
         folds[ALL_ROWS] = {"train": list(range(len(samples))), "test": []}
+    return _splits_of(samples, folds)
+
+
+def _splits_of(samples: list[Sample], folds: dict[str, dict[str, list[int]]]) -> Splits:
     return Splits([s.name for s in samples], [s.label for s in samples], [s.group for s in samples], folds)
 
 
-def _inner_fold_problems(splits: Splits, inner_folds: Mapping[str, tuple[int, int]]) -> Iterator[str]:
-    for key, (count, seed) in inner_folds.items():
-        for fold in splits.folds:
+def _outer_notes(samples: list[Sample], splits: Splits, settings: DataSettings) -> Iterator[str]:
+    if settings.split.folds or len(folds := splits.scored_folds) < 2:
+        return
+    if samples[0].fold:
+        each = [
+            f"fold {fold} tests on '{name}'" for fold, name in zip(folds, fold_names(samples), strict=True)
+        ]
+        yield f"the column '{settings.columns.fold}' gives the folds: {some(each, 10)}"
+    elif len(folds) < DEFAULT_FOLDS:
+        yield f"there are only {len(folds)} groups, so each is left out in turn"
+
+
+def _inner_notes(splits: Splits, wanted: Mapping[str, tuple[int, int]]) -> Iterator[str]:
+    counts, sole = set[int](), set[str]()
+    for fold in splits.folds:
+        _, labels, groups = splits.rows(fold, "train")
+        if len(set(labels)) < 2:
+            raise InputError(f"fold {fold} trains on the class '{labels[0]}' alone; it needs at least two")
+        sole.update(() if groups is None else sole_groups(labels, groups))
+        for most, seed in set(wanted.values()):
             try:
-                check_folds(*splits.rows(fold, "train")[1:], count, seed, key)
+                counts |= {inner_fold_count(labels, validation_groups(labels, groups), most, seed)} - {most}
             except InputError as error:
-                yield f"in the training rows of fold {fold}, {error}"
-                break
+                raise InputError(f"in the training rows of fold {fold}, {error}") from None
+    if counts:
+        made = " or ".join(map(str, sorted(counts)))
+        yield f"the training rows hold few groups or samples, so validation within them uses {made} folds"
+    if sole:
+        yield (
+            "a class has all its training rows in one group, so validation has to split that group. "
+            f"It then runs high, but the test scores are not inflated: {some(sorted(sole))}"
+        )

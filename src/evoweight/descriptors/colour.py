@@ -14,7 +14,7 @@ _CELLS = 3
 
 class Colour(Turnable):
     sees_colour, effort = True, Effort(0.02, kept_mb=2.4e-4)
-    sentence = "the mean and spread of {bands} band(s) in 3 x 3 cells of {sizes} pixels (step {step})"
+    sentence = "the mean and spread of each band in 3 x 3 cells of {sizes} pixels"
     encoding = {"encoder": "fisher", "words": 64, "grids": (1,), "components": 32, "position": "xy"}
 
     kind: Literal["colour"] = "colour"

@@ -13,7 +13,7 @@ _LEVELS_OF_A_COLOUR, _LEVELS_OF_A_BAND = 8, 64
 
 class Histogram(PixelHistogram):
     sees_colour, effort = True, Effort(0.01)
-    sentence = "a histogram of {bands} band(s)"
+    sentence = "a histogram of their colours or levels"
 
     kind: Literal["histogram"] = "histogram"
     bands: PositiveInt = 3

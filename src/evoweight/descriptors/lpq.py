@@ -17,7 +17,7 @@ _ZERO = 1e-9
 
 class Lpq(PixelHistogram):
     effort = Effort(0.03)
-    sentence = "local phase quantisation"
+    sentence = "local phase quantisation [@ojansivu2008]"
 
     kind: Literal["lpq"] = "lpq"
 

@@ -14,7 +14,7 @@ NEIGHBOURHOODS = ((8, 1), (16, 2))
 
 class Ltp(PixelHistogram):
     effort = Effort(0.015)
-    sentence = "local ternary patterns (threshold {threshold:g}, mapping {mapping})"
+    sentence = "local ternary patterns [@tan2010] with a threshold of {threshold:g} grey levels"
 
     kind: Literal["ltp"] = "ltp"
     threshold: Annotated[float, Field(gt=0)] = 3

@@ -79,6 +79,9 @@ class Own(PixelDescriptor):
             )
         return found
 
+    def describe(self, decoded: Any) -> Described:
+        return _checked(self._function()(decoded))
+
     def whole_length(self, size: int) -> int:
         return self.width or size
 

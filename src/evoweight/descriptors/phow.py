@@ -11,7 +11,7 @@ from evoweight.descriptors.pixels import PixelDescriptor, to_grey
 
 class Phow(PixelDescriptor):
     effort = Effort(0.1, kept_mb=1.3e-4)
-    sentence = "dense SIFT (PHOW; bin sizes {sizes}, step {step})"
+    sentence = "dense SIFT [@bosch2007] with bins of {sizes} pixels at a step of {step}"
     encoding = {"words": 600, "grids": (2, 4)}
 
     kind: Literal["phow"] = "phow"

@@ -15,7 +15,7 @@ _PATTERN = np.tile(np.cos(2 * _ANGLES) + np.cos(_ANGLES), 16)
 
 class Sift(Turnable, Phow):
     effort = Effort(0.04, kept_mb=5.3e-4)
-    sentence = "dense RootSIFT (bin sizes {sizes}, step {step})"
+    sentence = "dense RootSIFT [@arandjelovic2012] with bins of {sizes} pixels at a step of {step}"
     encoding = {"encoder": "fisher", "words": 128, "grids": (1,), "position": "xy"}
 
     kind: Literal["sift"] = "sift"  # type: ignore[assignment]

@@ -1,8 +1,12 @@
 """A descriptor with its encoder: the way from samples to one channel of features."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
+from evoweight.data.folders import files_under, samples_among
 from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.kinds import MEDIA
 from evoweight.descriptors.descriptor import Described, Descriptor, Shared
@@ -56,10 +60,18 @@ class Channel(Settings):
         return self.descriptor.model_copy(update={"step": 3 * step}) if is_coarser else self.descriptor
 
     @property
-    def sentence(self) -> str:
+    def described(self) -> str:
         keys = {key: listed(value) if isinstance(value, tuple) else value for key, value in self.descriptor}
-        turned = "" if keys.get("upright", True) else ", whichever way it is flipped or turned by quarters"
-        return self.descriptor.sentence.format_map(keys) + turned + self.encoder.sentence
+        return self.descriptor.sentence.format_map(keys)
+
+    @property
+    def is_turned(self) -> bool:
+        return not getattr(self.descriptor, "upright", True)
+
+    @property
+    def sentence(self) -> str:
+        turned = ", whichever way it is flipped or turned by quarters" if self.is_turned else ""
+        return self.described + turned + self.encoder.sentence
 
 
 class Coder:
@@ -83,9 +95,37 @@ class Coder:
         return rows
 
 
-def sample_list(given: Iterable[Any]) -> Iterable[Any]:
-    if isinstance(given, str):
-        raise InputError(f"expected a list of samples, not the single text {given!r}")
+def prose_of(channels: Sequence[Channel]) -> str:
+    """Several channels for the methods paragraph, after "was described by". Each descriptor is told once."""
+    words = [channel for channel in channels if channel.encoder.layout]
+    firsts = {channel.descriptor.kind: channel for channel in reversed(channels)}.values()
+    local, whole = ([c.described for c in reversed(firsts) if (c in words) == side] for side in (True, False))
+    text = f"{len(channels)} sets of features, called channels"
+    if words:
+        encoders: list[Any] = [channel.encoder for channel in words]
+        sizes = sorted({encoder.words for encoder in encoders})
+        made = " or ".join(dict.fromkeys(encoder.wording[0] for encoder in encoders))
+        text += f". Its local descriptors were {', and '.join(local)}. They were {made} "
+        text += f"{sizes[0]} to {sizes[-1]} words" if len(sizes) > 1 else f"{sizes[0]} words"
+        if any(encoder.layout.cells > 1 for encoder in encoders):
+            text += ", and pooled in the cells of a grid [@lazebnik2006] or over the whole sample"
+        if any(channel.is_turned for channel in words):
+            text += ". Some channels were made blind to flips and quarter turns"
+    return f"{text}. Whole samples were also described by {listed(whole)}" if whole else text
+
+
+def sample_list(given: Any, medium: str | None = None) -> Iterable[Any]:
+    """A folder stands for the samples in it and below it, in the order of their paths."""
+    if isinstance(given, str | PathLike):
+        if not Path(given).is_dir():
+            raise InputError(f"expected a list of samples or a folder, not the single text {str(given)!r}")
+        if not (found := samples_among(sorted(files_under(Path(given), [])), medium, [])):
+            raise InputError(f"{given}: the folder holds no {medium or 'samples'}")
+        return list(found)
+    if isinstance(given, Iterator):
+        if (first := next(given, None)) is None:
+            raise InputError("the generator of samples is empty. One that has been used before is, too.")
+        return chain([first], given)
     return given
 
 

@@ -27,5 +27,12 @@ class Counts(WordEncoder):
         assign, layout = Assigner(vocabulary), self.layout
         return lambda found: sparse.csr_array(layout.count(assign(found.vectors), found.positions)[None])
 
+    def contributions(self, vocabulary: np.ndarray, found: Described, worth: np.ndarray) -> np.ndarray:
+        from evoweight.encoders.assignment import Assigner
+
+        return worth[0][self.layout.cells_of(found.positions), Assigner(vocabulary)(found.vectors)].sum(
+            axis=0
+        )
+
     def stacked(self, rows: Sequence[sparse.csr_array]) -> sparse.csr_array:
         return sparse.vstack([sparse.csr_array((0, self.layout.terms), dtype=np.int32), *rows], format="csr")

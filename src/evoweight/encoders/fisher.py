@@ -8,7 +8,7 @@ from evoweight.encoders.residuals import ResidualEncoder, Vocabulary, descriptor
 
 
 class Fisher(ResidualEncoder):
-    terminals, wording = ("SOFT", "RES1", "RES2"), ("encoded as Fisher vectors of", "pooled")
+    terminals, wording = ("SOFT", "RES1", "RES2"), ("encoded as Fisher vectors [@perronnin2010] of", "pooled")
     kind: Literal["fisher"] = "fisher"
 
     def values(self, vocabulary: Vocabulary, *moments: np.ndarray) -> list[np.ndarray]:

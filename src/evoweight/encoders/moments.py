@@ -43,8 +43,16 @@ class Moments:
         constant = np.log(priors) - 0.5 * (np.log(variances) + np.square(means) / variances).sum(axis=1)
         # A log-likelihood is the product of (1, x, x squared) with a column.
         terms = np.vstack([constant, (means / variances).T, -0.5 / variances.T]) / softness
-        self._terms = as_panels(terms.astype(_f32), filler=-1e30)
+        self._columns = terms.astype(_f32)
+        self._terms = as_panels(self._columns, filler=-1e30)
         self._centre, self._projection = reduction[0].astype(_f32), as_panels(reduction[1].astype(_f32))
+
+    def shares(self, powers: np.ndarray) -> np.ndarray:
+        """(descriptors, words), from their rows of (1, x, x squared)."""
+        gaps = powers @ self._columns
+        gaps -= gaps.max(axis=1, keepdims=True)
+        odds = np.exp(np.maximum(gaps, _f32(-30))) * (gaps >= -self._reach)
+        return odds / odds.sum(axis=1, keepdims=True)
 
     def __call__(
         self, vectors: np.ndarray, places: np.ndarray, cells: np.ndarray, count: int

@@ -90,6 +90,40 @@ class ResidualEncoder(WordEncoder):
 
         return code
 
+    def contributions(self, vocabulary: Vocabulary, found: Described, worth: np.ndarray) -> np.ndarray:
+        from evoweight.encoders.moments import Moments
+
+        layout, means = self.layout, vocabulary["means"]
+        reduced = (found.vectors - vocabulary["centre"]) @ vocabulary["projection"]
+        points = np.hstack([reduced, self._places(found) * vocabulary["stretch"]], dtype=np.float32)
+        powers = np.hstack([np.ones((len(points), 1), np.float32), points, np.square(points)])
+        is_hard, cells = "SOFT" not in self.terminals, layout.cells_of(found.positions)
+        shares = Moments(vocabulary["priors"], means, vocabulary["variances"], is_hard, self.softness).shares(
+            powers
+        )
+        best = shares.argmax(axis=1)
+        counts = layout.count(best, found.positions).reshape(layout.cells, layout.words, 1).astype(float)
+        starts = np.cumsum([1, *(size for _, size in layout.components)])
+
+        def worth_of(*moments: float) -> np.ndarray:
+            """By cell, word and dimension. Given the hard counts, values are linear in the other moments."""
+            shapes = (counts.shape, *[(layout.cells, *means.shape)] * 2)
+            values = self.values(vocabulary, counts, *map(np.full, shapes, moments))
+            products = np.zeros(shapes[1])
+            for start, own in zip(starts, values, strict=False):
+                products[..., : own.shape[2]] += own * np.moveaxis(worth[start : start + own.shape[2]], 0, 2)
+            return products
+
+        of_counts = worth_of(0, 0, 0)
+        soft, first, second = (worth_of(*unit) - of_counts for unit in np.eye(3))
+        of_powers = np.dstack([soft.sum(axis=2), first, second]).astype(np.float32)
+        of_best = worth[0] + of_counts.sum(axis=2) / np.maximum(counts[..., 0], 1)
+        added = of_best[cells, best].sum(axis=0)
+        for cell, own in enumerate(of_powers):
+            rows = np.flatnonzero((cells == cell).any(axis=0))
+            added[rows] += np.einsum("ij,ij->i", powers[rows] @ own.T, shares[rows])
+        return added
+
     def stacked(self, rows: Sequence[np.ndarray]) -> np.ndarray:
         return np.array(rows, np.float16).reshape(len(rows), self.layout.width)
 

@@ -8,7 +8,7 @@ from evoweight.encoders.residuals import ResidualEncoder, Vocabulary, descriptor
 
 
 class Vlad(ResidualEncoder):
-    terminals, wording = ("RES1",), ("encoded as VLAD with", "pooled")
+    terminals, wording = ("RES1",), ("encoded as VLAD [@jegou2010] with", "pooled")
     kind: Literal["vlad"] = "vlad"
 
     def values(self, vocabulary: Vocabulary, *moments: np.ndarray) -> list[np.ndarray]:

@@ -1,12 +1,13 @@
 """What the encoders with a vocabulary share."""
 
 from collections.abc import Iterable
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from evoweight.data.layout import Grids, Layout
+from evoweight.descriptors.descriptor import Described
 from evoweight.encoders.encoder import Encoder
 from evoweight.encoders.sampling import pool, sample_one
 from evoweight.support.cost import Cost
@@ -36,8 +37,8 @@ class WordEncoder(Encoder):
     def sentence(self) -> str:
         (made, gathered), layout = self.wording, self.layout
         cells = listed(f"{rows} x {columns}" for rows, columns in layout.grids)
-        pyramid = f" and {gathered} in {cells} cells" if layout.cells > 1 else ""
-        return f", {made} {self.words} words{pyramid} ({layout.terms} terms)"
+        pyramid = f" and {gathered} in {cells} cells [@lazebnik2006]" if layout.cells > 1 else ""
+        return f", {made} {self.words} words{pyramid}, which gave {layout.terms} terms"
 
     def pooled(self, samples: Iterable[np.ndarray]) -> np.ndarray:
         """The descriptors that the vocabulary is learned from."""
@@ -49,6 +50,10 @@ class WordEncoder(Encoder):
                 "'vocabulary_sample' if the samples hold more descriptors."
             )
         return vectors
+
+    def contributions(self, vocabulary: Any, found: Described, worth: np.ndarray) -> np.ndarray:
+        """What each descriptor adds to the sum of its sample's row times `worth`: (planes, cells, words)."""
+        raise NotImplementedError
 
     def cost(self, rows: int, costly: bool) -> Cost:
         vectors = min(self.vocabulary_sample, rows * self.sample_per_image)

@@ -37,3 +37,12 @@ def measure(truth: np.ndarray, classes: np.ndarray, scores: np.ndarray) -> dict[
         "accuracy": float(np.mean(truth == predicted)),
         "auc": float(np.mean(aucs)) if aucs else np.nan,
     }
+
+
+def lead_of_truth(truth: np.ndarray, classes: np.ndarray, scores: np.ndarray) -> float:
+    """How much more a class's own samples score for it than the other classes' do, as a mean over classes."""
+    present = np.isin(classes, truth)
+    if present.sum() < 2:
+        return 0
+    means = np.array([scores[truth == label][:, present].mean(axis=0) for label in classes[present]])
+    return float(np.mean(np.diag(means) - means.mean(axis=0))) * len(means) / (len(means) - 1)

@@ -4,7 +4,7 @@ Every job on a cluster imports this through the rules, so it loads neither NumPy
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -15,10 +15,28 @@ BEST_STANDARD, EVOLVED, FUSED = "best-standard", "evolved", "fused"
 POOLED_SVM, NEAREST_NEIGHBOUR = "pooled-svm", "1-nn"
 AUTO, BEST, PLAIN_SUM, SIMPLE, CHANCE = "auto", "best", "plain-sum", "simple", "chance"
 RANDOM_SEARCH, FIXED_RECIPE = CONTROLS = "random-search", "fixed-recipe"
+SAVED = "model"
+"""A saved model other than `best`, on a new cohort."""
+_LEADING = (BEST, FUSED, EVOLVED, BEST_STANDARD, POOLED_SVM, NEAREST_NEIGHBOUR, "ensemble", "e4", "svm")
 
 Key = dict[str, str]
 Search = tuple[Key, dict[str, Any]]
 """With the content of its formula file."""
+
+
+def leaders(keys: Iterable[Mapping[str, str]]) -> dict[str, Mapping[str, str]]:
+    """For each data set, the key of the method that stands for it. It goes by name, never by a score."""
+
+    def rank(key: Mapping[str, str]) -> int:
+        if key["method"] in _LEADING and (key["method"] != BEST or key["features"] == AUTO):
+            return _LEADING.index(key["method"])
+        # A scheme, of which the best validated will lead.
+        return len(_LEADING) if key["preset"] or key["features"] == AUTO else _LEADING.index(POOLED_SVM)
+
+    found: dict[str, Mapping[str, str]] = {}
+    for key in keys:
+        found[key["dataset"]] = min(found.get(key["dataset"], key), key, key=rank)
+    return found
 
 
 class Result(NamedTuple):

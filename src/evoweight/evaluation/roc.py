@@ -1,4 +1,6 @@
-"""ROC curves on one grid, so that classes and folds can be averaged."""
+"""ROC and precision-recall curves, each on one grid, so that classes and folds can be averaged."""
+
+from collections.abc import Callable
 
 import numpy as np
 
@@ -6,6 +8,7 @@ from evoweight.evaluation.scores import Scores
 
 # Dense near 0, where good classifiers differ.
 FALSE_RATES = np.linspace(0, 1, 41) ** 2
+RECALLS = 1 - FALSE_RATES[::-1]
 
 
 def true_rates(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -17,11 +20,18 @@ def true_rates(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.interp(FALSE_RATES, alarms, hits)
 
 
-def mean_curve(found: Scores) -> np.ndarray | None:
+def precisions(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """At the highest threshold that reaches each of `RECALLS`."""
+    level = np.unique(-scores, return_inverse=True)[1]
+    hits, claimed = np.cumsum(np.bincount(level, is_positive)), np.cumsum(np.bincount(level))
+    return (hits / claimed)[np.searchsorted(hits, np.maximum(RECALLS * hits[-1] - 1e-9, 0.5))]
+
+
+def mean_curve(found: Scores, curve: Callable[..., np.ndarray] = true_rates) -> np.ndarray | None:
     """Over the classes that the AUC is of, or of the second of two. None if the truth has only one."""
     present, columns = np.unique(found.truth), dict(zip(found.classes, found.scores.T, strict=True))
     if len(present) < 2:
         return None
     unseen = np.zeros(len(found.truth))
     labels = present[1:] if len(present) == len(found.classes) == 2 else present
-    return np.mean([true_rates(found.truth == label, columns.get(label, unseen)) for label in labels], axis=0)
+    return np.mean([curve(found.truth == label, columns.get(label, unseen)) for label in labels], axis=0)

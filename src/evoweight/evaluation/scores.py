@@ -1,8 +1,8 @@
 """What every method ends as: class scores. Metrics, statistics and figures read nothing else."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from evoweight.support.formats import OLD_ENSEMBLE_SCORES, SCORES
 from evoweight.support.storage import Provenance, get_texts, put_state, put_texts, read_provenance
 
 _TEXTS = ("classes", "samples", "groups", "truth")
+_OPTIONAL = ("probabilities", "unfamiliar")
+_OF_ROWS = ("scores", "samples", "groups", "truth", *_OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -25,18 +27,45 @@ class Scores:
     groups: np.ndarray
     truth: np.ndarray
     learned: dict[str, Any]
-    """What the method chose on training rows: `formula`, `c` and `validation_f1`."""
+    """Of the training rows: their number `rows`, the chosen `formula` and `c`, and `validation_f1`."""
     held: dict[str, np.ndarray] = field(default_factory=dict)
     """By sample, the scores of the training rows that were held out."""
+    probabilities: np.ndarray | None = None
+    unfamiliar: np.ndarray | None = None
+    """Known only for a model."""
+    gains: dict[str, float] = field(default_factory=dict)
+    """By channel: what it adds to the true class's lead over the others, where scores are sums of such."""
+    named: np.ndarray | None = None
+    """Another tool's labels, which need not be those of its highest scores."""
 
     @property
     def predicted(self) -> np.ndarray:
-        return self.classes[self.scores.argmax(axis=1)]
+        return self.classes[self.scores.argmax(axis=1)] if self.named is None else self.named
 
     def of(self, samples: np.ndarray) -> np.ndarray:
         """Of test rows or held-out training rows, and NaN for the others."""
         known = self.held | dict(zip(self.samples, self.scores, strict=True))
         return np.array([known.get(name, np.full(len(self.classes), np.nan)) for name in samples])
+
+    def rows(self, rows: np.ndarray) -> "Scores":
+        kept = {name: own[rows] for name in _OF_ROWS if (own := getattr(self, name)) is not None}
+        return replace(self, **kept)
+
+    @classmethod
+    def pooled(cls, folds: Sequence["Scores"]) -> "Scores":
+        """The test rows of all folds. A class that a fold did not train on has its lowest score there."""
+        classes = np.unique(np.concatenate([found.classes for found in folds]))
+
+        def widened(found: "Scores", name: str) -> np.ndarray:
+            if (own := getattr(found, name)).ndim == 1:
+                return own
+            wide = np.full((len(own), len(classes)), own.min(initial=0) - 1 if name == "scores" else 0.0)
+            wide[:, np.searchsorted(classes, found.classes)] = own
+            return wide
+
+        known = (name for name in _OF_ROWS if all(getattr(found, name) is not None for found in folds))
+        joined: dict[str, Any] = {n: np.concatenate([widened(found, n) for found in folds]) for n in known}
+        return cls(classes=classes, learned={}, **joined)
 
     def by_group(self) -> "Scores":
         """The mean of each group's class scores. A group's truth is empty if its samples differ in label."""
@@ -63,7 +92,8 @@ def write_scores(
         for fold, found in folds.items():
             group = file.create_group(fold)
             group["scores"], group["held"] = found.scores, list(found.held.values())
-            group.attrs["learned"] = json.dumps(found.learned)
+            group.attrs.update(learned=json.dumps(found.learned), gains=json.dumps(found.gains))
+            group.update({name: own for name in _OPTIONAL if (own := getattr(found, name)) is not None})
             put_texts(group, "held_samples", found.held)
             for name in _TEXTS:
                 put_texts(group, name, getattr(found, name))
@@ -84,9 +114,9 @@ def read_scores(path: Path, held: bool = False) -> dict[str, Scores]:
     def of_fold(group: h5py.Group) -> Scores:
         texts = {name: get_texts(group, name) for name in _TEXTS}
         known = zip(get_texts(group, "held_samples"), group["held"][:], strict=True) if held else ()
-        return Scores(
-            group["scores"][:], learned=json.loads(group.attrs["learned"]), held=dict(known), **texts
-        )
+        arrays = {name: group[name][:] for name in ("scores", *_OPTIONAL) if name in group}
+        learned, gains = (json.loads(group.attrs.get(name, "{}")) for name in ("learned", "gains"))
+        return Scores(learned=learned, held=dict(known), gains=gains, **texts, **arrays)
 
     with SCORES.open_hdf5(path, OLD_ENSEMBLE_SCORES) as file:
         groups = {name: item for name, item in file.items() if isinstance(item, h5py.Group)}

@@ -92,10 +92,6 @@ class TrainedEnsemble(Classifier):
         scores = {name: MemberScores(held, m.class_scores(X)) for name, (m, held) in self.members.items()}
         return fuse(self.recipe, scores).new
 
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """Only those of the default ensemble are such."""
-        return scores
-
     def held_out(self, training: Training) -> np.ndarray:
         X, classes = self._coded(training.channels), np.searchsorted(self.classes, training.labels)
         held = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,14 @@ class Training:
     formulas: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By channel: what the best of earlier searches or schemes has learned, as in `Classifier.learned`."""
     threads: int = 1
+
+
+class LinearPart(NamedTuple):
+    channel: str
+    """Empty for the only one."""
+    weigher: Any
+    weights: np.ndarray
+    """(weighted values, classes)."""
 
 
 class Classifier:
@@ -61,9 +69,13 @@ class Classifier:
         """One column for each class, even if there are two."""
         raise NotImplementedError
 
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        """Of the classes, from its scores."""
-        raise NotImplementedError
+    def itemised(self, channels: Channels) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Its scores and, if they are a sum over channels, what each adds."""
+        return self.scores(channels), {}
+
+    def linear_parts(self) -> tuple[list[LinearPart], "Classifier | None"]:
+        """The terms of its scores that are linear in weighted words, and the classifier that is left."""
+        return [], self
 
     def held_out(self, training: Training) -> np.ndarray:
         """Each training row's scores from a fit that left it out, or NaN if no fit did."""

@@ -1,11 +1,12 @@
 """Everything between a raw sample and its class, as one object and as one file. See docs/outputs.md."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from evoweight.descriptors.descriptor import Descriptor
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
 from evoweight.methods.members.columns import as_cells
-from evoweight.methods.method import ROWS, Classifier, Method
+from evoweight.methods.method import ROWS, Channels, Classifier, Method
+from evoweight.methods.trust import Trust
 from evoweight.support.errors import InputError
 from evoweight.support.formats import MODEL
 from evoweight.support.storage import Provenance, get_state, get_texts, put_state, put_texts
@@ -28,6 +30,11 @@ _BATCH = 192
 class Model:
     """Takes what it was trained on: files or arrays, a matrix of counts, or a table's columns."""
 
+    WITHOUT_TRUST: ClassVar[str] = (
+        "this model has no probabilities, and cannot tell unfamiliar samples: evoweight 0.1.0 did not save "
+        "what they need. Its labels and scores still work. Train it again to get them."
+    )
+
     method: str
     classifier: Classifier
     channels: Mapping[str, tuple[Channel, Any]] = field(default_factory=dict)
@@ -36,6 +43,7 @@ class Model:
     reading: Any = None
     """For counts and tables, how their file was read; for other samples, the form that they must have."""
     n_jobs: int | None = None
+    trust: Trust | None = None
 
     def __post_init__(self) -> None:
         if reads := self.classifier.reads:
@@ -49,20 +57,60 @@ class Model:
     def formula_(self) -> str | None:
         return self.classifier.formula
 
+    @property
+    def descriptor(self) -> Descriptor:
+        """Its first channel's, which says how samples are read."""
+        return next(iter(self.channels.values()))[0].descriptor
+
     def decision_function(self, X: Any) -> np.ndarray:
         """Class scores: one row a sample, and one column a class even for two classes."""
-        if not self.channels:
-            return self.classifier.scores({ROWS: Features(self._checked(X))})
-        samples = list(sample_list(X))
-        threads = usable_threads(self.n_jobs) if len(samples) > 1 else 1
-        if (self.reading or {}).get("masks") == "all":
-            refuse_unmasked(samples)
-        batches = (samples[start : start + _BATCH] for start in range(0, len(samples), _BATCH))
-        scores = (self.classifier.scores(features_of(some, self.channels, threads)) for some in batches)
-        return np.vstack([np.empty((0, len(self.classes_))), *scores])
+        return np.vstack([np.empty((0, len(self.classes_))), *map(self.classifier.scores, self._batches(X))])
 
     def predict(self, X: Any) -> np.ndarray:
         return self.classes_[self.decision_function(X).argmax(axis=1)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Calibrated probabilities: one row a sample, and one column a class."""
+        return self.known_trust().calibration(self.decision_function(X))
+
+    def score(self, X: Any, y: Any) -> float:
+        """The accuracy. Labels are compared as text."""
+        if len(predicted := self.predict(X)) != len(y):
+            raise InputError(f"there are {len(predicted)} samples, but y has {len(y)} labels")
+        return float(np.mean(predicted.astype(str) == np.asarray(y).astype(str)))
+
+    @property
+    def takes_images(self) -> bool:
+        return bool(self.channels) and self.descriptor.takes == "images"
+
+    def known_trust(self) -> Trust:
+        if not self.trust:
+            raise InputError(self.WITHOUT_TRUST)
+        return self.trust
+
+    def judged(self, X: Any) -> tuple[np.ndarray, Any, dict[str, np.ndarray]]:
+        """The class scores, whether each sample is unfamiliar, and what each channel adds to the scores."""
+        scores, flags, added = [], [], defaultdict(list)
+        for channels in self._batches(X):
+            own, by_channel = self.classifier.itemised(channels)
+            scores.append(own)
+            if self.trust:
+                flags.append(self.trust.familiarity.is_unfamiliar(self.classifier, channels, own))
+            for name, part in by_channel.items():
+                added[name].append(part)
+        unfamiliar = np.concatenate(flags) if flags else None
+        return np.vstack(scores), unfamiliar, {name: np.vstack(parts) for name, parts in added.items()}
+
+    def _batches(self, X: Any) -> Iterator[Channels]:
+        if not self.channels:
+            yield {ROWS: Features(self._checked(X), self.classifier.layout)}
+            return
+        samples = list(sample_list(X, self.descriptor.takes))
+        threads = usable_threads(self.n_jobs) if len(samples) > 1 else 1
+        if (self.reading or {}).get("masks") == "all":
+            refuse_unmasked(samples)
+        for start in range(0, len(samples), _BATCH):
+            yield features_of(samples[start : start + _BATCH], self.channels, threads)
 
     def _checked(self, X: Any) -> Any:
         from sklearn.utils import check_array  # Slow to import.
@@ -90,6 +138,8 @@ class Model:
             put_state(file, "vocabularies", [vocabulary for _, vocabulary in self.channels.values()])
             for name, state in self.classifier.state().items():
                 put_state(file, name, state)
+            if self.trust:
+                put_state(file, "trust", self.trust.state())
 
 
 def load_model(path: str | PathLike[str], n_jobs: int | None = None, *, allow: Sequence[str] = ()) -> Model:
@@ -109,7 +159,7 @@ def load_model(path: str | PathLike[str], n_jobs: int | None = None, *, allow: S
     Returns
     -------
     model
-        It has `predict`, `decision_function`, `classes_` and `formula_`.
+        It has `predict`, `predict_proba`, `decision_function`, `score`, `classes_` and `formula_`.
 
     Examples
     --------
@@ -129,7 +179,8 @@ def load_model(path: str | PathLike[str], n_jobs: int | None = None, *, allow: S
                 channel.descriptor.admit([allow] if isinstance(allow, str) else allow)
             classifier = Method.named(about["method"]).restored(state, get_texts(file, "classes"))
             terms = get_texts(file, "terms").tolist()
-            return Model(about["method"], classifier, channels, terms, about["reading"], n_jobs)
+            trust = Trust.restored(state["trust"]) if "trust" in state else None
+            return Model(about["method"], classifier, channels, terms, about["reading"], n_jobs, trust)
         except (KeyError, OSError, AttributeError) as error:
             raise InputError(f"{path}: the model is damaged ({error})") from None
         except InputError as error:

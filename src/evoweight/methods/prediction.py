@@ -1,33 +1,51 @@
 """What `evoweight predict` does: from the paths that a user names to rows of CSV."""
 
 import csv
+import io
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from evoweight.data.inspection import inspect_samples, notes_of
+from evoweight.data.media.kinds import Seen
 from evoweight.data.new_samples import new_samples
 from evoweight.methods.model import Model
 from evoweight.support.csv_text import escape
 from evoweight.support.errors import DataWarning, some, stop_if_any
 
 
-def write_predictions(model: Model, paths: Sequence[Path], out: TextIO) -> None:
-    """Every input is checked first, so the output is whole or empty."""
+def samples_in(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
+    """Their names, and what the model takes. Every input is checked first, so output is whole or empty."""
     stop_if_any([f"{path}: no such folder or file" for path in paths if not path.exists()])
     if model.channels:
-        names, samples = _files(model, paths)
-    else:
-        from evoweight.methods.new_rows import new_rows  # Slow to import.
+        return _files(model, paths)
+    from evoweight.methods.new_rows import new_rows  # Slow to import.
 
-        names, samples = new_rows(model, paths)
-    scores = model.decision_function(samples)
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["sample", "label", *map(escape, model.classes_)])
-    for name, row in zip(names, scores, strict=True):
-        writer.writerow([escape(name), escape(model.classes_[row.argmax()]), *row.tolist()])
+    return new_rows(model, paths)
+
+
+def predictions(model: Model, names: Sequence[str], samples: Any, probabilities: bool) -> str:
+    """As CSV: the class scores, or else whether each sample is unfamiliar and its probabilities."""
+    if probabilities:
+        scores, unfamiliar, _ = model.judged(samples)
+        values, flags = model.known_trust().calibration(scores), [[str(own).lower()] for own in unfamiliar]
+        if unfamiliar.any():
+            _warn(
+                f"{unfamiliar.sum()} of {len(names)} sample(s) are unlike the training samples, "
+                "so their labels and probabilities cannot be trusted"
+            )
+    else:
+        scores = values = model.decision_function(samples)
+        flags = [[]] * len(names)
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    writer.writerow(
+        ["sample", "label", *(["unfamiliar"] if probabilities else []), *map(escape, model.classes_)]
+    )
+    for name, best, flag, row in zip(names, scores.argmax(axis=1), flags, values, strict=True):
+        writer.writerow([escape(name), escape(model.classes_[best]), *flag, *row.tolist()])
+    return text.getvalue()
 
 
 def _warn(message: str) -> None:
@@ -35,27 +53,14 @@ def _warn(message: str) -> None:
 
 
 def _files(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
-    descriptor, reading, ignored = (
-        next(iter(model.channels.values()))[0].descriptor,
-        model.reading or {},
-        list[Path](),
-    )
+    descriptor, reading, ignored = model.descriptor, model.reading or {}, list[Path]()
     samples = [sample for path in paths for sample in new_samples(path, descriptor.takes, reading, ignored)]
     repeated = {path for path, times in Counter(sample.path for sample in samples).items() if times > 1}
     names = [f"{s}[{s.mask}]" if s.mask and s.path in repeated else str(s) for s in samples]
     seen = inspect_samples(samples, descriptor.takes, descriptor.reading(), memo=None)
     findings = dict(zip(names, seen, strict=True))
     stop_if_any([finding.problem for finding in findings.values() if finding.problem])
-    if wanted := reading.get("form"):
-        others = ((name, f.form) for name, f in findings.items() if f.form not in ("", wanted))
-        stop_if_any([f"{name}: has {form}, but the model takes {wanted}" for name, form in others])
-    if (stains := reading.get("stains")) is not None:
-        kinds = {
-            count: f"an image of {count} channels" if count else "grey or RGB"
-            for count in (stains, *(f.stains for f in seen))
-        }
-        unlike = ((name, kinds[f.stains]) for name, f in findings.items() if f.stains != stains)
-        stop_if_any([f"{name}: is {kind}, but the model takes {kinds[stains]}" for name, kind in unlike])
+    refuse_unlike(reading, findings)
     if ignored:
         _warn(f"ignored: {some(sorted(map(str, ignored)), 20)}")
     if blank := [name for name, finding in findings.items() if finding.blank]:
@@ -63,3 +68,17 @@ def _files(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
     for note in notes_of(findings):
         _warn(note)
     return names, [sample.given for sample in samples]
+
+
+def refuse_unlike(reading: Mapping[str, Any], findings: Mapping[str, Seen]) -> None:
+    """Samples must have the form of those that the model was trained on."""
+    if wanted := reading.get("form"):
+        others = ((name, f.form) for name, f in findings.items() if f.form not in ("", wanted))
+        stop_if_any([f"{name}: has {form}, but the model takes {wanted}" for name, form in others])
+    if (stains := reading.get("stains")) is not None:
+        kinds = {
+            count: f"an image of {count} channels" if count else "grey or RGB"
+            for count in (stains, *(f.stains for f in findings.values()))
+        }
+        unlike = ((name, kinds[f.stains]) for name, f in findings.items() if f.stains != stains)
+        stop_if_any([f"{name}: is {kind}, but the model takes {kinds[stains]}" for name, kind in unlike])

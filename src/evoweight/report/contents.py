@@ -1,14 +1,15 @@
 """Which tables and figures a report has. Planning reads this, so it imports nothing heavy."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from evoweight.evaluation.results import EVOLVED, FUSED, KEY_COLUMNS
+from evoweight.evaluation.results import EVOLVED, FUSED, KEY_COLUMNS, leaders
 
 METHOD = ["dataset", "features", "method", "preset"]
 SIZES = ["classes", "samples", "groups", "folds", "train", "test", "terms"]
 _METRICS = ["macro_f1", "accuracy", "auc"]
+_ESTIMATE = ["estimate", "low", "high"]
 _HISTORY = ["generation", "evaluations", "best_fitness", "mean_fitness", "mean_size", "best_formula"]
 
 STORED = {
@@ -37,9 +38,18 @@ STORED = {
     "features": ["dataset", "features", "medium", *SIZES],
     "warnings": ["dataset", "warning"],
     "about": ["topic", "item", "text"],
+    "alarms": ["dataset", "alarm"],
+    "estimates": [*METHOD, "level", "measure", *_ESTIMATE, "units"],
+    "class_estimates": [*METHOD, "class", "samples", "measure", *_ESTIMATE],
+    "strata": [*METHOD, "column", "value", "samples", "measure", *_ESTIMATE],
+    "precision_recall": [*METHOD, "recall", "precision"],
+    "calibration": [*METHOD, "samples", "probability", "accuracy"],
+    "channel_gains": [*METHOD, "channel", "share"],
+    "mistakes": [*METHOD, "sample", "truth", "predicted", "probability"],
+    "learning_curve": [*METHOD, "rows", *_ESTIMATE],
 }
 """The columns of each table. These tables are small, and are all that redrawing needs."""
-ADDED = ("parts",)
+ADDED = ("parts", *list(STORED)[list(STORED).index("alarms") :])
 """Those that version 0.1.0 did not store."""
 OF_SAMPLES = {
     "predictions": [*KEY_COLUMNS, "sample", "group", "truth", "predicted"],
@@ -50,8 +60,24 @@ TYPESET = (
     *("datasets", "comparison", "chosen_formulas", "evolved", "transfer", "classes"),
     *("ensemble_auc", "ensemble_wilcoxon", "ensemble_holm", "fusion", "channels"),
     *("formula_parts", "agreement", "symbols"),
+    *("performance", "class_performance", "breakdown", "errors"),
 )
-PIXEL_FIGURES = ("samples", "words")
+PIXEL_FIGURES = ("samples", "words", "heat_maps", "errors")
+OF_THE_LEADER = ("precision_recall", "calibration", "learning_curve")
+"""The figures that only a data set's leading features get. Each is drawn from the table of its name."""
+TITLED = (
+    "confusion",
+    "roc",
+    *OF_THE_LEADER,
+    "fitness",
+    "size",
+    "tree",
+    "weights",
+    "terminals",
+    "ranks",
+    "scheme_ranks",
+)
+TEXTS = ("methods.md", "methods.tex", "methods.bib", "all.tex")
 THUMBNAIL_SIDE = 158
 
 CAPTIONS = Path(__file__).with_name("captions")
@@ -67,8 +93,8 @@ class Subject(NamedTuple):
     preset: str = ""
 
 
-def figures_of(results: Iterable[Mapping[str, str]]) -> list[Subject]:
-    """Those that need no pixels, from the keys of the results."""
+def figures_of(results: Sequence[Mapping[str, str]], tables: Collection[str]) -> list[Subject]:
+    """Those that need no pixels, from the keys of the results and the names of the tables that have rows."""
     whole: list[Subject] = []
     own: dict[tuple[str, str], list[Subject]] = {}
     weighted, classifiers = set(), set()
@@ -83,6 +109,9 @@ def figures_of(results: Iterable[Mapping[str, str]]) -> list[Subject]:
             weighted.add(key["dataset"])
         elif key["method"] != FUSED and not key["seed"]:
             classifiers.add(key["method"])
+    for key in leaders(results).values():
+        names = key["dataset"], key["features"]
+        own[names][2:2] = (Subject(kind, *names) for kind in OF_THE_LEADER if kind in tables)
     whole += (
         Subject(kind) for kind, of in (("ranks", classifiers), ("scheme_ranks", weighted)) if len(of) > 1
     )

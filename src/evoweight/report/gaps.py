@@ -14,7 +14,7 @@ class Gaps:
 
     def __init__(self, missing: Sequence[Key], found: Sequence[Key], standard: Collection[str]) -> None:
         self._standard = standard
-        lacking = [key for key in missing if "method" in key and "source" not in key]
+        lacking = [key for key in missing if "method" in key and not key.keys() & {"source", "percent"}]
         self._broken = set(map(self._unit, lacking))
         self.notes = [
             (u[0], f"{', '.join(filter(None, u[1:]))} did not finish")
@@ -29,7 +29,11 @@ class Gaps:
                 )
         if missing and not self.notes:
             self.notes = [
-                ("the study", "the transfer table, or a figure of weights or pixels, did not finish")
+                (
+                    "the study",
+                    "the transfer table, the learning curve, or a figure of weights or pixels, did not "
+                    "finish",
+                )
             ]
 
     def spare(self, key: Key) -> bool:

@@ -13,6 +13,14 @@ Json = Mapping[str, Any]
 _NORMS = {"l2": "scaled to unit length", "l1": "scaled to a unit sum", "none": "not normalised"}
 _SIMPLE = {"images": "the same regression on the histogram alone", "series": "the nearest training series"}
 _ON_COUNTS = "the same regression on plain counts"
+_INTERVALS = (
+    "Scores have Wilson's 95% intervals [@wilson1927] for the effective number of samples, which a jackknife "
+    "over groups, or over samples where there were none, gave."
+)
+_CLOSING = (
+    "Probabilities were a softmax of the class scores, scaled on held-out training rows. Everything that was "
+    "learned or chosen came from training rows alone."
+)
 _CONTROLS = {
     RANDOM_SEARCH: "The control random-search drew as many formulas from the same language by chance.",
     FIXED_RECIPE: "The control fixed-recipe applied one formula that had been found on public data sets.",
@@ -21,6 +29,11 @@ _CONTROLS = {
 
 def paragraph(study: Json) -> str:
     sets = study["sets"]
+    if "saved" in study:
+        return (
+            "A model that evoweight had made from other data was applied, unchanged, to the "
+            f"{sets[0]['samples']} samples of {sets[0]['dataset']}. {_INTERVALS}"
+        )
     sentences = _for_each(((s["dataset"], _split(s)) for s in sets), "{names} {was} scored {text}.")
     described = ((s["dataset"], s["described"]) for s in sets)
     sentences += _for_each(described, "{names} {was} described by {text}.")
@@ -44,7 +57,12 @@ def paragraph(study: Json) -> str:
     sentences += _for_each(ensembles, "On {names}, {text}.")
     fused = ((s["dataset"], "one SVM on the sum of their kernels") for s in sets if s["fused"])
     sentences += _for_each(fused, "The features of {names} were fused by {text}.")
-    return " ".join([*sentences, "Everything that was learned or chosen came from training rows alone."])
+    if study["permutations"]:
+        sentences.append(
+            f"For a permutation test, the test labels of each fold were shuffled {study['permutations']} "
+            "times."
+        )
+    return " ".join([*sentences, _INTERVALS, _CLOSING])
 
 
 def _for_each(texts: Iterable[tuple[str, str]], sentence: str) -> list[str]:
@@ -59,6 +77,11 @@ def _for_each(texts: Iterable[tuple[str, str]], sentence: str) -> list[str]:
 
 
 def _split(found: Json) -> str:
+    if found["fold_column"]:
+        return (
+            f"by leaving out each of the {found['folds']} values of its column '{found['fold_column']}' in "
+            "turn"
+        )
     if found["folds"] > 1:
         kind = f"by stratified {found['folds']}-fold cross-validation"
         return f"{kind} over groups" if found["groups"] else kind
@@ -66,23 +89,24 @@ def _split(found: Json) -> str:
 
 
 def _auto(found: Json, search: Json) -> str:
-    chance = "chance was a random guess by the classes' frequencies"
+    chance = "a random guess by the classes' frequencies (chance)"
     if found["medium"] == "table":
         return (
-            "best was a tuning-free ensemble of classifiers, plain-sum a tuned Gaussian SVM, "
-            f"simple a logistic regression, and {chance}"
+            "the model (best) was a tuning-free ensemble of unlike classifiers, after Nanni and others "
+            f"[@nanni2015]. It was compared with a tuned Gaussian SVM (plain-sum), a logistic regression "
+            f"(simple), and {chance}"
         )
-    rival = ", pooled-svm was a tuned linear SVM on the network's pooled feature" * (
-        POOLED_SVM in found["auto"]
+    rival = (
+        ", a linear SVM on the network's pooled feature (pooled-svm)" if POOLED_SVM in found["auto"] else ""
     )
     return (
-        "best was a class-weighted ridge regression on a sum of kernels. Their channels, formulas and shares "
-        f"were evolved with {counted(search['seeds'], 'seed')}, within {search['evaluations']} evaluations "
-        "of the log-loss of training rows that were left out one "
-        f"{'group' if found['groups'] else 'sample'} at a time, and then pruned within one standard error. "
-        "Beside it, plain-sum gave all channels their "
-        f"usual weighting and equal shares{rival}, simple was {_SIMPLE.get(found['medium'], _ON_COUNTS)}, "
-        f"and {chance}"
+        "the model (best) was a class-weighted ridge regression on a sum of kernels. Genetic programming "
+        f"[@escalante2017] chose their channels, weighting formulas and shares, with "
+        f"{counted(search['seeds'], 'seed')} and at most {search['evaluations']} evaluations. It minimised "
+        f"the log-loss of training rows that were left out one {'group' if found['groups'] else 'sample'} "
+        "at a time, and its result was pruned within one standard error. The model was compared with all "
+        f"channels under their usual weighting in equal shares (plain-sum){rival}, "
+        f"{_SIMPLE.get(found['medium'], _ON_COUNTS)} (simple), and {chance}"
     )
 
 
@@ -91,7 +115,8 @@ def _scoring(study: Json) -> list[str]:
     return [
         f"Weighted counts were {_NORMS[study['weighting']['normalise']]} and classified by a "
         f"one-vs-rest linear SVM, with C chosen among {listed(scoring['c_grid'])} by "
-        f"{scoring['folds']}-fold cross-validation.",
+        f"{scoring['folds']}-fold cross-validation, or with fewer folds where the training rows had too few "
+        "groups.",
         f"The same folds chose the best standard scheme among {listed(study['schemes'])}.",
     ]
 
@@ -99,15 +124,16 @@ def _scoring(study: Json) -> list[str]:
 def _search(preset: str, given: Json) -> str:
     if preset != "paper":
         return (
-            f"the {preset} search evolved up to {given['max_formulas']} joined formulas from the standard "
-            f"schemes, within {given['evaluations']} evaluations of a leave-one-out least-squares SVM on at "
-            f"most {given['max_rows']} rows, pruned the winner within one standard error, and kept a "
-            "standard scheme unless the result validated better"
+            f"genetic programming [@escalante2017] (the {preset} search) evolved up to "
+            f"{given['max_formulas']} joined formulas from the standard schemes, within "
+            f"{given['evaluations']} evaluations of a leave-one-out least-squares SVM on at most "
+            f"{given['max_rows']} rows, pruned the winner within one standard error, and kept a standard "
+            "scheme unless the result validated better"
         )
     limits = [f"at most {given[key]} {key}" for key in ("classes", "terms") if given[key]]
     return (
-        f"the search of Escalante et al. evolved {given['population']} formulas for {given['generations']} "
-        f"generations, with the {given['folds']}-fold macro-F1 of "
+        f"the original search [@escalante2017] evolved {given['population']} formulas for "
+        f"{given['generations']} generations, with the {given['folds']}-fold macro-F1 of "
         + ("a low-rank SVM (LLSVM)" if given["fitness"] == "llsvm" else f"a linear SVM (C = {given['c']:g})")
         + " as fitness"
         + (f", on {listed(limits)}" if limits else "")
@@ -117,6 +143,7 @@ def _search(preset: str, given: Json) -> str:
 
 def _ensembles(preset: str, given: Json) -> str:
     return (
-        f"we trained {listed(repr(name) for name in given['methods'])} at the {preset} sizes (where they "
-        f"apply: {given['subspaces']} subspaces, {given['epochs']} epochs, {given['trees']} extra trees)"
+        f"the tuning-free classifiers and ensembles [@nanni2015] {listed(given['methods'])} were trained. "
+        f"Where they have such, they had {given['subspaces']} random subspaces, {given['epochs']} epochs and "
+        f"{given['trees']} extra trees (the {preset} sizes)"
     )

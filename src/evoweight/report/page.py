@@ -7,6 +7,8 @@ from pathlib import Path
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from evoweight.report import citations
+from evoweight.report.answers import answers
 from evoweight.report.contents import PAGE_TEMPLATE, Subject, caption_file
 from evoweight.report.stored import Stored
 from evoweight.report.tables.auto import headlines
@@ -25,6 +27,7 @@ def page(stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path],
         shown[subject.dataset, subject.features].append(
             {"source": source, "caption": caption, "kind": subject.kind}
         )
+    ((_, methods),) = stored.about("methods")
     environment = Environment(
         autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -32,6 +35,9 @@ def page(stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path],
     return environment.from_string(PAGE_TEMPLATE.read_text(encoding="utf-8")).render(
         datasets=list(stored["scores"].dataset.unique()),
         verdicts=list(stored["verdicts"].itertuples()),
+        answers=answers(stored),
+        methods=citations.with_authors(methods),
+        sources=[source.text for source in citations.cited_in(methods).values()],
         headlines=list(headlines(stored["scores"]).values()),
         unfinished=unfinished(stored),
         about=stored.about,

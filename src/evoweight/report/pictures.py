@@ -1,25 +1,32 @@
-"""The pixels that figures show: examples of each class, and the patches behind the most influential words."""
+"""The pixels that figures show: examples, the patches behind words, errors and heat maps."""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import PIL.Image
 from scipy import sparse
 
-from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.descriptors.descriptor import Descriptor
+from evoweight.descriptors.pixels import PixelDescriptor, grey_or_rgb, to_grey
 from evoweight.encoders.assignment import Assigner
+from evoweight.evaluation.scores import Scores
+from evoweight.methods.heat_maps import HeatMap, heat_map
 from evoweight.methods.method import Training, only
+from evoweight.methods.model import Model
 from evoweight.methods.solvers.weighted_svm import WeightedSvm
 from evoweight.report.contents import THUMBNAIL_SIDE
+from evoweight.report.evidence import mistakes
 from evoweight.weighting.counts import row_slices
 
 _WORDS, _PATCHES, _MOST_EXAMPLES = 12, 6, 64
+_MAPS, _WRONG_MAPS = 4, 1
+_FOR, _AGAINST = (0.9, 0.33, 0), (0, 0.45, 0.8)
 
 Strips = list[dict[str, Any]]
-"""Each with a `title` and some `pictures`."""
+"""Each with a `title`, the `classes` that fill its braces, and some `pictures`."""
 
 
 def examples(images: Sequence[Any], labels: Sequence[str], descriptor: PixelDescriptor) -> Strips:
@@ -30,9 +37,55 @@ def examples(images: Sequence[Any], labels: Sequence[str], descriptor: PixelDesc
     each = next((count for count in (8, 4, 2) if count * len(by_class) <= _MOST_EXAMPLES), 1)
     chosen = {label: found[:: max(1, len(found) // each)][:each] for label, found in sorted(by_class.items())}
     return [
-        {"title": label, "pictures": [_thumbnail(descriptor.as_seen(image)) for image in found]}
+        {
+            "title": "{}",
+            "classes": (label,),
+            "pictures": [_thumbnail(descriptor.as_seen(image)) for image in found],
+        }
         for label, found in chosen.items()
     ]
+
+
+def errors(found: Scores, images: Mapping[str, Any], descriptor: Descriptor) -> Strips:
+    """The most confident ones."""
+    return [
+        {
+            "title": "{}\ntaken for {}" + ("" if np.isnan(probability) else f", {probability:.0%}"),
+            "classes": (str(truth), str(predicted)),
+            "pictures": [_thumbnail(grey_or_rgb(descriptor.decode(images[found.samples[row]])))],
+        }
+        for row, truth, predicted, probability in mistakes(found)
+    ]
+
+
+def heat_maps(model: Model, found: Scores, images: Mapping[str, Any]) -> Strips:
+    """Of the surest right answer for each of a few classes, and of the surest wrong ones."""
+    order = np.argsort(found.scores.max(axis=1), kind="stable")
+    surest = {found.truth[row]: row for row in order[(found.predicted == found.truth)[order]]}
+    wrong = [row for row, *_ in mistakes(found)[:_WRONG_MAPS]]
+    right = [surest[label] for label in sorted(surest)][:: max(1, len(surest) // _MAPS)][: _MAPS - len(wrong)]
+    strips = []
+    for row in (*right, *wrong):
+        drawn = heat_map(model, images[found.samples[row]])
+        title = "{}, rightly" if row in right else "{}, but it is {}"
+        strips.append(
+            {
+                "title": f"{title}\n{'exact sums' if drawn.is_exact else 'an approximation'}",
+                "classes": (drawn.label, str(found.truth[row])),
+                "pictures": [_thumbnail(drawn.pixels), _thumbnail(overlay(drawn))],
+            }
+        )
+    return strips
+
+
+def overlay(drawn: HeatMap) -> np.ndarray:
+    """The image in pale grey, orange where it speaks for the class, and blue where it speaks against it."""
+    heat = drawn.values / (abs(drawn.values).max() or 1)
+    heat = np.asarray(PIL.Image.fromarray(heat.astype(np.float32)).resize(drawn.pixels.shape[1::-1]))[
+        ..., None
+    ]
+    paper, strength = 0.35 + 0.6 * to_grey(drawn.pixels)[..., None], 0.85 * abs(heat).clip(0, 1)
+    return (1 - strength) * paper + strength * np.where(heat > 0, _FOR, _AGAINST)
 
 
 def influential_patches(
@@ -48,7 +101,7 @@ def influential_patches(
         held = counts[:, word :: len(centres)].sum(axis=1) * (training.labels == label)
         rows = np.argsort(-held, kind="stable")[: min(_PATCHES, np.count_nonzero(held))]
         patches = [_thumbnail(_patch(images[row], word, centres, descriptor)) for row in rows]
-        strips.append({"title": f"{label}: word {word}", "pictures": patches})
+        strips.append({"title": f"{{}}: word {word}", "classes": (label,), "pictures": patches})
     return strips
 
 

@@ -13,5 +13,11 @@ def without_names(warning: str) -> str:
 
 
 def anonymous(table: pd.DataFrame) -> pd.DataFrame:
+    """A further column may name patients, so its values are numbered."""
     hidden = table.assign(**{name: "" for name in ("sample", "group") if name in table})
+    if "value" in table:
+        numbers = table.groupby(["dataset", "column"], sort=False).value.transform(
+            lambda own: own.factorize()[0]
+        )
+        hidden["value"] = [f"no. {number + 1}" for number in numbers]
     return hidden.assign(warning=hidden.warning.map(without_names)) if "warning" in table else hidden

@@ -20,16 +20,14 @@ Rows = list[dict[str, Any]]
 
 def of_results(results: Sequence[Result], searches: Sequence[Search]) -> dict[str, Any]:
     """The rows of the tables that follow from scores and searches, by the table's name."""
-    of_svms = (r for r in results if not r.key["preset"] or r.key["seed"] or r.key["method"] == FUSED)
-    formulas = table_of("formulas", [key | s.learned for key, s in of_svms])
-    shown = outcomes.shown_methods(results, chosen_seeds(formulas, (EVOLVED, BEST)))
+    shown = shown_of(results)
     grouped = [result for result in results if any(result.scores.groups)]
     return {
         "scores": scores(results),
         "predictions": pd.concat(map(_predictions, results)),
         "group_scores": _group_scores(grouped),
         "group_predictions": [row for result in grouped for row in _group_predictions(result)],
-        "formulas": formulas,
+        "formulas": _formulas(results),
         "searches": [search | key for key, search in searches],
         "generations": _generations(searches),
         "fronts": [key | row for key, s in searches for row in s["front"] or _front_of_leaders(s["history"])],
@@ -38,7 +36,17 @@ def of_results(results: Sequence[Result], searches: Sequence[Search]) -> dict[st
         ],
         "confusions": outcomes.confusions(shown),
         "roc": outcomes.roc_curves(shown),
+        "precision_recall": outcomes.precision_recall_curves(shown),
     }
+
+
+def shown_of(results: Sequence[Result]) -> outcomes.Shown:
+    return outcomes.shown_methods(results, chosen_seeds(_formulas(results), (EVOLVED, BEST)))
+
+
+def _formulas(results: Sequence[Result]) -> pd.DataFrame:
+    of_svms = (r for r in results if not r.key["preset"] or r.key["seed"] or r.key["method"] == FUSED)
+    return table_of("formulas", [key | s.learned for key, s in of_svms])
 
 
 def scores(results: Iterable[Result]) -> Rows:
@@ -98,10 +106,11 @@ def about(facts: dict[str, Any], made: Rows, unfinished: list[tuple[str, str]]) 
         for library, version in found["versions"].items():
             seen["versions", library].add(version)
     rows = [("methods", "", methods.paragraph(facts)), ("report", "control", facts["control"])]
+    rows += [("model", name, file) for name, file in facts["models"].items()]
     rows += [("unfinished", *note) for note in unfinished]
     rows += [(*key, ", ".join(sorted(values))) for key, values in seen.items()]
     names = ["weighting", "scoring", *["best"] * any("auto" in found for found in facts["sets"])]
-    rows += [("settings", name, json.dumps(facts[name])) for name in names]
+    rows += [("settings", name, json.dumps(facts[name])) for name in names if name in facts]
     for found in facts["sets"]:
         own = json.dumps({key: found[key] for key in ("settings", "searches", "ensembles") if found[key]})
         rows.append(("settings", f"{found['dataset']}, {found['features']}", own))

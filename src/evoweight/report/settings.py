@@ -1,11 +1,13 @@
 """The look of the report, and what it leaves out."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from evoweight.support.settings import Settings
+from evoweight.report.contents import TITLED
+from evoweight.support.settings import Settings, known
 
+Format = Literal["pdf", "png", "svg", "tiff", "eps"]
 Inches = Annotated[float, Field(ge=2.5, le=20)]
 Colour = Annotated[str, Field(pattern="^#[0-9A-Fa-f]{6}$")]
 
@@ -13,14 +15,59 @@ Colour = Annotated[str, Field(pattern="^#[0-9A-Fa-f]{6}$")]
 _COLOURS = ("#0072B2", "#E69F00", "#000000", "#56B4E9", "#D55E00", "#CC79A7", "#009E73")
 
 
+class Names(Settings):
+    """How figures and typeset tables call things. An empty name is left out."""
+
+    methods: dict[str, str | None] = Field(default_factory=dict)
+    classes: dict[str, str | None] = Field(default_factory=dict)
+    datasets: dict[str, str | None] = Field(default_factory=dict)
+    features: dict[str, str | None] = Field(default_factory=dict)
+
+    def method(self, name: str) -> str:
+        """It may be followed by its preset in brackets, or by a mark."""
+        fits = [
+            own
+            for own in self.methods
+            if name == own or name.startswith((f"{own} (", f"{own} *", f"{own} !"))
+        ]
+        return f"{self.methods[own := max(fits, key=len)] or ''}{name[len(own) :]}".strip() if fits else name
+
+    def label(self, name: str) -> str:
+        return self.classes.get(name, name) or ""
+
+    def dataset(self, name: str) -> str:
+        return self.datasets.get(name, name) or ""
+
+    def feature_set(self, name: str) -> str:
+        return self.features.get(name, name) or ""
+
+
 class Style(Settings):
-    formats: Annotated[tuple[Literal["pdf", "png", "svg"], ...], Field(min_length=1)] = ("pdf", "svg", "png")
+    formats: Annotated[tuple[Format, ...], Field(min_length=1)] = ("pdf", "svg", "png")
+    titles: bool | dict[str, str | None] = True
+    names: Names = Names()
     columns: Literal[1, 2] | None = None
     widths: tuple[Inches, Inches] = (3.4, 7.0)
     font: str = "DejaVu Sans"
     font_size: Annotated[float, Field(ge=5, le=14)] = 8
     colours: Annotated[tuple[Colour, ...], Field(min_length=2)] = _COLOURS
     dpi: Annotated[int, Field(ge=50, le=1200)] = 300
+
+    @field_validator("titles", mode="before")
+    @classmethod
+    def _known_figures(cls, titles: Any) -> Any:
+        if isinstance(titles, dict):
+            known(tuple(map(str, titles)), TITLED, "figure")
+        elif not isinstance(titles, bool):
+            raise ValueError(
+                f"give true, false, or a title for some figures, as in {{roc: My title}}, not {titles!r}"
+            )
+        return titles
+
+    def title(self, kind: str, usual: str) -> str:
+        if isinstance(self.titles, dict):
+            return self.titles.get(kind, usual) or ""
+        return usual if self.titles else ""
 
     def width(self, columns: int) -> float:
         """Of a figure that, left to itself, takes this many columns."""
@@ -49,3 +96,5 @@ class Style(Settings):
 class ReportSettings(Style):
     hide_samples: bool = False
     transfer: bool = True
+    permutations: Annotated[int, Field(ge=0, le=100_000)] = 0
+    learning_curve: bool = False

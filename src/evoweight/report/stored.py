@@ -1,5 +1,6 @@
 """The small tables that a whole report is made from, as CSV in which users' text stays text."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ _TEXT_COLUMNS = [
     *KEY_COLUMNS,
     *("formula", "best_formula", "fallback", "truth", "predicted", "verdict", "warning"),
     *("source", "source_features", "medium", "topic", "item", "text", "rival"),
+    *("alarm", "level", "measure", "class", "column", "value", "channel", "sample"),
 ]
 
 
@@ -31,8 +33,10 @@ def write_csv(path: Path, table: pd.DataFrame) -> None:
 
 
 def csv_text(table: pd.DataFrame) -> str:
-    escaped = table.map(lambda cell: escape(cell) if isinstance(cell, str) else cell).rename(columns=escape)
-    return escaped.to_csv(index=False, lineterminator="\n")
+    escaped, of_cell = table.copy(), cache(escape)
+    for at in (at for at, kind in enumerate(table.dtypes) if kind.kind == "O"):
+        escaped.isetitem(at, table.iloc[:, at].map(lambda c: of_cell(c) if isinstance(c, str) else c))
+    return escaped.rename(columns=escape).to_csv(index=False, lineterminator="\n")
 
 
 def read_csv(path: Path) -> pd.DataFrame:
@@ -57,6 +61,10 @@ class Stored(dict[str, pd.DataFrame]):
         if "rival" not in stored["verdicts"]:
             stored["verdicts"]["rival"] = BEST_STANDARD  # The only one in version 0.1.0.
         return stored
+
+    @property
+    def filled(self) -> list[str]:
+        return [name for name, table in self.items() if len(table)]
 
     def of(self, name: str, subject: Subject) -> pd.DataFrame:
         table = self[name]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from evoweight.data.folds import Fold, stratified_folds
+from evoweight.data.folds import Fold, inner_folds
 from evoweight.evaluation.metrics import macro_f1
 from evoweight.methods.solvers.gram import Gram, row_buffer
 from evoweight.methods.solvers.gram_svm import GramSvm
@@ -39,7 +39,7 @@ class FoldFitness:
 
     def __init__(self, problem: Problem, settings: PaperSettings, seed: int) -> None:
         self._problem, self._settings = problem, settings
-        self.folds = stratified_folds(problem.classes, problem.groups, settings.folds, seed, "folds")
+        self.folds = inner_folds(problem.classes, problem.groups, settings.folds, seed)
         self._table = PairTable(problem.counts)
         self._svm = GramSvm(problem.classes, problem.class_count)
         is_usual = (settings.fitness, problem.weighting.normalise) == ("svm", "l2")

@@ -29,6 +29,8 @@ class Problem:
     groups: np.ndarray | None
     layout: Layout
     weighting: WeightingSettings
+    left_out: Sequence[str] = ()
+    """The standard schemes that the search may neither start from nor return."""
 
     @classmethod
     def of(cls, counts: Counts, labels: np.ndarray, groups: np.ndarray | None, *others: Any) -> "Problem":

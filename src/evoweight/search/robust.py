@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evoweight.data.folds import halves, stratified_folds, stratified_subset
+from evoweight.data.folds import halves, inner_folds, stratified_subset
 from evoweight.encoders.features import Features
 from evoweight.methods.solvers.leave_out import Targets
 from evoweight.search.blocks import Blocks
@@ -41,11 +41,12 @@ class RobustSearch(PartSearch):
             rng = np.random.default_rng(seed)
             problem = problem.rows(stratified_subset(problem.classes, settings.max_rows, rng))
         # The final choice needs these folds; better to learn now that they are infeasible.
-        stratified_folds(problem.classes, problem.groups, settings.folds, seed, "folds")
+        inner_folds(problem.classes, problem.groups, settings.folds, seed)
         words = {"": Features(problem.counts, problem.layout)}
         self.prepare(fitness_on_counts(problem, seed), Variation(settings, words, has_factors=True))
-        members = self.members([as_mixture(self._fitness, name) for name in SCHEMES])
-        standard = {name: member for name, member in zip(SCHEMES, members, strict=True) if member}
+        schemes = [name for name in SCHEMES if name not in problem.left_out]
+        members = self.members([as_mixture(self._fitness, name) for name in schemes])
+        standard = {name: member for name, member in zip(schemes, members, strict=True) if member}
         if not standard:
             raise InputError("no formula tells these samples apart: check that their counts differ")
         recipe = as_mixture(self._fitness, FIXED_RECIPE_OF_COUNTS)
@@ -56,13 +57,20 @@ class RobustSearch(PartSearch):
         rivals = sorted(standard, key=lambda name: -standard[name].assessment.fitness)[: settings.finalists]
         choice = compare(problem, found.formula, rivals, settings.folds, seed, self.threads)
         details = {"rows": len(problem.classes), **choice}
-        if choice["evolved"]:
+        # The search may have found its way back to a scheme that the user has left out.
+        details["evolved"] &= _unscaled(found.formula) not in map(_unscaled, problem.left_out)
+        if details["evolved"]:
             return Outcome(found.formula, found.fitness, self.history, details, self.front(), parts)
         formula, fitness = (
             weighting_text(resolve(choice["rival"])),
             standard[choice["rival"]].assessment.fitness,
         )
         return Outcome(formula, fitness, self.history, details, self.front())
+
+
+def _unscaled(text: str) -> set[str]:
+    """A logarithm's base is one more factor."""
+    return {str(own.unscaled).replace("log2(1 + TF)", "log1p(TF)") for own in resolve(text)}
 
 
 def as_mixture(fitness: LooFitness, text: str) -> Mixture:

@@ -29,7 +29,11 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            raise InputError("\n".join(_describe(problem, where) for problem in error.errors())) from None
+            problems = error.errors()
+        # A list is not too short just because its entries are wrong.
+        parents = {problem["loc"][:depth] for problem in problems for depth in range(len(problem["loc"]))}
+        causes = (own for own in problems if own["type"] != "too_short" or own["loc"] not in parents)
+        raise InputError("\n".join(_describe(problem, where) for problem in causes))
 
 
 class Kind(Settings):

@@ -88,6 +88,7 @@ class DatasetConfig(DataSettings):
     channels: tuple[str, ...] = ()
     search: OwnSearch = OwnSearch()
     ensembles: bool | tuple[str, ...] = False
+    compare: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("features", "channels", mode="before")
     @classmethod

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import yaml
 from snakemake.utils import update_config
 
+from evoweight.report.settings import Style
 from evoweight.support.errors import BAD_INPUT_STATUS, InputError
 from evoweight.support.formats import REPORT
 from evoweight.workflow import paths
@@ -36,7 +37,8 @@ def plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> 
     # A user's descriptor may lie here, or beside the config.
     sys.path += [str(Path.cwd()), *(str(Path(file).absolute().parent) for file in configfiles)]
     try:
-        study = Study(Config.parse(dict(config)))
+        require_font((parsed := Config.parse(dict(config))).report)
+        study = Study(parsed)
         runs = Runs(study, searches := Searches(study))
         return Plan(study, searches, runs, ReportPlan(study, searches, runs))
     except InputError as error:
@@ -44,6 +46,14 @@ def plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> 
             print(f"To redraw without the data, add: --config tables={paths.TABLES}", file=sys.stderr)
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT_STATUS)
+
+
+def require_font(style: Style) -> None:
+    """Before any job starts. The default comes with Matplotlib, which is slow to import."""
+    if style.font != Style().font:
+        from evoweight.report.figures import fonts
+
+        fonts.require_font(style.font)
 
 
 def print_summary(started: float, is_brief: bool) -> None:

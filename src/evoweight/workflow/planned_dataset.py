@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +10,10 @@ from typing import Any
 
 import xxhash
 
+from evoweight.data.confounds import columns_of
 from evoweight.data.layout import Layout
 from evoweight.data.media.kinds import MEDIA
+from evoweight.data.other_predictions import read_predictions
 from evoweight.data.survey import Survey, survey
 from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, image_channels, reading_for
 from evoweight.encoders.channel import Channel
@@ -46,6 +48,18 @@ def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None
     )
 
 
+def context_of(found: Survey, compared: Mapping[str, str]) -> dict[str, Any]:
+    """The fields of the report's `Context`."""
+    names, columns = found.splits.samples, columns_of(list(found.findings))
+    return {
+        "doubts": found.doubts,
+        "columns": {header: dict(zip(names, cells, strict=True)) for header, cells in columns.items()},
+        "others": {
+            name: read_predictions(Path(file).expanduser(), found.splits) for name, file in compared.items()
+        },
+    }
+
+
 def _channel_for(medium: str, features: str, dataset: str, config: Config, **found: Any) -> Channel:
     keys = type(config.channel(features).descriptor).model_fields
     images = config.datasets[dataset].images
@@ -63,6 +77,7 @@ class PlannedDataset:
         try:
             self.survey = survey_dataset(name, config, paths.DOWNLOADS, memo)
             stop_if_any(self.survey.problems)
+            self.context = context_of(self.survey, self.settings.compare)
             kind = self.survey.kind
             textures = _TEXTURES if self.settings.ensembles and kind == "images" else ()
             usual = MEDIA[kind].features if kind in MEDIA else kind

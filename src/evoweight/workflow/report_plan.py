@@ -7,9 +7,18 @@ from typing import Any
 import xxhash
 
 from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.encoders.channel import Channel, prose_of
 from evoweight.evaluation.results import BEST, FUSED, Key
 from evoweight.methods.weighted import Weighted
-from evoweight.report.contents import ADDED, CAPTIONS, PAGE_TEMPLATE, STORED, Subject, figures_of
+from evoweight.report.contents import (
+    ADDED,
+    CAPTIONS,
+    OF_THE_LEADER,
+    PAGE_TEMPLATE,
+    STORED,
+    Subject,
+    figures_of,
+)
 from evoweight.support.cost import Cost
 from evoweight.support.csv_text import unescape
 from evoweight.support.errors import InputError, stop_if_any
@@ -60,6 +69,9 @@ class ReportPlan:
             found for found in (*study.auto, *study.sets) if found.dataset.survey.kind == "images"
         ]
         self._shown = [] if self._config.report.hide_samples else self._pictured
+        mappable = (found for found in reversed(self._pictured) if self._explained_sets(found))
+        self._mapped = list({found.dataset.name: found for found in mappable}.values())
+        """Of each data set of images, the first whose model gets heat maps and a gallery of errors."""
         stored = self._config.tables
         self._keys = _stored_keys(stored) if stored else list(map(runs.key_of, self._scores))
         # On the page, a fusion comes after its parts.
@@ -80,9 +92,26 @@ class ReportPlan:
             inputs["rivals/words"] = self._study.rivals(found, fold, presets[0])
             for preset in presets if self._config.search.seeds else ():
                 inputs[f"evolved/{preset}"] = self._study.rivals(found, fold, preset)
-            if found in self._pictured:
-                inputs["vocabulary"] = [found.path(paths.VOCABULARY, fold=fold)]
+        for name, own in self._explained_sets(found).items():
+            if own.layout:
+                inputs[f"vocabulary/{name}"] = [own.path(paths.VOCABULARY, fold=fold)]
+        for scored in found.dataset.splits.scored_folds if found in self._mapped else ():
+            inputs[f"scores/{scored}"] = (
+                self._searches.scores_of_best(found, scored)
+                if found in self._study.auto
+                else self._study.rivals(found, scored, self._config.presets(found.dataset.name)[0])
+            )
         return inputs
+
+    def _explained_sets(self, found: FeatureSet) -> dict[str, FeatureSet]:
+        if found in self._pictured and found in self._study.auto:
+            return {
+                name: found.dataset.auto[name] for name in self._study.auto_methods(found.dataset)[BEST][1]
+            }
+        return {"words": found} if found in self._pictured and found.is_counted else {}
+
+    def explained_channels(self, w: Wildcards) -> dict[str, Channel]:
+        return {name: own.channel for name, own in self._explained_sets(self._study.set_of(w)).items()}
 
     def first_fold(self, w: Wildcards) -> str:
         return self._study.splits(w).scored_folds[0]
@@ -102,7 +131,7 @@ class ReportPlan:
     def explanation_cost(self, w: Wildcards) -> Cost:
         found, descriptor = self._study.set_of(w), self.pixel_descriptor(w)
         svm = self.scored_svm(w).cost([found.size(self.first_fold(w))]) if found.is_counted else Cost()
-        images = descriptor.cost([found.dataset.largest] * 72, 0) if descriptor else Cost()
+        images = descriptor.cost([found.dataset.largest] * 200, 0) if descriptor else Cost()
         return Cost(svm.seconds + images.seconds, svm.mb + images.mb + images.mb_a_thread + 200, 0, 8, True)
 
     # tabulate
@@ -115,7 +144,14 @@ class ReportPlan:
             "model_seeds": self._searches.scores_of_model_seeds(),
             "explanations": [found.path(paths.EXPLANATION) for found in explained],
             "transfers": self._runs.transfers(),
+            "learning_curves": self._runs.learning_curves(),
         }
+
+    def class_score_files(self, w: Wildcards | None = None) -> dict[str, str]:
+        return {f"class_scores/{key}": paths.CLASS_SCORES.format(dataset=key) for key in self._study.datasets}
+
+    def contexts(self, w: Wildcards) -> dict[str, dict[str, Any]]:
+        return {dataset.name: dataset.context for dataset in self._study.datasets.values()}
 
     def facts(self, w: Wildcards) -> dict[str, Any]:
         """What the report says of the data and the settings. It names no sample and no folder of data."""
@@ -128,6 +164,8 @@ class ReportPlan:
             "best": config.search.best.model_dump(mode="json") | {"seeds": config.search.seeds_of_best},
             "controls": config.search.controls,
             "control": config.ensembles.control,
+            "permutations": config.report.permutations,
+            "models": {key["dataset"]: file for file, key in self._runs.leading_models().items()},
         }
 
     def _facts_of_auto(self, found: FeatureSet) -> dict[str, Any]:
@@ -136,10 +174,10 @@ class ReportPlan:
         each = {name: self._facts_of(dataset.auto[name]) for name in methods[BEST][1]}
         described = self._facts_of(found)["described"]
         if len(each) > 1:
-            listing = "; ".join(f"{name}, {own['described']}" for name, own in each.items())
-            size = found.channel.descriptor.images.size if found in self._pictured else None
-            sized = f", on images scaled to the area of {size} x {size} pixels" if size else ""
-            described = f"these channels{sized}: {listing}"
+            described = prose_of([dataset.auto[name].channel for name in each])
+            if found in self._pictured:
+                size = found.channel.descriptor.images.size
+                described += f". Images were first scaled to the area of {size} x {size} pixels"
         settings = {name: own["settings"] for name, own in each.items()}
         unused = {"terms": 0, "baseline": "", "fused": False, "searches": {}, "ensembles": {}}
         return (
@@ -161,6 +199,9 @@ class ReportPlan:
             "samples": len(splits.samples),
             "groups": len(set(splits.groups) - {""}),
             "folds": len(splits.scored_folds),
+            "fold_column": ""
+            if dataset.settings.split.folds or len(splits.folds) < 2
+            else dataset.settings.columns.fold,
             **{side: len(rows) for side, rows in splits.folds[first].items()},
             "terms": found.layout.terms if found.layout else 0,
             "described": channel.sentence if channel else _ROWS_WITHOUT_WORDS[kind],
@@ -183,11 +224,20 @@ class ReportPlan:
 
     def figures(self, w: Wildcards | None = None) -> dict[str, Subject]:
         """By their files' stem, in the order of the page."""
-        subjects = figures_of(self._keys)
+        subjects = figures_of(self._keys, self._filled_tables())
         for found in self._shown:
-            kinds = ("samples", "words") if found.is_counted else ("samples",)
+            kinds = ["heat_maps", "errors"] if found in self._mapped else []
+            kinds += ("samples", "words") if found.is_counted else ("samples",)
             subjects += (Subject(kind, **found.names) for kind in kinds)
-        return {_stem(subject): subject for subject in subjects}
+        return {stem_of(subject): subject for subject in subjects}
+
+    def _filled_tables(self) -> list[str]:
+        if not (folder := self._config.tables):
+            return [
+                name for name in OF_THE_LEADER if name != "learning_curve" or self._runs.learning_curves()
+            ]
+        files = (Path(folder, f"{name}.csv") for name in OF_THE_LEADER)
+        return [file.stem for file in files if file.exists() and file.read_bytes().count(b"\n") > 1]
 
     def figure_inputs(self, w: Wildcards) -> Inputs:
         tables = [str(Path(self._config.tables or paths.TABLES, f"{name}.csv")) for name in STORED]
@@ -199,6 +249,6 @@ class ReportPlan:
         return content_digest(PAGE_TEMPLATE, *sorted(CAPTIONS.glob("*.rst")))
 
 
-def _stem(subject: Subject) -> str:
+def stem_of(subject: Subject) -> str:
     names = "/".join(map(paths.safe_id, filter(None, subject[:3])))
     return f"{paths.FIGURES}/{names}-{subject.preset}" if subject.preset else f"{paths.FIGURES}/{names}"

@@ -51,9 +51,14 @@ def config_for(
             key in ("features", "ensembles") and not isinstance(value, dict)
         )
         config = _with(config, ["datasets", name, *keys] if is_own else keys, value)
-    if labels := Config.parse(config).datasets[name].labels:
-        # The workflow runs in another folder.
-        config = _with(config, ["datasets", name, "labels"], str(Path(labels).expanduser().absolute()))
+    own = Config.parse(config).datasets[name]
+    # The workflow runs in another folder.
+    for keys, file in (
+        (["labels"], own.labels),
+        *((["compare", n], file) for n, file in own.compare.items()),
+    ):
+        if file:
+            config = _with(config, ["datasets", name, *keys], str(Path(file).expanduser().absolute()))
     return config
 
 

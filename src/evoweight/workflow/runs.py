@@ -15,6 +15,7 @@ from evoweight.evaluation.results import (
     POOLED_SVM,
     RANDOM_SEARCH,
     Key,
+    leaders,
 )
 from evoweight.methods.auto import needs_search
 from evoweight.methods.combination import Combination
@@ -33,6 +34,11 @@ from evoweight.workflow.searches import Searches, formula_file
 from evoweight.workflow.study import Inputs, Study, Wildcards
 
 _TRANSFERS = "transfers"
+_PERCENTS_OF_A_CURVE = (10, 25, 50)
+
+
+def _wildcards_of_model(file: str) -> dict[str, str]:
+    return {"features": AUTO, "method": BEST} | paths.wildcards_in(file, (paths.MODEL, paths.BEST_MODEL))
 
 
 @dataclass(frozen=True)
@@ -126,6 +132,21 @@ class Runs:
             )
         return files
 
+    def leading_models(self) -> dict[str, Key]:
+        """By their files: for each data set, the model that the page recommends. No score has a say."""
+        keys = {file: self._key(_wildcards_of_model(file)) for file in self.models()}
+        leading = leaders(keys.values()).values()
+        return {file: key for file, key in keys.items() if key in leading}
+
+    def learning_curves(self) -> list[str]:
+        models = self.leading_models() if self._config.report.learning_curve else ()
+        return [
+            paths.CURVE_SCORES.format_map({"preset": AUTO} | w | {"fold": fold, "percent": percent})
+            for w in map(_wildcards_of_model, models)
+            for fold in self._study.splits(w).scored_folds
+            for percent in _PERCENTS_OF_A_CURVE
+        ]
+
     def ensembles_of(self, found: FeatureSet) -> list[tuple[str, str]]:
         """Presets and methods. Words get the ensembles only on request, and other features always."""
         wanted = found.dataset.settings.ensembles
@@ -155,14 +176,19 @@ class Runs:
 
     def scoring(self, wildcards: Wildcards) -> Run:
         w = paths.wildcards_in(paths.SCORES.format_map(wildcards), paths.OF_SCORES)
+        if "percent" in w:
+            # As a model is, it is fitted with the formula that validated best.
+            return self._run(w | {"preset": "" if w["features"] == AUTO else w["preset"]}, [w["fold"]], True)
         return self._run(
             w, [w["fold"]] if "fold" in w else self._study.splits(w).scored_folds, as_model=False
         )
 
     def saving(self, wildcards: Wildcards) -> Run:
-        fold = self._study.splits(wildcards).model_fold
-        w = {"features": AUTO, "method": BEST}
-        w |= paths.wildcards_in(paths.ANY_MODEL.format_map(wildcards), (paths.MODEL, paths.BEST_MODEL))
+        return self.model_run(paths.ANY_MODEL.format_map(wildcards), self._study.splits(wildcards).model_fold)
+
+    def model_run(self, file: str, fold: str) -> Run:
+        """What would make this model from that fold's training rows."""
+        w = _wildcards_of_model(file)
         run = self._run(w, [fold], as_model=True)
         words = {name: found for name, found in run.sets.items() if found.channel and found.layout}
         vocabularies = {
@@ -184,7 +210,13 @@ class Runs:
                 only = formula_file({"seed": "0", **w, "fold": folds[0]})
                 is_scored = len(seeds) > 1 or folds[0] in dataset.splits.scored_folds
                 inputs = {"fitted": seeds} if seeds and is_scored else {f"rivals/{ROWS}": [only]}
-                keeps = name == BEST and folds[0] == dataset.splits.model_fold
+                # The first fold's draws the heat maps.
+                keeps = name == BEST and folds[0] in (
+                    dataset.splits.model_fold,
+                    dataset.splits.scored_folds[0],
+                )
+                if "percent" in w:
+                    inputs, keeps = {f"rivals/{ROWS}": seeds}, False
         elif name == FUSED:
             method = Fusion(weighting=self._config.weighting, scoring=self._config.scoring)
             sets = {f"part{at}": found for at, (_, found) in enumerate(dataset.parts)}
@@ -258,6 +290,8 @@ class Runs:
         features = dataset.all_features if name == FUSED else self._study.set_of(w).name
         key = {"dataset": dataset.name, "features": features, "method": name}
         key |= {column: w.get(column, "") for column in ("preset", "seed", "fold")}
+        if "percent" in w:
+            key["percent"] = w["percent"]
         if "source" in w:
             key |= {"source": self._source(w).dataset.name, "source_features": self._source(w).name}
         return key

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from evoweight.evaluation.results import AUTO, BEST, EVOLVED, RANDOM_SEARCH, Key
 from evoweight.methods.auto import needs_search
 from evoweight.methods.method import ROWS
-from evoweight.search.settings import ChannelSettings, SearchSettings
+from evoweight.search.settings import ChannelSettings, RobustSettings, SearchSettings
 from evoweight.support.cost import Cost
+from evoweight.weighting.schemes import SCHEMES
 from evoweight.workflow import paths
 from evoweight.workflow.planned_dataset import FeatureSet
 from evoweight.workflow.study import Inputs, Study, Wildcards
@@ -18,6 +19,7 @@ class PlannedSearch(NamedTuple):
     key: Key
     settings: SearchSettings | ChannelSettings
     cost: Cost
+    left_out: list[str]
 
 
 def formula_file(w: Wildcards) -> str:
@@ -84,7 +86,9 @@ class Searches:
             cost = settings.cost(found.size(fold))
         inputs = {f"features/{fold}/{name}": own.files(fold) for name, own in sets.items()}
         key = found.names | run | {"seed": w["seed"], "fold": fold}
-        return PlannedSearch(inputs | {"splits": [found.path(paths.SPLITS)]}, key, settings, cost)
+        scored = self._config.standard(found.layout) if isinstance(settings, RobustSettings) else SCHEMES
+        left_out = [name for name in SCHEMES if name not in scored]
+        return PlannedSearch(inputs | {"splits": [found.path(paths.SPLITS)]}, key, settings, cost, left_out)
 
     def settings(self, found: FeatureSet, fold: str, preset: str) -> SearchSettings:
         class_count = len(set(found.dataset.splits.rows(fold, "train").labels.tolist()))

@@ -101,6 +101,9 @@ class Study:
     def training_samples(self, w: Wildcards) -> Samples:
         return self.dataset(w).samples(self.splits(w).rows(w["fold"], "train").samples.tolist())
 
+    def model_samples(self, w: Wildcards) -> Samples:
+        return self.training_samples({**w, "fold": self.splits(w).model_fold})
+
     def _vocabulary_shards(self, found: FeatureSet, fold: str) -> list[str]:
         """Shards are drawn at random, so of a large data set a few give `auto` its vocabularies."""
         shards, rows = list(found.dataset.shards), len(found.dataset.splits.folds[fold]["train"])

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from evoweight.data.sheets import ID_HEADERS, Columns
+from evoweight.data.sheets import ID_HEADERS, ROLES, Columns, further_columns
 from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts
 from evoweight.data.tables.numbers import MISSING, looks_numeric, number_values
 from evoweight.data.tables.spreadsheet import Table, folded
@@ -11,7 +11,7 @@ from evoweight.support.errors import InputError, some
 
 
 def read_count_table(table: Table, columns: Columns, decimal: str | None) -> ImportedCounts:
-    places = columns.located(table, "sample", "label", "group", "split")
+    places = columns.located(table, "sample", *ROLES)
     if "sample" not in places and folded(table.header[0]) in ID_HEADERS and 0 not in places.values():
         places["sample"] = 0
     others = [place for place in range(len(table.header)) if place not in places.values()]
@@ -25,6 +25,7 @@ def read_count_table(table: Table, columns: Columns, decimal: str | None) -> Imp
         sparse.csr_array(matrix),
         names,
         about_rows={role: [cells[place] for _, cells in table.rows] for role, place in places.items()},
+        further=further_columns(table, places, ()),
         row_numbers=[number for number, _ in table.rows],
         warnings=list(table.warnings),
     )
@@ -52,7 +53,7 @@ def read_count_table(table: Table, columns: Columns, decimal: str | None) -> Imp
 
 def could_be_counts(table: Table, columns: Columns) -> bool:
     """Unless a column is mostly text or negative. A few such cells are faults, to be refused by cell."""
-    named = columns.located(table, "sample", "label", "group", "split").values()
+    named = columns.located(table, "sample", *ROLES).values()
     for place in set(range(folded(table.header[0]) in ID_HEADERS, len(table.header))) - set(named):
         cells = [row[place] for _, row in table.rows[:200] if row[place].casefold() not in MISSING]
         others = sum(not looks_numeric(cell) or cell.startswith("-") for cell in cells)

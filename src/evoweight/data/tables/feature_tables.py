@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evoweight.data.settings import DataSettings
-from evoweight.data.sheets import unused_column_hints
+from evoweight.data.sheets import further_columns, unused_column_hints
 from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts, ImportedTable
 from evoweight.data.tables.numbers import MISSING, looks_numeric, number_values
 from evoweight.data.tables.spreadsheet import Table, folded
@@ -29,7 +29,7 @@ def from_matrix(imported: ImportedCounts) -> ImportedTable:
 
 def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
     columns = settings.columns
-    given = {role: name for role, name in columns.model_dump(exclude={"path"}).items() if name != role}
+    given = {role: name for role, name in columns.named.items() if role != "path"}
     table, headed = _table(
         path, settings.table.header, [name for name in given.values() if not name.isdigit()]
     )
@@ -56,6 +56,7 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
     texts = {place_of(table, name, "table.categorical") for name in settings.table.categorical}
     texts |= {at for at in used if _is_text([cells[at] for _, cells in table.rows])}
     imported = _converted(table, used, texts, settings.decimal, places)
+    imported.further = further_columns(table, places, ignored)
     imported.problems += _leaks(table, used, texts, imported.values)
     imported.warnings += [*notes, *unused_column_hints(table, places), *_repeated_ids(imported, path)]
     imported.form = {"header": table.header, "headed": headed, "used": used, "places": places}

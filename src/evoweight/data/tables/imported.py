@@ -24,7 +24,9 @@ class ImportedRows:
     form: dict[str, Any] = field(default_factory=dict)
     """What a model needs to read another file the same way."""
     about_rows: dict[str, Sequence[str]] = field(default_factory=dict)
-    """Any of `sample`, `label`, `group` and `split`."""
+    """Any of `sample`, `label`, `group`, `split` and `fold`."""
+    further: dict[str, list[str]] = field(default_factory=dict)
+    """By header, the columns that are neither those nor data."""
     row_numbers: Sequence[int] = ()
     """Where the rows stand in the file, if not at 1, 2, 3 and so on."""
     problems: list[str] = field(default_factory=list)

@@ -1,19 +1,20 @@
 """A fitted ridge regression on several channels' mapped rows, each with its share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-import scipy
 
-from evoweight.methods.method import Channels, Classifier, State, Training
+from evoweight.methods.method import Channels, Classifier, LinearPart, State, Training
 from evoweight.methods.solvers.feature_maps import restored_map
 from evoweight.methods.solvers.linear_model import LinearModel
 from evoweight.support.threads import one_blas_thread
 from evoweight.weighting.counts import row_slices
+from evoweight.weighting.weigher import Weigher
 
 _ROWS_A_BLOCK = 96
+_NUMBERS = ("bias", "ridge", "validation_f1")
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,6 @@ class SummedRidge(Classifier):
     """Each with its `channel`, `share`, `map`, and `weights` on the mapped rows."""
     bias: np.ndarray
     ridge: float
-    sharpness: float
     validation_f1: float
     held: Any = None
 
@@ -44,30 +44,43 @@ class SummedRidge(Classifier):
         return {"formula": self.formula, "c": 1 / self.ridge, "validation_f1": self.validation_f1}
 
     def scores(self, channels: Channels) -> np.ndarray:
+        return self.itemised(channels)[0]
+
+    def itemised(self, channels: Channels) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         count = channels[self.reads[0]].values.shape[0]
-        scores = np.tile(self.bias, (count, 1))
+        added = {channel: np.zeros((count, len(self.classes))) for channel in self.reads}
         with one_blas_thread():
             for part in self.parts:
                 model = LinearModel(np.vstack([part["weights"], np.zeros(len(self.classes))]))
                 for rows in blocks_of(count):
-                    scores[rows] += model.scores(
-                        part["map"].transform(channels[part["channel"]].values[rows])
-                    )
-        return scores
+                    mapped = part["map"].transform(channels[part["channel"]].values[rows])
+                    added[part["channel"]][rows] += model.scores(mapped)
+        return sum(added.values(), self.bias), added
 
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return scipy.special.softmax(self.sharpness * scores, axis=1)
+    def linear_parts(self) -> tuple[list[LinearPart], Classifier | None]:
+        linear = [LinearPart(p["channel"], p["map"], p["weights"]) for p in self.parts if _is_linear(p)]
+        others = [part for part in self.parts if not _is_linear(part)]
+        return linear, replace(self, parts=others) if others else None
+
+    def only(self, channel: str) -> Self:
+        return replace(self, parts=[part for part in self.parts if part["channel"] == channel])
 
     def held_out(self, training: Training) -> np.ndarray:
         return self.held
 
     def state(self) -> State:
-        numbers = {name: getattr(self, name) for name in ("bias", "ridge", "sharpness", "validation_f1")}
+        numbers = {name: getattr(self, name) for name in _NUMBERS}
         return {"parts": [part | {"map": part["map"].state()} for part in self.parts], "ridge": numbers}
 
     @classmethod
     def restored(cls, state: State, classes: np.ndarray) -> Self:
-        return cls(classes, [p | {"map": restored_map(p["map"])} for p in state["parts"]], **state["ridge"])
+        parts = [part | {"map": restored_map(part["map"])} for part in state["parts"]]
+        return cls(classes, parts, *(state["ridge"][name] for name in _NUMBERS))
+
+
+def _is_linear(part: dict[str, Any]) -> bool:
+    """Only words are normalised: see `weigher_of`."""
+    return isinstance(part["map"], Weigher) and part["map"].settings.normalise != "none"
 
 
 def blocks_of(count: int) -> list[slice]:

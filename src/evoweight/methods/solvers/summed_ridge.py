@@ -62,7 +62,7 @@ def fit_summed_ridge(maps: Sequence[tuple[str, FeatureMap, float]], training: Tr
             finished.append(about | {"weights": own.astype(np.float32)})
     held = np.full((len(classes), len(names)), np.nan)
     held[some], f1 = left_out.held, macro_f1(classes[some], left_out.held.argmax(axis=1))
-    return SummedRidge(names, finished, bias, float(ridge), targets.sharpness(left_out.held), f1, held)
+    return SummedRidge(names, finished, bias, float(ridge), f1, held)
 
 
 def _summed(

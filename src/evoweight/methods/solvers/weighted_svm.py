@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from evoweight.data.folds import Fold, stratified_folds, stratified_subset
+from evoweight.data.folds import Fold, inner_folds, stratified_subset
 from evoweight.evaluation.metrics import macro_f1
-from evoweight.methods.method import Channels, Classifier, State, Training, only
+from evoweight.methods.method import Channels, Classifier, LinearPart, State, Training, only
 from evoweight.methods.solvers.feature_maps import FeatureMap, restored_map
 from evoweight.methods.solvers.gram_svm import GramSvm
 from evoweight.methods.solvers.linear_model import LinearModel
@@ -20,6 +20,7 @@ from evoweight.methods.solvers.settings import MOST_GRAM_ROWS, ScoringSettings
 from evoweight.support.errors import DataWarning
 from evoweight.support.threads import one_blas_thread, thread_map
 from evoweight.weighting.counts import LARGE_BLOCK, Counts, row_slices
+from evoweight.weighting.weigher import Weigher
 
 _MOST_DENSE_ENTRIES = 20_000_000
 """Counts are read many times over, which is quicker from a dense matrix."""
@@ -45,6 +46,11 @@ class WeightedSvm(Classifier):
             blocks = row_slices(counts.shape, LARGE_BLOCK)
             parts = [self.model.scores(self.weighting.transform(counts[rows])) for rows in blocks]
         return np.vstack([np.empty((0, len(self.classes))), *parts])
+
+    def linear_parts(self) -> tuple[list[LinearPart], Classifier | None]:
+        if isinstance(self.weighting, Weigher):
+            return [LinearPart("", self.weighting, self.model.weights[:-1])], None
+        return [], self
 
     def held_out(self, training: Training) -> np.ndarray:
         return self.held
@@ -110,7 +116,7 @@ class Tuning:
         self._weighting, self._counts, self._classes = weighting, counts, classes
         self._grid, self._threads = sorted(settings.c_grid), threads
         self._svm = GramSvm(classes, classes.max() + 1)
-        folds = stratified_folds(classes, groups, settings.folds, settings.seed, "scoring.folds")
+        folds = inner_folds(classes, groups, settings.folds, settings.seed)
         # Statistics from labels are learned again in each fold, or they would vouch for themselves.
         self._all_rows = None if weighting.supervised else self._weigh(slice(None))
         if self._all_rows:

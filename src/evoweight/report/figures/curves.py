@@ -1,7 +1,10 @@
-"""One curve a method: weight against count, and ROC."""
+"""Curves: weight against count, ROC, precision against recall, calibration, and learning."""
 
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -22,7 +25,7 @@ def weights(stored: Stored, subject: Subject, style: Style) -> Figure:
         else:
             axes.plot(rows["count"], rows.weight, lw=0.9, **stroke(style, greys) | {"color": "0.35"})
             greys += 1
-        names.append(method_name(method, preset))
+        names.append(shortened(style.names.method(method_name(method, preset)), 24))
     axes.set(xlabel="Count", ylabel="Weight, scaled")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.figure.legend(
@@ -36,16 +39,63 @@ def roc(stored: Stored, subject: Subject, style: Style) -> Figure:
     curves = stored.of("roc", subject)
     hugs_corner = (curves.true_rate[curves.false_rate > 0.05] > 0.9).all()
     side, part = (0.2, "top left corner") if hugs_corner else (1, "")
-    axes, names = _axes(subject, style, 2.1, part), list[str]()
-    for (method, preset), rows in curves.groupby(["method", "preset"], sort=False):
-        axes.plot([0, *rows.false_rate], [0, *rows.true_rate], **stroke(style, len(names)))
-        names.append(f"{shortened(method_name(method, preset), 20)}: {rows.auc.iloc[0]:.3f}")
-    if names:
-        axes.legend(axes.lines, names, loc="lower right")
-    else:
-        axes.text(0.5, 0.5, "No fold tests on two classes", ha="center", transform=axes.transAxes)
+    axes = _axes(subject, style, 2.1, part)
+    for number, (name, rows) in enumerate(_by_method(curves, style)):
+        label = f"{name}: {rows.auc.iloc[0]:.3f}" if name else f"{rows.auc.iloc[0]:.3f}"
+        axes.plot([0, *rows.false_rate], [0, *rows.true_rate], label=label, **stroke(style, number))
     axes.set(xlabel="False positive rate", ylabel="True positive rate")
     axes.set(xlim=(-0.02 * side, side), ylim=(1 - side, 1 + 0.02 * side))
+    return _with_legend(axes, loc="lower right")
+
+
+def precision_recall(stored: Stored, subject: Subject, style: Style) -> Figure:
+    axes = _axes(subject, style, 2.3)
+    for number, (name, rows) in enumerate(_by_method(stored.of("precision_recall", subject), style)):
+        axes.plot(rows.recall, rows.precision, label=name, **stroke(style, number))
+    axes.set(xlabel="Recall (sensitivity)", ylabel="Precision", xlim=(0, 1.02), ylim=(0, 1.02))
+    return _with_legend(
+        axes, axes.figure, loc="outside lower center", ncols=style.letters(style.width(1)) // 26 or 1
+    )
+
+
+def calibration(stored: Stored, subject: Subject, style: Style) -> Figure:
+    bins, axes = stored.of("calibration", subject), _axes(subject, style, 2.1)
+    axes.plot([0, 100], [0, 100], color="0.6", lw=0.6)
+    sizes = 6 + 110 * bins.samples / bins.samples.sum()
+    axes.scatter(
+        100 * bins.probability, 100 * bins.accuracy, sizes, style.colours[0], zorder=3, clip_on=False
+    )
+    error = np.average(abs(bins.probability - bins.accuracy), weights=bins.samples)
+    axes.text(0.97, 0.05, f"Mean gap: {100 * error:.1f} points", ha="right", transform=axes.transAxes)
+    axes.set(
+        xlabel="Probability of the predicted class, %",
+        ylabel="Right answers, %",
+        xlim=(0, 103),
+        ylim=(0, 105),
+    )
+    return axes.figure
+
+
+def learning_curve(stored: Stored, subject: Subject, style: Style) -> Figure:
+    points, axes = stored.of("learning_curve", subject), _axes(subject, style, 1.9)
+    axes.vlines(points.rows, 100 * points.low, 100 * points.high, style.colours[0], linewidth=0.7)
+    axes.plot(points.rows, 100 * points.estimate, marker="o", ms=3.5, **stroke(style, 0))
+    axes.set(xlabel="Training samples", ylabel="Test macro-F1, %", xlim=(0, None))
+    return axes.figure
+
+
+def _by_method(curves: pd.DataFrame, style: Style) -> Iterator[tuple[str, pd.DataFrame]]:
+    for (method, preset), rows in curves.groupby(["method", "preset"], sort=False):
+        yield shortened(style.names.method(method_name(method, preset)), 24), rows
+
+
+def _with_legend(axes: Any, holder: Any = None, **place: Any) -> Figure:
+    # Given by hand, as Matplotlib would pass over a name that starts with an underscore.
+    named = {line: line.get_label() for line in axes.lines if not line.get_label().startswith("_child")}
+    if named:
+        (holder or axes).legend(list(named), list(named.values()), **place)
+    elif not axes.lines:
+        axes.text(0.5, 0.5, "No fold tests on two classes", ha="center", transform=axes.transAxes)
     axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
     return axes.figure
 

@@ -12,5 +12,8 @@ DRAWINGS = {
     "tree": tree.tree,
     "weights": curves.weights,
     "roc": curves.roc,
+    "precision_recall": curves.precision_recall,
+    "calibration": curves.calibration,
+    "learning_curve": curves.learning_curve,
     "confusion": confusion.confusion,
 }

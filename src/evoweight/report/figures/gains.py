@@ -46,7 +46,10 @@ def gains(stored: Stored, _: Subject, style: Style) -> Figure:
                 axes.plot(interval, [place] * 2, "|-", color="black", lw=0.6, ms=3, mew=0.6)
             axes.plot(scale * points, [place] * len(points), "o", ms=2.4, mew=0.5, color="black", mfc="white")
     several = len({features for _, features in sets}) > 1
-    names = [f"{dataset}, {features}" if several else dataset for dataset, features in sets]
+    parts = (
+        (style.names.dataset(name), style.names.feature_set(own) if several else "") for name, own in sets
+    )
+    names = [", ".join(filter(None, pair)) for pair in parts]
     panels[0].set_yticks(range(len(sets)), distinct(names, style.letters(0.2 * style.width(2) + 0.75)))
     panels[0].set_ylim(len(sets) - 0.45, -0.55)
     for axes, unit in zip(panels, ("Gain, macro-F1 points", "Relative gain, %"), strict=False):

@@ -9,7 +9,7 @@ from evoweight.report.figures.fonts import printable
 from evoweight.report.settings import Style
 
 
-def _span(text: str) -> float:
+def span(text: str) -> float:
     """In ordinary letters."""
     return sum(1.8 if east_asian_width(c) in "WF" else 1.25 if c.isupper() else 1 for c in text)
 
@@ -18,7 +18,7 @@ def shortened(name: str, letters: int) -> str:
     """The middle goes, as long names tend to differ at their ends."""
     text = full = printable(name)
     kept = min(len(full), letters)
-    while _span(text) > letters and kept > 2:
+    while span(text) > letters and kept > 2:
         kept -= 1
         text = f"{full[: kept - kept // 2]}…{full[len(full) - kept // 2 :]}"
     return text
@@ -35,9 +35,11 @@ def distinct(names: Sequence[str], letters: int) -> list[str]:
 def wrapped(text: str, style: Style, inches: float, lines: int = 2) -> str:
     letters = style.letters(inches)
     text = shortened(text, int(lines * 0.85 * letters))
-    return "\n".join(wrap(text, max(4, int(letters * len(text) / (_span(text) or 1)))))
+    return "\n".join(wrap(text, max(4, int(letters * len(text) / (span(text) or 1)))))
 
 
 def title_of(subject: Subject, style: Style, inches: float, *more: str) -> str:
-    names = (shortened(subject.dataset, style.letters(inches) - 4), subject.features, *more)
-    return wrapped(", ".join(filter(None, names)), style, inches - 0.1)
+    dataset = shortened(style.names.dataset(subject.dataset), style.letters(inches) - 4)
+    usual = ", ".join(filter(None, (dataset, style.names.feature_set(subject.features), *more)))
+    title = style.title(subject.kind, usual)
+    return wrapped(title, style, inches - 0.1, 2 if title == usual else 4)

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-import numpy as np
 import PIL.Image
 from matplotlib.figure import Figure
 from PIL import ImageOps
@@ -16,27 +16,32 @@ _SIDE, _GAP = THUMBNAIL_SIDE + 2, 6
 _TALLEST = 9.0
 
 
-def strips(thumbnails: Mapping[str, Sequence[np.ndarray]], style: Style) -> Figure:
-    """Under each name, a few pictures of bytes."""
-    each, width, pitch = max(1, *map(len, thumbnails.values())), style.width(2), _SIDE + _GAP
+def strips(stored: Sequence[Mapping[str, Any]], style: Style) -> Figure:
+    """Under each title, a few pictures of bytes. A title has a pair of braces for each of its classes."""
+    thumbnails = [strip["pictures"] for strip in stored]
+    each, width, pitch = max(1, *map(len, thumbnails)), style.width(2), _SIDE + _GAP
+    lines = 1 + stored[0]["title"].count("\n")
 
     def inches_high(across: int) -> float:
-        return math.ceil(len(thumbnails) / across) * (width / across / each + style.line)
+        return math.ceil(len(thumbnails) / across) * (width / across / each + lines * style.line)
 
     across = max(1, round(width / 0.85 / max(each, 2 if len(thumbnails) <= 32 else 1)))
     while inches_high(across) > _TALLEST and across < len(thumbnails):
         across += 1
-    title = math.ceil(style.line * across * each * pitch / width)
+    title = math.ceil(lines * style.line * across * each * pitch / width)
     size = (across * each * pitch, math.ceil(len(thumbnails) / across) * (pitch + title))
     sheet = PIL.Image.new("RGB", size, "white")
     figure = Figure(figsize=(width, width * size[1] / size[0]))
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1))
-    names = distinct(list(thumbnails), int(style.letters(width / across) * 1.15) - 1)
-    for place, (name, pictures) in enumerate(zip(names, thumbnails.values(), strict=True)):
+    titles = [own["title"].format(*map(style.names.label, own["classes"])).split("\n") for own in stored]
+    letters = int(style.letters(width / across) * 1.15) - 1
+    by_line = (distinct([own[line] for own in titles], letters) for line in range(lines))
+    names = map("\n".join, zip(*by_line, strict=True))
+    for place, (name, pictures) in enumerate(zip(names, thumbnails, strict=True)):
         row, column = divmod(place, across)
         left, top = column * each * pitch + _GAP // 2, row * (pitch + title) + title
-        axes.text(left, top - 0.22 * title, name, fontsize="small")
+        axes.text(left, top - 0.22 * title / lines, name, fontsize="small")
         for number, thumbnail in enumerate(pictures):
             # The frame lets a white image show.
             framed = ImageOps.expand(PIL.Image.fromarray(thumbnail).convert("RGB"), 1, "grey")

@@ -16,19 +16,21 @@ from evoweight.report.tables import ensembles, weighting
 from evoweight.report.tables.cells import counted
 
 
-def ensemble_ranks(stored: Stored, _: Subject, style: Style) -> Figure:
+def ensemble_ranks(stored: Stored, subject: Subject, style: Style) -> Figure:
     pools = {", ".join(key): ensembles.comparable(aucs) for key, aucs in ensembles.pools(stored["scores"])}
     # One data set ranks nothing that its row of the table does not show.
     several = {title: aucs for title, aucs in pools.items() if len(aucs) > 1}
-    return _diagrams(several or dict([next(iter(pools.items()))]), "AUC", ensembles.ALPHA, style)
+    return _diagrams(several or dict([next(iter(pools.items()))]), "AUC", ensembles.ALPHA, subject, style)
 
 
-def scheme_ranks(stored: Stored, _: Subject, style: Style) -> Figure:
+def scheme_ranks(stored: Stored, subject: Subject, style: Style) -> Figure:
     f1s = weighting.by_dataset(stored["scores"]).dropna(axis=1)
-    return _diagrams({"Weighting": f1s}, "macro-F1", weighting.ALPHA, style)
+    return _diagrams({"Weighting": f1s}, "macro-F1", weighting.ALPHA, subject, style)
 
 
-def _diagrams(pools: dict[str, pd.DataFrame], measure: str, alpha: float, style: Style) -> Figure:
+def _diagrams(
+    pools: dict[str, pd.DataFrame], measure: str, alpha: float, subject: Subject, style: Style
+) -> Figure:
     heights = [style.line * (6.5 + 1.05 * scores.shape[1]) for scores in pools.values()]
     figure = Figure(figsize=(style.width(1), sum(heights)))
     panels = figure.subfigures(len(pools), squeeze=False, height_ratios=heights).flat
@@ -36,7 +38,9 @@ def _diagrams(pools: dict[str, pd.DataFrame], measure: str, alpha: float, style:
         axes = panel.add_subplot(xlabel=f"Mean rank by {measure} (1 is the best)")
         note = _draw(axes, scores, alpha, style)
         count = counted(len(scores), "data set")
-        panel.suptitle(wrapped(f"{title}, {count}: {note}", style, style.width(1) - 0.1, 3))
+        panel.suptitle(
+            wrapped(style.title(subject.kind, f"{title}, {count}: {note}"), style, style.width(1) - 0.1, 3)
+        )
     return figure
 
 
@@ -47,7 +51,10 @@ def _draw(axes: Any, scores: pd.DataFrame, alpha: float, style: Style) -> str:
         return "nothing to rank"
     means = pd.Series(ranks.mean_ranks(scores.values), scores.columns).sort_values(kind="stable")
     axes.plot(means, range(methods), "o", color="black", markersize=3.5, zorder=3)
-    axes.set_yticks(range(methods), distinct(list(means.index), style.letters(0.35 * style.width(1))))
+    axes.set_yticks(
+        range(methods),
+        distinct(list(map(style.names.method, means.index)), style.letters(0.35 * style.width(1))),
+    )
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True))
     axes.set_ylim(methods - 0.5, -0.7)
     if (difference := ranks.critical_difference(sets, methods, alpha)) > methods - 1:

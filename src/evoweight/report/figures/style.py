@@ -1,12 +1,15 @@
 """The look of all figures, and saving them so that the same tables give the same bytes."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
+import PIL.Image
 from fontTools import subset
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -39,9 +42,9 @@ _FIXED = {
     "text.parse_math": False,
 }
 _OPTIONS: dict[str, dict[str, Any]] = {
-    ".pdf": {"metadata": {"CreationDate": None}},
-    ".svg": {"metadata": {"Date": None}},
-    ".png": {"pil_kwargs": {"compress_level": 2}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+    "png": {"pil_kwargs": {"compress_level": 2}},
 }
 
 # A PDF places each glyph itself, and trimming a font's layout tables would take a sixth of a figure's time.
@@ -74,8 +77,22 @@ def save(figure: Figure, paths: Iterable[Path]) -> None:
     # Laid out once: that takes longer than saving, and a second pass would move things.
     if engine := figure.get_layout_engine():
         engine.execute(figure)
-    with matplotlib.rc_context({"figure.constrained_layout.use": False, "pdf.fonttype": font_type}):
+    fonts: Any = {"pdf.fonttype": font_type, "ps.fonttype": font_type}
+    with matplotlib.rc_context({"figure.constrained_layout.use": False, **fonts}):
         figure.set_layout_engine(None)
         for path in paths:
             with replacing(path) as scratch:
-                figure.savefig(scratch, **_OPTIONS[path.suffix])
+                scratch.write_bytes(_bytes_of(figure, path.suffix[1:]))
+
+
+def _bytes_of(figure: Figure, kind: str) -> bytes:
+    figure.savefig(drawn := BytesIO(), format=kind, **_OPTIONS.get(kind, {}))
+    if kind == "tiff":
+        # Journals ask for LZW, and refuse an alpha channel.
+        picture, drawn = PIL.Image.open(drawn), BytesIO()
+        picture.convert("RGB").save(drawn, "TIFF", compression="tiff_lzw", dpi=picture.info["dpi"])
+    return (
+        re.sub(rb"%%CreationDate: .*\n", b"", drawn.getvalue(), count=1)
+        if kind == "eps"
+        else drawn.getvalue()
+    )

@@ -17,7 +17,7 @@ from evoweight.weighting.terminals import PAPER_TERMINALS, TERMINALS
 _MIXING_OPERATORS = ("whiten", "whole", *RELATIONS)
 
 
-def terminal_use(stored: Stored, _: Subject, style: Style) -> Figure:
+def terminal_use(stored: Stored, subject: Subject, style: Style) -> Figure:
     formulas, shares = stored["formulas"], {}
     for preset, texts in formulas[formulas.method == EVOLVED].groupby("preset", sort=False).formula:
         uses = Counter(node for text in texts for node in set(nodes_of(parse(text))))
@@ -42,7 +42,7 @@ def terminal_use(stored: Stored, _: Subject, style: Style) -> Figure:
             xlabel="Formulas that use it, %",
             xlim=(0, 100),
             ylim=(max(len(of_preset), least_rows) - 0.4, -0.6),
-            title=title,
+            title=style.title(subject.kind, title),
         )
         axes.tick_params(axis="y", length=0)
     return figure

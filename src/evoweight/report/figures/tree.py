@@ -32,7 +32,7 @@ class _Branch:
 
     def cut(self, depth: int) -> "_Branch":
         if not depth and self.children:
-            return _Branch(f"…{sum(1 for _ in self.walk())}")
+            return _Branch(f"{sum(1 for _ in self.walk())} nodes")
         return _Branch(self.text, [child.cut(depth - 1) for child in self.children])
 
 
@@ -49,7 +49,7 @@ def tree(stored: Stored, subject: Subject, style: Style) -> Figure:
     for width in (style.width(1), style.width(2)):
         if span <= width:
             return _drawn(root, span, width, True, subject, style)
-    depth = int(style.width(2) / (6 * style.letter)) - 1
+    depth = int(style.width(2) / (7 * style.letter)) - 1
     while (span := _spread(shown := root.cut(depth), lambda _: 1.3 * style.line)) > _TALLEST:
         depth -= 1
     return _drawn(shown, span, style.width(2), False, subject, style)
@@ -84,8 +84,7 @@ def _drawn(
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, height / (height + top)), xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
-    is_cut = any(branch.text.startswith("…") for branch, _ in root.walk())
-    title = title_of(subject, style, width, subject.preset, "… stands for that many nodes" if is_cut else "")
+    title = title_of(subject, style, width, subject.preset)
     figure.text(0.5, 1 - 0.04 / (height + top), title, ha="center", va="top")
 
     def point(branch: _Branch, depth: int) -> tuple[float, float]:

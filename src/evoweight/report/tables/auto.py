@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+import numpy as np
 import pandas as pd
 
 from evoweight.evaluation.results import AUTO, BEST
@@ -31,17 +32,19 @@ def headlines(scores: pd.DataFrame) -> dict[str, str]:
 
 
 def channels(stored: Stored) -> Table:
-    formulas, rows = searched(stored["formulas"]), list[list[str]]()
-    for dataset, found in formulas[formulas.method == BEST].groupby("dataset", sort=False):
-        shares: dict[str, float] = defaultdict(float)
+    formulas, gains, rows = searched(stored["formulas"]), stored["channel_gains"], list[list[str]]()
+    formulas = formulas[formulas.method == BEST]
+    for dataset in dict.fromkeys([*formulas.dataset, *gains.dataset]):
+        found, gained = formulas[formulas.dataset == dataset], gains[gains.dataset == dataset]
+        of_gain, shares = dict(zip(gained.channel, gained.share, strict=True)), defaultdict[str, float](float)
         for part in (part for formula in found.formula for part in normalised(parse_mixture(formula))):
-            shares[part.channel] += part.share
-        rows += (
-            [dataset, channel, number(100 * share / len(found), 0), Prose(CHANNELS.get(channel, ""))]
-            for channel, share in sorted(shares.items(), key=lambda pair: -pair[1])
-        )
+            shares[part.channel] += part.share / len(found)
+        for channel in sorted(shares or of_gain, key=lambda name: -of_gain.get(name, shares.get(name, 0))):
+            share, gain = (number(100 * own.get(channel, np.nan), 0) for own in (shares, of_gain))
+            rows.append([dataset, channel, share, Prose(CHANNELS.get(channel, "")), gain])
     caption = (
-        "The channels that best relies on, and their shares in %, averaged over seeds and folds. A share "
-        "scales a channel, and a coarse one needs more of it: the costs of the parts say what each is worth."
+        "The channels that best relies on, in %, averaged over seeds and folds. The share scales a channel. "
+        "Its share of the gain is how much of the true class's lead over the others, on test rows, is its "
+        "doing."
     )
-    return Table("Channels", caption, ["dataset", "channel", "share", "sees"], rows, 4)
+    return Table("Channels", caption, ["dataset", "channel", "share", "sees", "share of the gain"], rows, 4)

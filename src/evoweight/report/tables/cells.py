@@ -27,6 +27,12 @@ class Table(NamedTuple):
     """How many of the first columns name a row. They are repeated where a table is split."""
     may_turn: bool = False
 
+    @property
+    def typeset_caption(self) -> str:
+        """For the formats that have bold."""
+        has_bold = any(isinstance(cell, Best) for row in self.rows for cell in row)
+        return f"{self.caption} The best is in bold." if has_bold else self.caption
+
     def turned(self, separator: str) -> "Table":
         """Rows become columns. Those that would be empty are left out."""
         lines = list(zip(self.header, *self.rows, strict=True))[self.keys :]

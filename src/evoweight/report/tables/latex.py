@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from textwrap import wrap
 
+from evoweight.report import citations
 from evoweight.report.tables.cells import Best, Maths, Prose, Table
 from evoweight.report.tables.mathematics import LATEX, typeset
 
@@ -49,7 +50,7 @@ def escape(text: str) -> str:
 
 
 def paragraph(text: str) -> str:
-    return _with_macros(escape(text))
+    return _with_macros(citations.rendered(text, escape, lambda key: rf"~\cite{{{key}}}"))
 
 
 def floats(name: str, table: Table) -> str:
@@ -61,7 +62,7 @@ def floats(name: str, table: Table) -> str:
     for columns in _column_groups(table):
         cut = [[row[at] for at in columns] for row in table.rows]
         for rows in _row_groups([row for row in cut if any(row[table.keys :])] or cut):
-            caption = f"{table.title}, continued." if pieces else f"{table.title}. {table.caption}"
+            caption = f"{table.title}, continued." if pieces else f"{table.title}. {table.typeset_caption}"
             label = f"tab:{name}-{len(pieces) + 1}" if pieces else f"tab:{name}"
             lines = [
                 r"\begin{table*}",
@@ -75,8 +76,9 @@ def floats(name: str, table: Table) -> str:
     return _with_macros("\n\n".join(pieces))
 
 
-def document(names: Iterable[str]) -> str:
-    """Shows the files of these names, which lie beside it."""
+def document(names: Iterable[str], methods: str) -> str:
+    """Shows the files of these names, which lie beside it, and the sources that `methods` cites."""
+    items = [rf"\bibitem{{{key}}} {escape(own.text)}" for key, own in citations.cited_in(methods).items()]
     return "\n".join(
         [
             r"\documentclass{article}",
@@ -85,6 +87,7 @@ def document(names: Iterable[str]) -> str:
             r"\usepackage{booktabs}",
             r"\begin{document}",
             *(rf"\input{{{name}.tex}}\clearpage" for name in names),
+            *([r"\begin{thebibliography}{99}", *items, r"\end{thebibliography}"] if items else []),
             "\\end{document}\n",
         ]
     )

@@ -20,4 +20,4 @@ def table_text(table: Table) -> str:
 
     rows = [list(map(cell, row)) for row in table.rows]
     body = tabulate(rows, list(map(escape, table.header)), "github", disable_numparse=bool(rows))
-    return f"{body}\n\n{escape(f'{table.title}. {table.caption}')}\n"
+    return f"{body}\n\n{escape(f'{table.title}. {table.typeset_caption}')}\n"

@@ -4,18 +4,21 @@ from tabulate import tabulate
 
 from evoweight.evaluation.results import AUTO, BEST_STANDARD, EVOLVED, FUSED
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE
+from evoweight.report.answers import answers
 from evoweight.report.stored import Stored
 from evoweight.report.tables import auto
 from evoweight.report.tables.cells import Table
 from evoweight.report.tables.typesetting import unfinished
 
 _COLUMNS_A_TERMINAL = 6
-_BRIEF_LINES, _LINES_OF_A_KIND = 24, 5
+_BRIEF_LINES, _LINES_OF_A_KIND, _MOST_ALARMS = 24, 5, 7
 
 
 def summary(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
     return _joined(
+        "\n".join(_alarms(stored)),
         *_score_tables(tables),
+        "\n".join(_intervals(stored)),
         "\n".join(_warnings(stored)),
         "\n".join(text for _, text in stored.about("seeds")),
         "\n".join([*stored["verdicts"].verdict, *auto.headlines(stored["scores"]).values()]),
@@ -26,10 +29,9 @@ def summary(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
 
 def brief(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
     """The warnings, the scores and the verdicts. Tables that do not fit give way to their main scores."""
-    warnings = _some(_warnings(stored))
-    verdicts = "\n".join(
-        filter(None, (_some([*stored["verdicts"].verdict]), _some(unfinished(stored)), *notes))
-    )
+    warnings = "\n".join(filter(None, (_some(_alarms(stored), _MOST_ALARMS), _some(_warnings(stored)))))
+    closing = (_intervals(stored), [*stored["verdicts"].verdict], unfinished(stored))
+    verdicts = "\n".join(filter(None, (*map(_some, closing), *notes)))
     whole = _joined(warnings, *_score_tables(tables), verdicts)
     return (
         whole
@@ -42,13 +44,26 @@ def _joined(*sections: str) -> str:
     return "\n\n".join(filter(None, sections)) + "\n"
 
 
-def _some(lines: list[str]) -> str:
-    more = f"... and {len(lines) - _LINES_OF_A_KIND + 1} more, in summary.txt among the tables"
-    return "\n".join(lines if len(lines) <= _LINES_OF_A_KIND else [*lines[: _LINES_OF_A_KIND - 1], more])
+def _some(lines: list[str], most: int = _LINES_OF_A_KIND) -> str:
+    more = f"... and {len(lines) - most + 1} more, in summary.txt among the tables"
+    return "\n".join(lines if len(lines) <= most else [*lines[: most - 1], more])
+
+
+def _alarms(stored: Stored) -> list[str]:
+    return [f"WARNING ({name}): {text}" for name, text in stored["alarms"].to_numpy()]
+
+
+def _intervals(stored: Stored) -> list[str]:
+    return [
+        f"{own.dataset}, {own.method}: macro-F1 {own.score}{f' ({own.interval})' if own.interval else ''}."
+        for own in answers(stored)
+    ]
 
 
 def _warnings(stored: Stored) -> list[str]:
-    return [f"warning ({name}): {text}" for name, text in stored["warnings"].to_numpy()]
+    said = {(name, text.casefold()) for name, text in stored["alarms"].to_numpy()}
+    rows = stored["warnings"].to_numpy()
+    return [f"warning ({name}): {text}" for name, text in rows if (name, f"{text.casefold()}.") not in said]
 
 
 def _main_scores(stored: Stored) -> list[str]:

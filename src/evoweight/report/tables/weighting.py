@@ -39,7 +39,7 @@ def by_dataset(scores: pd.DataFrame) -> pd.DataFrame:
 
 def comparison(stored: Stored) -> Table:
     caption, methods = (
-        "Test macro-F1, %, averaged over folds, with the best in bold.",
+        "Test macro-F1, %, averaged over folds.",
         set(stored["scores"].method),
     )
     if BEST_STANDARD in methods or BEST not in methods:

@@ -1,32 +1,69 @@
-"""Work out what the figures of samples, of words and of weights show."""
+"""Work out what the figures of samples, words, errors, heat maps and weights show."""
 
 from evoweight.data.splits import Splits
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.pixels import PixelDescriptor
-from evoweight.encoders.features import read_vocabulary
+from evoweight.encoders.channel import Channel
 from evoweight.evaluation.results import EVOLVED, Key
+from evoweight.evaluation.scores import Scores
+from evoweight.methods.kernel_sum import KernelSum
+from evoweight.methods.method import Classifier
+from evoweight.methods.model import Model
 from evoweight.methods.weighted import Weighted
 from evoweight.report import pictures
+from evoweight.report.contents import PIXEL_FIGURES
 from evoweight.report.count_response import weight_curve
 from evoweight.support.formats import EXPLANATION
 from evoweight.workflow.job import Job, Samples
-from evoweight.workflow.stages.inputs import best_learned, training_of
+from evoweight.workflow.stages.inputs import (
+    best_learned,
+    best_scores,
+    scored_classifier,
+    training_of,
+    with_vocabularies,
+)
 
 _SCHEMES_SHOWN = ("tf", "sqrt-tf", "log-tf", "chi2-map", "boolean")
 
 
 def main(
-    job: Job, key: Key, fold: str, svm: Weighted, descriptor: Descriptor | None, images: Samples
+    job: Job,
+    key: Key,
+    fold: str,
+    svm: Weighted,
+    descriptor: Descriptor | None,
+    images: Samples,
+    channels: dict[str, Channel],
 ) -> None:
+    """Errors and heat maps are shown of the model that leads its data set, which has these `channels`."""
     splits = Splits.read(job.input("splits"))
-    training, samples, words = training_of(job, splits, fold, job.threads), [], []
+    training, shown = (
+        training_of(job, splits, fold, job.threads),
+        {kind: list[dict]() for kind in PIXEL_FIGURES},
+    )
     if isinstance(descriptor, PixelDescriptor):
         files = {name: source.path for name, source in images.sources.items()}
-        samples = pictures.examples([files[name] for name in splits.samples], splits.labels, descriptor)
-        if "vocabulary" in job.inputs:
-            train = [files[name] for name in splits.rows(fold, "train").samples]
-            centres = read_vocabulary(job.input("vocabulary"))
-            words = pictures.influential_patches(svm.fit(training), training, train, centres, descriptor)
+        shown["samples"] = pictures.examples(
+            [files[name] for name in splits.samples], splits.labels, descriptor
+        )
+        classifier: Classifier | None = None
+        sources = with_vocabularies(job, channels)
+        if "words" in training.channels:
+            train, classifier = (
+                [files[name] for name in splits.rows(fold, "train").samples],
+                svm.fit(training),
+            )
+            centres = sources["words"][1]
+            shown["words"] = pictures.influential_patches(classifier, training, train, centres, descriptor)
+        if seeds := job.inputs_under("scores"):
+            classifier = classifier or scored_classifier(seeds[fold], KernelSum(), fold)[0]
+            given = {name: source.given for name, source in images.sources.items()}
+            shown["errors"] = pictures.errors(
+                Scores.pooled(list(map(best_scores, seeds.values()))), given, descriptor
+            )
+            shown["heat_maps"] = pictures.heat_maps(
+                Model("", classifier, sources), best_scores(seeds[fold]), given
+            )
     formulas = {
         (EVOLVED, p): best_learned(seeds)["formula"] for p, seeds in job.inputs_under("evolved").items()
     }
@@ -35,4 +72,4 @@ def main(
         key | {"method": method, "preset": preset} | weight_curve(formula, svm.weighting, training)
         for (method, preset), formula in formulas.items()
     ]
-    EXPLANATION.write_states(job.output, job.provenance(), curves=curves, samples=samples, words=words)
+    EXPLANATION.write_states(job.output, job.provenance(), curves=curves, **shown)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from evoweight.report import citations
 from evoweight.report.contents import PIXEL_FIGURES, Subject, figures_of
 from evoweight.report.figures.drawing import DRAWINGS
 from evoweight.report.figures.pixels import strips
@@ -24,9 +25,8 @@ from evoweight.support.storage import read_provenance, write_text
 from evoweight.workflow.job import Job
 
 _FIGURES_THAT_EARN_A_PROCESS = 5
-_WITHOUT_DATA = (
-    "Drawn from stored tables alone, so the figures that show pixels (samples and words) are skipped."
-)
+_WITHOUT_DATA = "Drawn from stored tables alone, so the figures that show pixels are skipped."
+_NONE = {"words": "No word favours a class", "errors": "No test image was misclassified"}
 _HIDDEN = "Sample names, group ids and the figures that show pixels are left out."
 
 
@@ -35,7 +35,7 @@ def main(job: Job, figures: dict[str, Subject], style: ReportSettings, from_tabl
     stored, notes = Stored.read(job.inputs["tables"]), [_WITHOUT_DATA] if from_tables else []
     if style.hide_samples:
         notes.append(_HIDDEN)
-        stored["warnings"] = anonymous(stored["warnings"])
+        stored.update({name: anonymous(stored[name]) for name in ("warnings", "strata", "mistakes")})
         for kind in PIXEL_FIGURES:
             shutil.rmtree(job.output.with_name("figures") / kind, ignore_errors=True)
     stored["warnings"] = stored["warnings"].drop_duplicates()
@@ -51,21 +51,23 @@ def main(job: Job, figures: dict[str, Subject], style: ReportSettings, from_tabl
     shown = {
         subject: job.outputs[stem][0] for stem, subject in figures.items() if job.outputs[stem][0].exists()
     }
-    _publish(job, stored, tables := tables_of(stored), shown, notes)
+    _publish(job, stored, tables := tables_of(stored, style.names), shown, notes)
     brief = terminal.brief(stored, tables, notes)
     REPORT.write_json(job.output, job.provenance() | {"warnings": []}, {"brief": brief})
 
 
 def _draw(job: Job, stored: Stored, style: Style, figures: dict[str, Subject]) -> None:
     """In a partial report, a figure whose results are missing is passed over."""
-    possible = set(figures_of(stored["scores"].to_dict("records")))
+    possible = set(figures_of(stored["scores"].to_dict("records"), stored.filled))
     keys = {file: read_provenance(file)["settings"]["key"] for file in job.inputs["pictures"]}
     pictures = {Subject(kind, **key): file for file, key in keys.items() for kind in PIXEL_FIGURES}
     with styled(style):
         for stem, subject in figures.items():
             if file := pictures.get(subject):
-                found = {row["title"]: row["pictures"] for row in EXPLANATION.read_state(file, subject.kind)}
-                save(strips(found or {"No word favours a class": []}, style), job.outputs[stem])
+                nothing = {"title": _NONE.get(subject.kind, "None"), "classes": (), "pictures": []}
+                save(
+                    strips(EXPLANATION.read_state(file, subject.kind) or [nothing], style), job.outputs[stem]
+                )
             elif subject in possible and (subject.kind != "weights" or len(stored.of("weights", subject))):
                 save(DRAWINGS[subject.kind](stored, subject, style), job.outputs[stem])
 
@@ -74,11 +76,16 @@ def _publish(
     job: Job, stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path], notes: list[str]
 ) -> None:
     ((_, methods),) = stored.about("methods")
-    texts = {"methods.md": markdown.escape(methods) + "\n", "methods.tex": latex.paragraph(methods)}
+    sources = (f"- {markdown.escape(source.text)}\n" for source in citations.cited_in(methods).values())
+    texts = {
+        "methods.md": f"{citations.with_authors(methods, markdown.escape)}\n\n{''.join(sources)}",
+        "methods.tex": latex.paragraph(methods),
+        "methods.bib": citations.bibliography(methods),
+    }
     for name, table in tables.items():
         texts[f"{name}.csv"] = csv_text(pd.DataFrame(table.rows, columns=table.header))
         texts[f"{name}.md"], texts[f"{name}.tex"] = markdown.table_text(table), latex.floats(name, table)
-    texts["all.tex"] = latex.document(["methods", *tables])
+    texts["all.tex"] = latex.document(["methods", *tables], methods)
     texts["report.html"] = page(stored, tables, figures, notes)
     texts["summary.txt"] = terminal.summary(stored, tables, notes)
     for file in job.output_files:

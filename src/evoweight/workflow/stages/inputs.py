@@ -1,14 +1,17 @@
 """What several stages read from their inputs. It is no stage itself."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from evoweight.data.folds import validation_groups
 from evoweight.data.splits import Splits
-from evoweight.encoders.features import Features, read_features
-from evoweight.evaluation.scores import read_scores
-from evoweight.methods.method import Training
+from evoweight.encoders.channel import Channel
+from evoweight.encoders.features import Features, read_features, read_vocabulary
+from evoweight.evaluation.scores import Scores, read_classifier, read_scores
+from evoweight.methods.method import Classifier, Method, Training
 from evoweight.support.formats import FORMULA
 from evoweight.workflow.job import Job
 
@@ -17,7 +20,8 @@ def training_of(job: Job, splits: Splits, fold: str, threads: int) -> Training:
     """No test row is read here, so none can reach a method's `fit`."""
     rows = splits.rows(fold, "train")
     formulas = {name: best_learned(files) for name, files in job.inputs_under("rivals").items()}
-    return Training(channels_of(job, fold, rows.samples), rows.labels, rows.groups, formulas, threads)
+    groups = validation_groups(rows.labels, rows.groups)
+    return Training(channels_of(job, fold, rows.samples), rows.labels, groups, formulas, threads)
 
 
 def channels_of(job: Job, fold: str, samples: np.ndarray) -> dict[str, Features]:
@@ -34,5 +38,32 @@ def best_learned(files: list[Path]) -> dict[str, Any]:
     """From a search's formula, or from the scores that validated best on training rows."""
     if files[0].suffix == ".json":
         return {"formula": FORMULA.read_json(files[0])["formula"]}
-    learned = (found.learned for file in files for found in read_scores(file).values())
-    return max(learned, key=lambda found: found["validation_f1"])
+    return best_scores(files).learned
+
+
+def best_scores(files: list[Path]) -> Scores:
+    """Of one fold: those that validated best on training rows. Ties go to the first."""
+    return max(_scores_in(files), key=_validation)
+
+
+def scored_classifier(seeds: list[Path], method: Method, fold: str) -> tuple[Classifier, Scores]:
+    """The very classifier that was scored, of the seed that validated best."""
+    best = max(seeds, key=lambda file: _validation(best_scores([file])))
+    scores = read_scores(best, held=True)[fold]
+    return method.restored(read_classifier(best, fold), scores.classes), scores
+
+
+def with_vocabularies(job: Job, channels: dict[str, Channel]) -> dict[str, tuple[Channel, Any]]:
+    files = job.inputs_under("vocabulary")
+    return {
+        name: (channel, read_vocabulary(files[name][0], name) if name in files else None)
+        for name, channel in channels.items()
+    }
+
+
+def _scores_in(files: list[Path]) -> Iterator[Scores]:
+    return (found for file in files for found in read_scores(file).values())
+
+
+def _validation(found: Scores) -> float:
+    return found.learned["validation_f1"]

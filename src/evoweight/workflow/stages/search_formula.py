@@ -15,14 +15,21 @@ from evoweight.workflow.stages.inputs import training_of
 
 
 def main(
-    job: Job, key: Key, search: ChannelSettings | SearchSettings, weighting: WeightingSettings, seed: int
+    job: Job,
+    key: Key,
+    search: ChannelSettings | SearchSettings,
+    weighting: WeightingSettings,
+    left_out: list[str],
+    seed: int,
 ) -> None:
     """`search` is read as the first type that takes its keys, and a preset has more keys than `best`."""
     training = training_of(job, Splits.read(job.input("splits")), key["fold"], job.threads)
     problem: Problem | Training = training
     if not isinstance(search, ChannelSettings):
         words = only(training.channels)
-        problem = Problem.of(words.values, training.labels, training.groups, words.layout, weighting)
+        problem = Problem.of(
+            words.values, training.labels, training.groups, words.layout, weighting, left_out
+        )
     # Not an output of the rule: Snakemake deletes those of a job that failed.
     checkpoint = job.output.with_suffix(".checkpoint")
     inputs = "".join(stored_provenance(file)["id"] for file in job.input_files)

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from evoweight.data.checks import ON_BOTH_SIDES
 from evoweight.data.splits import ALL_ROWS
 from evoweight.evaluation.results import Key, Result, with_best_standard
 from evoweight.evaluation.scores import read_scores
-from evoweight.report import records
+from evoweight.report import evidence, outcomes, records
+from evoweight.report.alarms import alarms
+from evoweight.report.evidence import Context
 from evoweight.report.gaps import Gaps
 from evoweight.report.model_seeds import model_seeds
 from evoweight.report.privacy import anonymous
@@ -16,10 +19,17 @@ from evoweight.report.verdicts import verdicts
 from evoweight.support.errors import InputError
 from evoweight.support.formats import EXPLANATION, FORMULA, REPORT
 from evoweight.support.storage import read_provenance
+from evoweight.workflow import paths
 from evoweight.workflow.job import Job
 
 
-def main(job: Job, facts: dict[str, Any], hide_samples: bool, missing: Sequence[Key] = ()) -> None:
+def main(
+    job: Job,
+    facts: dict[str, Any],
+    contexts: dict[str, Context],
+    hide_samples: bool,
+    missing: Sequence[Key] = (),
+) -> None:
     """Each result says itself what it is of. `missing` are those that failed."""
     made = {file: read_provenance(file) for file in job.input_files}
     keys = {file: found["settings"]["key"] for file, found in made.items()}
@@ -39,7 +49,10 @@ def main(job: Job, facts: dict[str, Any], hide_samples: bool, missing: Sequence[
 
     results = with_best_standard(results_in(scores), facts["schemes"])
     searches = [(keys[file], FORMULA.read_json(file)) for file in formulas]
-    warnings = [(keys[file]["dataset"], text) for file in scores for text in made[file]["warnings"]]
+    warnings = [
+        (name, text) for name, own in contexts.items() for text in own.doubts if ON_BOTH_SIDES not in text
+    ]
+    warnings += [(keys[file]["dataset"], text) for file in scores for text in made[file]["warnings"]]
     for file in job.inputs["transfers"]:
         warnings += (
             (keys[file]["dataset"], f"in the transfer table, {w}") for w in made[file]["own_warnings"]
@@ -47,7 +60,12 @@ def main(job: Job, facts: dict[str, Any], hide_samples: bool, missing: Sequence[
     curves = (
         curve for file in job.inputs["explanations"] for curve in EXPLANATION.read_state(file, "curves")
     )
-    tables = records.of_results(results, searches) | {
+    leading = outcomes.leading(shown := records.shown_of(results))
+    tables = records.of_results(results, searches)
+    tables |= evidence.of_leaders(results, leading, contexts, facts["schemes"], facts["permutations"])
+    tables |= {
+        "alarms": alarms(leading, tables["estimates"], contexts),
+        "learning_curve": list(evidence.learning_curves(results_in(job.inputs["learning_curves"]), leading)),
         "verdicts": verdicts(results, searches),
         "weights": records.weights(curves),
         "transfers": records.scores(results_in(job.inputs["transfers"])),
@@ -58,8 +76,9 @@ def main(job: Job, facts: dict[str, Any], hide_samples: bool, missing: Sequence[
             *model_seeds(results, results_in(job.inputs["model_seeds"])),
         ],
     }
-    for name, rows in tables.items():
-        table = table_of(name, rows)
+    tables = {name: table_of(name, rows) for name, rows in tables.items()}
+    tables |= {f"class_scores/{paths.safe_id(name)}": outcomes.class_scores(shown, name) for name in contexts}
+    for name, table in tables.items():
         write_csv(job.outputs[name][0], anonymous(table) if hide_samples else table)
     # warnings.csv has the warnings, and keeps names out of them if asked to.
     REPORT.write_json(job.output, job.provenance() | {"warnings": [], "settings": {}}, {})

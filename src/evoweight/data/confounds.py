@@ -1,0 +1,123 @@
+"""What is known of a sample without a look at it, and yet predicts its label or its side of the split."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import mode
+
+import numpy as np
+
+from evoweight.data.dataset import Sample
+from evoweight.data.media.kinds import Seen
+from evoweight.data.splits import Splits
+
+# Each is a share of the way from chance to a perfect score.
+_PREDICTS, _PARTS_THE_SIDES, _IS_THE_LABEL = 0.2, 0.6, 0.9
+_TIMES_CHANCE = 3
+_LEAST_STANDARD_ERRORS = 3.5
+_MOST_BINS, _SAMPLES_A_BIN = 20, 8
+
+Traits = dict[str, tuple[list[str], np.ndarray]]
+"""By name: each sample's value as it is shown, and the number of its category."""
+
+
+def columns_of(samples: Sequence[Sample]) -> dict[str, list[str]]:
+    headers = [header for header, _ in samples[0].further] if samples else []
+    return {header: [sample.further[at][1] for sample in samples] for at, header in enumerate(headers)}
+
+
+def confound_warnings(findings: Mapping[Sample, Seen], kind: str, splits: Splits) -> list[str]:
+    if not splits.folds:
+        return []
+    labels, files = _numbered(splits.labels), _of_files(findings, kind)
+    units = _numbered(splits.groups) if splits.groups[0] else np.arange(len(labels))
+    columns = {
+        f"the column '{header}'": (cells, _categories(cells))
+        for header, cells in columns_of(list(findings)).items()
+    }
+    found = list(_between_sides(files, splits))
+    for name, (_, categories) in (files | columns).items():
+        score, chance = predicted_by(categories, labels, units)
+        figures = f"a balanced accuracy of {score:.0%} from that alone, where chance is {chance:.0%}"
+        if name in columns and score > chance + _IS_THE_LABEL * (1 - chance):
+            found.append(
+                f"{name} is nearly the label itself ({figures}). If it is a site, a batch or a patient, "
+                "a model cannot tell that from the class, and its score may mean nothing"
+            )
+        elif score > min(chance + _PREDICTS * (1 - chance), _TIMES_CHANCE * chance):
+            found.append(f"{name} predicts the label ({figures}), so a model may learn that instead")
+    return found
+
+
+def predicted_by(categories: np.ndarray, labels: np.ndarray, units: np.ndarray) -> tuple[float, float]:
+    """The balanced accuracy of a vote among other units' samples of the same category, and that of chance.
+
+    A score that chance might give counts as chance.
+    """
+    sizes = np.bincount(labels)
+    chance, pairs = 1 / len(sizes), _numbered(units * (categories.max() + 1) + categories)
+    votes, own = (np.zeros((keys.max() + 1, len(sizes))) for keys in (categories, pairs))
+    np.add.at(votes, (categories, labels), 1)
+    np.add.at(own, (pairs, labels), 1)
+    shares = (votes[categories] - own[pairs]) / sizes
+    is_top = shares == shares.max(axis=1, keepdims=True)
+    hits = is_top[np.arange(len(labels)), labels] / is_top.sum(axis=1)
+    score = float(np.mean(np.bincount(labels, hits) / sizes))
+    independent = np.array([len(np.unique(pairs[labels == label])) for label in range(len(sizes))])
+    error = np.sqrt(chance * (1 - chance) * np.sum(1 / independent)) / len(sizes)
+    # A perfect score is worth a word even where few groups leave it in doubt.
+    is_clear = score - chance > _LEAST_STANDARD_ERRORS * error or (score == 1 and len(labels) >= 12)
+    return score if is_clear else chance, chance
+
+
+def _between_sides(traits: Traits, splits: Splits) -> Iterator[str]:
+    for name, (values, categories) in traits.items():
+        for fold in splits.scored_folds:
+            train, test = (splits.folds[fold][side] for side in ("train", "test"))
+            sides = np.repeat([0, 1], [len(train), len(test)])
+            score, chance = predicted_by(categories[train + test], sides, np.arange(len(sides)))
+            if score > chance + _PARTS_THE_SIDES * (1 - chance):
+                usual = [mode(values[row] for row in rows) for rows in (train, test)]
+                where = f" of fold {fold}" if len(splits.scored_folds) > 1 else ""
+                yield (
+                    f"{name} differs between the training and the test rows{where} (most often {usual[0]} "
+                    f"against {usual[1]}). They seem to come from different sources"
+                )
+                break
+
+
+def _of_files(findings: Mapping[Sample, Seen], kind: str) -> Traits:
+    """The length of a recording, and the size of a masked object, may well be what marks its class."""
+    values = {
+        "the file type": [sample.path.suffix.lower().replace("jpeg", "jpg") for sample in findings],
+        "the bit depth" if kind == "images" else "the recording's format": [
+            seen.form for seen in findings.values()
+        ],
+    }
+    traits = {name: (own, _numbered(own)) for name, own in values.items() if len(set(own)) > 1}
+    sides = [(seen.size // max(1, seen.shorter_side), seen.shorter_side) for seen in findings.values()]
+    if kind == "images" and len(set(sides)) > 1 and not any(sample.source.mask for sample in findings):
+        texts, times = [f"{longer} x {shorter} pixels" for longer, shorter in sides], Counter(sides)
+        bins = _binned(np.prod(sides, axis=1))
+        keys = [text if times[own] > 2 else str(at) for text, own, at in zip(texts, sides, bins, strict=True)]
+        traits["the images' size"] = texts, _numbered(keys)
+    return traits
+
+
+def _categories(cells: list[str]) -> np.ndarray:
+    """Many different numbers go into bins. Whole numbers that all differ are ids, and stay apart."""
+    distinct = set(cells)
+    is_id = len(distinct) == len(cells) and all(cell.isdecimal() for cell in cells)
+    try:
+        numbers = np.array([float(cell.replace(",", ".") or "nan") for cell in cells])
+    except ValueError:
+        return _numbered(cells)
+    return _numbered(cells) if is_id or len(distinct) <= _MOST_BINS else _binned(numbers)
+
+
+def _binned(numbers: np.ndarray) -> np.ndarray:
+    count = np.clip(len(numbers) // _SAMPLES_A_BIN, 2, _MOST_BINS)
+    return np.searchsorted(np.sort(numbers), numbers) * count // len(numbers)
+
+
+def _numbered(values: Sequence[str] | np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True)[1]

@@ -1,0 +1,81 @@
+"""Another tool's predictions, from a table with a row a sample, for a comparison on the same test rows."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from unicodedata import normalize
+
+import numpy as np
+
+from evoweight.data.splits import Splits
+from evoweight.data.tables.numbers import number_values
+from evoweight.data.tables.spreadsheet import Table, find_table
+from evoweight.support.errors import InputError, some, stop_if_any, suggest
+
+_SAMPLE = ("sample", "path", "file", "filename", "id")
+_LABEL = ("predicted", "prediction", "label")
+
+
+@dataclass(frozen=True)
+class OtherPredictions:
+    labels: dict[str, str]
+    """By our name of each test sample."""
+    classes: list[str]
+    """Empty unless it gives a score for every class."""
+    scores: dict[str, list[float]]
+
+
+def read_predictions(path: Path, splits: Splits) -> OtherPredictions:
+    try:
+        table = find_table(path, lambda cells: bool({*cells} & {*_SAMPLE} and {*cells} & {*_LABEL}))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    if not table:
+        raise InputError(f"{path}: found no header row with the columns 'sample' and 'predicted'")
+    tested = [splits.samples[row] for fold in splits.scored_folds for row in splits.folds[fold]["test"]]
+    sample, label = (
+        next(at for n in names if (at := table.column(n)) is not None) for names in (_SAMPLE, _LABEL)
+    )
+    rows = _rows_of(table, sample, splits.samples)
+    if missing := [name for name in tested if name not in rows]:
+        raise InputError(f"{path}: it has no prediction for the test sample {some(missing)}")
+    known = sorted(set(splits.labels))
+    labels = {name: normalize("NFC", rows[name][1][label]) for name in tested}
+    strange = ((rows[name][0], own) for name, own in labels.items() if own not in known)
+    stop_if_any(
+        [f"{path}, row {n}: there is no class '{own}'. {suggest(own, known)}" for n, own in strange][:5]
+    )
+    if not set(known) <= set(table.header):
+        return OtherPredictions(labels, [], {})
+    cells = {name: [rows[name][1][table.header.index(own)] for own in known] for name in tested}
+    values = number_values({cell for own in cells.values() for cell in own}, table, None)
+    for name, own in cells.items():
+        if bad := [cell for cell in own if not np.isfinite(values.get(cell, np.nan))]:
+            raise InputError(f"{path}, row {rows[name][0]}: the score '{bad[0]}' is not a number")
+    return OtherPredictions(
+        labels, known, {name: [values[cell] for cell in own] for name, own in cells.items()}
+    )
+
+
+def _rows_of(table: Table, place: int, samples: Sequence[str]) -> dict[str, tuple[int, list[str]]]:
+    """A row may name its sample by a longer or a shorter path, as long as only one sample fits."""
+    exact, by_ending, rows = set(samples), defaultdict(list), dict[str, tuple[int, list[str]]]()
+    for name in samples:
+        for ending in _endings(name):
+            by_ending[ending].append(name)
+    for number, cells in table.rows:
+        given = cells[place].replace("\\", "/")
+        fits = [ending for ending in (given, *_endings(given)) if ending in exact][:1] or by_ending[given]
+        if len(fits) > 1:
+            raise InputError(
+                f"{table.path}, row {number}: '{given}' may be {some(fits)}. Give more of its path."
+            )
+        if fits and (first := rows.setdefault(fits[0], (number, cells))[0]) != number:
+            raise InputError(f"{table.path}, row {number}: {fits[0]} is listed in row {first} too")
+    return rows
+
+
+def _endings(name: str) -> Iterable[str]:
+    parts = PurePosixPath(name).parts
+    return ("/".join(parts[start:]) for start in range(len(parts)))

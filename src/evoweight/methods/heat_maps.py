@@ -1,0 +1,156 @@
+"""Which parts of an image speak for a class, and which against it. See docs/trust.md."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from evoweight.data.media.masks import mask_for
+from evoweight.descriptors.descriptor import Described, Shared
+from evoweight.descriptors.pixels import PixelHistogram, grey_or_rgb
+from evoweight.encoders.channel import Channel
+from evoweight.encoders.features import Features
+from evoweight.methods.method import Classifier, LinearPart
+from evoweight.methods.model import Model
+from evoweight.support.threads import one_blas_thread
+from evoweight.weighting.counts import dense
+from evoweight.weighting.formula import nodes_of
+from evoweight.weighting.pyramid import RELATIONS
+from evoweight.weighting.scope import planes_of
+from evoweight.weighting.terminals import ALL_RESIDUALS, RESIDUALS
+
+_LONGEST_SIDE = 320
+_BLUR = 0.03
+"""Of the image's side."""
+_TILES, _COVERED_TILES = 12, 6
+_MIXING_CELLS = {"whole", *RELATIONS}
+_MIXING_WORDS = {"whiten", "KIN"}
+
+
+class HeatMap(NamedTuple):
+    pixels: np.ndarray
+    """The image as the model sees it, grey or RGB."""
+    values: np.ndarray
+    """What each place adds to the class's score. It has the image's proportions."""
+    label: str
+    is_exact: bool
+
+
+def heat_map(model: Model, sample: Any) -> HeatMap:
+    """Of the class that the model predicts."""
+    shared, rows, found = Shared(), {}, {}
+    for name, (channel, vocabulary) in model.channels.items():
+        found[name] = shared.described(channel.descriptor, sample)
+        rows[name] = _features(channel, [channel.encoder.coder(vocabulary)(found[name])])
+    label, (linear, rest) = int(model.classifier.scores(rows).argmax()), model.classifier.linear_parts()
+    pixels = grey_or_rgb(model.descriptor.decode(sample))
+    scale = min(1, _LONGEST_SIDE / max(pixels.shape))
+    values = np.zeros([max(1, round(scale * side)) for side in pixels.shape[:2]])
+    with one_blas_thread():
+        for name, (channel, vocabulary) in model.channels.items():
+            if (parts := [part for part in linear if part.channel in ("", name)]) and len(
+                found[name].vectors
+            ):
+                worth = sum(_worth(part, rows[name].values, label) for part in parts)
+                encoder: Any = channel.encoder
+                values += _placed(
+                    encoder.contributions(vocabulary, found[name], worth), found[name], values.shape
+                )
+            if rest and name in (rest.reads or [name]):
+                without = _without_each_tile(channel, vocabulary, sample, found[name])
+                values += _spread(_losses(rest, rows, name, without, label), values.shape)
+    is_exact = not rest and not any(_mixes(part) for part in linear)
+    blurred = ndimage.gaussian_filter(values, _BLUR * values.size**0.5)
+    return HeatMap(pixels, blurred, str(model.classes_[label]), is_exact)
+
+
+def _features(channel: Channel, rows: list[Any]) -> Features:
+    return Features(channel.encoder.stacked(rows), channel.encoder.layout)
+
+
+def _mixes(part: LinearPart) -> bool:
+    """Whether a term's weight depends on other terms' descriptors, beyond a common scale."""
+    return bool({*nodes_of(part.weigher.parts)} & {*_MIXING_WORDS, *RELATIONS})
+
+
+def _worth(part: LinearPart, row: Any, label: int) -> np.ndarray:
+    """What a unit of each of the row's values adds to the score: its term's part of the score, over it."""
+    weigher, layout = part.weigher, part.weigher.layout
+    raw = dense(row).reshape(-1, layout.cells, layout.words)
+    added = (weigher.transform(row)[0] * part.weights[:, label]).reshape(-1, layout.cells, layout.words)
+    ends = np.cumsum([1, *(size for _, size in layout.components)])
+    planes = {name: slice(*ends[at : at + 2]) for at, (name, _) in enumerate(layout.components)}
+    worth, start = np.zeros_like(raw), 0
+    for formula in weigher.parts:
+        count = planes_of(formula, layout)
+        named = (name for name in (*RESIDUALS, "SOFT") if name in formula.nodes and name in planes)
+        source = (
+            slice(-count, None) if ALL_RESIDUALS in formula.nodes else planes.get(next(named, ""), slice(1))
+        )
+        own, values, start = added[start : start + count], raw[source], start + count
+        if {*formula.nodes} & _MIXING_CELLS:
+            own, values = (of_cells.sum(axis=1, keepdims=True) for of_cells in (own, values))
+        worth[source] += np.divide(own, values, out=np.zeros_like(values), where=abs(values) > 1e-6)
+    return worth
+
+
+def _placed(added: np.ndarray, found: Described, shape: tuple[int, ...]) -> np.ndarray:
+    places = np.minimum(found.positions[:, ::-1] * shape, np.subtract(shape, 1)).astype(int)
+    return np.bincount(places @ (shape[1], 1), added, shape[0] * shape[1]).reshape(shape)
+
+
+def _spread(of_tiles: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    rows, columns = (np.arange(side) * len(of_tiles) // side for side in shape)
+    return of_tiles[np.ix_(rows, columns)] * of_tiles.size / np.prod(shape)
+
+
+def _losses(
+    rest: Classifier, rows: dict[str, Features], name: str, without: Features, label: int
+) -> np.ndarray:
+    """By tile, how much of the score goes if this channel lacks it."""
+    count = without.values.shape[0]
+    if hasattr(rest, "only"):
+        rest, changed = rest.only(name), {}
+    else:
+        changed = {n: Features(own.values[np.zeros(count, int)], own.layout) for n, own in rows.items()}
+    losses = rest.scores(rows)[0, label] - rest.scores(changed | {name: without})[:, label]
+    return losses.reshape(round(count**0.5), -1)
+
+
+def _without_each_tile(channel: Channel, vocabulary: Any, sample: Any, found: Described) -> Features:
+    descriptor = channel.descriptor
+    if channel.encoder.layout:
+        code, tiles = (
+            channel.encoder.coder(vocabulary),
+            (found.positions * _TILES).clip(0, _TILES - 1).astype(int),
+        )
+        others = (tiles @ (1, _TILES) != tile for tile in range(_TILES**2))
+        return _features(channel, [code(Described(found.vectors[at], found.positions[at])) for at in others])
+    pixels = descriptor.decode(sample)
+    if not isinstance(descriptor, PixelHistogram):
+        covered = (_covered(pixels, tile) for tile in _tiles(pixels.shape, _COVERED_TILES))
+        return _features(channel, [descriptor.describe(image).whole for image in covered])
+    inside, rows = mask_for(sample, pixels.shape), []
+    inside = np.ones(pixels.shape[:2], bool) if inside is None else inside
+    for tile in _tiles(pixels.shape, _TILES):
+        # Textures look two pixels to each side.
+        wider = tuple(slice(max(0, along.start - 2), along.stop + 2) for along in tile)
+        own: Any = descriptor.describe_inside(pixels[wider], inside[wider]).whole
+        share = min(0.5, inside[tile].sum() / max(1, inside.sum())) if own.any() else 0
+        rows.append(np.maximum(found.whole - share * own, 0) / (1 - share))
+    return _features(channel, rows)
+
+
+def _tiles(shape: tuple[int, ...], count: int) -> Iterator[tuple[slice, ...]]:
+    for place in np.ndindex(count, count):
+        yield tuple(
+            slice(at * side // count, (at + 1) * side // count)
+            for at, side in zip(place, shape, strict=False)
+        )
+
+
+def _covered(pixels: np.ndarray, tile: tuple[slice, ...]) -> np.ndarray:
+    covered = pixels.copy()
+    covered[tile] = pixels.mean(axis=(0, 1))
+    return covered

@@ -1,0 +1,49 @@
+"""What a model keeps so that it can say how far to trust a prediction. All is from training rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import xxhash
+
+from evoweight.evaluation.calibration import Calibration
+from evoweight.evaluation.metrics import macro_f1
+from evoweight.methods.familiarity import Familiarity
+from evoweight.methods.method import Classifier, State, Training
+
+
+@dataclass(frozen=True)
+class Trust:
+    calibration: Calibration
+    familiarity: Familiarity
+    validation_f1: float
+    seen: np.ndarray
+    """A mark of each training sample's content."""
+
+    @classmethod
+    def learn(
+        cls, classifier: Classifier, training: Training, held: np.ndarray, digests: Iterable[str]
+    ) -> Self:
+        """`held` is what `Classifier.held_out` gives."""
+        calibration, f1 = calibrated(classifier, training, held)
+        return cls(calibration, Familiarity.learn(classifier, training, held), f1, marks_of(digests))
+
+    def state(self) -> State:
+        return vars(self) | {"calibration": vars(self.calibration), "familiarity": vars(self.familiarity)}
+
+    @classmethod
+    def restored(cls, state: State) -> Self:
+        parts = Calibration(**state["calibration"]), Familiarity(**state["familiarity"])
+        return cls(*parts, state["validation_f1"], state["seen"])
+
+
+def calibrated(classifier: Classifier, training: Training, held: np.ndarray) -> tuple[Calibration, float]:
+    """With the macro-F1 of the rows that were held out."""
+    rows = np.flatnonzero(~np.isnan(held).any(axis=1))
+    classes = np.searchsorted(classifier.classes, training.labels[rows])
+    return Calibration.learn(held[rows], classes), macro_f1(classes, held[rows].argmax(axis=1))
+
+
+def marks_of(digests: Iterable[str]) -> np.ndarray:
+    return np.array([xxhash.xxh3_64_intdigest(digest.encode()) for digest in digests], np.uint64)

@@ -1,0 +1,62 @@
+"""What the page opens with: how good a model is, whether to trust it, and which file it is."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evoweight.evaluation.bootstrap import LEAST_UNITS
+from evoweight.report.contents import METHOD
+from evoweight.report.stored import Stored, method_name
+from evoweight.report.tables.cells import counted
+
+
+class Answers(NamedTuple):
+    dataset: str
+    method: str
+    score: str
+    interval: str
+    meaning: str
+    alarms: list[str]
+    tested: str
+    model: str
+    """Its file, or nothing if none is saved."""
+
+
+def answers(stored: Stored) -> list[Answers]:
+    """For each data set. Tables of version 0.1.0 give none."""
+    estimates, alarms, models = stored["estimates"], stored["alarms"], dict(stored.about("model"))
+    sizes, found = stored["features"].groupby("dataset").first(), []
+    for _, lead in estimates[estimates.measure == "chance"].iterrows():
+        own = estimates[(estimates[METHOD] == lead[METHOD]).all(axis=1) & (estimates.level == "samples")]
+        own, size = own.set_index("measure"), sizes.loc[lead.dataset]
+        f1, right = own.loc["macro_f1"], own.estimate
+        meaning = (
+            f"It got {right.accuracy:.0%} of {counted(lead.units, 'test sample')} right. Always naming the "
+            f"commonest class would get {right.commonest:.0%}. Macro-F1 counts every class alike; "
+            f"guessing gets about {right.chance:.0%}."
+        )
+        interval = "" if np.isnan(f1.low) else f"95% interval {100 * f1.low:.1f} to {100 * f1.high:.1f}"
+        name = method_name(lead.method, lead.preset)
+        found.append(
+            Answers(
+                lead.dataset,
+                name if lead.features in ("auto", "saved") else f"{name} on {lead.features}",
+                f"{100 * f1.estimate:.1f}%",
+                interval,
+                meaning,
+                list(alarms.alarm[alarms.dataset == lead.dataset]),
+                _tested(bool(size.groups), int(f1.units)),
+                models.get(lead.dataset, ""),
+            )
+        )
+    return found
+
+
+def _tested(is_grouped: bool, units: int) -> str:
+    if not is_grouped:
+        return (
+            "No groups were given. If several samples share a patient, a slide or a session, "
+            "the score may be too high."
+        )
+    few = " That is too few to say how it will do on the next one." if units < LEAST_UNITS else ""
+    return f"It was tested on {counted(units, 'whole group')}.{few}"

@@ -1,0 +1,171 @@
+"""The stored tables that say how sure a score is, and where it holds."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evoweight.data.other_predictions import OtherPredictions
+from evoweight.evaluation.bootstrap import paired_gain
+from evoweight.evaluation.calibration import Reliability
+from evoweight.evaluation.intervals import Estimate, by_class, overall
+from evoweight.evaluation.permutation import permutation_p
+from evoweight.evaluation.results import Result
+from evoweight.evaluation.scores import Scores
+from evoweight.report.contents import METHOD
+from evoweight.report.outcomes import Method
+from evoweight.report.stored import table_of
+
+_MOST_STRATA, _MOST_MISTAKES = 20, 12
+
+Row = list[Any]
+Folds = list[list[Scores]]
+"""For each fold, the scores of each seed."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is known of a data set beside its scores."""
+
+    doubts: list[str] = field(default_factory=list)
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    """Each further column's value, by sample."""
+    others: dict[str, OtherPredictions] = field(default_factory=dict)
+
+
+def of_leaders(
+    results: Sequence[Result],
+    leading: Mapping[Method, list[Scores]],
+    contexts: Mapping[str, Context],
+    schemes: Collection[str],
+    permutations: int,
+) -> dict[str, pd.DataFrame]:
+    """By the tables' names."""
+    runs, tables = runs_of(results), defaultdict[str, list[Row]](list)
+    for leader, folds in leading.items():
+        context, pooled = contexts.get(leader[0], Context()), Scores.pooled(folds)
+        rivals = {
+            m: own for m, own in runs.items() if m[0] == leader[0] and m != leader and m[2] not in schemes
+        }
+        for name, other in context.others.items():
+            rivals[leader[0], "", name, ""] = [[_as_scores(other, found)] for found in folds]
+        rows = {
+            "estimates": [*_estimates(runs[leader]), *_of_the_model(folds, pooled, permutations)],
+            "class_estimates": _of_classes(pooled),
+            "strata": _strata(pooled, context.columns),
+            "calibration": zip(*_reliability(pooled), strict=True)
+            if pooled.probabilities is not None
+            else (),
+            "channel_gains": _channel_gains(runs[leader]),
+            "mistakes": ([pooled.samples[at], *cells] for at, *cells in mistakes(pooled)),
+        }
+        for name, own in rows.items():
+            tables[name] += ([*leader, *row] for row in own)
+        for method, theirs in rivals.items():
+            gain = paired_gain(list(zip(runs[leader], theirs, strict=True)))
+            own = [*_estimates(theirs), ["samples", "against_leader", *gain[:4]]]
+            has_scores = method[1] or context.others[method[2]].classes
+            tables["estimates"] += ([*method, *row] for row in own if has_scores or row[1] != "auc")
+    return {name: table_of(name, rows).round(6) for name, rows in tables.items()}
+
+
+def runs_of(results: Sequence[Result]) -> dict[Method, Folds]:
+    found: dict[Method, dict[str, list[Scores]]] = defaultdict(lambda: defaultdict(list))
+    for key, scores in results:
+        found[tuple(key[name] for name in METHOD)][key["fold"]].append(scores)
+    return {method: list(folds.values()) for method, folds in found.items()}
+
+
+def _as_scores(other: OtherPredictions, ours: Scores) -> Scores:
+    """On the same rows. Without scores, the class that it names gets 1."""
+    labels = np.array([other.labels[name] for name in ours.samples])
+    classes = np.array(other.classes) if other.classes else np.union1d(labels, ours.truth)
+    scores = [other.scores[name] for name in ours.samples] if other.classes else labels[:, None] == classes
+    return Scores(np.array(scores, float), classes, ours.samples, ours.groups, ours.truth, {}, named=labels)
+
+
+def _units(folds: Folds) -> int:
+    firsts = [seeds[0] for seeds in folds]
+    return len({unit for s in firsts for unit in (s.groups if any(s.groups) else s.samples)})
+
+
+def _estimates(folds: Folds) -> Iterator[Row]:
+    levels = {"samples": folds}
+    if any(folds[0][0].groups) and all(all(seeds[0].by_group().truth) for seeds in folds):
+        levels["groups"] = [[found.by_group() for found in seeds] for seeds in folds]
+    for level, own in levels.items():
+        yield from ([level, name, *estimate, _units(folds)] for name, estimate in overall(own).items())
+
+
+def _of_the_model(folds: list[Scores], pooled: Scores, permutations: int) -> Iterator[Row]:
+    sizes = np.unique(pooled.truth, return_counts=True)[1]
+    plain = {"chance": 1 / len(pooled.classes), "commonest": sizes.max() / sizes.sum()}
+    if pooled.probabilities is not None:
+        plain["calibration_error"] = _reliability(pooled).error
+    if pooled.unfamiliar is not None:
+        plain["unfamiliar"] = pooled.unfamiliar.mean()
+    if permutations:
+        plain["permutation_p"] = permutation_p(folds, permutations)
+    return (["samples", name, value, np.nan, np.nan, len(pooled.truth)] for name, value in plain.items())
+
+
+def _of_classes(pooled: Scores) -> Iterator[Row]:
+    for label, measures in by_class(pooled).items():
+        yield from ([label, np.sum(pooled.truth == label), name, *own] for name, own in measures.items())
+
+
+def _strata(pooled: Scores, columns: Mapping[str, Mapping[str, str]]) -> Iterator[Row]:
+    by_header = {header: np.array([own[name] for name in pooled.samples]) for header, own in columns.items()}
+    if any(pooled.groups) and not any(np.array_equal(own, pooled.groups) for own in by_header.values()):
+        by_header["group"] = pooled.groups
+    for header, cells in by_header.items():
+        if 1 < len(values := np.unique(cells)) <= min(_MOST_STRATA, len(cells) // 2):
+            for value in values:
+                measured = overall([[own := pooled.rows(cells == value)]])
+                yield from (
+                    [header, value, len(own.truth), n, *measured[n]] for n in ("macro_f1", "accuracy")
+                )
+
+
+def _reliability(pooled: Scores) -> Reliability:
+    assert pooled.probabilities is not None
+    return Reliability.of(pooled.probabilities, pooled.predicted == pooled.truth)
+
+
+def _channel_gains(folds: Folds) -> Iterator[Row]:
+    sums: dict[str, float] = defaultdict(float)
+    for channel, gain in (pair for seeds in folds for found in seeds for pair in found.gains.items()):
+        sums[channel] += gain
+    # A model that does no better than chance has no gain to share out.
+    if (total := sum(sums.values())) > sum(map(abs, sums.values())) / 2:
+        yield from ([channel, gain / total] for channel, gain in sums.items())
+
+
+def mistakes(found: Scores) -> list[tuple[int, str, str, float]]:
+    """The most confident first: the row, its true and its predicted class, and that one's probability."""
+    has_none = found.probabilities is None
+    sureness = (found.scores if found.probabilities is None else found.probabilities).max(axis=1)
+    predicted, order = found.predicted, np.argsort(-sureness, kind="stable")
+    wrong = order[(predicted != found.truth)[order]][:_MOST_MISTAKES]
+    return [(at, found.truth[at], predicted[at], np.nan if has_none else sureness[at]) for at in wrong]
+
+
+def learning_curves(points: Sequence[Result], leading: Mapping[Method, list[Scores]]) -> Iterator[Row]:
+    """The last point is the leading method itself."""
+    by_size = defaultdict(list)
+    for key, scores in points:
+        by_size[key["dataset"], key["percent"]].append(scores)
+    for leader, whole in leading.items():
+        curve = [
+            folds for (name, _), folds in by_size.items() if name == leader[0] and len(folds) == len(whole)
+        ]
+        sized: dict[int, Estimate] = {
+            round(np.mean([found.learned["rows"] for found in folds])): overall([[f] for f in folds])[
+                "macro_f1"
+            ]
+            for folds in ([*curve, whole] if curve else [])
+        }
+        yield from ([*leader, rows, *estimate] for rows, estimate in sorted(sized.items()))

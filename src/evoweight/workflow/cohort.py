@@ -1,0 +1,171 @@
+"""`evoweight evaluate`: a saved model on labelled data. It runs the report's stages by itself."""
+
+import shutil
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xxhash
+
+from evoweight.data.survey import Survey, survey
+from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.evaluation.metrics import lead_of_truth
+from evoweight.evaluation.results import AUTO, BEST, SAVED, Key
+from evoweight.evaluation.scores import Scores, write_scores
+from evoweight.methods.model import Model
+from evoweight.methods.new_rows import new_rows
+from evoweight.methods.prediction import refuse_unlike
+from evoweight.methods.trust import marks_of
+from evoweight.report import contents, pictures
+from evoweight.report.evidence import Context
+from evoweight.report.figures.fonts import require_font
+from evoweight.support.errors import InputError, stop_if_any
+from evoweight.support.formats import EXPLANATION, REPORT
+from evoweight.support.storage import read_provenance
+from evoweight.workflow import paths
+from evoweight.workflow.config import Config, DatasetConfig
+from evoweight.workflow.job import Job
+from evoweight.workflow.planned_dataset import context_of
+from evoweight.workflow.report_plan import stem_of
+from evoweight.workflow.stages import figures, tabulate
+
+_SCORES, _PICTURES = Path(paths.DERIVED, "cohort/scores.h5"), Path(paths.DERIVED, "cohort/explanation.h5")
+
+
+def evaluate(model: Model, file: Path, config: Config, out: Path) -> str:
+    """Write the tables, the figures and the page under `out`, and return the summary."""
+    if (out / "reports").exists() and not (out / _SCORES).exists():
+        raise InputError(f"--out {out} holds a report that evaluate did not write; choose another folder")
+    if config.report.learning_curve:
+        raise InputError("report.learning_curve: evaluate trains nothing, so it has no learning curve")
+    require_font(config.report.font)
+    ((name, settings),) = config.datasets.items()
+    found = _surveyed(model, settings, out)
+    context, samples = _context(model, found, settings), _samples(model, found)
+    is_best = read_provenance(file).get("wildcards", {}).get("model", BEST) == BEST
+    key = {"dataset": name, "features": AUTO if is_best else "saved", "method": BEST if is_best else SAVED}
+    key |= {"preset": "", "seed": "", "fold": "0"}
+    scores, facts = _scores(model, found, samples), _facts(found, key, config, file)
+    shown = _pictures(model, scores, samples) if model.takes_images and not config.report.hide_samples else {}
+    try:
+        (out / _SCORES).parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"--out {out}: cannot be written ({error.strerror})") from None
+    with chdir(out):
+        scoring = Job("score", {}, {"key": key}, {}, {}, "", warnings=found.warnings)
+        write_scores(_SCORES, scoring.provenance(), {"0": scores}, at_top=True)
+        shutil.rmtree(paths.FIGURES, ignore_errors=True)
+        shutil.rmtree(Path(paths.CLASS_SCORES).parent, ignore_errors=True)
+        names = {"dataset": name, "features": key["features"]}
+        EXPLANATION.write_states(
+            _PICTURES, Job("explain", {}, {"key": names}, {}, {}, "").provenance(), **shown
+        )
+        tabulate.main(_tabulating(name), facts, {name: context}, config.report.hide_samples)
+        filled = ["precision_recall", *(["calibration"] if model.trust else [])]
+        subjects = [*contents.figures_of([key], filled), *(contents.Subject(kind, **names) for kind in shown)]
+        stems = {stem_of(subject): subject for subject in subjects}
+        figures.main(_drawing(list(stems), config), stems, config.report, from_tables=False, texts="")
+        return f"{REPORT.read_json(Path(paths.PAGE_RECORD))['brief']}\nPage: {Path(paths.PAGE).resolve()}\n"
+
+
+def _surveyed(model: Model, settings: DatasetConfig, out: Path) -> Survey:
+    """Rows are read with the columns that training had, unless the user names others."""
+    reading, wanted = model.reading or {}, "counts" if model.classifier.layout else "table"
+    if model.channels:
+        wanted = model.descriptor.takes
+    elif (place := reading.get("places", {}).get("label")) is not None:
+        reading = {"columns": {"label": reading["header"][place]}}
+    if label := reading.get("columns", {}).get("label"):
+        columns = type(settings.columns)(**{"label": label} | settings.columns.named)
+        settings = settings.model_copy(update={"columns": columns})
+    found = survey(
+        settings, lambda _: model.descriptor.reading(), {}, out / paths.DOWNLOADS, None, wanted, True
+    )
+    stop_if_any(found.problems or ([] if found.findings else [f"{found.path}: it holds no usable samples"]))
+    if found.kind != wanted:
+        raise InputError(f"{found.path}: it holds {found.kind}, but the model takes {wanted}")
+    return found
+
+
+def _samples(model: Model, found: Survey) -> Any:
+    if not model.channels:
+        return new_rows(model, [found.path])[1][[sample.row for sample in found.findings]]
+    refuse_unlike(model.reading or {}, {sample.name: seen for sample, seen in found.findings.items()})
+    return [sample.source.given for sample in found.findings]
+
+
+def _context(model: Model, found: Survey, settings: DatasetConfig) -> Context:
+    context = Context(**context_of(found, settings.compare))
+    if any(sample.side for sample in found.findings):
+        context.columns["split"] = {sample.name: str(sample.side) for sample in found.findings}
+        found.warnings.append("all samples are scored, also those that the data marks for training")
+    marks = marks_of(seen.digest for seen in found.findings.values())
+    if not model.trust:
+        found.warnings.append(
+            "this model is from evoweight 0.1.0: it has no probabilities, and cannot tell unfamiliar "
+            "samples, nor those that it was trained on"
+        )
+    elif count := np.isin(marks, model.trust.seen).sum():
+        context.doubts.insert(
+            0, f"{count} of the {len(marks)} samples were used in training, which inflates the scores"
+        )
+    return context
+
+
+def _scores(model: Model, found: Survey, samples: Any) -> Scores:
+    (scores, unfamiliar, added), splits, trust = model.judged(samples), found.splits, model.trust
+    names, groups, truth = map(np.array, (splits.samples, splits.groups, splits.labels))
+    learned = ({"validation_f1": float(trust.validation_f1)} if trust else {}) | model.classifier.learned
+    gains = {channel: lead_of_truth(truth, model.classes_, own) for channel, own in added.items()}
+    probabilities = trust.calibration(scores) if trust else None
+    return Scores(scores, model.classes_, names, groups, truth, learned, {}, probabilities, unfamiliar, gains)
+
+
+def _pictures(model: Model, scores: Scores, samples: list[Any]) -> dict[str, pictures.Strips]:
+    images = dict(zip(scores.samples, samples, strict=True))
+    shown = {
+        "heat_maps": pictures.heat_maps(model, scores, images),
+        "errors": pictures.errors(scores, images, model.descriptor),
+    }
+    if isinstance(model.descriptor, PixelDescriptor):
+        shown["samples"] = pictures.examples(samples, scores.truth.tolist(), model.descriptor)
+    return shown
+
+
+def _facts(found: Survey, key: Key, config: Config, file: Path) -> dict[str, Any]:
+    splits, marks = (
+        found.splits,
+        sorted((seen.digest, sample.label) for sample, seen in found.findings.items()),
+    )
+    sizes = {"classes": len(set(splits.labels)), "groups": len(set(splits.groups) - {""}), "folds": 1}
+    sizes |= {"samples": len(splits.samples), "train": 0, "test": len(splits.samples), "terms": 0}
+    about = {"medium": found.kind, "digest": xxhash.xxh3_128_hexdigest(repr(marks).encode())}
+    return {
+        "saved": True,
+        "sets": [key | sizes | about | {"settings": {"model": file.name}, "searches": {}, "ensembles": {}}],
+        "schemes": [],
+        "control": "",
+        "permutations": config.report.permutations,
+        "models": {key["dataset"]: str(file)},
+    }
+
+
+def _tabulating(dataset: str) -> Job:
+    none = ("formulas", "model_seeds", "explanations", "transfers", "learning_curves")
+    names = (*contents.STORED, *contents.OF_SAMPLES, f"class_scores/{paths.safe_id(dataset)}")
+    outputs = {name: [Path(paths.TABLES, f"{name}.csv")] for name in names}
+    outputs["provenance"] = [Path(paths.TABLES, "provenance.json")]
+    return Job("tabulate", {}, {}, {"scores": [_SCORES]} | {name: [] for name in none}, outputs, "")
+
+
+def _drawing(stems: list[str], config: Config) -> Job:
+    typeset = (f"{name}.{end}" for name in contents.TYPESET for end in ("csv", "md", "tex"))
+    texts = [Path(paths.TABLES, name) for name in (*typeset, *contents.TEXTS)]
+    outputs = {stem: [Path(f"{stem}.{end}") for end in config.report.all_formats] for stem in stems}
+    outputs |= {
+        "texts": [*texts, Path(paths.PAGE), Path(paths.SUMMARY)],
+        "provenance": [Path(paths.PAGE_RECORD)],
+    }
+    tables = [Path(paths.TABLES, f"{name}.csv") for name in contents.STORED]
+    return Job("figures", {}, {}, {"tables": tables, "pictures": [_PICTURES]}, outputs, "")
