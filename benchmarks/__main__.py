@@ -23,6 +23,7 @@ from benchmarks import (
     scoring,
     search,
     tables,
+    trust,
 )
 from benchmarks.common import Folders, Row
 
@@ -48,6 +49,10 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "extraction": scale.extraction,
     "long-video": long_video.memory,
     "redrawing": redrawing.stored_study,
+    "unfamiliar": trust.unfamiliar,
+    "calibration": trust.calibration,
+    "coverage": trust.coverage,
+    "heat-maps": trust.heat_maps,
     "planning": planning.nothing_to_do,
 }
 

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 
 from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores import Scores
-from evoweight.report import records
+from evoweight.report import evidence, outcomes, records
+from evoweight.report.alarms import alarms
 from evoweight.report.contents import STORED
 from evoweight.report.stored import table_of, write_csv
 from evoweight.report.verdicts import verdicts
@@ -52,7 +54,8 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
     def add(key, skill, formula=""):
         scores = rng.normal(size=(len(truth), classes)) + skill * (truth[:, None] == labels)
         learned = {"formula": formula, "c": 1, "validation_f1": skill + rng.random() / 99}
-        results.append(Result(key, Scores(scores, labels, samples, np.full(len(truth), ""), truth, learned)))
+        rows = labels, samples, np.full(len(truth), ""), truth
+        results.append(Result(key, Scores(scores, *rows, learned, {}, softmax(scores, axis=1))))
 
     for name in names:
         key = {"dataset": name, "features": "phow", "method": "", "preset": "", "seed": "", "fold": "0"}
@@ -84,7 +87,15 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
         if a != b
     ]
     about = [("methods", "", f"{names[0]} was scored on 50% of {names[-1]}."), ("report", "control", "e4")]
-    tables = records.of_results(results, searches) | {
+    # Intervals are slow too, so two data sets stand for all.
+    leading = {
+        m: own for m, own in outcomes.leading(records.shown_of(results)).items() if m[0] in names[:5:4]
+    }
+    contexts = {names[0]: evidence.Context(["a <b>doubt"], {"site": {n: SECRET + n[-1] for n in samples}})}
+    tables = evidence.of_leaders(results, leading, contexts, [*SCHEMES, "svm", "e4"], 0)
+    tables |= records.of_results(results, searches) | {
+        "alarms": alarms(leading, tables["estimates"], contexts),
+        "learning_curve": [[*m, rows, 0.5, 0.4, 0.6] for m in leading for rows in (10, 20)],
         "verdicts": pd.concat(_verdicts(results, searches, names)),
         "weights": records.weights(curves),
         "transfers": moved,
@@ -93,6 +104,6 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
         "about": about,
     }
     for name in STORED:
-        write_csv(folder / f"{name}.csv", table_of(name, tables[name]))
+        write_csv(folder / f"{name}.csv", table_of(name, tables.get(name, [])))
     REPORT.write_json(folder / "provenance.json", {}, {})
     return folder

@@ -83,3 +83,12 @@ def test_tables_and_counts():
 def test_bad_input(samples, y, message):
     with pytest.raises(InputError, match=message):
         AutoClassifier().fit(samples, y)
+
+
+def test_a_folder_of_classes_needs_no_labels(tmp_path):
+    for at, (label, image) in enumerate(zip(LABELS[IS_TRAIN], IMAGES[IS_TRAIN], strict=True)):
+        (tmp_path / label).mkdir(exist_ok=True)
+        Image.fromarray(image).save(tmp_path / label / f"{at:02}.png")
+    model = AutoClassifier(random_state=np.random.RandomState(1)).fit(tmp_path)
+    assert list(model.predict(str(tmp_path))) == sorted(LABELS[IS_TRAIN])
+    assert model.score(tmp_path) == 1

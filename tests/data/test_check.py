@@ -80,12 +80,8 @@ def test_copies_across_the_split_can_be_dropped_or_refused(check, tmp_path):
     assert ["0", "18", "3"] in [line.split() for line in output.splitlines()]
 
 
-def test_inner_folds_are_checked_too(check, images):
+def test_inner_folds_adapt_and_say_so(check, images):
     status, output = check(
         images, "--set", r"group_pattern=(\d)\.png", "--set", "split.folds=2", "--set", "scoring.folds=6"
     )
-    assert status == 2
-    assert (
-        "in the training rows of fold 0, too few groups for 6 folds: there are 5. Set 'scoring.folds'"
-        in output
-    )
+    assert status == 0 and "validation within them uses 5 folds" in output

@@ -49,7 +49,6 @@ def test_no_group_spans_a_split(settings, more_groups, seed):
     [
         (samples("aaaaaa"), "only one class, 'a'"),
         (samples("aaaaabbb"), r"5 folds: class 'b' has 3\. Set 'split.folds' to 3"),
-        (samples("ab" * 8, list("ppqqrrss" * 2)), r"too few groups for 5 folds: there are 4"),
         (samples("ab" * 5, list("pzqzrzsztz")), "class 'b' has only one"),
         (samples("abab", list("pqpr"), ["train"] * 2 + ["test"] * 2), "group p on both sides"),
         (samples("abab", None, ["train"] * 4), "no test samples"),
@@ -58,6 +57,13 @@ def test_no_group_spans_a_split(settings, more_groups, seed):
 def test_infeasible_splits_say_why(given_samples, message):
     with pytest.raises(InputError, match=message):
         split_samples(given_samples, SplitSettings())
+
+
+def test_four_groups_get_four_folds_unless_five_are_asked_for():
+    four = samples("ab" * 8, list("ppqqrrss" * 2))
+    assert sorted(len(test) for _, test in split_samples(four, SplitSettings())) == [4] * 4
+    with pytest.raises(InputError, match="too few groups for 5 folds: there are 4"):
+        split_samples(four, SplitSettings(folds=5))
 
 
 def test_leaks_and_absent_classes_are_reported():

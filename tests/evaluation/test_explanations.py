@@ -52,6 +52,6 @@ def test_a_scale_bar_that_gives_a_class_away_is_shown():
     training = Training({"words": Features(words.fit_transform(images), words.layout_)}, labels)
     svm = Weighted(formula="log2(1 + TF)").fit(training)
     first = influential_patches(svm, training, images, words.vocabulary_, Dct())[0]
-    assert first["title"].startswith("marked: word ")
+    assert first["title"].format(*first["classes"]).startswith("marked: word ")
     middle = slice(THUMBNAIL_SIDE // 3 + 1, 2 * THUMBNAIL_SIDE // 3)
     assert [patch[middle, middle].min() for patch in first["pictures"]] == [255] * 6

@@ -147,3 +147,16 @@ def assert_has_all_of(new, old):
         for name in ("/", *names):
             assert set(then[name].attrs) <= set(now[name].attrs), (old, name)
             assert getattr(then[name], "shape", None) == getattr(now[name], "shape", None), (old, name)
+
+
+def test_a_model_of_the_release_says_that_it_has_no_probabilities(released, tmp_path, capsys):
+    model, images = (
+        released / "study/reports/models/images/phow/quick/evolved.h5",
+        released / "study/inputs/images",
+    )
+    assert main(["predict", str(model), str(images), "--probabilities"]) == 2
+    assert "evolved.h5: this model has no probabilities" in capsys.readouterr().err
+    with pytest.raises(ValueError, match="has no probabilities"):
+        load_model(model).predict_proba(images)
+    assert main(["evaluate", str(model), str(images), f"--out={tmp_path}", "--set=report.formats=[svg]"]) == 0
+    assert "it has no probabilities" in capsys.readouterr().out

@@ -39,8 +39,10 @@ def drawn_texts(figure, monkeypatch):
 def test_no_text_is_cut_off_or_overlaps(size, columns, large, stored_study, monkeypatch):
     stored, style = large if size == "large" else stored_study(*size), Style(columns=columns)
     name = ODD_DATASETS[4 if size == "large" else 0]
-    subjects = [s for s in figures_of(stored["scores"].to_dict("records")) if s.dataset in ("", name)]
-    assert len({subject.kind for subject in subjects}) == 9 + (size == "large")
+    subjects = [
+        s for s in figures_of(stored["scores"].to_dict("records"), stored.filled) if s.dataset in ("", name)
+    ]
+    assert len({subject.kind for subject in subjects}) == 12 + (size == "large")
     with styled(style):
         for subject in subjects:
             save(figure := DRAWINGS[subject.kind](stored, subject, style), [])
@@ -54,9 +56,9 @@ def test_no_text_is_cut_off_or_overlaps(size, columns, large, stored_study, monk
 
 @pytest.mark.parametrize(
     ("classes", "columns", "rows"),
-    [("0 1", ["0", "1"], ["0", "1"]), ("sick well", ["1", "2"], ["sick  1", "well  2"])],
+    [("0 1", ["0", "1"], ["0", "1"]), ("sick well", ["sick", "well"], ["sick", "well"])],
 )
-def test_a_confusion_matrix_numbers_only_long_names(classes, columns, rows):
+def test_a_confusion_matrix_names_its_rows_and_columns(classes, columns, rows):
     keys = {"dataset": "d", "features": "f", "method": "tf", "preset": ""}
     table = pd.DataFrame(keys | {"truth": classes.split(), "predicted": classes.split(), "samples": 3})
     with styled(Style()):

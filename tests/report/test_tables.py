@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from made_up_study import ODD_CLASSES
 from scipy import stats
 
+from evoweight.report.citations import SOURCES
 from evoweight.report.privacy import without_names
 from evoweight.report.stored import Stored, read_csv, write_csv
 from evoweight.report.tables import latex, markdown, weighting
@@ -113,8 +114,10 @@ def test_latex_compiles_within_the_page_and_names_stay_text(engine, stored_study
     for name, table in tables.items():
         (tmp_path / f"{name}.tex").write_text(latex.floats(name, table))
     every_letter = "".join(map(chr, range(1, 0x250)))
-    (tmp_path / "letters.tex").write_text(latex.paragraph(" ".join(every_letter)))
-    (tmp_path / "all.tex").write_text(latex.document([*tables, "letters"]))
+    (tmp_path / "letters.tex").write_text(
+        latex.paragraph(cited := " ".join([*every_letter, *map("[@{}]".format, SOURCES)]))
+    )
+    (tmp_path / "all.tex").write_text(latex.document([*tables, "letters"], cited))
     command = [engine, "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "all.tex"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert result.returncode == 0, result.stdout[-2000:]

@@ -19,6 +19,8 @@ from evoweight.methods.method import Training
 from evoweight.methods.weighted import Weighted
 from evoweight.report.verdicts import verdicts
 from evoweight.search import robust
+from evoweight.search.evolution import evolve
+from evoweight.search.journal import Journal
 from evoweight.search.settings import RobustSettings
 from evoweight.search.variation import Variation
 from evoweight.support.errors import InputError
@@ -171,3 +173,12 @@ def test_it_finds_structure_that_no_standard_scheme_can_see():
 def test_evolved_formulas_cannot_read_the_size_of_an_image(text, allowed):
     variation = Variation(RobustSettings(max_nodes=25), {"": Features(None, Layout(5))}, has_factors=True)
     assert variation.allows((Part(*parse(text)),)) == allowed
+
+
+def test_a_scheme_that_is_left_out_never_comes_back():
+    counts, classes = word_counts(60, signal=3)
+    left_out = [name for name in SCHEMES if name != "tf-idf"]
+    problem = Problem.of(counts, classes, None, Layout(counts.shape[1]), WeightingSettings(), left_out)
+    found = evolve(problem, RobustSettings(evaluations=30), 0, 1, Journal())
+    assert found.details["rival"] == "tf-idf"
+    assert found.formula not in {weighting_text(resolve(name)) for name in left_out}

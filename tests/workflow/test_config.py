@@ -55,3 +55,8 @@ def test_ids_are_safe_and_distinct():
 def test_planning_loads_no_heavy_library():
     code = "import sys, evoweight.workflow.launch; print({'sklearn', 'pandas', 'numba'} & set(sys.modules))"
     assert run([sys.executable, "-c", code], ".").stdout == "set()\n"
+
+
+def test_a_wrong_entry_of_a_list_gives_one_error():
+    with pytest.raises(InputError, match=r"^report\.formats\.0: [^\n]*'jpg'$"):
+        Config.parse({"tables": "t", "report": {"formats": ["jpg"]}})

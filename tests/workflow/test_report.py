@@ -7,6 +7,7 @@ from commands import SNAKEFILE, snakemake, table
 from made_up_study import ODD_CLASSES, ODD_DATASETS, SECRET, write_tables
 from studies import TINY, planned_rules, rules_run
 
+from evoweight.report.contents import PIXEL_FIGURES
 from evoweight.report.stored import Stored
 from evoweight.report.tables.typesetting import tables_of
 
@@ -23,9 +24,9 @@ def test_tables_alone_give_the_same_bytes_and_say_what_is_skipped(finished, tmp_
     assert (refusal.returncode, "--config tables=reports/tables" in refusal.stdout) == (2, True)
     result = snakemake(tmp_path, "figures", "--config", "tables=reports/tables")
     assert result.returncode == 0, result.stdout
-    assert "figures that show pixels (samples and words) are skipped" in result.stdout
+    assert "figures that show pixels are skipped" in result.stdout
     before, after = (files_in(folder / "reports/figures") for folder in (finished, tmp_path))
-    assert {name.parts[0] for name in before.keys() - after.keys()} == {"samples", "words"}
+    assert {name.parts[0] for name in before.keys() - after.keys()} == set(PIXEL_FIGURES)
     assert [name for name in after if after[name] != before[name]] == []
 
 
@@ -75,6 +76,7 @@ def test_the_page_in_a_browser(awkward, tmp_path):
         widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
         assert len(widths) >= 10 and min(widths) > 100
         assert page.evaluate("document.documentElement.scrollWidth") <= 420
+        assert page.locator(".answers section").last.bounding_box()["y"] < 700
         assert SECRET in page.inner_text("body")
     assert (set(requests) - {"data:"}, errors) == ({"file:"}, [])
 
@@ -84,9 +86,7 @@ def test_a_report_for_sharing_names_no_sample_and_shows_none(study):
     hidden = TINY | {"report": TINY["report"] | {"hide_samples": True}}
     assert rules_run(study, config=hidden) == {"tabulate": 1, "figures": 1}
     shared = [file for file in (study / "reports").rglob("*.*") if file.suffix != ".h5"]
-    assert [
-        f.name for f in shared if b"brick/" in f.read_bytes() or {"samples", "words"} & set(f.parts)
-    ] == []
+    assert [f.name for f in shared if b"brick/" in f.read_bytes() or set(PIXEL_FIGURES) & set(f.parts)] == []
     assert "are left out" in (study / "reports/report.html").read_text()
     assert planned_rules(study, TINY) == {"tabulate", "figures", "all"}
 
@@ -102,7 +102,7 @@ def test_the_methods_paragraph_has_the_real_settings(finished):
     facts = (
         "24 training and 12 test",
         "12 words",
-        "1 x 1 and 2 x 2 cells (60 terms)",
+        "1 x 1 and 2 x 2 cells (Lazebnik et al. 2006), which gave 60 terms",
         "60 evaluations",
         "1 seed ",
     )

@@ -34,7 +34,7 @@ def confound_warnings(findings: Mapping[Sample, Seen], kind: str, splits: Splits
         f"the column '{header}'": (cells, _categories(cells))
         for header, cells in columns_of(list(findings)).items()
     }
-    found = list(_between_sides(files, splits))
+    found = list(_between_sides(files, splits)) if splits.folds[splits.model_fold]["train"] else []
     for name, (_, categories) in (files | columns).items():
         score, chance = predicted_by(categories, labels, units)
         figures = f"a balanced accuracy of {score:.0%} from that alone, where chance is {chance:.0%}"

@@ -13,6 +13,7 @@ from scipy import special
 from evoweight.evaluation.bootstrap import LEVEL
 from evoweight.evaluation.scores import Scores
 
+_MOST_WORTH_OF_A_UNIT = 30
 OVERALL = ("macro_f1", "accuracy", "balanced_accuracy", "mcc", "auc")
 OF_A_CLASS = ("sensitivity", "specificity", "precision", "f1", "auc")
 
@@ -100,9 +101,9 @@ def overall(folds: Sequence[Sequence[Scores]]) -> dict[str, Estimate]:
     for name in OVERALL:
         values = _mean(_side_by_side([np.mean([m[name] for m in seeds], axis=0) for seeds in measured]), left)
         if name == "mcc":
-            estimates[name] = Estimate(*(2 * end - 1 for end in _wilson((values + 1) / 2, samples, units)))
+            estimates[name] = Estimate(*(2 * end - 1 for end in _wilson((values + 1) / 2, np.inf, units)))
         else:
-            estimates[name] = _wilson(values, samples, units, is_capped=name != "auc")
+            estimates[name] = _of_auc(values, units) if name == "auc" else _wilson(values, samples, units)
     return estimates
 
 
@@ -138,29 +139,43 @@ def by_class(found: Scores) -> dict[str, dict[str, Estimate]]:
         }
         own["f1"] = Estimate(*(2 * end / (1 + end) for end in own["f1"]))
         fewer = min(units_in(actual[:, at]), units_in(others[:, at]))
-        estimates[str(label)] = own | {"auc": _wilson(aucs, knife.total[0, 0], fewer, is_capped=False)}
+        estimates[str(label)] = own | {"auc": _of_auc(aucs, fewer)}
     return estimates
 
 
-def _wilson(
-    values: np.ndarray, samples: float, units: int, is_estimated: bool = True, is_capped: bool = True
-) -> Estimate:
+def _variance(values: np.ndarray) -> float:
+    """It is 0 where the rows leave no doubt, or say nothing of it."""
+    others = values[1:][~np.isnan(values[1:])]
+    variance = (len(others) - 1) * others.var() if len(others) and 0 < values[0] < 1 else 0
+    return float(variance) if variance > 1e-14 else 0
+
+
+def _wilson(values: np.ndarray, samples: float, units: int, is_estimated: bool = True) -> Estimate:
     """From a share and its jackknife, which rest on so many samples in so many units.
 
-    Unless `is_estimated`, it is a plain share of independent samples. With `is_capped`, they are never
-    worth more than their number.
+    Unless `is_estimated`, it is a plain share of independent samples.
     """
-    share, others = float(values[0]), values[1:][~np.isnan(values[1:])]
+    share, worth, quantile = float(values[0]), samples, special.ndtri((1 + LEVEL) / 2)
     if np.isnan(share) or (is_estimated and units < 2):
         return Estimate(share, np.nan, np.nan)
-    worth, quantile = samples, special.ndtri((1 + LEVEL) / 2)
-    if is_estimated:
-        variance = (len(others) - 1) * others.var() if len(others) else 0
-        if variance < 1e-14 or share in (0, 1):
-            worth = units
-        else:
-            worth = min(share * (1 - share) / variance, samples if is_capped else np.inf)
-            quantile = special.stdtrit(units - 1, (1 + LEVEL) / 2)
+    if is_estimated and (variance := _variance(values)):
+        worth, quantile = (
+            min(share * (1 - share) / variance, samples),
+            special.stdtrit(units - 1, (1 + LEVEL) / 2),
+        )
+    elif is_estimated:
+        worth = units
     added = quantile**2 / worth
     centre, half = share + added / 2, np.sqrt(added * share * (1 - share) + added**2 / 4)
     return Estimate(share, *(float(np.clip((centre + side) / (1 + added), 0, 1)) for side in (-half, half)))
+
+
+def _of_auc(values: np.ndarray, units: int) -> Estimate:
+    """Near 1, an AUC is more skewed than a share is, so its interval is drawn on the scale of log odds."""
+    if units < 2 or not (variance := _variance(values)):
+        return _wilson(values, units, units)
+    auc = float(values[0])
+    # The few samples that are ranked far too low make most of the variance, and may not have been met yet.
+    variance = max(variance, auc * (1 - auc) / (_MOST_WORTH_OF_A_UNIT * units))
+    half = special.stdtrit(units - 1, (1 + LEVEL) / 2) * variance**0.5 / (auc * (1 - auc))
+    return Estimate(auc, *(float(special.expit(special.logit(auc) + side)) for side in (-half, half)))

@@ -34,9 +34,11 @@ def paragraph(study: Json) -> str:
             "A model that evoweight had made from other data was applied, unchanged, to the "
             f"{sets[0]['samples']} samples of {sets[0]['dataset']}. {_INTERVALS}"
         )
-    sentences = _for_each(((s["dataset"], _split(s)) for s in sets), "{names} {was} scored {text}.")
+    sentences = _for_each(
+        ((s["dataset"], _split(s)) for s in sets), "The data {sets} {names} {was} scored {text}."
+    )
     described = ((s["dataset"], s["described"]) for s in sets)
-    sentences += _for_each(described, "{names} {was} described by {text}.")
+    sentences += _for_each(described, "The samples of {names} were described by {text}.")
     sentences += _for_each(
         ((s["dataset"], _auto(s, study["best"])) for s in sets if "auto" in s), "For {names}, {text}."
     )
@@ -71,7 +73,9 @@ def _for_each(texts: Iterable[tuple[str, str]], sentence: str) -> list[str]:
     for name, text in texts:
         names[text][name] = None
     return [
-        sentence.format(names=listed(n), was="were" if len(n) > 1 else "was", text=t)
+        sentence.format(
+            names=listed(n), sets="sets" if len(n) > 1 else "set", was="were" if len(n) > 1 else "was", text=t
+        )
         for t, n in names.items()
     ]
 

@@ -22,7 +22,7 @@ from evoweight.report.evidence import mistakes
 from evoweight.weighting.counts import row_slices
 
 _WORDS, _PATCHES, _MOST_EXAMPLES = 12, 6, 64
-_MAPS, _WRONG_MAPS = 4, 1
+_MAPS, _WRONG_MAPS = 6, 2
 _FOR, _AGAINST = (0.9, 0.33, 0), (0, 0.45, 0.8)
 
 Strips = list[dict[str, Any]]
@@ -67,11 +67,11 @@ def heat_maps(model: Model, found: Scores, images: Mapping[str, Any]) -> Strips:
     strips = []
     for row in (*right, *wrong):
         drawn = heat_map(model, images[found.samples[row]])
-        title = "{}, rightly" if row in right else "{}, but it is {}"
+        title = "{}, rightly" if row in right else "{}, wrongly"
         strips.append(
             {
                 "title": f"{title}\n{'exact sums' if drawn.is_exact else 'an approximation'}",
-                "classes": (drawn.label, str(found.truth[row])),
+                "classes": (drawn.label,),
                 "pictures": [_thumbnail(drawn.pixels), _thumbnail(overlay(drawn))],
             }
         )

@@ -26,6 +26,7 @@ def strips(stored: Sequence[Mapping[str, Any]], style: Style) -> Figure:
         return math.ceil(len(thumbnails) / across) * (width / across / each + lines * style.line)
 
     across = max(1, round(width / 0.85 / max(each, 2 if len(thumbnails) <= 32 else 1)))
+    across = min(across, 3) if lines > 1 and each > 1 else across
     while inches_high(across) > _TALLEST and across < len(thumbnails):
         across += 1
     title = math.ceil(lines * style.line * across * each * pitch / width)

@@ -78,7 +78,7 @@ def _drawn(
     root: _Branch, span: float, width: float, downwards: bool, subject: Subject, style: Style
 ) -> Figure:
     levels = 1 + max(depth for _, depth in root.walk())
-    step = min(2.4 * style.line, _TALLEST / levels) if downwards else width / levels
+    step = min(2.4 * style.line, _TALLEST / levels) if downwards else (width - 2 * style.letter) / levels
     height, top = levels * step if downwards else span + 0.1, 2.4 * style.line
     figure = Figure(figsize=(width, height + top))
     figure.set_layout_engine("none")

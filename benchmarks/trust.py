@@ -1,0 +1,143 @@
+"""Unfamiliar samples, calibration, the coverage of intervals, and heat maps."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import Folders, Row, samples_of, verdict
+from benchmarks.processes import COMMAND, workflow_seconds
+from evoweight import AutoClassifier, load_model
+from evoweight.data.media.images import load_image
+from evoweight.evaluation.calibration import Reliability
+from evoweight.evaluation.intervals import by_class, overall
+from evoweight.evaluation.scores import Scores
+from evoweight.methods.heat_maps import heat_map
+
+
+def _fitted(folders: Folders, name: str) -> Path:
+    out = folders.out / name
+    workflow_seconds(out, COMMAND, "fit", folders.data / f"{name}.csv", "--out", out)
+    return out / "reports"
+
+
+def _test_rows(folders: Folders, name: str) -> pd.DataFrame:
+    return pd.read_csv(_fitted(folders, name) / f"tables/class_scores/{name}.csv")
+
+
+def unfamiliar(folders: Folders) -> Iterator[Row]:
+    for name in ("blood_cells", "uc_merced"):
+        own = _test_rows(folders, name).unfamiliar.mean()
+        yield Row(
+            f"{name}: its own test rows flagged", f"{own:.1%}", "", "", "at most 5%", verdict(own <= 0.05)
+        )
+        model = load_model(_fitted(folders, name) / f"models/{name}/best.h5")
+        for other in ("kth_tips", "flowers17"):
+            share = model.judged(folders.data / other)[1].mean()
+            yield Row(f"{name}: {other} flagged", f"{share:.1%}", "", "", "95%", verdict(share >= 0.95))
+
+
+def calibration(folders: Folders) -> Iterator[Row]:
+    for name in ("flowers17", "uc_merced", "scenes15"):
+        rows = _test_rows(folders, name)
+        given = rows.filter(like="probability: ").to_numpy(), (rows.truth == rows.predicted).to_numpy()
+        errors = [Reliability.of(*given, bins).error for bins in (10, 15)]
+        figures = "{:.3f}, {:.3f}".format(*errors)
+        yield Row(
+            f"{name}: calibration error, 10 and 15 bins",
+            figures,
+            "",
+            "",
+            "0.05",
+            verdict(max(errors) <= 0.05),
+        )
+
+
+def simulated(
+    rng: np.random.Generator, groups: int, each: int, skill: float, is_one_class: bool = False
+) -> Scores:
+    """Three classes of unequal size. The samples of a group share a bias and a difficulty."""
+    group = np.repeat(np.arange(groups), each)
+    truth = rng.choice(3, groups if is_one_class else len(group), p=[0.5, 0.3, 0.2])
+    truth = truth[group] if is_one_class else truth
+    strength = skill * (1 + 0.3 * rng.normal(size=groups))[group, None]
+    scores = strength * np.eye(3)[truth] + 0.5 * rng.normal(size=(groups, 3))[group]
+    scores += rng.normal(size=scores.shape)
+    names = group.astype(str) if each > 1 else np.full(groups, "")
+    return Scores(scores, np.arange(3), np.arange(len(group)), names, truth, {})
+
+
+def coverages(
+    runs: int, groups: int, each: int, skill: float, is_one_class: bool = False, reference: int = 400_000
+) -> dict[str, float]:
+    """How often each interval holds the value of a test set of `reference` samples."""
+
+    def estimates(count: int) -> dict:
+        found = simulated(rng, count, each, skill, is_one_class)
+        return overall([[found]]) | {f"{name} of a class": own for name, own in by_class(found)["1"].items()}
+
+    rng, hits = np.random.default_rng(0), defaultdict(list)
+    truths = estimates(reference // each)
+    for _ in range(runs):
+        for name, own in estimates(groups).items():
+            if not np.isnan(own.low):
+                hits[name].append(own.low <= truths[name].value <= own.high)
+    return {name: float(np.mean(own)) for name, own in hits.items()}
+
+
+def coverage(_: Folders) -> Iterator[Row]:
+    for what, *design in (
+        ("60 samples", 60, 1, 2),
+        ("200 samples", 200, 1, 2),
+        ("200 samples, 95% right", 200, 1, 3.8),
+        ("10 groups of 20", 10, 20, 2),
+        ("30 groups of 10", 30, 10, 2),
+        ("30 groups of 10, 95% right", 30, 10, 3.8),
+        ("40 groups of 10, each of one class", 40, 10, 2, True),
+    ):
+        found = coverages(2000, *design)
+        low, high = min(found, key=found.__getitem__), max(found, key=found.__getitem__)
+        span = f"{found[low]:.1%} ({low}) to {found[high]:.1%} ({high})"
+        yield Row(
+            f"coverage, {what}", span, "", "", "92 to 98%", verdict(0.92 <= found[low] <= found[high] <= 0.98)
+        )
+
+
+def planted(images: list[np.ndarray], patch: np.ndarray, rng: np.random.Generator) -> list[tuple[int, int]]:
+    """Put the patch somewhere in each image, and return its top left corners."""
+    corners = [tuple(rng.integers(0, np.subtract(image.shape[:2], len(patch)) + 1)) for image in images]
+    for image, (top, left) in zip(images, corners, strict=True):
+        image[top : top + len(patch), left : left + len(patch)] = patch
+    return corners
+
+
+def peaks_inside(model: object, images: list[np.ndarray], corners: list[tuple[int, int]], side: int) -> int:
+    inside = 0
+    for image, corner in zip(images, corners, strict=True):
+        values = heat_map(model, image).values
+        peak = (
+            (np.unravel_index(values.argmax(), values.shape) + np.array(0.5)) / values.shape * image.shape[:2]
+        )
+        inside += ((corner <= peak) & (peak <= np.add(corner, side))).all()
+    return inside
+
+
+def heat_maps(folders: Folders) -> Iterator[Row]:
+    """The classes are aerial images with and without a patch, of a fifth of their side."""
+    rng, files = np.random.default_rng(0), [sample.path for sample in samples_of(folders, "uc_merced")]
+    squares = np.indices((26, 26)) // 4
+    patches = {
+        "a red square": np.tile([0.85, 0.1, 0.1], (26, 26, 1)),
+        "a chequered square": (squares.sum(axis=0) % 2 * 0.6 + 0.2)[..., None],
+        "corduroy": load_image(sorted((folders.data / "kth_tips/corduroy").iterdir())[-1])[:26, :26, None],
+    }
+    for what, patch in patches.items():
+        images = [load_image(files[at], 128) for at in rng.permutation(len(files))[:150]]
+        corners = planted(images[60:], patch, rng)
+        model = AutoClassifier().fit(images[:120], ["without"] * 60 + ["with"] * 60)._model
+        inside = peaks_inside(model, images[120:], corners[60:], len(patch))
+        yield Row(
+            f"the heat map peaks in {what}", f"{inside} of 30", "", "", "9 of 10", verdict(inside >= 27)
+        )

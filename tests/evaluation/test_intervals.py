@@ -1,0 +1,120 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import special, stats
+from sklearn import metrics
+
+from benchmarks.trust import coverages, simulated
+from evoweight.evaluation.calibration import Calibration, Reliability
+from evoweight.evaluation.intervals import Jackknife, by_class, overall
+from evoweight.evaluation.metrics import lead_of_truth, measure
+from evoweight.evaluation.permutation import permutation_p
+from evoweight.evaluation.roc import RECALLS, precisions
+from evoweight.evaluation.scores import Scores
+
+
+def reference(s):
+    aucs = [metrics.roc_auc_score(s.truth == label, s.scores[:, label]) for label in range(3)]
+    return {
+        "macro_f1": metrics.f1_score(s.truth, s.predicted, average="macro"),
+        "accuracy": metrics.accuracy_score(s.truth, s.predicted),
+        "balanced_accuracy": metrics.balanced_accuracy_score(s.truth, s.predicted),
+        "mcc": metrics.matthews_corrcoef(s.truth, s.predicted),
+        "auc": np.mean(aucs),
+    }
+
+
+@settings(max_examples=5)
+@given(st.integers(0, 99))
+def test_leaving_out_a_group_equals_scikit_learn_on_the_others(seed):
+    found = simulated(np.random.default_rng(seed), 4, 20, 1)
+    found = replace(found, scores=found.scores.round())
+    ours = Jackknife(found).overall()
+    for at, group in enumerate(["none", *np.unique(found.groups)]):
+        assert {n: own[at] for n, own in ours.items()} == pytest.approx(
+            reference(found.rows(found.groups != group))
+        )
+
+
+def test_the_measures_of_a_class_have_wilsons_intervals():
+    found = simulated(np.random.default_rng(0), 80, 1, 2)
+    is_true, is_claimed, ours = found.truth == 1, found.predicted == 1, by_class(found)["1"]
+    for name, hits in (
+        ("sensitivity", is_claimed[is_true]),
+        ("specificity", ~is_claimed[~is_true]),
+        ("precision", is_true[is_claimed]),
+    ):
+        theirs = stats.binomtest(hits.sum(), len(hits)).proportion_ci(method="wilson")
+        assert ours[name] == pytest.approx((hits.mean(), *theirs))
+    assert ours["f1"].value == pytest.approx(metrics.f1_score(is_true, is_claimed))
+    assert ours["auc"].value == pytest.approx(metrics.roc_auc_score(is_true, found.scores[:, 1]))
+
+
+def test_the_value_is_the_mean_of_folds_and_seeds_and_a_perfect_score_keeps_its_doubt():
+    rng = np.random.default_rng(0)
+    folds = [simulated(rng, count, 1, 1) for count in (30, 90)]
+    folds = [[own, replace(own, scores=own.scores + rng.normal(size=(len(own.truth), 3)))] for own in folds]
+    for name in ("macro_f1", "accuracy", "auc"):
+        each = [measure(s.truth, s.classes, s.scores)[name] for seeds in folds for s in seeds]
+        assert overall(folds)[name].value == pytest.approx(np.mean(each))
+    perfect = simulated(rng, 8, 20, 1)
+    perfect = replace(perfect, scores=np.eye(3)[perfect.truth])
+    assert overall([[perfect]])["accuracy"] == pytest.approx((1, 8 / (8 + 1.96**2), 1), abs=1e-3)
+    assert np.isnan(overall([[perfect.rows(perfect.groups == "0")]])["accuracy"].low)
+
+
+@pytest.mark.parametrize("design", [(100, 1, 2), (15, 10, 2)])
+def test_intervals_cover_the_truth(design):
+    found = coverages(400, *design, reference=60_000)
+    assert 0.915 < min(found.values()) < max(found.values()) < 0.985
+
+
+def test_calibration_recovers_known_probabilities():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(size=(6000, 4)) / 5
+    true = special.softmax(12 * scores, axis=1)
+    classes = (true.cumsum(axis=1) < rng.random((6000, 1))).sum(axis=1)
+    for given_as in (scores, special.softmax(3 * scores, axis=1)):
+        found = Calibration.learn(given_as[:3000], classes[:3000])(given_as[3000:])
+        assert abs(found - true[3000:]).max() < 0.1
+        assert np.array_equal(found.argmax(axis=1), scores[3000:].argmax(axis=1))
+        assert Reliability.of(found, found.argmax(axis=1) == classes[3000:]).error < 0.03
+
+
+def test_a_few_rows_that_are_all_right_give_no_certainty():
+    scores = np.eye(2)[[0, 1] * 4]
+    assert Calibration.learn(2 * scores, scores.argmax(axis=1))(2 * scores).max() == pytest.approx(
+        0.9, abs=0.02
+    )
+
+
+def test_the_calibration_error_by_hand():
+    probabilities = np.array([[0.95, 0.05], [0.05, 0.95], [0.35, 0.65], [0.65, 0.35]])
+    assert Reliability.of(probabilities, np.array([1, 1, 0, 1])).error == pytest.approx((0.05 + 0.15) / 2)
+
+
+def test_precision_equals_scikit_learns():
+    rng = np.random.default_rng(0)
+    is_positive = rng.random(60) < 0.4
+    scores = (is_positive + rng.normal(size=60)).round(1)
+    precision, recall, _ = metrics.precision_recall_curve(is_positive, scores)
+    expected = [precision[np.flatnonzero(recall >= max(wanted, 1e-9))[-1]] for wanted in RECALLS]
+    np.testing.assert_allclose(precisions(is_positive, scores), expected)
+
+
+def test_a_permutation_test_is_fishers_and_moves_whole_groups():
+    truth, predicted = np.repeat([0, 1], 6), np.array([0, 0, 0, 0, 0, 1, 0, 1, 1, 1, 1, 1])
+    found = Scores(np.eye(2)[predicted], np.arange(2), np.arange(12), np.full(12, ""), truth, {})
+    exact = stats.fisher_exact([[5, 1], [1, 5]], alternative="greater").pvalue
+    assert permutation_p([found], 4000) == pytest.approx(exact, abs=0.01)
+    assert permutation_p([found, found], 4000) == pytest.approx(2 * exact, abs=0.02)
+    in_four = replace(found, groups=np.repeat(list("abcd"), 3))
+    assert permutation_p([in_four], 2000) == pytest.approx(1 / 6, abs=0.03)
+
+
+def test_a_channels_gain_ignores_its_offset():
+    truth = np.array([0, 0, 0, 1, 2])
+    assert lead_of_truth(truth, np.arange(3), 0.4 * np.eye(3)[truth] + [5, 0, 1]) == pytest.approx(0.4)
