@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 from evoweight.data.folders import read_folders
 from evoweight.data.layout import Layout
 from evoweight.data.media.excerpt import Excerpt, name_of
-from evoweight.data.media.kinds import MEDIA, ImageSettings, medium_of, reader_of
+from evoweight.data.media.kinds import MEDIA, ImageSettings, Seen, medium_of, reader_of
 from evoweight.descriptors.descriptor import Described, Shared
 from evoweight.encoders.auto_channels import DEEP_WORDS, VOCABULARY_ROWS, image_channels, reading_for
 from evoweight.encoders.channel import Channel, features_of, sample_list
@@ -91,7 +91,13 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         kind, groups = _kind_of(samples), checked_groups(groups, y)
         if self.deep and kind != "images":
             raise InputError(f"deep=True needs images, but these samples are {kind}")
-        channels = self._channels(kind, samples, threads) if kind in MEDIA else {}
+        options = {"images": reading_for(ImageSettings())} if kind == "images" else {}
+        seen = (
+            list(thread_map(lambda own: reader_of(kind).inspect(own, **options), samples, threads))
+            if options
+            else []
+        )
+        channels = self._channels(kind, samples, seen) if kind in MEDIA else {}
         learned = _with_vocabularies(channels, samples, threads)
         features = features_of(samples, learned, threads) or {ROWS: _rows(kind, samples)}
         method, _ = auto_methods(kind, list(features), Sizes(), PooledSvm())[BEST]
@@ -101,7 +107,8 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
             training = replace(training, formulas={ROWS: {"formula": found.formula}})
         classifier = method.fit(training)
         is_masked = kind == "images" and all(isinstance(sample, tuple) for sample in samples)
-        reading = {"masks": "all"} if is_masked else {}
+        reading: dict[str, Any] = {"masks": "all"} if is_masked else {}
+        reading |= {"in_colour": all(own.is_in_colour for own in seen)} if kind == "images" else {}
         files = [own for own in samples if isinstance(own, str | PathLike)] if channels else []
         digests = (content_digest(Path(file)) for file in files if Path(file).is_file())
         trust = Trust.learn(classifier, training, classifier.held_out(training), digests)
@@ -127,11 +134,10 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         self._model.write(Path(path), {})
 
-    def _channels(self, kind: str, samples: list[Any], threads: int) -> dict[str, Channel]:
+    def _channels(self, kind: str, samples: list[Any], seen: list[Seen]) -> dict[str, Channel]:
         if kind != "images":
             return {MEDIA[kind].features: Channel.of({"kind": MEDIA[kind].features})}
         images = reading_for(ImageSettings())
-        seen = thread_map(lambda sample: reader_of(kind).inspect(sample, images), samples, threads)
         channels = image_channels(
             {f"{name_of(samples[at])} (sample {at})": s for at, s in enumerate(seen)}, images
         )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from examples import texture_tiles, word_counts
@@ -12,6 +14,7 @@ from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.members.settings import Sizes
 from evoweight.methods.method import ROWS, Training
 from evoweight.methods.model import Model
+from evoweight.methods.trust import Trust
 from evoweight.methods.weighted import Weighted
 from evoweight.weighting.reduction import Reduction
 from evoweight.weighting.weigher import WeightingSettings
@@ -87,3 +90,12 @@ def test_rows_from_elsewhere_are_unfamiliar_whatever_comes_with_them(tmp_path):
         assert probabilities.max(axis=1).mean() == pytest.approx(
             model.score(rows[200:], classes[200:]), abs=0.08
         )
+
+
+def test_a_grey_image_is_unfamiliar_to_a_model_of_colours(marked):
+    tinted = [np.dstack([image, image, image * 0.99]) for image in marked[0]]
+    model = model_of(tinted, {"kind": "histogram"}, KernelSum(recipe="plain-sum"))
+    training = Training(features_of(tinted[:40], model.channels, 1), np.repeat(["clean", "marked"], 20))
+    trust = Trust.learn(model.classifier, training, model.classifier.held_out(training), ())
+    model = replace(model, trust=trust, reading={"in_colour": True})
+    assert model.judged(marked[0][:10])[1].all() and model.judged(tinted[:10])[1].mean() < 0.2

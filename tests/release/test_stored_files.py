@@ -9,6 +9,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from commands import snakemake
 from studies import rules_run
 
@@ -17,6 +18,7 @@ from evoweight.cli import main
 from evoweight.data.layout import Layout
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings
+from evoweight.evaluation.results import KEY_COLUMNS
 from evoweight.evaluation.scores import read_scores
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
@@ -131,9 +133,14 @@ def test_a_results_folder_runs_again_in_place(released, interface, tmp_path):
     for file in (released / "study/reports/tables").glob("*.csv"):
         then, now = cells(file), cells(folder / "reports/tables" / file.name)
         assert list(now)[: then.shape[1]] == list(then), file.name
+    # The release's searches could fall back to a scheme that the config left out, which is corrected.
+    searches = pd.read_csv(released / "study/reports/tables/searches.csv").dropna(subset="fallback")
+    wrong = searches[~searches.fallback.isin(yaml.safe_load((folder / "study.yaml").read_text())["schemes"])]
     for name in ("scores", "predictions", "formulas"):
         then, now = (pd.read_csv(f / f"reports/tables/{name}.csv") for f in (released / "study", folder))
-        pd.testing.assert_frame_equal(now[list(then)], then, atol=1e-6, obj=name)
+        kept = ~then.set_index(KEY_COLUMNS).index.isin(wrong.set_index(KEY_COLUMNS).index)
+        assert kept.mean() > 0.6
+        pd.testing.assert_frame_equal(now[list(then)][kept], then[kept], atol=1e-6, obj=name)
     for file in released.glob("study/data/derived/**/*.h5"):
         if file.name == "counts.h5" or {"scores", "ensembles"} & set(file.parts):
             assert_has_all_of(folder / file.relative_to(released / "study"), file)

@@ -21,6 +21,7 @@ from evoweight.report.verdicts import verdicts
 from evoweight.search import robust
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
+from evoweight.search.problem import Problem
 from evoweight.search.settings import RobustSettings
 from evoweight.search.variation import Variation
 from evoweight.support.errors import InputError
@@ -28,6 +29,7 @@ from evoweight.weighting.formula import size_of, weighting_text
 from evoweight.weighting.mixture import Part
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES, resolve
+from evoweight.weighting.weigher import WeightingSettings
 
 PYRAMID = {"words": 20, "grids": [1, 2]}
 

@@ -75,7 +75,7 @@ def test_a_site_that_is_left_out_with_all_that_can_be_asked_for(tmp_path):
 def test_a_model_that_fails_on_another_site_opens_with_that(study):
     for file in (study / "my images").glob("*/*.png"):
         if int(file.stem) >= 8:
-            Image.open(file).resize((6, 6)).resize((60, 60)).save(file)
+            Image.open(file.parents[1] / "brick/00.png").resize((60, 60)).save(file)
     result = snakemake(study)
     assert result.returncode == 0, result.stdout
     top = (study / "reports/report.html").read_text().partition("<nav>")[0]

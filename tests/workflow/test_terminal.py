@@ -25,7 +25,8 @@ def test_without_a_terminal_a_run_is_a_few_lines(tmp_path):
     assert re.fullmatch(r"36 samples, 24 job\(s\): roughly \d+ \w+ on \d+ core\(s\)\.", size)
     steps = [line for line in lines if re.fullmatch(r"[A-Z][a-z ]+: \d+%, about \d+ \w+ left", line)]
     assert steps and lines[: len(steps)] == steps and len(lines) < 40
-    assert lines[len(steps) + 1] == "warning (sheet): 1 sample(s) are blank: brick/00.png"
+    first = next(line for line in lines[len(steps) + 1 :] if not line.startswith("WARNING"))
+    assert first == "warning (sheet): 1 sample(s) are blank: brick/00.png"
     assert "evolved (quick)" in result.stdout and "sheet (phow, quick): evolution " in result.stdout
     (log,) = (tmp_path / "out/.snakemake/log").iterdir()
     assert log.read_text().count("Finished jobid") == 25 and "jobid" not in result.stdout

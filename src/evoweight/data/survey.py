@@ -89,6 +89,7 @@ def survey(
         found.reading = {"form": form, "archive": any(s.source.row is not None for s in dataset.samples)}
         if kind == "images":
             found.reading["stains"] = max(seen.stains for seen in findings) if findings else 0
+            found.reading["in_colour"] = all(seen.is_in_colour for seen in findings)
         if any(masked := [sample.source.mask for sample in dataset.samples]):
             found.reading["masks"] = "all" if all(masked) else "some"
             if kind != "images":

@@ -4,12 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
+from evoweight.data.media.kinds import reader_of
 from evoweight.data.media.masks import refuse_unmasked
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.encoders.channel import Channel, features_of, sample_list
@@ -20,7 +22,7 @@ from evoweight.methods.trust import Trust
 from evoweight.support.errors import InputError
 from evoweight.support.formats import MODEL
 from evoweight.support.storage import Provenance, get_state, get_texts, put_state, put_texts
-from evoweight.support.threads import usable_threads
+from evoweight.support.threads import thread_map, usable_threads
 from evoweight.weighting.counts import refuse_negative
 
 _BATCH = 192
@@ -91,6 +93,7 @@ class Model:
     def judged(self, X: Any) -> tuple[np.ndarray, Any, dict[str, np.ndarray]]:
         """The class scores, whether each sample is unfamiliar, and what each channel adds to the scores."""
         scores, flags, added = [], [], defaultdict(list)
+        X = list(sample_list(X, self.descriptor.takes)) if self.channels else X
         for channels in self._batches(X):
             own, by_channel = self.classifier.itemised(channels)
             scores.append(own)
@@ -98,8 +101,20 @@ class Model:
                 flags.append(self.trust.familiarity.is_unfamiliar(self.classifier, channels, own))
             for name, part in by_channel.items():
                 added[name].append(part)
-        unfamiliar = np.concatenate(flags) if flags else None
+        unfamiliar = np.concatenate(flags) | self._lack_colour(X) if flags else None
         return np.vstack(scores), unfamiliar, {name: np.vstack(parts) for name, parts in added.items()}
+
+    def _lack_colour(self, samples: Any) -> Any:
+        """To a model that has seen only colour and reads it, a grey image passes for a pale one."""
+        descriptors = [channel.descriptor for channel, _ in self.channels.values()]
+        if not (
+            (self.reading or {}).get("in_colour") and any(getattr(d, "sees_colour", 0) for d in descriptors)
+        ):
+            return False
+        inspect = partial(reader_of("images").inspect, **self.descriptor.reading())
+        return np.array(
+            [not seen.is_in_colour for seen in thread_map(inspect, samples, usable_threads(self.n_jobs))]
+        )
 
     def _batches(self, X: Any) -> Iterator[Channels]:
         if not self.channels:

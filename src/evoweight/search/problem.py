@@ -30,7 +30,7 @@ class Problem:
     layout: Layout
     weighting: WeightingSettings
     left_out: Sequence[str] = ()
-    """The standard schemes that the search may neither start from nor return."""
+    """The standard schemes that the search may not return."""
 
     @classmethod
     def of(cls, counts: Counts, labels: np.ndarray, groups: np.ndarray | None, *others: Any) -> "Problem":

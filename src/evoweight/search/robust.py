@@ -44,9 +44,9 @@ class RobustSearch(PartSearch):
         inner_folds(problem.classes, problem.groups, settings.folds, seed)
         words = {"": Features(problem.counts, problem.layout)}
         self.prepare(fitness_on_counts(problem, seed), Variation(settings, words, has_factors=True))
-        schemes = [name for name in SCHEMES if name not in problem.left_out]
-        members = self.members([as_mixture(self._fitness, name) for name in schemes])
-        standard = {name: member for name, member in zip(schemes, members, strict=True) if member}
+        members = self.members([as_mixture(self._fitness, name) for name in SCHEMES])
+        named = zip(SCHEMES, members, strict=True)
+        standard = {name: member for name, member in named if member and name not in problem.left_out}
         if not standard:
             raise InputError("no formula tells these samples apart: check that their counts differ")
         recipe = as_mixture(self._fitness, FIXED_RECIPE_OF_COUNTS)
@@ -57,7 +57,7 @@ class RobustSearch(PartSearch):
         rivals = sorted(standard, key=lambda name: -standard[name].assessment.fitness)[: settings.finalists]
         choice = compare(problem, found.formula, rivals, settings.folds, seed, self.threads)
         details = {"rows": len(problem.classes), **choice}
-        # The search may have found its way back to a scheme that the user has left out.
+        # The search builds on all schemes, and may end at one that the user has left out.
         details["evolved"] &= _unscaled(found.formula) not in map(_unscaled, problem.left_out)
         if details["evolved"]:
             return Outcome(found.formula, found.fitness, self.history, details, self.front(), parts)

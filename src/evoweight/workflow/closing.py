@@ -17,11 +17,13 @@ def closing_lines(out: Path, since: float) -> str:
         alarms = scores.with_name("alarms.csv")
         warned = list(read_csv(alarms).dataset) if alarms.exists() else []
         for dataset, sentence in headlines(read_csv(scores)).items():
-            text += f"\n{sentence}\n"
+            text += "\n"
             if count := warned.count(dataset):
                 text += (
-                    f"Before you rely on it, read the {count} WARNING(s) at the top of {out / paths.PAGE}\n"
+                    f"Before you rely on this model, read the {count} WARNING(s) at the top of "
+                    f"{out / paths.PAGE}\n"
                 )
+            text += f"{sentence}\n"
             if (model := out / paths.BEST_MODEL.format(dataset=paths.safe_id(dataset))).exists():
                 text += (
                     f"To classify new samples: evoweight predict {shlex.quote(str(model))} FILE_OR_FOLDER\n"

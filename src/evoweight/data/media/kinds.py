@@ -64,6 +64,10 @@ class Seen(NamedTuple):
     """As stored."""
 
     @property
+    def is_in_colour(self) -> bool:
+        return self.is_rgb and self.bands == 3
+
+    @property
     def stains(self) -> int:
         """The number of bands, if the image is neither grey nor RGB."""
         return 0 if self.is_rgb or self.bands == 1 else self.bands
