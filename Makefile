@@ -42,7 +42,13 @@ lint: $(INSTALLED)
 	$(BIN)/snakefmt --check Snakefile rules
 	$(BIN)/snakemake --lint
 
-benchmark: .venv/deep/installed
+# Other tools, which pin their own versions of NumPy and pandas.
+.venv/peers/installed: $(INSTALLED)
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/python -m pip install --quiet aeon==1.6.0 'autogluon.tabular[lightgbm,catboost,xgboost,fastai]==1.6.3'
+	touch $@
+
+benchmark: .venv/deep/installed .venv/peers/installed
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock faiss-cpu
 	PYTHONPATH="$(CURDIR)/.venv/deep" $(BIN)/python -m benchmarks $(ARGS)
 

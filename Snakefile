@@ -13,7 +13,7 @@ include: "rules/upkeep.smk"
 rule all:
     default_target: True
     input:
-        paths.PAGE,
+        lambda w: plan().reporting.pages(),
         lambda w: plan().runs.models(),
 
 

@@ -17,6 +17,7 @@ from benchmarks import (
     images,
     long_video,
     many_images,
+    media,
     planning,
     redrawing,
     scale,
@@ -53,6 +54,10 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "calibration": trust.calibration,
     "coverage": trust.coverage,
     "heat-maps": trust.heat_maps,
+    "series": media.series,
+    "sound-and-depth": media.sound_and_depth,
+    "tables-peers": media.tables,
+    "few-samples": media.few_samples,
     "planning": planning.nothing_to_do,
 }
 

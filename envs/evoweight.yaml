@@ -20,6 +20,7 @@ dependencies:
   - platformdirs=4.13.0  # locked: 4.16.0
   - pydantic=2.14.1  # locked: 2.14.4
   - pymatreader=1.3.2
+  - pysoundfile=0.14.0
   - scikit-image=0.26.0
   - scikit-learn=1.9.1
   - scipy=1.17.1

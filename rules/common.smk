@@ -76,7 +76,7 @@ def with_prefix(path):
 def overview_of(target):
     from evoweight.workflow import overview
 
-    jobs = engine.jobs_for(list(map(with_prefix, [paths.PAGE, *runs.models()])))
+    jobs = engine.jobs_for(list(map(with_prefix, [*reporting.pages(), *runs.models()])))
     return overview.progress(jobs) if target == "progress" else overview.estimate(jobs, engine.cores)
 
 

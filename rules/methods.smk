@@ -47,6 +47,8 @@ rule score:
         method=field(runs.scoring, "method"),
         folds=field(runs.scoring, "folds"),
         keeps_classifier=field(runs.scoring, "keeps_classifier"),
+        beginnings=field(runs.scoring, "beginnings"),
+        channels=field(runs.scoring, "channels_of_beginnings"),
         cost=field(runs.scoring, "cost"),
         python=engine.python,
     shell:

@@ -60,7 +60,7 @@ def test_shipped_configs_are_valid():
 def test_the_conda_environment_follows_the_lock_file():
     locked = {line.split()[0] for line in (ROOT / "requirements.lock").read_text().splitlines()}
     text = (ROOT / "envs/evoweight.yaml").read_text()
-    pins = re.findall(r"- (?:python-)?([\w-]+?)(?:-base)?==?(?:\S+ +# locked: )?(\S+)", text)
+    pins = re.findall(r"- (?:python-|py(?=soundfile))?([\w-]+?)(?:-base)?==?(?:\S+ +# locked: )?(\S+)", text)
     assert {f"{name}=={version}" for name, version in pins if name != "python"} <= locked
     required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     only_for_planning = {

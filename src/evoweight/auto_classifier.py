@@ -20,6 +20,7 @@ from evoweight.encoders.auto_channels import DEEP_WORDS, VOCABULARY_ROWS, image_
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
 from evoweight.encoders.sampling import sample_described
+from evoweight.encoders.sequence_channels import WHOLE_SERIES, sequence_channels
 from evoweight.encoders.whole import Whole
 from evoweight.estimators import checked_groups, seed_of
 from evoweight.evaluation.results import BEST
@@ -44,7 +45,8 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
     """The strongest model that evoweight can make of some samples, without a setting.
 
     Samples are files of any medium, or images as arrays or Pillow's images, each perhaps as (image, mask).
-    A folder stands for its files in the order of their paths, and without `y` its subfolders are the classes.
+    A sound may be (array, samples a second). A folder stands for its files in the order of their paths,
+    and without `y` its subfolders are the classes.
     A matrix with one row a sample is a table, or counts if it is sparse.
 
     Parameters
@@ -91,12 +93,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         kind, groups = _kind_of(samples), checked_groups(groups, y)
         if self.deep and kind != "images":
             raise InputError(f"deep=True needs images, but these samples are {kind}")
-        options = {"images": reading_for(ImageSettings())} if kind == "images" else {}
-        seen = (
-            list(thread_map(lambda own: reader_of(kind).inspect(own, **options), samples, threads))
-            if options
-            else []
-        )
+        seen = _inspected(kind, samples, threads) if kind in MEDIA else []
         channels = self._channels(kind, samples, seen) if kind in MEDIA else {}
         learned = _with_vocabularies(channels, samples, threads)
         features = features_of(samples, learned, threads) or {ROWS: _rows(kind, samples)}
@@ -136,7 +133,9 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
 
     def _channels(self, kind: str, samples: list[Any], seen: list[Seen]) -> dict[str, Channel]:
         if kind != "images":
-            return {MEDIA[kind].features: Channel.of({"kind": MEDIA[kind].features})}
+            found = sequence_channels(kind, seen, {})
+            usual = {MEDIA[kind].features: Channel.of({"kind": MEDIA[kind].features})}
+            return {name: own for name, own in found.items() if name != WHOLE_SERIES} or usual
         images = reading_for(ImageSettings())
         channels = image_channels(
             {f"{name_of(samples[at])} (sample {at})": s for at, s in enumerate(seen)}, images
@@ -157,12 +156,20 @@ def _labelled(folder: Any) -> tuple[list[Path], list[str]]:
     return [sample.path for sample in found.samples], [sample.label for sample in found.samples]
 
 
+def _inspected(kind: str, samples: list[Any], threads: int) -> list[Seen]:
+    options = Channel.of({"kind": MEDIA[kind].features}).descriptor.reading()
+    options |= {"images": reading_for(ImageSettings())} if kind == "images" else {}
+    return list(thread_map(lambda sample: reader_of(kind).inspect(sample, **options), samples, threads))
+
+
 def _kind_of(samples: Any) -> str:
     if not isinstance(samples, list):
         return "counts" if sparse.issparse(samples) else "table"
     first = samples[0][0] if isinstance(samples[0], tuple) else samples[0]
     if isinstance(first, str | PathLike):
         return medium_of(Excerpt.of(first).path)
+    if isinstance(samples[0], tuple) and np.isscalar(samples[0][-1]) and np.ndim(first):
+        return "audio"
     return "table" if np.ndim(first) == 1 else "images"
 
 

@@ -135,6 +135,12 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="in place of scores, say whether each sample is unfamiliar, and each class's probability",
     )
+    predict.add_argument(
+        "--seen",
+        metavar="PERCENT",
+        type=_count,
+        help="the samples are only the first part of their sequences",
+    )
     predict.add_argument("--heat-maps", metavar="DIR", type=Path, help="draw there what the model looks at")
     predict.set_defaults(command=_predict)
     evaluate = commands.add_parser(
@@ -243,6 +249,13 @@ def _check(arguments: argparse.Namespace) -> int:
     config = Config.parse(config_for(arguments.data, {}, arguments.set, arguments.features))
     survey = survey_dataset(next(iter(config.datasets)), config, DOWNLOADS, memo=None)
     print(describe(survey), end="\n\n", flush=True)
+    if survey.kind in ("depth", "video"):
+        import tempfile
+
+        from evoweight.report.contact_sheet import write_contact_sheet
+
+        write_contact_sheet(survey, file := Path(tempfile.mkdtemp(), "contact-sheet.png"))
+        print(f"See that the frames look right: {file}\n")
     stop_if_any(survey.problems)
     print("No problems found.")
     return 0
@@ -256,7 +269,9 @@ def _saved_model(arguments: argparse.Namespace) -> Iterator["Model"]:
     sys.path.append(str(Path.cwd()))  # For a descriptor of the user's own.
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DataWarning)
-        yield load_model(arguments.model, n_jobs=-1, allow=arguments.allow)
+        yield load_model(
+            arguments.model, n_jobs=-1, allow=arguments.allow, seen=getattr(arguments, "seen", None)
+        )
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         print(f"warning: {message}", file=sys.stderr)
 

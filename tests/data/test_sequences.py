@@ -149,7 +149,7 @@ def test_wav_of_every_depth(tmp_path):
     assert_read()
     write_wav(path, 0 * values)
     assert audio.inspect(path).blank
-    for size, message in ((5000, "cut short"), (3, "cannot be read as WAV")):
+    for size, message in ((5000, "cut short"), (3, "cannot be read as a sound")):
         path.write_bytes(path.read_bytes()[:size])
         with pytest.raises(InputError, match=rf"a\.wav.*{message}"):
             audio.read(path)

@@ -78,7 +78,7 @@ def test_a_tone_lands_in_the_band_of_its_pitch(hertz, rate):
     def mel(frequency):
         return 2595 * np.log10(1 + frequency / 700)
 
-    band = mel_power(Sound(tone(hertz, rate=rate), rate), Audio()).mean(axis=0).argmax()
+    band = mel_power(Sound(tone(hertz, rate=rate), rate), 64, (30, 8000), 0.04, 0.02).mean(axis=0).argmax()
     assert band == pytest.approx(65 * (mel(hertz) - mel(30)) / (mel(8000) - mel(30)) - 1, abs=0.6)
 
 

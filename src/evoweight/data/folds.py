@@ -49,6 +49,11 @@ def inner_fold_count(labels: np.ndarray, groups: np.ndarray | None, most: int, s
     return int(min(most, np.unique(labels, return_counts=True)[1].max()))
 
 
+def can_validate(labels: np.ndarray) -> bool:
+    """A class's only row cannot be recognised once it is left out."""
+    return bool(np.median(np.unique(labels, return_counts=True)[1]) > 1)
+
+
 def sole_groups(labels: np.ndarray, groups: np.ndarray) -> list[Any]:
     """Those that hold all training rows of some class, which leaving them out would lose."""
     of_classes = (np.unique(groups[labels == label]) for label in np.unique(labels))

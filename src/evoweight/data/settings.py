@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt, model_validator
 
 from evoweight.data.demo import BUILTIN
 from evoweight.data.layout import Grids
-from evoweight.data.media.kinds import ImageSettings
+from evoweight.data.media.kinds import FramesAxis, ImageSettings
 from evoweight.data.public import PUBLIC
 from evoweight.data.sheets import Columns
 from evoweight.data.splits import SplitSettings
@@ -40,6 +40,7 @@ class DataSettings(Settings):
     layout: LayoutSettings | None = None
     table: TableSettings = TableSettings()
     images: ImageSettings = ImageSettings()
+    frames_axis: FramesAxis = None
     classes: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
     label_pattern: re.Pattern[str] | None = None
     group_pattern: re.Pattern[str] | None = None

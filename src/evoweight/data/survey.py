@@ -1,19 +1,20 @@
 """The check of a data set: everything that is wrong with it, found at once, and its split."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from statistics import mode
-from typing import Any
+from typing import Any, Literal
 
 import xxhash
 
 from evoweight.data.checks import ON_BOTH_SIDES, duplicate_warnings, spelling_warnings, split_warnings
 from evoweight.data.confounds import confound_warnings
 from evoweight.data.dataset import Dataset, Sample
-from evoweight.data.folds import inner_fold_count, sole_groups, validation_groups
+from evoweight.data.folds import can_validate, inner_fold_count, sole_groups, validation_groups
 from evoweight.data.inspection import inspect_samples, names_by, notes_of
 from evoweight.data.layout import Layout
 from evoweight.data.media.kinds import MEDIA, Seen, medium_of
@@ -23,6 +24,15 @@ from evoweight.data.splits import ALL_ROWS, DEFAULT_FOLDS, Splits, fold_names, s
 from evoweight.support.code_digest import code_digest
 from evoweight.support.errors import InputError, some
 from evoweight.support.formats import SPLITS
+
+UNSCORED = (
+    "a class has only one sample, so nothing can be tested. The model is trained on all samples, and gets "
+    "no score and no page. To score it later, use evoweight evaluate"
+)
+UNVALIDATED = (
+    "most classes have one training sample, so no validation is possible. The model takes the fixed recipe "
+    "without a search, and its probabilities mean little"
+)
 
 
 @dataclass
@@ -40,12 +50,15 @@ class Survey:
     terms: Sequence[str] = ()
     reading: dict[str, Any] = field(default_factory=dict)
     """What a model needs to read new samples the same way."""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """That the samples were read with."""
 
     @cached_property
     def doubts(self) -> list[str]:
         """The warnings that put the scores themselves in doubt. They name no sample."""
         leaks = [warning.partition(": ")[0] for warning in self.warnings if ON_BOTH_SIDES in warning]
-        return [*confound_warnings(self.findings, self.kind, self.splits), *leaks]
+        few = [UNVALIDATED] if UNVALIDATED in self.warnings else []
+        return [*confound_warnings(self.findings, self.kind, self.splits), *leaks, *few]
 
     def keep(self, wanted: set[Sample], reason: str) -> None:
         if dropped := [sample.name for sample in self.findings if sample not in wanted]:
@@ -60,11 +73,11 @@ def survey(
     downloads: Path,
     memo: Path | None,
     wanted: str | None = None,
-    is_cohort: bool = False,
+    purpose: Literal["usual", "few", "cohort"] = "usual",
 ) -> Survey:
     """`inner_folds` gives the number of folds and their seed, by the key that sets them.
 
-    A cohort is not split: a saved model is tested on all of it.
+    For "few", the split makes do with few samples a class. A "cohort" is not split, but all tested on.
 
     `options_for` gives the options that a medium is read with.
     """
@@ -78,13 +91,16 @@ def survey(
         kind, findings = imported.kind, [imported.seen(sample.row) for sample in dataset.samples]
     else:
         kind = wanted if wanted in MEDIA else _commonest_medium(dataset)
-        findings = inspect_samples([s.source for s in dataset.samples], kind, options_for(kind), memo)
+        findings = inspect_samples(
+            [s.source for s in dataset.samples], kind, options := options_for(kind), memo
+        )
     by_sample = dict(zip(dataset.samples, findings, strict=True))
     found = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
     if imported:
         found.columns, found.layout, found.terms = imported.values.shape[1], imported.layout, imported.terms
         found.reading = imported.form
     else:
+        found.options = options
         form = "" if MEDIA[kind].mixed_forms else next((seen.form for seen in findings if seen.form), "")
         found.reading = {"form": form, "archive": any(s.source.row is not None for s in dataset.samples)}
         if kind == "images":
@@ -99,18 +115,44 @@ def survey(
     found.problems += [finding.problem for finding in found.findings.values() if finding.problem]
     _check_contents(found, settings)
     inner_folds = {} if kind == "table" else inner_folds
-    if is_cohort:
+    if purpose == "few":
+        settings, notes = _for_few_samples(list(found.findings), settings)
+        found.warnings += notes
+    if purpose == "cohort":
         found.splits = _splits_of(
             list(found.findings), {"0": {"train": [], "test": [*range(len(found.findings))]}}
+        )
+    elif purpose == "few" and found.warnings[-1:] == [UNSCORED]:
+        found.splits = _splits_of(
+            list(found.findings), {ALL_ROWS: {"train": [*range(len(found.findings))], "test": []}}
         )
     else:
         found.splits, notes, problems = _remembered_split(list(found.findings), settings, inner_folds, memo)
         found.warnings += [*notes, *split_warnings(found.splits)]
         found.problems += problems
+    trained = (found.splits.rows(fold, "train").labels for fold in found.splits.folds)
+    if purpose == "few" and kind != "table" and not all(map(can_validate, trained)):
+        found.warnings.append(UNVALIDATED)
     duplicates = duplicate_warnings({sample: f.digest for sample, f in found.findings.items()}, found.splits)
     (found.problems if settings.duplicates == "refuse" else found.warnings).extend(duplicates)
     found.warnings += spelling_warnings(found.findings)
     return found
+
+
+def _for_few_samples(samples: list[Sample], settings: DataSettings) -> tuple[DataSettings, list[str]]:
+    """Where no split is given or asked for, a small class gets fewer folds. With one sample, it gets none."""
+    sizes = Counter(sample.label for sample in samples).values()
+    if len(sizes) < 2 or samples[0].side or samples[0].fold or settings.split.model_fields_set - {"seed"}:
+        return settings, []
+    if min(sizes) == 1:
+        return settings, [UNSCORED] if max(sizes) < DEFAULT_FOLDS else []
+    folds = min(*sizes, len({sample.group or sample.name for sample in samples}))
+    if min(sizes) >= DEFAULT_FOLDS or folds < 2:
+        return settings, []
+    split = settings.split.model_copy(update={"folds": folds})
+    return settings.model_copy(update={"split": split}), [
+        f"a class has only {min(sizes)} samples, so there are {folds} folds"
+    ]
 
 
 def _commonest_medium(dataset: Dataset) -> str:

@@ -28,7 +28,9 @@ class Audio(Descriptor):
     top_frequency: Annotated[float, Field(ge=100)] = 8000
 
     def describe(self, sound: Sound) -> Described:
-        power = mel_power(sound, self)
+        power = mel_power(
+            sound, self.bands, (_LOWEST_FREQUENCY, self.top_frequency), _WINDOW_SECONDS, _HOP_SECONDS
+        )
         if len(power) < _SPECTRA_A_PATCH or not power.any():
             return Described()
         bels = np.log10(power / power.max() + 10.0**-_RANGE).astype(np.float32)
@@ -39,17 +41,18 @@ class Audio(Descriptor):
         return Described(np.hstack([patches - loudness, loudness]), in_time(times))
 
 
-def mel_power(sound: Sound, settings: Audio) -> np.ndarray:
-    """(windows, bands). The bands are fixed in hertz, so that sampling rates can be mixed."""
-    size, hop = (max(2, round(seconds * sound.rate)) for seconds in (_WINDOW_SECONDS, _HOP_SECONDS))
+def mel_power(sound: Sound, bands: int, span: tuple[float, float], *timing: float) -> np.ndarray:
+    """(windows, bands). The bands are fixed in hertz, so that sampling rates can be mixed.
+
+    `timing` is the seconds of a window, and from one to the next.
+    """
+    size, hop = (max(2, round(seconds * sound.rate)) for seconds in timing)
     if len(sound.values) < size:
-        return np.empty((0, settings.bands))
-    low, high = (np.log1p(hertz / 700) for hertz in (_LOWEST_FREQUENCY, settings.top_frequency))
-    mels = np.linspace(low, high, settings.bands + 2)
+        return np.empty((0, bands))
+    low, high = (np.log1p(hertz / 700) for hertz in span)
+    mels = np.linspace(low, high, bands + 2)
     edges, frequencies = 700 * np.expm1(mels), fft.rfftfreq(2 * size, 1 / sound.rate)
-    filters = np.array(
-        [np.interp(frequencies, edges[at : at + 3], (0, 1, 0)) for at in range(settings.bands)]
-    )
+    filters = np.array([np.interp(frequencies, edges[at : at + 3], (0, 1, 0)) for at in range(bands)])
     windows, taper, powers = sliding_window_view(sound.values, size)[::hop], np.hanning(size), []
     for start in range(0, len(windows), _WINDOWS_AT_A_TIME):
         some = windows[start : start + _WINDOWS_AT_A_TIME].astype(np.float64)

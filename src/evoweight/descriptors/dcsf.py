@@ -9,6 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from scipy import ndimage, sparse
 
 from evoweight.data.media.depth import Depth
+from evoweight.data.media.kinds import FramesAxis
 from evoweight.descriptors.descriptor import Described, Descriptor, Effort
 from evoweight.descriptors.streaming import Strongest, blocks
 
@@ -31,6 +32,7 @@ class Dcsf(Descriptor):
     bins: Annotated[int, Field(ge=2)] = 16
     sketch: PositiveInt | None = 1024
     max_depth: PositiveFloat | None = None
+    frames_axis: FramesAxis = None
 
     def describe(self, depth: Depth) -> Described:
         from evoweight.descriptors import dstip

@@ -86,7 +86,9 @@ class Descriptor(Kind):
 
     def extract(self, sample: Any, shared: Shared | None = None) -> Described:
         """From a file or an array."""
-        return self.describe(self.decode(sample))
+        if shared is None or self.takes in ("video", "depth"):  # Their frames are a stream, which is used up.
+            return self.describe(self.decode(sample))
+        return self.describe(shared.once((self.takes, repr(self.reading())), lambda: self.decode(sample)))
 
     def decode(self, sample: Any) -> Any:
         return reader_of(self.takes).read(sample, **self.reading())

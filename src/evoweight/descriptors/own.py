@@ -15,7 +15,7 @@ from pydantic import PositiveFloat, PositiveInt, PrivateAttr, field_validator
 
 from evoweight.data.layout import Grids
 from evoweight.data.media.excerpt import name_of
-from evoweight.data.media.kinds import MEDIA
+from evoweight.data.media.kinds import MEDIA, FramesAxis
 from evoweight.data.media.masks import mask_for
 from evoweight.descriptors.descriptor import Described, Effort, Shared
 from evoweight.descriptors.pixels import PixelDescriptor, only_inside
@@ -39,6 +39,7 @@ class Own(PixelDescriptor):
     packed_bits: bool | None = None
     grids: ClassVar[Grids] = (1,)
     """For the reader of arrays, which then asks for no positions."""
+    frames_axis: FramesAxis = None
     medium: Literal["", *MEDIA] = ""  # type: ignore[valid-type]
     # Planning finds these, and the medium if it is not given. A model keeps them.
     local: bool = True

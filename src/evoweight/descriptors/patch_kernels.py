@@ -76,3 +76,16 @@ def signs_of_responses(levels: np.ndarray, filters: np.ndarray, window: int, zer
             for x in range(width):
                 codes[y, x] |= np.uint8(1 << bit) if responses[x] > zero else np.uint8(0)
     return codes
+
+
+@kernel("void(f4[:, :, ::1], f8[:, :, ::1])")
+def tally_contests(responses: np.ndarray, tallies: np.ndarray) -> None:
+    """In each group at each step, the strongest kernel adds its response, and the weakest adds 1."""
+    for step in range(len(responses)):
+        for group in range(responses.shape[1]):
+            own, first, last = responses[step, group], 0, 0
+            for rival in range(1, len(own)):
+                first = rival if own[rival] > own[first] else first
+                last = rival if own[rival] < own[last] else last
+            tallies[0, group, first] += max(own[first], 0)
+            tallies[1, group, last] += 1

@@ -22,7 +22,8 @@ class Series(Descriptor):
     encoding = {"words": 200, "grids": (1, 2, 4), "sample_per_image": 1024}
 
     kind: Literal["series"] = "series"
-    windows: Annotated[tuple[Annotated[int, Field(ge=2)], ...], Field(min_length=1)] = (8, 16, 32, 64)
+    windows: tuple[Annotated[int, Field(ge=2)], ...] = (8, 16, 32, 64)
+    """Without any, it gives only the series itself."""
 
     def whole_length(self, size: int) -> int:
         return size
@@ -30,6 +31,8 @@ class Series(Descriptor):
     def describe(self, values: np.ndarray) -> Described:
         """A series that is shorter than every window is one window."""
         steps, channels = values.shape
+        if not self.windows:
+            return Described(whole=values)
         lengths = [length for length in self.windows if length <= steps] or [steps]
         vectors, times = [], []
         for length in lengths:

@@ -15,6 +15,8 @@ BEST_STANDARD, EVOLVED, FUSED = "best-standard", "evolved", "fused"
 POOLED_SVM, NEAREST_NEIGHBOUR = "pooled-svm", "1-nn"
 AUTO, BEST, PLAIN_SUM, SIMPLE, CHANCE = "auto", "best", "plain-sum", "simple", "chance"
 RANDOM_SEARCH, FIXED_RECIPE = CONTROLS = "random-search", "fixed-recipe"
+EARLY = "early"
+"""The curve of the score against the share of each sequence that is seen."""
 SAVED = "model"
 """A saved model other than `best`, on a new cohort."""
 _LEADING = (BEST, FUSED, EVOLVED, BEST_STANDARD, POOLED_SVM, NEAREST_NEIGHBOUR, "ensemble", "e4", "svm")

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from evoweight.encoders.auto_channels import HISTOGRAM
+from evoweight.encoders.sequence_channels import MOTION_MAPS, SPECTRUM, WHOLE_SERIES
 from evoweight.evaluation.results import (
     BEST,
     CHANCE,
@@ -19,8 +20,9 @@ from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, Sizes
 from evoweight.methods.method import Method
 from evoweight.methods.nearest_neighbour import NearestNeighbour
 
-POOLED, WHOLE_SERIES = "pooled", "steps"
-"""The channels that hold a network's pooled feature, and series as they are."""
+POOLED = "pooled"
+"""The channel that holds a network's pooled feature."""
+_PLAINEST = {"images": HISTOGRAM, "audio": SPECTRUM, "depth": MOTION_MAPS}
 
 
 def auto_methods(
@@ -33,8 +35,8 @@ def auto_methods(
         of_table = {name: (Ensemble.of(member, sizes), first) for name, member in members.items()}
         return {**of_table, CHANCE: (Chance(), first)}
     simple: tuple[Method, list[str]] = KernelSum(recipe="counts"), first
-    if kind == "images":
-        simple = KernelSum(recipe="plain-sum"), [HISTOGRAM]
+    if kind in _PLAINEST:
+        simple = KernelSum(recipe="plain-sum"), [_PLAINEST[kind]]
     elif WHOLE_SERIES in channels:
         simple = NearestNeighbour(), [WHOLE_SERIES]
     of_controls = {RANDOM_SEARCH: KernelSum(), FIXED_RECIPE: KernelSum(recipe="fixed-recipe")}

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar
 
+import h5py
 import numpy as np
 
 from evoweight.data.media.kinds import reader_of
@@ -17,7 +18,7 @@ from evoweight.descriptors.descriptor import Descriptor
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
 from evoweight.methods.members.columns import as_cells
-from evoweight.methods.method import ROWS, Channels, Classifier, Method
+from evoweight.methods.method import ROWS, Channels, Classifier, Method, State
 from evoweight.methods.trust import Trust
 from evoweight.support.errors import InputError
 from evoweight.support.formats import MODEL
@@ -138,7 +139,8 @@ class Model:
         refuse_negative(counts)
         return counts
 
-    def write(self, path: Path, provenance: Provenance) -> None:
+    def write(self, path: Path, provenance: Provenance, early: Mapping[str, State] | None = None) -> None:
+        """`early` are the states of classifiers for the first so many percent of a sequence."""
         about = {
             "method": self.method,
             "formula": self.formula_,
@@ -155,9 +157,17 @@ class Model:
                 put_state(file, name, state)
             if self.trust:
                 put_state(file, "trust", self.trust.state())
+            if early:
+                put_state(file, "early", early)
 
 
-def load_model(path: str | PathLike[str], n_jobs: int | None = None, *, allow: Sequence[str] = ()) -> Model:
+def load_model(
+    path: str | PathLike[str],
+    n_jobs: int | None = None,
+    *,
+    allow: Sequence[str] = (),
+    seen: float | None = None,
+) -> Model:
     """Open a model that the workflow saved.
 
     The file holds plain data, and nothing in it is run as code.
@@ -170,6 +180,8 @@ def load_model(path: str | PathLike[str], n_jobs: int | None = None, *, allow: S
         Threads that describe new samples; -1 takes all cores. They never change the result.
     allow : list of str, optional
         The modules that may be imported for a descriptor of your own.
+    seen : float, optional
+        New samples are only about this many percent of their sequences. The model needs the key `early`.
 
     Returns
     -------
@@ -185,7 +197,10 @@ def load_model(path: str | PathLike[str], n_jobs: int | None = None, *, allow: S
     with MODEL.open_hdf5(Path(path)) as file:
         try:
             about = json.loads(file.attrs["about"])
-            state = {name: get_state(file[name]) for name in file if name not in ("classes", "terms")}
+            state = {
+                name: get_state(file[name]) for name in file if name not in ("classes", "terms", "early")
+            }
+            state |= {} if seen is None else _early_state(file, seen)
             if file.attrs["version"] == 1:
                 about |= _added_in_version_2(about, state)
             sources = zip(map(Channel.of, about["features"]), state["vocabularies"], strict=True)
@@ -202,6 +217,17 @@ def load_model(path: str | PathLike[str], n_jobs: int | None = None, *, allow: S
             raise InputError(f"{path}: {error}") from None
 
 
+def _early_state(file: h5py.File, seen: float) -> State:
+    if "early" not in file:
+        raise InputError(
+            "it was not trained on the first parts of sequences. Train it with --set early=true."
+        )
+    if not 0 < seen <= 100:
+        raise InputError(f"the percent that is seen must lie above 0 and up to 100, not {seen}")
+    nearest = min([*file["early"], "100"], key=lambda percent: abs(int(percent) - seen))
+    return get_state(file["early"][nearest]) if nearest in file["early"] else {}
+
+
 def _added_in_version_2(about: dict[str, Any], state: dict[str, Any]) -> dict[str, Any]:
     """Version 1 named neither method nor encoders, and gave a network's pooled feature the keys of words."""
     features = []
@@ -209,6 +235,7 @@ def _added_in_version_2(about: dict[str, Any], state: dict[str, Any]) -> dict[st
         own = {
             key: value for key, value in keys.items() if key in Descriptor.named(keys["kind"]).model_fields
         }
+        keys = keys | {"frames_axis": "first"} if keys["kind"] == "dcsf" else keys  # Whatever the format.
         features.append(own | {"encoder": "whole"} if vocabulary is None else keys)
     method = "weighted" if "svm" in state else "ensemble"
     return {"method": method, "features": features, "channels": list(map(str, range(len(features))))}

@@ -1,10 +1,9 @@
 """The mixtures that need no search."""
 
 from evoweight.data.layout import Layout
-from evoweight.encoders.auto_channels import IMAGE_CHANNELS
 from evoweight.encoders.features import Features
 from evoweight.methods.method import Channels
-from evoweight.weighting.mixture import Mixture, Part, normalised, parse_mixture, part_of
+from evoweight.weighting.mixture import WIDEST_GAUSSIAN, Mixture, Part, normalised, parse_mixture, part_of
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import FIXED_RECIPE_OF_COUNTS
 from evoweight.weighting.terminals import ALL_RESIDUALS, planes_in
@@ -27,11 +26,24 @@ _RECIPE_OF_IMAGES = (
     "0.02 ltp-turned: gaussian(sqrt(TF))",
     "0.02 sift: whiten(log1p(SOFT))",
 )
+# By leaving out training rows of fourteen sets of the UCR archive.
+_RECIPE_OF_SERIES = (
+    "0.27 shapes: root(RES)",
+    "0.27 kernels: sqrt(TF)",
+    "0.14 long-shapes: root(RES)",
+    "0.13 shapes-places: root(RES)",
+    "0.08 slopes: root(RES)",
+    "0.05 outline: TF",
+    "0.03 levels: root(RES)",
+    "0.03 spectra: root(RES)",
+)
 
 
 def usual_formulas(features: Features) -> list[str]:
     """The ways in which such a channel is commonly weighted. The textbook's comes first."""
     if not (layout := features.layout):
+        if features.values.shape[1] >= WIDEST_GAUSSIAN:
+            return ["TF", "root(TF)"] if features.values.min() < 0 else ["sqrt(TF)", "TF^0.25"]
         return ["gaussian(TF)", "TF"] if features.values.min() < 0 else ["gaussian(sqrt(TF))", "TF^0.25"]
     if ALL_RESIDUALS in planes_in(layout):
         return ["root(RES)", "byword(root(RES))"]
@@ -44,12 +56,13 @@ def plain_sum(channels: Channels) -> Mixture:
 
 
 def fixed_recipe(channels: Channels) -> Mixture:
-    """Channels that the recipe of images was not made for get the share that they have in the plain sum."""
+    """Channels that no recipe was made for get the share that they have in the plain sum."""
     parts, others = list[Part](), dict(channels)
-    if set(IMAGE_CHANNELS) <= set(channels):
-        known = normalised(parse_mixture(" | ".join(_RECIPE_OF_IMAGES)))
-        parts = [part._replace(share=part.share * len(IMAGE_CHANNELS)) for part in known]
-        others = {name: own for name, own in channels.items() if name not in IMAGE_CHANNELS}
+    for recipe in (_RECIPE_OF_IMAGES, _RECIPE_OF_SERIES):
+        known = normalised(parse_mixture(" | ".join(recipe)))
+        if (named := {part.channel for part in known}) <= set(channels):
+            parts = [part._replace(share=part.share * len(named)) for part in known]
+            others = {name: own for name, own in channels.items() if name not in named}
     for name, own in others.items():
         is_counted = own.layout and not own.layout.components
         of_counts = [str(formula.unscaled) for formula in parse(FIXED_RECIPE_OF_COUNTS)]

@@ -114,6 +114,28 @@ SOURCES = {
         _CVPR,
         pages="2834--2841",
     ),
+    "dempster2023": Source(
+        "Dempster, A. and Schmidt, D. F. and Webb, G. I.",
+        2023,
+        "Hydra: competing convolutional kernels for fast and accurate time series classification",
+        "Data Mining and Knowledge Discovery",
+        "37",
+        "1779--1805",
+    ),
+    "yang2012": Source(
+        "Yang, X. and Zhang, C. and Tian, Y.",
+        2012,
+        "Recognizing actions using depth motion maps-based histograms of oriented gradients",
+        "ACM International Conference on Multimedia",
+        pages="1057--1060",
+    ),
+    "yang2014": Source(
+        "Yang, X. and Tian, Y.",
+        2014,
+        "Super normal vector for activity recognition using depth sequences",
+        _CVPR,
+        pages="804--811",
+    ),
     "wilson1927": Source(
         "Wilson, E. B.",
         1927,

@@ -47,6 +47,7 @@ STORED = {
     "channel_gains": [*METHOD, "channel", "share"],
     "mistakes": [*METHOD, "sample", "truth", "predicted", "probability"],
     "learning_curve": [*METHOD, "rows", *_ESTIMATE],
+    "early": [*METHOD, "percent", *_ESTIMATE],
 }
 """The columns of each table. These tables are small, and are all that redrawing needs."""
 ADDED = ("parts", *list(STORED)[list(STORED).index("alarms") :])
@@ -63,7 +64,7 @@ TYPESET = (
     *("performance", "class_performance", "breakdown", "errors"),
 )
 PIXEL_FIGURES = ("samples", "words", "heat_maps", "errors")
-OF_THE_LEADER = ("precision_recall", "calibration", "learning_curve")
+OF_THE_LEADER = ("precision_recall", "calibration", "learning_curve", "early")
 """The figures that only a data set's leading features get. Each is drawn from the table of its name."""
 TITLED = (
     "confusion",

@@ -11,7 +11,7 @@ import pandas as pd
 from evoweight.data.other_predictions import OtherPredictions
 from evoweight.evaluation.bootstrap import paired_gain
 from evoweight.evaluation.calibration import Reliability
-from evoweight.evaluation.intervals import Estimate, by_class, overall
+from evoweight.evaluation.intervals import by_class, overall
 from evoweight.evaluation.permutation import permutation_p
 from evoweight.evaluation.results import Result
 from evoweight.evaluation.scores import Scores
@@ -153,19 +153,17 @@ def mistakes(found: Scores) -> list[tuple[int, str, str, float]]:
     return [(at, found.truth[at], predicted[at], np.nan if has_none else sureness[at]) for at in wrong]
 
 
-def learning_curves(points: Sequence[Result], leading: Mapping[Method, list[Scores]]) -> Iterator[Row]:
-    """The last point is the leading method itself."""
-    by_size = defaultdict(list)
+def curves(points: Sequence[Result], leading: Mapping[Method, list[Scores]], by_rows: bool) -> Iterator[Row]:
+    """Macro-F1 against the training rows, or against the percent seen. It ends in the leading method."""
+    found: dict[str, dict[int, list[Scores]]] = defaultdict(lambda: defaultdict(list))
     for key, scores in points:
-        by_size[key["dataset"], key["percent"]].append(scores)
+        found[key["dataset"]][int(key["percent"])].append(scores)
     for leader, whole in leading.items():
-        curve = [
-            folds for (name, _), folds in by_size.items() if name == leader[0] and len(folds) == len(whole)
-        ]
-        sized: dict[int, Estimate] = {
-            round(np.mean([found.learned["rows"] for found in folds])): overall([[f] for f in folds])[
-                "macro_f1"
-            ]
-            for folds in ([*curve, whole] if curve else [])
+        curve = {percent: folds for percent, folds in found[leader[0]].items() if len(folds) == len(whole)}
+        placed = {
+            round(np.mean([own.learned["rows"] for own in folds])) if by_rows else percent: folds
+            for percent, folds in (curve | {100: whole} if curve else {}).items()
         }
-        yield from ([*leader, rows, *estimate] for rows, estimate in sorted(sized.items()))
+        yield from (
+            [*leader, at, *overall([[own] for own in placed[at]])["macro_f1"]] for at in sorted(placed)
+        )

@@ -11,7 +11,12 @@ from evoweight.support.errors import listed
 Json = Mapping[str, Any]
 
 _NORMS = {"l2": "scaled to unit length", "l1": "scaled to a unit sum", "none": "not normalised"}
-_SIMPLE = {"images": "the same regression on the histogram alone", "series": "the nearest training series"}
+_SIMPLE = {
+    "images": "the same regression on the histogram alone",
+    "series": "the nearest training series",
+    "audio": "the same regression on the spectrum alone",
+    "depth": "the same regression on the motion maps alone",
+}
 _ON_COUNTS = "the same regression on plain counts"
 _INTERVALS = (
     "Scores have Wilson's 95% intervals [@wilson1927] for the effective number of samples, which a jackknife "

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evoweight.data.folds import stratified_subset
+from evoweight.data.folds import can_validate, stratified_subset
 from evoweight.evaluation.results import FIXED_RECIPE, PLAIN_SUM
 from evoweight.methods.method import Training
 from evoweight.methods.recipes import fixed_recipe, plain_sum
@@ -37,6 +37,9 @@ class ChannelSearch(PartSearch):
 
     def run(self) -> Outcome:
         channels = self.problem.channels
+        if not can_validate(self.problem.labels):
+            unjudged = {"rows": len(self.problem.labels), "rival": FIXED_RECIPE, "evolved": False}
+            return Outcome(mixture_text(fixed_recipe(channels)), 0, [], unjudged)
         fitness = fitness_on_channels(self.problem, self.settings.max_rows, self.seed, self.threads)
         variation = Variation(self.settings, channels, has_factors=False)
         standard = {PLAIN_SUM: plain_sum(channels), FIXED_RECIPE: fixed_recipe(channels)}

@@ -10,15 +10,13 @@ from evoweight.search.grammar import PYRAMID_SYMBOLS, RESIDUALS, Grammar, gramma
 from evoweight.search.settings import PartSettings
 from evoweight.search.trees import Breeder
 from evoweight.weighting.formula import Formula, Node
-from evoweight.weighting.mixture import Mixture, Part, normalised
+from evoweight.weighting.mixture import WIDEST_GAUSSIAN, Mixture, Part, normalised
 from evoweight.weighting.parser import parse
 from evoweight.weighting.scope import planes_of
 from evoweight.weighting.simplify import simplified, with_merged_powers
 from evoweight.weighting.terminals import ALL_RESIDUALS, ENCODED, TERMINALS, lacking
 
 _NODES_OF_A_FACTOR = 2
-# A Gaussian kernel keeps its training rows in the model.
-_WIDEST_GAUSSIAN = 1024
 _RESIDUAL_TERMINALS = {ALL_RESIDUALS, "RES1", "RES2"}
 _TRIES = 50
 
@@ -28,6 +26,7 @@ class Variation:
 
     def __init__(self, settings: PartSettings, channels: Channels, has_factors: bool) -> None:
         self._settings, self._has_factors = settings, has_factors
+        self._lengths = {name: own.values.shape[1] for name, own in channels.items()}
         self._layouts = {name: features.layout for name, features in channels.items()}
         self._grammars = {name: grammars_of(features) for name, features in channels.items()}
         self._banned = {name: self._banned_in(name) for name in channels}
@@ -78,12 +77,12 @@ class Variation:
 
     def _allows_part(self, part: Part) -> bool:
         nodes, layout = part.formula.nodes, self._layouts[part.channel]
-        width = layout.terms * planes_of(part.formula, layout) if layout else 0
+        width = layout.terms * planes_of(part.formula, layout) if layout else self._lengths[part.channel]
         return (
             len(nodes) + part.gaussian + self._has_factors * _NODES_OF_A_FACTOR <= self._settings.max_nodes
             and self._banned[part.channel].isdisjoint(nodes)
             and not (ALL_RESIDUALS in nodes and len(_RESIDUAL_TERMINALS.intersection(nodes)) > 1)
-            and not (part.gaussian and (self._has_factors or width > _WIDEST_GAUSSIAN))
+            and not (part.gaussian and (self._has_factors or width > WIDEST_GAUSSIAN))
             and _only_divides_by_length(part.formula)
         )
 

@@ -9,6 +9,8 @@ from evoweight.weighting.formula import Formula
 from evoweight.weighting.parser import parse
 
 GAUSSIAN = "gaussian"
+WIDEST_GAUSSIAN = 1024
+"""Values of a row. A Gaussian kernel keeps its training rows in the model, and whitens them."""
 _PART = re.compile(r"([\d.e-]+) (\S+): (.*)")
 
 

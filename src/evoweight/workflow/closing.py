@@ -28,4 +28,7 @@ def closing_lines(out: Path, since: float) -> str:
                 text += (
                     f"To classify new samples: evoweight predict {shlex.quote(str(model))} FILE_OR_FOLDER\n"
                 )
+    elif not scores.exists():
+        for model in out.glob(paths.BEST_MODEL.format(dataset="*")):
+            text += f"To classify new samples: evoweight predict {shlex.quote(str(model))} FILE_OR_FOLDER\n"
     return text

@@ -80,7 +80,7 @@ def _surveyed(model: Model, settings: DatasetConfig, out: Path) -> Survey:
         columns = type(settings.columns)(**{"label": label} | settings.columns.named)
         settings = settings.model_copy(update={"columns": columns})
     found = survey(
-        settings, lambda _: model.descriptor.reading(), {}, out / paths.DOWNLOADS, None, wanted, True
+        settings, lambda _: model.descriptor.reading(), {}, out / paths.DOWNLOADS, None, wanted, "cohort"
     )
     stop_if_any(found.problems or ([] if found.findings else [f"{found.path}: it holds no usable samples"]))
     if found.kind != wanted:
@@ -152,7 +152,7 @@ def _facts(found: Survey, key: Key, config: Config, file: Path) -> dict[str, Any
 
 
 def _tabulating(dataset: str) -> Job:
-    none = ("formulas", "model_seeds", "explanations", "transfers", "learning_curves")
+    none = ("formulas", "model_seeds", "explanations", "transfers", "learning_curves", "early_curves")
     names = (*contents.STORED, *contents.OF_SAMPLES, f"class_scores/{paths.safe_id(dataset)}")
     outputs = {name: [Path(paths.TABLES, f"{name}.csv")] for name in names}
     outputs["provenance"] = [Path(paths.TABLES, "provenance.json")]

@@ -88,6 +88,7 @@ class DatasetConfig(DataSettings):
     channels: tuple[str, ...] = ()
     search: OwnSearch = OwnSearch()
     ensembles: bool | tuple[str, ...] = False
+    early: bool = False
     compare: dict[str, str] = Field(default_factory=dict)
 
     @field_validator("features", "channels", mode="before")
@@ -205,6 +206,9 @@ class Config(Settings):
     def is_auto(self, dataset: str) -> bool:
         """A user's own set of features may have that name."""
         return AUTO in (self.datasets[dataset].features or ()) and AUTO not in self.features
+
+    def is_only_auto(self, dataset: str) -> bool:
+        return self.is_auto(dataset) and not self.named_features(dataset)
 
     def named_features(self, dataset: str) -> list[str]:
         """Those that are compared as in the papers, if the data set names any."""

@@ -39,7 +39,7 @@ PRESET_SCORES = _FOLD + "/scores/{method}/{preset}.h5"
 SEED_SCORES = _FOLD + "/scores/{method}/{preset}/seed-{seed}.h5"
 ENSEMBLE_SCORES = _SET + "/ensembles/{preset}/{method}.h5"
 TRANSFER_SCORES = _SET + "/{method}/{source}/{source_features}/{preset}.h5"
-CURVE_SCORES = _FOLD + "/scores/learning-curve/{method}/{preset}/percent-{percent}.h5"
+CURVE_SCORES = _FOLD + "/scores/{curve}/{method}/{preset}/percent-{percent}.h5"
 OF_SCORES = (
     CURVE_SCORES,
     SCHEME_SCORES,

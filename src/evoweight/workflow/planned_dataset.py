@@ -17,9 +17,10 @@ from evoweight.data.other_predictions import read_predictions
 from evoweight.data.survey import Survey, survey
 from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, image_channels, reading_for
 from evoweight.encoders.channel import Channel
+from evoweight.encoders.sequence_channels import sequence_channels
 from evoweight.encoders.whole import Whole
 from evoweight.evaluation.results import AUTO, POOLED_SVM
-from evoweight.methods.auto import POOLED, WHOLE_SERIES
+from evoweight.methods.auto import POOLED
 from evoweight.methods.method import ROWS
 from evoweight.support.cost import Size
 from evoweight.support.errors import InputError, stop_if_any
@@ -44,7 +45,13 @@ def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None
         filter(None, (config.channel(features).descriptor.medium_wanted for features in named)), None
     )
     return survey(
-        settings, options_for, config.inner_folds(name), downloads, memo, wanted or settings.rows_wanted
+        settings,
+        options_for,
+        config.inner_folds(name),
+        downloads,
+        memo,
+        wanted or settings.rows_wanted,
+        "few" if config.is_only_auto(name) else "usual",
     )
 
 
@@ -66,6 +73,8 @@ def _channel_for(medium: str, features: str, dataset: str, config: Config, **fou
     offered = {
         "images": reading_for(images) if config.is_auto(dataset) else images,
         "medium": medium if medium in MEDIA else "",
+        "frames_axis": config.datasets[dataset].frames_axis
+        or config.features.get(features, {}).get("frames_axis"),
     }
     return config.channel(features, **{key: value for key, value in offered.items() if key in keys}, **found)
 
@@ -77,6 +86,10 @@ class PlannedDataset:
         try:
             self.survey = survey_dataset(name, config, paths.DOWNLOADS, memo)
             stop_if_any(self.survey.problems)
+            if self.settings.early and not all(seen.length for seen in self.survey.findings.values()):
+                raise InputError(
+                    f"early: only sequences have a first part, and this data holds {self.survey.kind}"
+                )
             self.context = context_of(self.survey, self.settings.compare)
             kind = self.survey.kind
             textures = _TEXTURES if self.settings.ensembles and kind == "images" else ()
@@ -104,21 +117,24 @@ class PlannedDataset:
             self.by_id[AUTO] = replace(self.auto.get(HISTOGRAM) or next(iter(self.auto.values())), name=AUTO)
 
     def _auto_sets(self, usual: str, config: Config) -> dict[str, "FeatureSet"]:
-        survey, sets = self.survey, dict[str, FeatureSet]()
+        survey, rows = self.survey, set(self.survey.splits.folds[self.survey.splits.model_fold]["train"])
+        seen = {s.name: found for at, (s, found) in enumerate(survey.findings.items()) if at in rows}
         if survey.kind == "images":
-            rows = set(survey.splits.folds[survey.splits.model_fold]["train"])
-            seen = {s.name: found for at, (s, found) in enumerate(survey.findings.items()) if at in rows}
             channels = image_channels(seen, self.settings.images)
-            sets = {name: FeatureSet(self, AUTO, channel, part=name) for name, channel in channels.items()}
-        for name in (*([] if sets else [usual]), *self.settings.channels):
+        else:
+            channels = sequence_channels(survey.kind, seen.values(), survey.options)
+        sets = {name: FeatureSet(self, AUTO, channel, part=name) for name, channel in channels.items()}
+        # These names only say how to read the data, unless the user has made them sets of features.
+        ways = {"series", "audio", "normals"} - set(config.features) if sets else set()
+        for name in (*([] if sets else [usual]), *(own for own in self.settings.channels if own not in ways)):
             is_network = name not in IMPORTED and config.channel(name).descriptor.baseline == POOLED_SVM
             keys = DEEP_WORDS | config.features.get(name, {}) if is_network else {}
             found = self._set(name, config, **keys)
             if is_network:
                 found = replace(found, name=f"{AUTO}.{name}")
             sets[paths.safe_id(name) if found.channel else ROWS] = found
-            if found.baseline:
-                sets[POOLED if is_network else WHOLE_SERIES] = found.whole
+            if is_network and found.baseline:
+                sets[POOLED] = found.whole
         return sets
 
     def _set(self, name: str, config: Config, **keys: Any) -> "FeatureSet":
@@ -142,6 +158,13 @@ class PlannedDataset:
         digest = xxhash.xxh3_128_hexdigest(repr(list(contents.items())).encode())
         sources = {name: source for name, (source, _) in found.items()}
         return Samples(sources, [name for name, (_, seen) in found.items() if seen.blank], digest, contents)
+
+    def beginnings(self, percent: int) -> Samples:
+        """The first part of every sample."""
+        cuts = {
+            name: own.beginning(seen.length, percent / 100) for name, (own, seen) in self._samples.items()
+        }
+        return replace(self.samples(self._samples), sources=cuts)
 
     def sizes(self, names: Iterable[str]) -> list[int]:
         """In pixels, or other values."""
@@ -172,7 +195,7 @@ class FeatureSet:
     is_beside_words: bool = False
     """Its vectors are kept in the files of a set with words."""
     part: str = ""
-    """Its name in files that it shares. The image channels of `auto` are made together, in one pass."""
+    """Its name in files that it shares. The channels of `auto` are made together, in one pass."""
 
     @property
     def made_with(self) -> dict[str, "FeatureSet"]:

@@ -65,8 +65,9 @@ class ReportPlan:
         ]
         # `best` and its control come before their baselines.
         self._scores.sort(key=lambda file: (key := runs.key_of(file))["preset"] != "" or not key["seed"])
+        self._auto = [found for found in study.auto if found.dataset.splits.scored_folds]
         self._pictured = [
-            found for found in (*study.auto, *study.sets) if found.dataset.survey.kind == "images"
+            found for found in (*self._auto, *study.sets) if found.dataset.survey.kind == "images"
         ]
         self._shown = [] if self._config.report.hide_samples else self._pictured
         mappable = (found for found in reversed(self._pictured) if self._explained_sets(found))
@@ -76,6 +77,10 @@ class ReportPlan:
         self._keys = _stored_keys(stored) if stored else list(map(runs.key_of, self._scores))
         # On the page, a fusion comes after its parts.
         self._keys.sort(key=lambda key: not stored and key["method"] == FUSED)
+
+    def pages(self) -> list[str]:
+        """None if no data set has enough samples to be scored."""
+        return [paths.PAGE] if self._keys else []
 
     def needs_no_further_search(self) -> bool:
         """Whether the ensembles have waited for every search that the report shows."""
@@ -145,6 +150,7 @@ class ReportPlan:
             "explanations": [found.path(paths.EXPLANATION) for found in explained],
             "transfers": self._runs.transfers(),
             "learning_curves": self._runs.learning_curves(),
+            "early_curves": self._runs.early_curves(),
         }
 
     def class_score_files(self, w: Wildcards | None = None) -> dict[str, str]:
@@ -159,7 +165,7 @@ class ReportPlan:
         schemes = (name for words in self._study.word_sets for name in config.standard(words.layout))
         return config.model_dump(mode="json", include={"weighting", "scoring"}) | {
             "schemes": list(dict.fromkeys(schemes)),
-            "sets": [*map(self._facts_of_auto, self._study.auto), *map(self._facts_of, self._study.sets)],
+            "sets": [*map(self._facts_of_auto, self._auto), *map(self._facts_of, self._study.sets)],
             "seeds": config.search.seeds,
             "best": config.search.best.model_dump(mode="json") | {"seeds": config.search.seeds_of_best},
             "controls": config.search.controls,
@@ -233,9 +239,8 @@ class ReportPlan:
 
     def _filled_tables(self) -> list[str]:
         if not (folder := self._config.tables):
-            return [
-                name for name in OF_THE_LEADER if name != "learning_curve" or self._runs.learning_curves()
-            ]
+            asked = {"learning_curve": self._runs.learning_curves(), "early": self._runs.early_curves()}
+            return [name for name in OF_THE_LEADER if asked.get(name, True)]
         files = (Path(folder, f"{name}.csv") for name in OF_THE_LEADER)
         return [file.stem for file in files if file.exists() and file.read_bytes().count(b"\n") > 1]
 

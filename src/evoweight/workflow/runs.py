@@ -1,6 +1,6 @@
 """Which methods are scored and saved, and what each is fitted to. A new method is entered here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,6 +9,7 @@ from evoweight.evaluation.results import (
     AUTO,
     BEST,
     BEST_STANDARD,
+    EARLY,
     EVOLVED,
     FUSED,
     NEAREST_NEIGHBOUR,
@@ -29,12 +30,13 @@ from evoweight.methods.weighted import Weighted
 from evoweight.support.cost import Cost
 from evoweight.support.errors import InputError
 from evoweight.workflow import paths
+from evoweight.workflow.job import Samples
 from evoweight.workflow.planned_dataset import FeatureSet, PlannedDataset
 from evoweight.workflow.searches import Searches, formula_file
 from evoweight.workflow.study import Inputs, Study, Wildcards
 
 _TRANSFERS = "transfers"
-_PERCENTS_OF_A_CURVE = (10, 25, 50)
+_PERCENTS_OF_A_CURVE, _PERCENTS_SEEN = (10, 25, 50), (20, 40, 60, 80)
 
 
 def _wildcards_of_model(file: str) -> dict[str, str]:
@@ -54,10 +56,23 @@ class Run:
     cost: Cost
     keeps_classifier: bool = False
     """It may become the model, which then needs no fit of its own."""
+    beginnings: Samples | None = None
+    """The first parts of all samples, if it is fitted to those."""
+
+    @property
+    def channels_of_beginnings(self) -> dict[str, Channel]:
+        return self.channels if self.beginnings else {}
 
     @property
     def channels(self) -> dict[str, Channel]:
         return {name: found.channel for name, found in self.sets.items() if found.channel}
+
+
+def _vocabularies(run: Run) -> Inputs:
+    words = {name: found for name, found in run.sets.items() if found.channel and found.layout}
+    return {
+        f"vocabulary/{n}": [found.path(paths.VOCABULARY, fold=run.folds[0])] for n, found in words.items()
+    }
 
 
 class Runs:
@@ -140,11 +155,26 @@ class Runs:
 
     def learning_curves(self) -> list[str]:
         models = self.leading_models() if self._config.report.learning_curve else ()
+        return self._curves(models, "learning-curve", _PERCENTS_OF_A_CURVE)
+
+    def early_curves(self) -> list[str]:
+        return self._curves(self._early_models(), EARLY, _PERCENTS_SEEN)
+
+    def _early_models(self) -> list[str]:
         return [
-            paths.CURVE_SCORES.format_map({"preset": AUTO} | w | {"fold": fold, "percent": percent})
+            file for file, key in self.leading_models().items() if self._config.datasets[key["dataset"]].early
+        ]
+
+    def _curves(
+        self, models: Iterable[str], curve: str, percents: Sequence[int], fold: str = ""
+    ) -> list[str]:
+        return [
+            paths.CURVE_SCORES.format_map(
+                {"preset": AUTO} | w | {"curve": curve, "fold": own, "percent": percent}
+            )
             for w in map(_wildcards_of_model, models)
-            for fold in self._study.splits(w).scored_folds
-            for percent in _PERCENTS_OF_A_CURVE
+            for own in ([fold] if fold else self._study.splits(w).scored_folds)
+            for percent in percents
         ]
 
     def ensembles_of(self, found: FeatureSet) -> list[tuple[str, str]]:
@@ -177,24 +207,35 @@ class Runs:
     def scoring(self, wildcards: Wildcards) -> Run:
         w = paths.wildcards_in(paths.SCORES.format_map(wildcards), paths.OF_SCORES)
         if "percent" in w:
-            # As a model is, it is fitted with the formula that validated best.
-            return self._run(w | {"preset": "" if w["features"] == AUTO else w["preset"]}, [w["fold"]], True)
+            return self._point_of_a_curve(w)
         return self._run(
             w, [w["fold"]] if "fold" in w else self._study.splits(w).scored_folds, as_model=False
         )
 
     def saving(self, wildcards: Wildcards) -> Run:
-        return self.model_run(paths.ANY_MODEL.format_map(wildcards), self._study.splits(wildcards).model_fold)
+        file, fold = paths.ANY_MODEL.format_map(wildcards), self._study.splits(wildcards).model_fold
+        run = self._run(_wildcards_of_model(file), [fold], as_model=True)
+        early = self._curves({file} & {*self._early_models()}, EARLY, _PERCENTS_SEEN, fold)
+        inputs = run.inputs | _vocabularies(run) | {EARLY: early}
+        return replace(run, inputs=inputs, cost=replace(run.cost, disk_mb=20))
 
-    def model_run(self, file: str, fold: str) -> Run:
-        """What would make this model from that fold's training rows."""
-        w = _wildcards_of_model(file)
-        run = self._run(w, [fold], as_model=True)
-        words = {name: found for name, found in run.sets.items() if found.channel and found.layout}
-        vocabularies = {
-            f"vocabulary/{n}": [found.path(paths.VOCABULARY, fold=fold)] for n, found in words.items()
-        }
-        return replace(run, inputs=run.inputs | vocabularies, cost=replace(run.cost, disk_mb=20))
+    def _point_of_a_curve(self, w: Wildcards) -> Run:
+        """As a model is, it is fitted with the formula that validated best."""
+        run = self._run({**w, "preset": "" if w["features"] == AUTO else w["preset"]}, [w["fold"]], True)
+        if w["curve"] != EARLY:
+            return run
+        dataset, percent = self._study.dataset(w), int(w["percent"])
+        sizes = dataset.sizes(dataset.splits.samples)
+        seconds = sum(own.descriptor.cost(sizes, 0).seconds for own in run.channels.values()) * percent / 50
+        memory = sum(found.size(w["fold"]).columns for found in run.sets.values()) * len(sizes) * 6e-6
+        return replace(
+            run,
+            inputs={name: files for name, files in run.inputs.items() if not name.startswith("features/")}
+            | _vocabularies(run),
+            cost=replace(run.cost, seconds=run.cost.seconds + seconds, mb=run.cost.mb + memory),
+            keeps_classifier=w["fold"] == dataset.splits.model_fold,
+            beginnings=dataset.beginnings(percent),
+        )
 
     def _run(self, w: Wildcards, folds: list[str], as_model: bool) -> Run:
         dataset, name = self._study.dataset(w), self._names.get(w["method"], w["method"])
@@ -213,7 +254,7 @@ class Runs:
                 # The first fold's draws the heat maps.
                 keeps = name == BEST and folds[0] in (
                     dataset.splits.model_fold,
-                    dataset.splits.scored_folds[0],
+                    *dataset.splits.scored_folds[:1],
                 )
                 if "percent" in w:
                     inputs, keeps = {f"rivals/{ROWS}": seeds}, False
@@ -291,7 +332,7 @@ class Runs:
         key = {"dataset": dataset.name, "features": features, "method": name}
         key |= {column: w.get(column, "") for column in ("preset", "seed", "fold")}
         if "percent" in w:
-            key["percent"] = w["percent"]
+            key |= {"curve": w["curve"], "percent": w["percent"]}
         if "source" in w:
             key |= {"source": self._source(w).dataset.name, "source_features": self._source(w).name}
         return key

@@ -1,21 +1,20 @@
-"""WAV files, mixed to one channel."""
+"""Sound in any format that libsndfile reads, mixed to one channel."""
 
-import struct
-import warnings
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.io import wavfile
+import soundfile
 
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import Seen
 from evoweight.support.errors import InputError
 
+MOST_VALUES = 200_000_000
 # Programs that write to a pipe cannot fill in the size.
 _UNKNOWN_SIZES = 0x7FFFF000
-
-warnings.filterwarnings("ignore", category=wavfile.WavFileWarning)
+_SHORTEST_SECONDS = 0.01
 
 
 class Sound(NamedTuple):
@@ -25,34 +24,63 @@ class Sound(NamedTuple):
 
 def read(sample: Any) -> Sound:
     """From a file, or from a pair of an array and its sampling rate."""
-    if isinstance(sample, tuple) and isinstance(sample[0], np.ndarray):
-        name, (values, rate) = "an array", sample
-    elif isinstance(sample, np.ndarray):
-        raise InputError("give a sound as a pair: (array, samples a second)")
-    else:
-        excerpt = Excerpt.of(sample)
-        rate, values = _decoded(excerpt.path)
-        name, values = str(excerpt), excerpt.cut(values)
-    mono = values.reshape(len(values), -1).mean(axis=1, dtype=np.float32) - 128 * (values.dtype == np.uint8)
-    if not np.isfinite(mono).all() or rate < 1:
-        raise InputError(f"{name}: it holds values that are NaN or infinite, or has no sampling rate")
-    return Sound(mono, int(rate))
+    return _mixed(sample)[0]
 
 
 def inspect(sample: Any) -> Seen:
-    values, rate = read(sample)
-    return Seen(f"{rate} Hz", not np.ptp(values), values.size)
+    (values, rate), note = _mixed(sample)
+    if isinstance(sample, Excerpt) and len(values) < _SHORTEST_SECONDS * rate:
+        raise InputError(
+            f"{sample}: that is {len(values)} values. Cuts count a sound's samples, and not seconds."
+        )
+    return Seen(f"{rate} Hz", not np.ptp(values), values.size, note, length=len(values), rate=rate)
 
 
-def _decoded(path: Path) -> tuple[int, np.ndarray]:
+def _mixed(sample: Any) -> tuple[Sound, str]:
+    if isinstance(sample, tuple) and isinstance(sample[0], np.ndarray):
+        name, values, rate = (
+            "an array",
+            sample[0] - np.float32(128 * (sample[0].dtype == np.uint8)),
+            sample[1],
+        )
+    elif isinstance(sample, np.ndarray):
+        raise InputError("give a sound as a pair: (array, samples a second)")
+    else:
+        name, (values, rate) = str(excerpt := Excerpt.of(sample)), _decoded(excerpt)
+    if not np.isfinite(values).all() or rate < 1:
+        raise InputError(f"{name}: it holds values that are NaN or infinite, or has no sampling rate")
+    channels = values.reshape(len(values), -1)
+    mono, powers = channels.mean(axis=1, dtype=np.float32), channels.var(axis=0)
+    if mono.var() < 0.1 * powers.mean() / len(powers):
+        return Sound(
+            channels[:, powers.argmax()], int(rate)
+        ), "have channels that cancel, so the loudest counts"
+    return Sound(mono, int(rate)), ""
+
+
+def _decoded(excerpt: Excerpt) -> tuple[np.ndarray, int]:
     try:
-        with path.open("rb") as file:
-            kind, size = struct.unpack("<4sI", file.read(8))
-        if kind == b"RIFF" and path.stat().st_size < size + 7 < _UNKNOWN_SIZES:
-            raise ValueError(f"the file is cut short: it has {path.stat().st_size} of {size + 8} bytes")
-        try:
-            return wavfile.read(path, mmap=True)
-        except ValueError:  # 24 bits cannot be mapped.
-            return wavfile.read(path)
-    except Exception as error:  # The reader raises many kinds on a damaged file.
-        raise InputError(f"{path}: cannot be read as WAV ({error})") from None
+        with excerpt.path.open("rb") as raw, soundfile.SoundFile(raw) as file:
+            _refuse_cut_short(excerpt.path, file.extra_info)
+            if len(wanted := excerpt.among(file.frames)) * file.channels > MOST_VALUES:
+                raise InputError(
+                    f"{excerpt}: it has over {MOST_VALUES:,} values. Cut it with 'start' and 'end'."
+                )
+            if wanted.start:
+                file.seek(wanted.start)
+            values = file.read(len(wanted), "float32")
+    except (soundfile.LibsndfileError, OSError) as error:
+        cause = getattr(error, "error_string", error)
+        raise InputError(f"{excerpt.path}: cannot be read as a sound; is it cut short? ({cause})") from None
+    if len(values) < 0.9 * len(wanted):
+        raise InputError(
+            f"{excerpt.path}: the file is cut short: it has {len(values)} of {len(wanted)} values"
+        )
+    return values, file.samplerate
+
+
+def _refuse_cut_short(path: Path, log: str) -> None:
+    """libsndfile reads what is there, and tells only its log that the header promised more."""
+    for stated, found in re.findall(r"(?im)^ *(?:riff|riff size|form) *: (\d+) \(should be (\d+)\)", log):
+        if int(found) + 1 < int(stated) < _UNKNOWN_SIZES:
+            raise InputError(f"{path}: the file is cut short: it has {found} of {stated} bytes")

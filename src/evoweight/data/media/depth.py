@@ -11,7 +11,7 @@ from evoweight.data.media.arrays import read_array
 from evoweight.data.media.decoding import decode
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.frames import VideoFile, frame_files, of_one_size, seen_in
-from evoweight.data.media.kinds import ARRAY_SUFFIXES, VIDEO_SUFFIXES, Seen
+from evoweight.data.media.kinds import ARRAY_SUFFIXES, VIDEO_SUFFIXES, FramesAxis, Seen
 from evoweight.support.errors import InputError
 
 _HEADER = struct.Struct("<3i")
@@ -25,13 +25,13 @@ class Depth(NamedTuple):
     note: str = ""
 
 
-def read(sample: Any, max_depth: float | None) -> Depth:
-    length, frames, note = _stored(sample, max_depth)
+def read(sample: Any, max_depth: float | None, frames_axis: FramesAxis = None) -> Depth:
+    length, frames, note = _stored(sample, max_depth, frames_axis)
     return Depth(length, of_one_size(map(_readings, frames), sample), note)
 
 
-def inspect(sample: Any, max_depth: float | None) -> Seen:
-    depth, farthest, shape = read(sample, max_depth), 0.0, (0, 0)
+def inspect(sample: Any, max_depth: float | None, frames_axis: FramesAxis = None) -> Seen:
+    depth, farthest, shape = read(sample, max_depth, frames_axis), 0.0, (0, 0)
 
     def watched() -> Iterator[np.ndarray]:
         nonlocal farthest, shape
@@ -55,9 +55,9 @@ def _readings(frame: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(frame) & (frame > 0), frame, 0).astype(np.float32)
 
 
-def _stored(sample: Any, max_depth: float | None) -> tuple[int, Iterable[np.ndarray], str]:
+def _stored(sample: Any, max_depth: float | None, axis: FramesAxis) -> tuple[int, Iterable[np.ndarray], str]:
     if isinstance(sample, np.ndarray):
-        return len(sample), _three_axes(sample, sample), ""
+        return len(frames := _frames_first(sample, axis, sample)), frames, ""
     suffix = (excerpt := Excerpt.of(sample)).path.suffix.lower()
     if excerpt.path.is_dir():
         files = frame_files(excerpt)
@@ -67,17 +67,18 @@ def _stored(sample: Any, max_depth: float | None) -> tuple[int, Iterable[np.ndar
         length = sum(1 for _ in video)
         return length, (_scaled(frame, max_depth, excerpt.path) for frame in video), video.note
     if suffix in ARRAY_SUFFIXES:
-        frames = excerpt.cut(_three_axes(read_array(excerpt.path, "depth"), sample))
+        axis = axis or ("last" if suffix == ".mat" else "first")
+        frames = excerpt.cut(_frames_first(read_array(excerpt.path, "depth"), axis, sample))
         return len(frames), frames, ""
     return *_msr_frames(excerpt), ""
 
 
-def _three_axes(frames: np.ndarray, sample: Any) -> np.ndarray:
+def _frames_first(frames: np.ndarray, axis: FramesAxis, sample: Any) -> np.ndarray:
     if frames.ndim != 3 or not frames.size:
         raise InputError(
             f"{name_of(sample)}: expected depths shaped (frames, height, width), not {frames.shape}"
         )
-    return frames
+    return np.moveaxis(frames, 2, 0) if axis == "last" else frames
 
 
 def _grey_values(file: Path) -> np.ndarray:
@@ -94,7 +95,7 @@ def _scaled(frame: np.ndarray, max_depth: float | None, file: Path) -> np.ndarra
     if frame.dtype != np.uint8:
         return frame
     if max_depth is None:
-        raise InputError(f"{file}: it has 8 bits. Set 'features.dcsf.max_depth' to white's millimetres.")
+        raise InputError(f"{file}: it has 8 bits. Set 'max_depth' of the features to white's millimetres.")
     return np.round(frame * (max_depth / 255))
 
 

@@ -1,6 +1,7 @@
 """A sample that is a part of a file: some frames, a row, or what a mask covers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,10 @@ class Excerpt:
         if not frames:
             raise InputError(f"{self}: it holds no frames")
         return range(self.start - 1, self.end or frames)
+
+    def beginning(self, length: int, share: float) -> "Excerpt":
+        """The first part of it, if it has this many frames."""
+        return replace(self, end=self.start - 1 + ceil(share * length))
 
     def cut(self, frames: np.ndarray) -> np.ndarray:
         wanted = self.among(len(frames))

@@ -37,15 +37,16 @@ def of_one_size(frames: Iterable[np.ndarray], sample: Any) -> Iterator[np.ndarra
 
 def seen_in(frames: Iterable[np.ndarray]) -> Seen:
     """A video in which nothing changes is blank."""
-    first, size, changes = None, 0, False
+    first, length, changes = None, 0, False
     for frame in frames:
         first = frame if first is None else first
-        size, changes = size + frame.size, changes or not np.array_equal(frame, first)
-    return Seen(blank=not changes, size=size)
+        length, changes = length + 1, changes or not np.array_equal(frame, first)
+    assert first is not None
+    return Seen(blank=not changes, size=length * first.size, length=length, shorter_side=min(first.shape[:2]))
 
 
 class VideoFile:
-    """Grey frames, one at a time. After the last, `note` says whether frames were missing."""
+    """Grey frames of 8 or 16 bits, one at a time. After the last, `note` says whether frames were missing."""
 
     def __init__(self, excerpt: Excerpt, max_height: int | None = None) -> None:
         self._excerpt, self._max_height = excerpt, max_height
@@ -58,7 +59,8 @@ class VideoFile:
             self.rate = float(stream.average_rate or 0)
             for frame in islice(self._from_start(container, stream), wanted):
                 size = size or self._size(frame)
-                grey = frame.to_ndarray(width=size[0], height=size[1], format="gray", interpolation="AREA")
+                form = "gray16le" if frame.format.components[0].bits > 8 else "gray"
+                grey = frame.to_ndarray(width=size[0], height=size[1], format=form, interpolation="AREA")
                 count += 1
                 yield np.rot90(grey, round(frame.rotation / 90))
             if not wanted and count < _stated_frames(container, stream):

@@ -19,8 +19,26 @@ from evoweight.support.settings import Settings
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".pgm", ".ppm", ".pbm")
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
+AUDIO_SUFFIXES = (
+    ".wav",
+    ".flac",
+    ".ogg",
+    ".oga",
+    ".opus",
+    ".mp3",
+    ".sph",
+    ".aif",
+    ".aiff",
+    ".au",
+    ".w64",
+    ".rf64",
+)
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv")
 FRAME_FOLDER = ("/",)
+
+
+FramesAxis = Literal["first", "last"] | None
+"""Of an array of depths. None follows its format: last in MATLAB's files, and first in NumPy's."""
 
 
 class ImageSettings(Settings):
@@ -62,6 +80,10 @@ class Seen(NamedTuple):
     darkest: float = 0
     brightest: float = 0
     """As stored."""
+    length: int = 0
+    """Of a sequence, in frames or steps."""
+    rate: int = 0
+    """Of a sound."""
 
     @property
     def is_in_colour(self) -> bool:
@@ -91,11 +113,14 @@ MEDIA = {
     ),
     "descriptors": Medium("descriptors", (ARRAY_SUFFIXES,), ("packed_bits", "grids"), is_sequence=False),
     "video": Medium("video", (VIDEO_SUFFIXES, FRAME_FOLDER), ("max_height",), "mixed frame rates"),
-    "audio": Medium("audio", ((".wav",),), (), "mixed sampling rates"),
-    "series": Medium("series", ((*TEXT_SUFFIXES, ".arff"), ARRAY_SUFFIXES)),
+    "audio": Medium("audio", (AUDIO_SUFFIXES,), (), "mixed sampling rates"),
+    "series": Medium("series", ((*TEXT_SUFFIXES, ".arff", ".ts"), ARRAY_SUFFIXES)),
     "skeletons": Medium("skeleton", (TEXT_SUFFIXES, ARRAY_SUFFIXES)),
     "depth": Medium(
-        "dcsf", ((".bin",), ARRAY_SUFFIXES, FRAME_FOLDER, VIDEO_SUFFIXES), ("max_depth",), "mixed frame sizes"
+        "dcsf",
+        ((".bin",), ARRAY_SUFFIXES, FRAME_FOLDER, VIDEO_SUFFIXES),
+        ("max_depth", "frames_axis"),
+        "mixed frame sizes (if the frames are on another axis, set 'frames_axis')",
     ),
 }
 

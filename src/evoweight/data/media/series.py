@@ -29,7 +29,15 @@ def inspect(sample: Any) -> Seen:
         form += f" ({', '.join(names)})"
     note = "have gaps, which are interpolated" if np.isnan(values).any() else ""
     digest = xxhash.xxh3_128_hexdigest(form.encode() + values.tobytes())
-    return Seen(form, not np.nan_to_num(values).any(), values.size, note, digest)
+    return Seen(
+        form,
+        not np.nan_to_num(values).any(),
+        values.size,
+        note,
+        digest,
+        bands=values.shape[1],
+        length=len(values),
+    )
 
 
 def claims(path: Path) -> bool:
@@ -43,7 +51,7 @@ def _recorded(sample: Any) -> tuple[np.ndarray, list[str]]:
     if isinstance(sample, np.ndarray | list):
         values = np.asarray(sample)
     elif (excerpt := Excerpt.of(sample)).row is not None:
-        values = read_archive(excerpt.path)[excerpt.row].values
+        values = excerpt.cut(read_archive(excerpt.path)[excerpt.row].values)
     elif excerpt.path.suffix.lower() in ARRAY_SUFFIXES:
         values = excerpt.cut(np.atleast_1d(read_array(excerpt.path, "series")))
     else:

@@ -1,9 +1,10 @@
-"""Files of many labelled series, as the UCR and UEA archives publish them: text or ARFF."""
+"""Files of many labelled series, as the UCR and UEA archives publish them: text, ARFF or `.ts`."""
 
 import csv
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,9 +13,9 @@ import numpy as np
 from evoweight.data.dataset import Dataset, Sample, Side
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.tables.text_rows import is_number, numbers, read_rows, read_text
-from evoweight.support.errors import InputError, some
+from evoweight.support.errors import InputError, some, stop_if_any
 
-_SUFFIXES = (".tsv", ".txt", ".arff", ".csv", "")
+_SUFFIXES = (".tsv", ".txt", ".ts", ".arff", ".csv", "")
 _SIDE = re.compile(r"(.*)_(TRAIN|TEST)")
 
 
@@ -25,7 +26,9 @@ class Labelled(NamedTuple):
 
 
 def is_archive(path: Path) -> bool:
-    return path.suffix.lower() == ".arff" or (path.suffix in _SUFFIXES and bool(_SIDE.fullmatch(path.stem)))
+    return path.suffix.lower() in (".arff", ".ts") or (
+        path.suffix in _SUFFIXES and bool(_SIDE.fullmatch(path.stem))
+    )
 
 
 def find(path: Path, wanted: str | None) -> dict[Path, Side | None]:
@@ -49,6 +52,7 @@ def find(path: Path, wanted: str | None) -> dict[Path, Side | None]:
 
 
 def read_samples(files: Mapping[Path, Side | None]) -> Dataset:
+    stop_if_any([f"{path}: its series have no classes" for path in files if not read_archive(path)[0].label])
     return Dataset(
         tuple(
             Sample(f"{path.name}:{row + 1}", path, series.label, "", side, excerpt=Excerpt(path, row=row))
@@ -65,11 +69,11 @@ def read_archive(path: Path) -> list[Labelled]:
 
 @lru_cache(maxsize=2)
 def _parsed(path: Path, _stamp: tuple[int, ...]) -> list[Labelled]:
-    found = _arff(path) if path.suffix.lower() == ".arff" else _text(path)
+    found = {".arff": _arff, ".ts": _ts}.get(path.suffix.lower(), _text)(path)
     if not found:
         raise InputError(f"{path}: it holds no series")
     *others, last = (len(series.values) for series in found)
-    if len(set(others)) == 1 < len(others) and last < others[0]:
+    if path.suffix.lower() != ".ts" and len(set(others)) == 1 < len(others) and last < others[0]:
         raise InputError(
             f"{path}: the file seems cut short; its last series has {last} of {others[0]} values"
         )
@@ -95,6 +99,26 @@ def _label(path: Path, row: int, text: str) -> str:
         raise InputError(f"{path}, row {row}: the label is empty")
     is_float = is_number(text) and "." in text and "e" in text.lower()
     return f"{float(text):g}" if is_float else text
+
+
+def _ts(path: Path) -> list[Labelled]:
+    """aeon's and sktime's format: colons part the channels and the class. Time stamps are passed over."""
+    lines = [(number, line.strip()) for number, line in enumerate(read_text(path).splitlines(), 1)]
+    tags = {
+        words[0].lower(): words[1:] for _, line in lines if line.startswith("@") and (words := line.split())
+    }
+    is_labelled, *classes = [word.lower() for word in tags.get("@classlabel") or ["false"]]
+    if "@data" not in tags or "@targetlabel" in tags:
+        raise InputError(f"{path}: it has no line '@data', or holds numbers to predict and not classes")
+    found = []
+    for number, line in ((number, line) for number, line in lines if line and line[0] not in "@#%"):
+        channels = re.sub(r"\([^()]*,([^(),]*)\)", r"\1", line).split(":")
+        label = channels.pop().strip() if is_labelled == "true" else ""
+        if not channels or label.lower() not in (classes or [""]):
+            raise InputError(f"{path}, row {number}: it ends in no listed class. The file may be cut short.")
+        values = [numbers(path, (number, [cell.strip() for cell in own.split(",")])) for own in channels]
+        found.append(Labelled(label, np.array(list(zip_longest(*values, fillvalue=np.nan)))))
+    return found
 
 
 def _cells(line: str) -> list[str]:

@@ -38,7 +38,7 @@ def read(sample: Any) -> np.ndarray:
 def inspect(sample: Any) -> Seen:
     lost = np.isnan(_recorded(sample))
     note = "have lost joints, which are filled in from other frames" if lost.any() and not lost.all() else ""
-    return Seen(blank=bool(lost.all()), size=lost.size, note=note)
+    return Seen(blank=bool(lost.all()), size=lost.size, note=note, length=len(lost))
 
 
 def claims(path: Path) -> bool:

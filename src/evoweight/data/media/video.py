@@ -21,11 +21,11 @@ def read(sample: Any, max_height: int | None) -> Iterator[np.ndarray]:
         return (load_image(frame, max_height, ImageSettings(range=fixed)) for frame in sample)
     if (excerpt := Excerpt.of(sample)).path.is_dir():
         return of_one_size((load_image(file, max_height) for file in frame_files(excerpt)), sample)
-    return (frame / np.float32(255) for frame in VideoFile(excerpt, max_height))
+    return (frame / np.float32(np.iinfo(frame.dtype).max) for frame in VideoFile(excerpt, max_height))
 
 
 def inspect(sample: Any, max_height: int | None) -> Seen:
-    if (excerpt := Excerpt.of(sample)).path.is_dir():
+    if isinstance(sample, np.ndarray) or (excerpt := Excerpt.of(sample)).path.is_dir():
         return seen_in(read(sample, max_height))
     seen = seen_in(file := VideoFile(excerpt, max_height))
     return seen._replace(form=f"{file.rate:.0f} frames a second", note=file.note)

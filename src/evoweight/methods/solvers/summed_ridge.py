@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evoweight.data.folds import stratified_subset
+from evoweight.data.folds import can_validate, stratified_subset
 from evoweight.evaluation.metrics import macro_f1
 from evoweight.methods.method import Channels, Training
 from evoweight.methods.solvers.feature_maps import FeatureMap, GaussianOfWeights
@@ -18,6 +18,8 @@ from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS
 from evoweight.methods.solvers.summed_model import SummedRidge, blocks_of
 from evoweight.support.errors import DataWarning
 from evoweight.support.threads import one_blas_thread, thread_map
+
+_USUAL_RIDGE = 0.1
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ def fit_summed_ridge(maps: Sequence[tuple[str, FeatureMap, float]], training: Tr
     targets = Targets(classes, training.groups).rows(some)
     with one_blas_thread():
         parts, kernel = _summed(maps, training, classes, some)
-        ridge = best_ridge(kernel, targets)
+        ridge = best_ridge(kernel, targets) if can_validate(classes) else _USUAL_RIDGE
         left_out = LeftOut(kernel, ridge, targets)
         if len(some) == len(classes):
             *weights, (bias,) = _in_dual(parts, left_out.coefficients, training)

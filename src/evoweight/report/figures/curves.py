@@ -77,10 +77,20 @@ def calibration(stored: Stored, subject: Subject, style: Style) -> Figure:
 
 
 def learning_curve(stored: Stored, subject: Subject, style: Style) -> Figure:
-    points, axes = stored.of("learning_curve", subject), _axes(subject, style, 1.9)
-    axes.vlines(points.rows, 100 * points.low, 100 * points.high, style.colours[0], linewidth=0.7)
-    axes.plot(points.rows, 100 * points.estimate, marker="o", ms=3.5, **stroke(style, 0))
-    axes.set(xlabel="Training samples", ylabel="Test macro-F1, %", xlim=(0, None))
+    return _score_against("rows", "Training samples", stored, subject, style)
+
+
+def early(stored: Stored, subject: Subject, style: Style) -> Figure:
+    return _score_against("percent", "Share of each sequence that is seen, %", stored, subject, style)
+
+
+def _score_against(column: str, label: str, stored: Stored, subject: Subject, style: Style) -> Figure:
+    points, axes = stored.of(subject.kind, subject), _axes(subject, style, 1.9)
+    axes.vlines(points[column], 100 * points.low, 100 * points.high, style.colours[0], linewidth=0.7)
+    axes.plot(points[column], 100 * points.estimate, marker="o", ms=3.5, **stroke(style, 0))
+    axes.set(xlabel=label, ylabel="Test macro-F1, %", xlim=(0, None))
+    if points.empty:
+        axes.text(0.5, 0.5, "Not asked for on this data set", ha="center", transform=axes.transAxes)
     return axes.figure
 
 

@@ -15,5 +15,6 @@ DRAWINGS = {
     "precision_recall": curves.precision_recall,
     "calibration": curves.calibration,
     "learning_curve": curves.learning_curve,
+    "early": curves.early,
     "confusion": confusion.confusion,
 }

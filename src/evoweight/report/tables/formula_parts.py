@@ -16,7 +16,7 @@ from evoweight.weighting.operators import INFIX_PRECEDENCE, PROTECTION_NOTE
 from evoweight.weighting.parser import parse
 from evoweight.weighting.terminals import PAPER_TERMINALS
 
-_WITHOUT_WORDS = ("histogram", "ltp", "lpq", "pooled")
+_WITHOUT_WORDS = ("histogram", "ltp", "lpq", "pooled", "kernels", "outline", "spectrum", "motion-maps")
 _DIGITS = {"share": 0, "fitness_cost": 1, "f1_cost": 1}
 
 

@@ -4,9 +4,12 @@ from typing import Any
 
 from evoweight.data.splits import Splits
 from evoweight.encoders.channel import Channel
+from evoweight.evaluation.results import EARLY
+from evoweight.evaluation.scores import read_classifier
 from evoweight.methods.method import Method
 from evoweight.methods.model import Model
 from evoweight.methods.trust import Trust
+from evoweight.support.storage import read_provenance
 from evoweight.workflow.job import Job, Samples
 from evoweight.workflow.stages.inputs import scored_classifier, training_of, with_vocabularies
 
@@ -24,4 +27,8 @@ def main(
     terms = [term for features in training.channels.values() for term in features.terms]
     trust = Trust.learn(classifier, training, held, train.contents.values())
     model = Model(method.kind, classifier, with_vocabularies(job, channels), terms, reading, trust=trust)
-    model.write(job.output, job.provenance())
+    early = {
+        read_provenance(file)["settings"]["key"]["percent"]: read_classifier(file, fold)
+        for file in job.inputs.get(EARLY, ())
+    }
+    model.write(job.output, job.provenance(), early)

@@ -65,7 +65,8 @@ def main(
     tables |= evidence.of_leaders(results, leading, contexts, facts["schemes"], facts["permutations"])
     tables |= {
         "alarms": alarms(leading, tables["estimates"], contexts),
-        "learning_curve": list(evidence.learning_curves(results_in(job.inputs["learning_curves"]), leading)),
+        "learning_curve": list(evidence.curves(results_in(job.inputs["learning_curves"]), leading, True)),
+        "early": list(evidence.curves(results_in(job.inputs["early_curves"]), leading, False)),
         "verdicts": verdicts(results, searches),
         "weights": records.weights(curves),
         "transfers": records.scores(results_in(job.inputs["transfers"])),
