@@ -1,10 +1,16 @@
 """Readers of colour and depth video."""
 
+import re
+
+import av
 import numpy as np
+import PIL.Image
 import pytest
 from clips import drifting, passing, write_depth, write_video
 from PIL import Image
+from scipy import io
 
+from evoweight.cli import main
 from evoweight.data.media import depth, video
 from evoweight.data.media.kinds import medium_of
 from evoweight.data.reading import read_data
@@ -128,3 +134,27 @@ def test_the_features_choose_among_the_files_of_an_msr_folder(tmp_path):
         assert [(s.label, s.group, s.path.suffix) for s in samples] == [
             (a, "s01", suffix) for a in ("a00", "a01")
         ]
+
+
+def test_matlab_keeps_frames_last_and_the_check_shows_them(tmp_path, capsys):
+    clip = passing("ball")
+    for label in "ab":
+        (tmp_path / label).mkdir()
+        for number in range(5):
+            io.savemat(tmp_path / f"{label}/{number}.mat", {"depth": np.moveaxis(clip[number:], 0, 2)})
+    np.testing.assert_allclose(list(depth.read(tmp_path / "a/0.mat", None).frames), clip)
+    assert depth.read(tmp_path / "a/0.mat", None, "first").length == 40
+    assert main(["check", str(tmp_path)]) == 0
+    said = capsys.readouterr().out
+    assert "depth (56 x 40), of 20 to 24 frames" in said
+    assert PIL.Image.open(re.search(r"\S+contact-sheet.png", said)[0]).width > 900
+
+
+def test_video_keeps_16_bits(tmp_path):
+    clip = np.random.default_rng(0).integers(1000, 1200, (3, 16, 16), np.uint16)
+    with av.open(path := tmp_path / "a.mkv", "w") as container:
+        stream = container.add_stream("ffv1", 30, width=16, height=16, pix_fmt="gray16le")
+        for frame in (*(av.VideoFrame.from_ndarray(own, "gray16le") for own in clip), None):
+            container.mux(stream.encode(frame))
+    np.testing.assert_array_equal(list(depth.read(path, None).frames), clip)
+    np.testing.assert_allclose(list(video.read(path, None)), clip / 65535, rtol=1e-6)

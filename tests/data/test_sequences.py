@@ -5,12 +5,14 @@ import wave
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 from clips import arm_raise, skeleton_text, tone, write_wav
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import arff, wavfile
 
 from evoweight.data.media import audio, series, series_archive, skeletons
+from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import medium_of
 from evoweight.support.errors import InputError
 
@@ -153,3 +155,49 @@ def test_wav_of_every_depth(tmp_path):
         path.write_bytes(path.read_bytes()[:size])
         with pytest.raises(InputError, match=rf"a\.wav.*{message}"):
             audio.read(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "coding"),
+    [
+        ("a.wav", "WAV", "ALAW"),
+        ("a.wav", "RF64", "PCM_16"),
+        ("a.WAV", "NIST", "PCM_16"),
+        ("a.flac", "FLAC", "PCM_24"),
+        ("a.ogg", "OGG", "VORBIS"),
+        ("a.mp3", "MP3", "MPEG_LAYER_III"),
+    ],
+)
+def test_sound_of_every_format(tmp_path, name, form, coding):
+    soundfile.write(path := tmp_path / name, tone(440, seconds=1), 16000, coding, format=form)
+    values, rate = audio.read(path)
+    assert (medium_of(path), rate, len(values), abs(np.fft.rfft(values)).argmax()) == (
+        "audio",
+        16000,
+        16000,
+        440,
+    )
+    if form in ("WAV", "RF64", "FLAC"):
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+        with pytest.raises(InputError, match="cut short"):
+            audio.read(path)
+
+
+def test_channels_that_cancel_and_cuts_in_seconds(tmp_path):
+    soundfile.write(path := tmp_path / "a.wav", np.c_[tone(440), -0.9 * tone(440)], 16000)
+    assert np.corrcoef(audio.read(path).values, tone(440))[0, 1] > 0.999
+    assert "cancel" in audio.inspect(path).note
+    with pytest.raises(InputError, match="samples, and not seconds"):
+        audio.inspect(Excerpt(path, 1, 3))
+
+
+def test_aeons_files_with_gaps_time_stamps_and_unequal_lengths(tmp_path):
+    head = "# made up\n@problemName A\n@classLabel true Up down\n@data\n"
+    (tmp_path / "A_TRAIN.ts").write_text(f"{head}1,?,3:4,5,6:Up\n(0,1.5),(7,2):(0,3),(7,4):down\n")
+    (tmp_path / "A_TEST.ts").write_text(f"{head}1:2:down")
+    samples = series_archive.read_samples(series_archive.find(tmp_path, None)).samples
+    assert [(s.label, s.side, series.read(s.source).tolist()) for s in samples] == [
+        ("Up", "train", [[1, 4], [2, 5], [3, 6]]),
+        ("down", "train", [[1.5, 3], [2, 4]]),
+        ("down", "test", [[1, 2]]),
+    ]

@@ -12,10 +12,12 @@ import pandas as pd
 import pytest
 import tifffile
 import yaml
+from clips import tone, write_wav
 from commands import evoweight, run, snakemake, table
 from examples import word_counts
 from PIL import Image
 from sklearn.datasets import load_wine
+from sklearn.metrics import f1_score
 from studies import SCORES, SEARCH, TINY, write_study
 
 from evoweight import load_model
@@ -186,3 +188,48 @@ def test_seeds_and_controls_under_k_fold(tmp_path):
         assert load_model(tmp_path / f"reports/models/d/{model}.h5").formula_ == found["formula"]
     shown = set(re.findall(r"[A-Za-z]\w+", " ".join(table(tmp_path, "formula_parts").formula)))
     assert shown <= set(table(tmp_path, "symbols").symbol)
+
+
+def test_the_first_part_of_a_series(tmp_path, capsys):
+    """The classes differ only in the second half."""
+    rng, labels = np.random.default_rng(0), np.arange(60) % 2
+    values = rng.normal(size=(60, 40)) / 3 + labels[:, None] * np.sin(np.arange(40)) * (np.arange(40) >= 20)
+    for side, rows in ("TRAIN", slice(30)), ("TEST", slice(30, 60)):
+        np.savetxt(tmp_path / f"a_{side}.tsv", np.c_[labels, values][rows], "%g", "\t")
+    keys = ("--set=early=true", "--set=search.best.evaluations=4", *SMALL_FIGURES)
+    result = evoweight(tmp_path, "fit", "a_TRAIN.tsv", "--out=out", *keys)
+    assert result.returncode == 0, result.stdout
+    curve = table(tmp_path / "out", "early").set_index("percent").estimate
+    assert list(curve.index) == [20, 40, 60, 80, 100] and curve[20] < 0.75 and curve[80] > 0.9
+    assert (tmp_path / "out/reports/figures/early/a_TRAIN/auto.png").exists()
+    np.savetxt(tmp_path / "new_TEST.tsv", np.c_[labels, values[:, :32]][30:], "%g", "\t")
+    found = predicted(
+        capsys, tmp_path / "out/reports/models/a_TRAIN/best.h5", tmp_path / "new_TEST.tsv", "--seen=75"
+    )
+    assert f1_score(labels[30:], found.label.map(int), average="macro") == pytest.approx(curve[80])
+
+
+def test_one_sample_a_class(tmp_path, capsys):
+    for label, hertz in ("low", 300), ("high", 900):
+        (tmp_path / "sounds" / label).mkdir(parents=True)
+        write_wav(tmp_path / f"sounds/{label}/a.wav", tone(hertz))
+        write_wav(tmp_path / f"{label}.wav", tone(hertz + 10, 1, 8000), 8000)
+    result = evoweight(tmp_path, "fit", "sounds", "--out=alone")
+    assert (
+        result.returncode == 0
+        and "fixed recipe" in result.stdout
+        and "nothing can be tested" in result.stdout
+    )
+    model = tmp_path / shlex.split(result.stdout.splitlines()[-1])[-2]
+    assert list(predicted(capsys, model, tmp_path / "low.wav", tmp_path / "high.wav").label) == [
+        "low",
+        "high",
+    ]
+    rows = (f"sounds/{label}/a.wav,{label},train\n{label}.wav,{label},test\n" for label in ("low", "high"))
+    (tmp_path / "sheet.csv").write_text("path,label,split\n" + "".join(rows))
+    assert evoweight(tmp_path, "fit", "sheet.csv", "--out=out", *SMALL_FIGURES).returncode == 0
+    assert table(tmp_path / "out", "scores").macro_f1[0] == 1
+    assert (
+        "no validation is possible"
+        in (tmp_path / "out/reports/report.html").read_text().partition("<nav>")[0]
+    )
