@@ -4,6 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - beautifulsoup4=4.15.0
   - deap=1.4.3  # locked: 1.4.4
   - fonttools=4.67.0  # locked: 4.69.1
   - h5py=3.16.0
@@ -19,6 +20,8 @@ dependencies:
   - pillow=12.3.0  # locked: 13.0.0
   - platformdirs=4.13.0  # locked: 4.16.0
   - pydantic=2.14.1  # locked: 2.14.4
+  - pydicom=3.0.2
+  - pylatexenc=2.10  # locked: 2.11
   - pymatreader=1.3.2
   - pysoundfile=0.14.0
   - scikit-image=0.26.0

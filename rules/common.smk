@@ -99,7 +99,7 @@ wildcard_constraints:
 
 
 onstart:
-    engine.on_start(study.size)
+    engine.on_start(study.size, study.understood)
 
 
 onsuccess:

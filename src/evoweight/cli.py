@@ -56,6 +56,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 def program() -> int:
     """As a process of its own. Searching modules for garbage would slow a short command."""
     os.environ.update(ONE_BLAS_THREAD)
+    if sys.getfilesystemencoding() == "ascii":
+        # In such a locale, Python could neither open nor print a name with an accent.
+        os.execve(
+            sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"}
+        )
     gc.set_threshold(200_000)
     status = main()
     gc.freeze()

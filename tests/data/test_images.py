@@ -74,7 +74,7 @@ def test_float_and_inverted_tiffs(tmp_path):
     np.testing.assert_allclose(loaded(tmp_path / "float.tif"), [[0, 0.25], [0.5, 1]])
     tifffile.imwrite(tmp_path / "inverted.tif", np.uint8([[0, 255]]), photometric="miniswhite")
     np.testing.assert_allclose(loaded(tmp_path / "inverted.tif"), [[1, 0]])
-    tifffile.imwrite(tmp_path / "nan.tif", np.float32([[np.nan, 0]]))
+    tifffile.imwrite(tmp_path / "nan.tif", np.float32([[np.nan, np.nan]]))
     with pytest.raises(InputError, match=r"nan\.tif: .* NaN"):
         loaded(tmp_path / "nan.tif")
 

@@ -1,9 +1,7 @@
 """Downloads, from a server of the test's own on the loopback address."""
 
 import hashlib
-import io
 import shutil
-import tarfile
 import threading
 import zipfile
 from functools import partial
@@ -13,7 +11,6 @@ import pytest
 from examples import write_class_folders
 
 from evoweight.cli import main
-from evoweight.data import archives
 from evoweight.data.public import PUBLIC, Source, public_path
 from evoweight.support.errors import InputError
 
@@ -68,21 +65,3 @@ def test_a_failed_download_says_where_to_put_the_file(served, tmp_path):
         public_path("caltech101", tmp_path / "downloads", None)
     kept.rename(str(raised.value).rpartition("put it at ")[2])
     assert (public_path("caltech101", tmp_path / "downloads", None) / "brick").is_dir()
-
-
-def test_archives_stay_inside_their_folder_and_their_limit(tmp_path, monkeypatch):
-    with zipfile.ZipFile(tmp_path / "a.zip", "w") as packed:
-        packed.writestr("../outside.txt", "x")
-    with pytest.raises(InputError, match="points outside"):
-        archives.unpack(tmp_path / "a.zip", tmp_path / "out")
-    link, file = tarfile.TarInfo("link"), tarfile.TarInfo("link/outside.txt")
-    link.type, link.linkname, file.size = tarfile.SYMTYPE, "..", 9
-    with tarfile.open(tmp_path / "a.tar", "w") as tar:
-        tar.addfile(link)
-        tar.addfile(file, io.BytesIO(b"123456789"))
-    archives.unpack(tmp_path / "a.tar", tmp_path / "out")
-    assert not (tmp_path / "outside.txt").exists()
-    monkeypatch.setattr(archives, "MOST_BYTES", 8)
-    with pytest.raises(InputError, match="unpacks to over"):
-        archives.unpack(tmp_path / "a.tar", tmp_path / "again")
-    assert not (tmp_path / "again").exists()

@@ -45,7 +45,9 @@ def test_train_and_test_folders_give_the_split(tmp_path):
     touch(tmp_path, "Train/a/1.png", "test/a/2.png")
     assert [(s.label, s.side) for s in read_dataset(tmp_path).samples] == [("a", "train"), ("a", "test")]
     touch(tmp_path, "val/a/3.png")
-    with pytest.raises(InputError, match="also val"):
+    assert [s.side for s in read_dataset(tmp_path).samples] == ["train", "test", "train"]
+    touch(tmp_path, "more/a/3.png")
+    with pytest.raises(InputError, match="also more"):
         read_dataset(tmp_path)
 
 
@@ -77,7 +79,7 @@ def test_all_bad_rows_are_named_at_once(tmp_path):
         "1.png,a,train",
         "gone.png,a,test",
         "2.png,,test",
-        "3.png,a,val",
+        "3.png,a,trian",
         "1.png,b,test",
     ]
     (tmp_path / "sheet.csv").write_text("\n".join(rows))

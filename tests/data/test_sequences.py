@@ -100,8 +100,8 @@ def test_gaps_in_a_series_are_interpolated_and_reported(tmp_path):
         ("A_TRAIN.txt", "1 2 3 4\n2 5 6 7\n1 8", "cut short"),
         (
             "a.arff",
-            "@attribute a numeric\n@attribute c {x,y}\n@data\n1,2,x\n3,4",
-            "row 5: it ends in no listed",
+            "@relation r\n@attribute a numeric\n@attribute c {x,y}\n@data\n1,x\n3",
+            "is it cut short",
         ),
     ],
 )
@@ -118,7 +118,9 @@ def test_unequal_lengths_survive_an_archive(tmp_path_factory, rows, as_arff):
     padded = [[*map(repr, row), *["?" if as_arff else "NaN"] * (6 - len(row))] for row in rows]
     path = tmp_path_factory.mktemp("archive") / ("a.arff" if as_arff else "A_TRAIN.tsv")
     lines = [f"'{','.join(r)}\\n{','.join(r)}','è 1'" if as_arff else "\t".join(["è 1", *r]) for r in padded]
-    path.write_text("@attribute c {'è 1',b}\n@DATA\n" * as_arff + "\n".join(lines))
+    steps = "".join(f"@attribute t{at} numeric\n" for at in range(6))
+    head = f"@relation r\n@attribute s relational\n{steps}@end s\n@attribute c {{'è 1',b}}\n@DATA\n"
+    path.write_text(head * as_arff + "\n".join(lines))
     samples = series_archive.read_samples(series_archive.find(path, None)).samples
     assert [(s.label, series.read(s.source)[:, -1].tolist()) for s in samples] == [("è 1", r) for r in rows]
 

@@ -13,10 +13,10 @@ from evoweight.report.figures.labels import distinct
 from evoweight.report.figures.style import save, styled
 from evoweight.report.settings import Style
 from evoweight.report.stored import Stored
-from evoweight.support.errors import DataWarning, InputError
+from evoweight.support.errors import InputError
 
 # Whether a font for Chinese is installed differs between machines.
-pytestmark = pytest.mark.filterwarnings("ignore:some names have letters")
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph")
 
 
 def drawn_texts(figure, monkeypatch):
@@ -70,12 +70,6 @@ def test_a_confusion_matrix_names_its_rows_and_columns(classes, columns, rows):
 def test_names_that_would_look_alike_are_numbered():
     with styled(Style()):
         assert distinct(["a" * 30 + "x" + "a" * 30, "a" * 61], 10) == ["1 aaa…aaa", "2 aaa…aaa"]
-
-
-@pytest.mark.filterwarnings("default")
-def test_a_letter_without_a_font_is_spelt_out():
-    with styled(Style()), pytest.warns(DataWarning, match="Install Noto"):
-        assert distinct(["a\U0010fffd"], 20) == ["a[10FFFD]"]
 
 
 def test_an_unknown_font_is_refused():

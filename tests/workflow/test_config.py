@@ -1,7 +1,10 @@
 import sys
+from typing import get_args
 
 import pytest
 from commands import run
+from hypothesis import given
+from hypothesis import strategies as st
 
 from evoweight.support.errors import InputError
 from evoweight.workflow import paths
@@ -60,3 +63,35 @@ def test_planning_loads_no_heavy_library():
 def test_a_wrong_entry_of_a_list_gives_one_error():
     with pytest.raises(InputError, match=r"^report\.formats\.0: [^\n]*'jpg'$"):
         Config.parse({"tables": "t", "report": {"formats": ["jpg"]}})
+
+
+def keys_in(model):
+    inner = (
+        own
+        for field in model.model_fields.values()
+        for own in (field.annotation, *get_args(field.annotation))
+    )
+    return {*model.model_fields}.union(*(keys_in(own) for own in inner if hasattr(own, "model_fields")))
+
+
+KEYS = st.sampled_from([*sorted(keys_in(Config)), "kind", "words", "grids", "encoder", "phow", "d", 7])
+LEAVES = st.sampled_from(
+    [None, True, 0, -1, 2, 10**12, 0.5, float("nan"), "", "(", "phow", "auto", "TF", "a:b"]
+)
+VALUES = st.recursive(
+    LEAVES, lambda own: st.lists(own, max_size=2) | st.dictionaries(KEYS, own, max_size=2), max_leaves=4
+)
+
+
+@given(
+    st.sampled_from([*Config.model_fields, "datasets.d", "features.phow", "datasets.d.search"]), KEYS, VALUES
+)
+def test_any_config_is_taken_or_refused_with_a_message(section, key, value):
+    config = inner = {"datasets": {"d": {"path": "x"}}}
+    for name in section.split("."):
+        inner = inner.setdefault(name, {})
+    inner[key] = value
+    try:
+        assert Config.parse(config).version == 1
+    except InputError as error:
+        assert str(error)

@@ -4,11 +4,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from evoweight.data.dataset import Sample
+from evoweight.data.dataset import ON_BOTH_SIDES, Sample
 from evoweight.data.splits import Splits
+from evoweight.data.tables.numbers import MISSING
 from evoweight.support.errors import some
-
-ON_BOTH_SIDES = "identical samples in both training and test rows, which inflates the scores"
 
 
 def duplicate_warnings(digests: Mapping[Sample, str], splits: Splits) -> list[str]:
@@ -40,7 +39,12 @@ def spelling_warnings(samples: Iterable[Sample]) -> list[str]:
         for role, text in (("classes", sample.label), ("groups", sample.group)):
             letters = "".join(unicodedata.normalize("NFKC", text).casefold().rstrip(".").split())
             spellings[role, letters].add(text)
+    gaps = sorted({text for (role, _), texts in spellings.items() for text in texts if role == "classes"})
     return [
+        f"the label {text!r} looks like a missing value, but counts as a class; 'classes' can leave it out"
+        for text in gaps
+        if text.casefold() in MISSING - {"-"} | {"none", "unknown", "unlabelled", "unlabeled"}
+    ] + [
         f"{' and '.join(map(repr, sorted(texts)))} count as different {role}"
         for (role, _), texts in spellings.items()
         if len(texts) > 1

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,17 +11,35 @@ from typing import Literal
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.support.errors import InputError, some, stop_if_any, suggest
 
-Side = Literal["train", "test"]
+Side = Literal["train", "val", "test"]
 
+ON_BOTH_SIDES = "identical samples in both training and test rows, which inflates the scores"
 MSR_NAME = re.compile(r"(a\d\d)_s\d\d_e\d\d")
 """Action, subject and take."""
 
 _MSR_SUBJECT = re.compile(r"a\d\d_(s\d\d)_e\d\d")
-_SIDES: dict[str, Side] = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+_SIDES: dict[Side, str] = {
+    "train": r"train(ing)?|trainingsdaten|lernen|apprentissage|entra[iî]nement|entrenamiento"
+    r"|treino|treinamento|addestramento|训练集?|обучение",
+    "val": r"val|valid|validation|validate|dev|validierung|validaci[oó]n|valida[cç][aã]o|验证集?",
+    "test": r"test(ing|e|daten)?|eval(uation)?|holdout|essai|prueba|prova|测试集?|тест",
+}
+# As Roboflow's exports and augmentation scripts name a changed copy.
+_COPY = re.compile(
+    r"(?i)(_[a-z]+)?\.rf\.[0-9a-f]{32}$|[-_ ](aug(mented)?|[hv]?flip(ped)?|rot(ated)?|mirror(ed)?)[-_]?\d*$"
+)
 
 
-def side_named(text: str) -> Side | None:
-    return _SIDES.get(text.casefold())
+def side_named(text: str, among_words: bool = False) -> Side | None:
+    """`among_words` finds it in a name such as seg_train or TestSet2."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", text) if among_words else text.replace(" ", "_")
+    words = unicodedata.normalize("NFC", spaced).casefold().split()
+    found = [
+        side
+        for side, names in _SIDES.items()
+        if any(re.fullmatch(f"({names})(set|data)?", own) for own in words)
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def found_in(names: Sequence[str], pattern: re.Pattern[str], key: str) -> list[str]:
@@ -62,6 +81,45 @@ class Dataset:
     warnings: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()
     """Collected rather than raised, so that a check can go on and find the others too."""
+    layout: str = ""
+    """How it was read, for the user."""
+
+    def with_validation_settled(self) -> "Dataset":
+        """Validation is done within the training rows, so those rows join them. Alone, they are the test."""
+        sides = Counter(sample.side for sample in self.samples)
+        if not sides["val"]:
+            return self
+        side: Side = "train" if sides["test"] else "test"
+        samples = tuple(replace(own, side=side) if own.side == "val" else own for own in self.samples)
+        note = (
+            f"the {sides['val']} validation samples (val) count as {'training' if sides['test'] else side} "
+            "samples"
+        )
+        return replace(self, samples=samples, warnings=(*self.warnings, note))
+
+    def by_source_if_copied(self) -> "Dataset":
+        """Changed copies of one image must not validate or test each other."""
+        sources = [f"{own.label}/{_COPY.sub('', Path(own.name).stem)}" for own in self.samples]
+        copies = [
+            own
+            for own, sample in zip(sources, self.samples, strict=True)
+            if _COPY.search(Path(sample.name).stem)
+        ]
+        sizes, homes = (
+            Counter(sources),
+            {*zip(sources, ((own.side, own.fold) for own in self.samples), strict=True)},
+        )
+        if not any(sizes[own] > 1 for own in copies) or any(sample.group for sample in self.samples):
+            return self
+        if len(homes) > len(sizes):
+            note = f"{len(homes) - len(sizes)} set(s) of changed or {ON_BOTH_SIDES}"
+            return replace(self, warnings=(*self.warnings, note))
+        grouped = tuple(replace(sample, group=own) for sample, own in zip(self.samples, sources, strict=True))
+        note = (
+            "the names show changed copies of one source, so each source is a group; 'group_pattern' sets "
+            "others"
+        )
+        return replace(self, samples=grouped, warnings=(*self.warnings, note))
 
     def only_classes(self, classes: Sequence[str]) -> "Dataset":
         known = sorted({sample.label for sample in self.samples})

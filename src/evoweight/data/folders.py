@@ -1,82 +1,167 @@
-"""A folder of class folders, perhaps under `train/` and `test/`, or of files whose names give the class."""
+"""A folder of class folders, perhaps with a split or folds, or of files whose names give the class."""
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from evoweight.data.dataset import MSR_NAME, Dataset, Sample, Side, found_in, side_named
-from evoweight.data.media.kinds import FRAME_FOLDER, IMAGE_SUFFIXES, MEDIA
-from evoweight.support.errors import InputError, some
+from evoweight.data.media.kinds import (
+    FRAME_FOLDER,
+    IMAGE_SUFFIXES,
+    MEDIA,
+    rare_image_suffixes,
+    suffix_of,
+    suffixes_of,
+)
+from evoweight.support.errors import InputError, listed, some
 
-_VALIDATION_NAMES = {"val", "valid", "validation"}
+SAME_SUBFOLDERS = "every top folder holds the same subfolders"
+_FOLD = re.compile(r"(?i)(fold|split|cv|k|part(ition)?|pli)[-_ ]?\d+")
+_MASK = re.compile(r"(?i)(.+?)[-_. ](masks?|seg(mentation)?|gt|roi)([-_ ]?\d+)?")
+
+
+class _Home(NamedTuple):
+    """A folder whose files share a class."""
+
+    folder: Path
+    label: str
+    side: Side | None = None
+    fold: str = ""
 
 
 def read_folders(root: Path, medium: str | None = None, labels: re.Pattern[str] | None = None) -> Dataset:
     """`labels` finds the class in a sample's path."""
     if not labels and any(MSR_NAME.match(entry.name) for entry in root.iterdir()):
         labels = MSR_NAME
-    ignored: list[Path] = []
-    homes = [
-        (folder, side)
-        for parent, side in _sides(root, ignored)
-        for folder in ([parent] if labels else _subfolders(parent, ignored))
-    ]
-    home_of = {path: home for home in homes for path in sorted(files_under(home[0], ignored))}
+    ignored, notes = list[Path](), list[str]()
+    homes, layout = _homes(root, bool(labels), ignored, notes)
+    home_of = {path: home for home in homes for path in sorted(files_under(home.folder, ignored))}
     chosen = samples_among(home_of, medium, ignored)
     if not chosen:
         raise InputError(
-            f"{root}: no {medium or 'samples'} in class folders. Expected a layout like "
-            f"{root}/<class>/<file>, or set 'label_pattern' to find the class in each name."
+            f"{root}: no {medium or 'samples'} in class folders. It holds "
+            f"{by_suffix(ignored) or 'no files'}. Expected a layout like {root}/<class>/<file>, or set "
+            "'label_pattern' to find the class in each name."
         )
-    names = [path.relative_to(root).as_posix() for path in chosen]
-    places = [home_of[file] for file in chosen.values()]
-    classes = found_in(names, labels, "label_pattern") if labels else [folder.name for folder, _ in places]
+    if masks := _masks_among(chosen, home_of):
+        chosen = {path: file for path, file in chosen.items() if path not in masks}
+        notes.append(
+            f"{len(masks)} file(s) are taken for masks, and left out. To use them, list them in a sheet's "
+            f"column 'mask': {some([path.relative_to(root).as_posix() for path in sorted(masks)], 3)}"
+        )
+    names, places = (
+        [path.relative_to(root).as_posix() for path in chosen],
+        [home_of[f] for f in chosen.values()],
+    )
+    classes = found_in(names, labels, "label_pattern") if labels else [home.label for home in places]
     samples = [
-        Sample(name, path, label, "", side)
-        for name, path, label, (_, side) in zip(names, chosen, classes, places, strict=True)
+        Sample(name, path, label, side=home.side, fold=home.fold)
+        for name, path, label, home in zip(names, chosen, classes, places, strict=True)
     ]
-    ignored += {folder for folder, _ in homes} - {folder for folder, _ in places}
-    left = sorted({os.fsencode(path.relative_to(root)).decode(errors="replace") for path in ignored})
-    warnings = (f"ignored, as not a sample in a class folder: {some(left, 20)}",) if left else ()
+    ignored += {home.folder for home in homes} - {home.folder for home in places}
+    if left := sorted({os.fsencode(path.relative_to(root)).decode(errors="replace") for path in ignored}):
+        notes.append(
+            f"ignored, as not a sample in a class folder ({by_suffix(ignored) or 'empty folders'}): "
+            f"{some(left, 20)}"
+        )
     # Python gives the bytes of a name that is not UTF-8 as surrogates, which no table could hold.
     garbled = {sample for sample in samples if re.search("[\udc80-\udcff]", sample.name)}
     problems = sorted(
         f"{os.fsencode(sample.path)!r}: its name is not UTF-8. Rename it." for sample in garbled
     )
-    return Dataset(tuple(sample for sample in samples if sample not in garbled), warnings, tuple(problems))
+    usable = tuple(sample for sample in samples if sample not in garbled)
+    return Dataset(usable, tuple(notes), tuple(problems), layout)
+
+
+def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[str]) -> tuple[list[_Home], str]:
+    """With a few words on the layout. `is_flat` says that names give the classes, and not folders."""
+    strays: list[Path] = []
+    inside = {top: {own.name for own in _subfolders(top, [])} for top in _subfolders(root, strays)}
+    sides = {top: side_named(top.name, among_words=bool(inside[top])) for top in inside}
+    layout, tops = "class folders", [_Home(root, "")]
+    # A lone `train` among other folders is a class: the vehicle.
+    if "train" in sides.values() and len({*sides.values()} - {None}) > 1:
+        labelled = [top for top in inside if sides[top] and (inside[top] or is_flat)]
+        if others := [top.name for top in inside if not sides[top] and inside[top]]:
+            raise InputError(
+                f"{root}: a given split has folders for training, validation and test, but here is also "
+                f"{some(others)}. Merge it into one of them, or list the samples in a sheet."
+            )
+        notes += [
+            f"{top.name}/ has no class folders, so no labels, and is left out"
+            for top in inside
+            if top not in labelled
+        ]
+        is_split = len({sides[top] for top in labelled}) > 1
+        tops = [_Home(top, "", sides[top] if is_split else None) for top in labelled]
+        layout = f"class folders under {listed(f'{top.name}/' for top in labelled or inside)}"
+        strays += [file for top in inside if not labelled for file in files_under(top, [])]
+    elif len(inside) > 1 and not is_flat and len(shared := set.intersection(*inside.values())) > 1:
+        if all(side_named(own, True) for names in inside.values() for own in names):
+            homes = [
+                _Home(own, top.name, side_named(own.name, True))
+                for top in inside
+                for own in _subfolders(top, strays)
+            ]
+            ignored += strays
+            return homes, f"class folders that each hold {listed(sorted(shared))}"
+        if all(_FOLD.fullmatch(top.name) for top in inside):
+            tops, layout = [_Home(top, "", fold=top.name) for top in inside], "class folders under folds"
+        elif len(shared) > len(set.union(*inside.values())) / 2:
+            notes.append(
+                f"{SAME_SUBFOLDERS} ({some(sorted(shared))}), and yet the top folders are taken for the "
+                "classes. If they are a split, name them train and test. If they are batches, set "
+                "label_pattern='/([^/]+)/' and group_pattern='^[^/]+'"
+            )
+    ignored += strays if tops[:1] != [_Home(root, "")] else []
+    if is_flat:
+        return tops, "files whose names give the class"
+    return [
+        top._replace(folder=own, label=own.name) for top in tops for own in _subfolders(top.folder, ignored)
+    ], layout
+
+
+def _masks_among(chosen: Collection[Path], home_of: Mapping[Path, _Home]) -> set[Path]:
+    """Named as another image of its class is, with a word such as mask, or in a subfolder of that name."""
+    images = [path for path in chosen if path.suffix.lower() in IMAGE_SUFFIXES]
+    stems = Counter((home_of[path], path.stem) for path in images)
+    return {
+        path
+        for path in images
+        if ((named := _MASK.fullmatch(path.stem)) and stems[home_of[path], named[1]])
+        or (
+            path.parent != home_of[path].folder
+            and _MASK.fullmatch(f"x {path.parent.name}")
+            and stems[home_of[path], path.stem] > 1
+        )
+    }
+
+
+def by_suffix(paths: Iterable[Path]) -> str:
+    """Such as "20 .ogg (audio), 1 .txt"."""
+    counts = Counter(path.suffix.lower() or "without a suffix" for path in set(paths) if not path.is_dir())
+    media = {own: name for name in ("video", "audio", "images") for own in suffixes_of([name])}
+    return some(
+        [f"{count} {own}{f' ({media[own]})' if own in media else ''}" for own, count in counts.most_common()]
+    )
 
 
 def samples_among(files: Collection[Path], medium: str | None, ignored: list[Path]) -> dict[Path, Path]:
     """Each sample's path, with one of its files. They have the first format that is not just a stray."""
     formats = MEDIA[medium].formats if medium else [f for m in MEDIA.values() for f in m.formats]
-    candidates = []
+    candidates, rare = [], rare_image_suffixes({file.suffix.lower() for file in files})
     for suffixes in formats:
         if suffixes != FRAME_FOLDER:
-            candidates.append({file: file for file in files if file.suffix.lower() in suffixes})
+            wanted = {*suffixes, *(rare if suffixes == IMAGE_SUFFIXES else ())}
+            candidates.append({file: file for file in files if suffix_of(file) in wanted})
         elif medium:
             candidates.append({f.parent: f for f in files if f.suffix.lower() in IMAGE_SUFFIXES})
     chosen = next(found for found in candidates if 4 * len(found) >= max(map(len, candidates)))
     ignored += (file for file in files if file not in chosen and file.parent not in chosen)
     return chosen
-
-
-def _sides(root: Path, ignored: list[Path]) -> list[tuple[Path, Side | None]]:
-    strays: list[Path] = []
-    folders = [(folder, side_named(folder.name)) for folder in _subfolders(root, strays)]
-    sides = {side for _, side in folders}
-    has_validation = any(folder.name.casefold() in _VALIDATION_NAMES for folder, _ in folders)
-    # A lone `train` among other folders is a class: the vehicle.
-    if not ({"train", "test"} <= sides or ("train" in sides and has_validation)):
-        return [(root, None)]
-    others = [folder.name for folder, side in folders if side is None]
-    if others:
-        raise InputError(
-            f"{root}: a given split has just the folders train/ and test/, but here is also {some(others)}. "
-            "Merge it into one of them, or list the samples in a sheet."
-        )
-    ignored += strays
-    return folders
 
 
 def is_hidden(name: str) -> bool:
@@ -95,6 +180,8 @@ def files_under(folder: Path, ignored: list[Path]) -> Iterator[Path]:
         if is_hidden(entry.name):
             ignored.append(Path(entry.path))
         elif entry.is_dir():
-            yield from files_under(Path(entry.path), ignored)
+            # A link to a folder above it would never end.
+            if not (entry.is_symlink() and folder.resolve().is_relative_to(Path(entry.path).resolve())):
+                yield from files_under(Path(entry.path), ignored)
         else:
             yield Path(entry.path)

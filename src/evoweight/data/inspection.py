@@ -12,7 +12,7 @@ import xxhash
 
 from evoweight.data.folders import files_under
 from evoweight.data.media.excerpt import Excerpt
-from evoweight.data.media.kinds import Seen, reader_name, reader_of
+from evoweight.data.media.kinds import Seen, medium_of, reader_name, reader_of, suffixes_of
 from evoweight.support.code_digest import code_digest
 from evoweight.support.errors import InputError, some
 from evoweight.support.formats import MEMO
@@ -47,7 +47,10 @@ def inspect_samples(
         try:
             seen = reader_of(medium).inspect(sample.given, **options)
         except InputError as error:
-            return Seen(digest=digest, problem=str(error))
+            other = medium_of(sample.path) if sample.path.suffix.lower() in suffixes_of() else medium
+            return Seen(
+                digest=digest, problem=str(error) + (f". It seems to be {other}." if other != medium else "")
+            )
         return seen._replace(digest=seen.digest or digest)
 
     found = thread_map(inspect, new.values(), usable_threads(min(_MOST_THREADS, len(new) or 1)))

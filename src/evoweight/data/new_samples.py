@@ -17,19 +17,26 @@ _SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
 def new_samples(path: Path, medium: str, reading: Mapping[str, Any], ignored: list[Path]) -> list[Excerpt]:
     """A file, the files or folders of frames in a folder, a sheet's rows, or an archive's series."""
-    trained_on_archive = reading.get("archive", False)
     if path.is_dir():
         if found := samples_among(sorted(files_under(path, ignored)), medium, ignored):
-            return [sample for file in found for sample in _of_file(file, medium, trained_on_archive)]
+            return [sample for file in found for sample in _of_file(file, medium, reading)]
         raise InputError(f"{path}: holds no file ending in {', '.join(sorted(suffixes_of([medium])))}")
     if path.suffix.lower() in _SHEET_SUFFIXES and (table := find_table(path, lambda cells: "path" in cells)):
         listed = read_sheet(table, Columns(), roles=("path", "mask") if reading.get("masks") else ("path",))
         stop_if_any(listed.problems)
         return [sample.source for sample in listed.samples]
-    return _of_file(path, medium, trained_on_archive)
+    return _of_file(path, medium, reading)
 
 
-def _of_file(path: Path, medium: str, trained_on_archive: bool) -> list[Excerpt]:
-    if medium == "series" and (is_archive(path) or (trained_on_archive and path.suffix in (".txt", ".tsv"))):
-        return [Excerpt(path, row=row) for row in range(len(read_archive(path)))]
+def _of_file(path: Path, medium: str, reading: Mapping[str, Any]) -> list[Excerpt]:
+    if medium == "series" and (
+        is_archive(path)
+        or (reading.get("archive") and path.suffix in (".txt", ".tsv"))
+        or reading.get("label_last")
+    ):
+        label_last = reading.get("label_last", False)
+        return [
+            Excerpt(path, row=row, label_last=label_last)
+            for row in range(len(read_archive(path, label_last)))
+        ]
     return [Excerpt(path)]

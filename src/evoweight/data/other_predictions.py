@@ -46,9 +46,10 @@ def read_predictions(path: Path, splits: Splits) -> OtherPredictions:
     stop_if_any(
         [f"{path}, row {n}: there is no class '{own}'. {suggest(own, known)}" for n, own in strange][:5]
     )
-    if not set(known) <= set(table.header):
+    places = [table.header.index(own) if own in table.header else table.column(own) for own in known]
+    if None in places:
         return OtherPredictions(labels, [], {})
-    cells = {name: [rows[name][1][table.header.index(own)] for own in known] for name in tested}
+    cells = {name: [rows[name][1][at] for at in places if at is not None] for name in tested}
     values = number_values({cell for own in cells.values() for cell in own}, table, None)
     for name, own in cells.items():
         if bad := [cell for cell in own if not np.isfinite(values.get(cell, np.nan))]:

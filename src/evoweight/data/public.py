@@ -1,11 +1,11 @@
 """Public data sets by name: downloaded once, checked against their checksum, and unpacked."""
 
+import shutil
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from evoweight.data.archives import unpack
 from evoweight.data.folders import is_hidden
 from evoweight.support.errors import InputError
 
@@ -97,6 +97,12 @@ def public_path(name: str, downloads: Path, mirror: str | None) -> Path:
                 unpacked = inside[0]
             unpacked.rename(folder)
     return folder
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    """Only an archive with its listed checksum comes here, which bounds what it can hold."""
+    options: Any = {} if archive.suffix == ".zip" else {"filter": "data"}
+    shutil.unpack_archive(archive, folder, **options)
 
 
 def _fetched(source: Source, downloads: Path, mirror: str | None) -> Path:

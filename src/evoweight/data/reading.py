@@ -1,5 +1,6 @@
 """The one entry to every layout of data."""
 
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -9,15 +10,17 @@ from evoweight.data.folders import read_folders
 from evoweight.data.layout import Layout
 from evoweight.data.media import series_archive
 from evoweight.data.media.kinds import MEDIA, suffixes_of
-from evoweight.data.public import public_path
+from evoweight.data.public import PUBLIC, public_path
 from evoweight.data.settings import TABLE_IF_SPREADSHEET, DataSettings
-from evoweight.data.sheets import ROLES, Columns, further_columns, read_sheet, row_problems
+from evoweight.data.sheets import ROLES, Columns, column_of_files, further_columns, read_sheet, row_problems
 from evoweight.data.tables.count_files import read_count_file
-from evoweight.data.tables.count_tables import could_be_counts, read_count_table
+from evoweight.data.tables.count_tables import against_counts, read_count_table
 from evoweight.data.tables.feature_tables import from_matrix, read_feature_table
 from evoweight.data.tables.imported import ImportedCounts, ImportedRows
 from evoweight.data.tables.spreadsheet import Table, find_table, folded
 from evoweight.support.errors import InputError, some
+
+_MATLAB_ADVICE = " MATLAB's categorical and string arrays cannot be read; save them with cellstr(labels)."
 
 
 def locate(settings: DataSettings, downloads: Path) -> Path:
@@ -35,9 +38,23 @@ def read_data(
 
     `TABLE_IF_SPREADSHEET` leaves the formats of counts, such as svmlight, to be counts.
     """
+    if (
+        settings.public
+        and (label := PUBLIC[settings.public].label_column)
+        and "label" not in settings.columns.named
+    ):
+        settings = settings.model_copy(update={"columns": Columns(label=label, **settings.columns.named)})
+    dataset, imported = _read(path, settings, wanted)
+    texts = "".join([*dataset.problems, *(sample.name + sample.label for sample in dataset.samples)])
+    if sys.getfilesystemencoding() == "ascii" and not texts.isascii():
+        raise InputError(f"{path}: it has letters that this locale cannot write. Run: export PYTHONUTF8=1")
+    return dataset.with_validation_settled(), imported
+
+
+def _read(path: Path, settings: DataSettings, wanted: str | None) -> tuple[Dataset, ImportedRows | None]:
     try:
         if archives := series_archive.find(path, None if wanted == TABLE_IF_SPREADSHEET else wanted):
-            return series_archive.read_samples(archives), None
+            return series_archive.read_samples(archives, settings.columns.label.casefold() == "last"), None
         if path.is_dir():
             return read_folders(path, wanted if wanted in MEDIA else None, settings.label_pattern), None
         imported = read_count_file(path) or _read_spreadsheet(path, settings, wanted)
@@ -61,17 +78,29 @@ def _read_spreadsheet(path: Path, settings: DataSettings, wanted: str | None) ->
     # A label given by its place has no header to look for.
     by_place = columns.label.isdigit() or columns.label.casefold() in ("first", "last")
     table = None if by_place else _headed_table(path, settings, labelled=settings.labels is None)
+    if table and "path" not in columns.named and table.column("path") is None:
+        columns = columns.model_copy(
+            update={"path": column_of_files(table, columns, wanted == "table") or "path"}
+        )
     if table and (table.column(columns.path) is not None or columns.path != "path"):
         return read_sheet(table, columns)
     if wanted == "series":
-        return series_archive.read_samples({path: None})
-    if table and (wanted == "counts" or (wanted is None and could_be_counts(table, columns))):
+        return series_archive.read_samples({path: None}, settings.columns.label.casefold() == "last")
+    reason = (
+        against_counts(table, columns)
+        if table and wanted is None and table.separator + path.suffix != ".arff"
+        else ""
+    )
+    if table and (wanted == "counts" or reason is None):
         return read_count_table(table, columns, settings.decimal)
     suffixes = tuple(suffixes_of())
     lists_files = find_table(path, lambda cells: any(cell.endswith(suffixes) for cell in cells))
     if wanted == "counts" or columns.path != "path" or (wanted != "table" and lists_files):
         return read_count_table(_table(path, settings, labelled=True), columns, settings.decimal)
-    return read_feature_table(path, settings)
+    imported = read_feature_table(path, settings)
+    if reason:
+        imported.roles += f". It is a table and not counts, as the column '{reason}' holds text or signs"
+    return imported
 
 
 def _checked_counts(path: Path, imported: ImportedCounts, settings: DataSettings) -> ImportedCounts:
@@ -130,13 +159,15 @@ def _add_column(imported: ImportedRows, role: str, values: list[str], sheet: Pat
 
 def _row_samples(path: Path, imported: ImportedRows) -> Dataset:
     count, about = imported.values.shape[0], imported.about_rows
+    advice = _MATLAB_ADVICE if path.suffix.lower() == ".mat" else ""
     if "label" not in about:
         raise InputError(
-            f"{path}: it holds no 'labels'. Add them, or set 'labels' to a sheet with a column 'label'."
+            f"{path}: it holds no 'labels'. Add them, or set 'labels' to a sheet with a column "
+            f"'label'.{advice}"
         )
     for role, values in about.items():
         if len(values) != count:
-            raise InputError(f"{path}: {count} rows of counts, but {len(values)} of '{role}'")
+            raise InputError(f"{path}: {count} rows of counts, but {len(values)} of '{role}'.{advice}")
     samples, problems = [], list(imported.problems)
     for at, name in enumerate(imported.names):
         row = {role: values[at] for role, values in about.items()}
@@ -150,5 +181,8 @@ def _row_samples(path: Path, imported: ImportedRows) -> Dataset:
     if repeated := [name for name, times in Counter(imported.names).items() if times > 1]:
         problems.append(f"the sample {some(repeated)} has several rows")
     return Dataset(
-        tuple(samples), tuple(imported.warnings), tuple(f"{path}, {problem}" for problem in problems)
+        tuple(samples),
+        tuple(imported.warnings),
+        tuple(f"{path}, {problem}" for problem in problems),
+        imported.roles or f"a matrix of {imported.values.shape[1]} columns",
     )

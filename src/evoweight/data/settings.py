@@ -27,6 +27,7 @@ class TableSettings(Settings):
     header: bool | None = None
     categorical: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
 
 
 class DataSettings(Settings):

@@ -2,14 +2,18 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from evoweight.data.dataset import Dataset, Sample, side_named
 from evoweight.data.media.excerpt import Excerpt
-from evoweight.data.media.kinds import IMAGE_SUFFIXES
+from evoweight.data.media.kinds import IMAGE_SUFFIXES, suffixes_of
+from evoweight.data.tables.numbers import looks_numeric
 from evoweight.data.tables.spreadsheet import Table, folded
 from evoweight.support.errors import InputError, some
 from evoweight.support.settings import Settings
@@ -64,7 +68,7 @@ class Columns(Settings):
 def row_problems(row: dict[str, str]) -> Iterator[str]:
     yield from (f"'{role}' is empty" for role, cell in row.items() if not cell)
     if row.get("split") and side_named(row["split"]) is None:
-        yield f"'split' must be train or test, not '{row['split']}'"
+        yield f"'split' must be train, val or test, not '{row['split']}'. For folds, set 'columns.fold'."
 
 
 def further_columns(table: Table, places: dict[str, int], among: Collection[int]) -> dict[str, list[str]]:
@@ -79,10 +83,10 @@ def read_sheet(table: Table, columns: Columns, roles: tuple[str, ...] = ("path",
     further = further_columns(table, places | frames.places, range(len(table.header)))
     masks = _masks(table, places.pop("mask", None), places["path"], columns.mask != "mask")
     listings = Counter(cells[places["path"]] for _, cells in table.rows)
-    samples, problems, first_rows = [], [], dict[tuple[str, str], int]()
+    samples, problems, first_rows, find = [], [], dict[tuple[str, str], int](), _Finder(sheet.parent)
     for at, ((number, cells), mask) in enumerate(zip(table.rows, masks, strict=True)):
         row = {role: cells[place] for role, place in places.items()}
-        name = row["path"].replace("\\", "/")
+        name = find(row["path"].replace("\\", "/"))
         found = [*row_problems(row), *filter(None, [table.overflows(cells)])]
         excerpt = frames.excerpt(sheet.parent / name, cells, found)
         span = f"[{excerpt.start}-{excerpt.end}]" if excerpt else ""
@@ -115,7 +119,78 @@ def read_sheet(table: Table, columns: Columns, roles: tuple[str, ...] = ("path",
             f"{sheet.name}: several samples come from one {'image' if any(masks) else 'recording'}, "
             "and may land on both sides of a split. Give a column 'group'."
         )
-    return Dataset(tuple(samples), tuple(warnings), tuple(problems))
+    if find.elsewhere:
+        warnings.append(
+            f"{sheet.name}: {len(find.elsewhere)} file(s) were found by their name alone: "
+            f"{some(find.elsewhere, 3)}"
+        )
+    if not table.separator and any("is empty" in problem for problem in problems):
+        problems.append(f"{sheet}: if cells are merged, unmerge them and fill every row")
+    taken = roles_text(table, places | frames.places, {})
+    return Dataset(tuple(samples), tuple(warnings), tuple(problems), f"a sample sheet. {taken}")
+
+
+class _Finder:
+    """Finds a file whose accents are stored in another form, or whose folder or suffix is not given."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self.elsewhere = folder, list[str]()
+
+    def __call__(self, name: str) -> str:
+        # Unlike Path's, this `exists` takes any text.
+        forms = (name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD")))
+        if found := next((own for own in forms if os.path.exists(self._folder / own)), ""):  # noqa: PTH110
+            return found
+        fits = self._by_name.get(unicodedata.normalize("NFC", name), []) if name and "/" not in name else []
+        self.elsewhere += fits if len(fits) == 1 else []
+        return fits[0] if len(fits) == 1 else name
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found, suffixes = defaultdict(list), suffixes_of()
+        for file in chain(self._folder.glob("*"), self._folder.glob("[!.]*/*")):
+            for key in (file.name, file.stem) if file.suffix.lower() in suffixes else ():
+                found[unicodedata.normalize("NFC", key)].append(file.relative_to(self._folder).as_posix())
+        return found
+
+
+def column_of_files(table: Table, columns: Columns, is_table_wanted: bool) -> str | None:
+    """The header of a column that names files: by their suffixes, or by being all that the sheet has."""
+    free = {*range(len(table.header))} - {*columns.located(table, *ROLES).values()}
+    find, suffixes = _Finder(table.path.parent), tuple(suffixes_of())
+    for at in sorted(free) if table.rows and not is_table_wanted else ():
+        name = table.rows[0][1][at].replace("\\", "/")
+        has_data = sum(looks_numeric(table.rows[0][1][other]) for other in free - {at}) > 3
+        is_named = (name.lower().endswith(suffixes) and not has_data) or (name and len(free) == 1)
+        if is_named and table.header[at] and os.path.isfile(table.path.parent / find(name)):  # noqa: PTH113
+            return table.header[at]
+    return None
+
+
+def roles_text(table: Table, places: dict[str, int], kinds: Mapping[str, Collection[int]]) -> str:
+    """What each column is taken for."""
+    taken = {at for own in (places.values(), *kinds.values()) for at in own}
+    others = [at for at, name in enumerate(table.header) if name and at not in taken]
+    named = {role: [at] for role, at in places.items()} | dict(kinds) | {"further": others}
+    parts = (
+        f"{role}: {some([repr(table.header[at]) for at in sorted(own)], 8)}"
+        for role, own in named.items()
+        if own
+    )
+    return f"Its columns are {'; '.join(parts)}"
+
+
+def empty_column_notes(table: Table, places: Collection[int]) -> list[str]:
+    advice = (
+        ""
+        if table.separator
+        else ". If it holds formulas, open the workbook and save it, to store their values"
+    )
+    return [
+        f"{table.path.name}: the column '{table.header[at]}' is empty{advice}"
+        for at in sorted(places)
+        if table.header[at]
+    ]
 
 
 def _masks(table: Table, place: int | None, path_place: int, is_named: bool) -> list[str]:

@@ -1,6 +1,7 @@
-"""What `evoweight check` prints."""
+"""What was understood of a data set: in a line at the start of a run, and in full for `evoweight check`."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from tabulate import tabulate
 
@@ -9,31 +10,46 @@ from evoweight.data.survey import Survey
 from evoweight.support.errors import some
 
 
-def describe(survey: Survey) -> str:
-    samples = list(survey.findings)
-    sizes, groups = Counter(s.label for s in samples), sorted({s.group for s in samples} - {""})
-    forms = sorted({finding.form for finding in survey.findings.values()} - {""})
-    classes = [
-        [label, size, len({s.group for s in samples if s.label == label} - {""}) or ""]
-        for label, size in sorted(sizes.items())
-    ]
-    if survey.kind == "video":
-        sizes_seen = (
-            (s.size // s.length // s.shorter_side, s.shorter_side)
-            for s in survey.findings.values()
-            if s.length
+def understood(survey: Survey) -> str:
+    seen = [own for own in survey.findings.values() if not own.problem]
+    forms, facts = sorted({own.form for own in seen} - {""}), []
+    if lengths := sorted(own.length for own in seen if own.length):
+        unit = {"series": "steps", "audio": "values"}.get(survey.kind, "frames")
+        facts.append(f"of {_span(lengths)} {unit}")
+    if seen and survey.kind in ("images", "video"):
+        ends = (min(seen, key=lambda own: own.size), max(seen, key=lambda own: own.size))
+        sizes = (f"{own.size // (own.length or 1) // own.shorter_side} x {own.shorter_side}" for own in ends)
+        facts.append(f"{' to '.join(dict.fromkeys(sizes))} pixels")
+    if seen and survey.kind == "images":
+        facts.append(f"{_span(own.bands for own in seen)} channel(s)")
+        facts.append(
+            f"values from {min(own.darkest for own in seen):g} to {max(own.brightest for own in seen):g}"
         )
-        forms += sorted({f"described at {longer} x {shorter}" for longer, shorter in sizes_seen})
-    kind = f"{survey.kind} ({', '.join(forms)})" if forms else survey.kind
+    kind = f"{survey.kind} ({some(forms)})" if forms else survey.kind
+    classes = len({sample.label for sample in survey.findings})
+    first = ", ".join([f"{len(survey.findings)} samples, read as {kind}", *facts, f"in {classes} classes"])
+    return (
+        f"{first}.\nLayout: {survey.layout_read[0].lower()}{survey.layout_read[1:]}."
+        if survey.layout_read
+        else first
+    )
+
+
+def _span(numbers: Iterable[int]) -> str:
+    found = sorted(numbers)
+    return " to ".join(map(str, dict.fromkeys((found[0], found[-1]))))
+
+
+def describe(survey: Survey) -> str:
+    samples, splits = list(survey.findings), survey.splits
+    sizes, groups = Counter(s.label for s in samples), sorted({s.group for s in samples} - {""})
+    groups_of = Counter(label for label, group in {(s.label, s.group) for s in samples} if group)
+    classes = [[label, size, groups_of[label] or ""] for label, size in sorted(sizes.items())]
     sections = [
-        f"{survey.path}: {len(samples)} samples, read as {kind}",
-        tabulate(classes, ["class", "samples", "groups"], disable_numparse=True),
+        f"{survey.path}: {understood(survey)}",
+        tabulate(classes, ["class", "samples", "groups"], disable_numparse=bool(classes)),
         f"{len(groups)} groups: {some(groups, 30)}" if groups else "No groups: samples count as independent.",
     ]
-    if lengths := sorted(seen.length for seen in survey.findings.values() if seen.length):
-        unit = {"series": "steps", "audio": "values"}.get(survey.kind, "frames")
-        sections[0] += f", of {lengths[0]} to {lengths[-1]} {unit} (median {lengths[len(lengths) // 2]})"
-    splits = survey.splits
     if splits.folds:
         folds = [[fold, *map(len, splits.folds[fold].values())] for fold in splits.scored_folds]
         sections.append(tabulate(folds, ["fold", "train", "test"]))

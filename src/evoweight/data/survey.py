@@ -11,9 +11,10 @@ from typing import Any, Literal
 
 import xxhash
 
-from evoweight.data.checks import ON_BOTH_SIDES, duplicate_warnings, spelling_warnings, split_warnings
+from evoweight.data.checks import duplicate_warnings, spelling_warnings, split_warnings
 from evoweight.data.confounds import confound_warnings
-from evoweight.data.dataset import Dataset, Sample
+from evoweight.data.dataset import ON_BOTH_SIDES, Dataset, Sample
+from evoweight.data.folders import SAME_SUBFOLDERS
 from evoweight.data.folds import can_validate, inner_fold_count, sole_groups, validation_groups
 from evoweight.data.inspection import inspect_samples, names_by, notes_of
 from evoweight.data.layout import Layout
@@ -50,6 +51,7 @@ class Survey:
     terms: Sequence[str] = ()
     reading: dict[str, Any] = field(default_factory=dict)
     """What a model needs to read new samples the same way."""
+    layout_read: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)
     """That the samples were read with."""
 
@@ -57,6 +59,7 @@ class Survey:
     def doubts(self) -> list[str]:
         """The warnings that put the scores themselves in doubt. They name no sample."""
         leaks = [warning.partition(": ")[0] for warning in self.warnings if ON_BOTH_SIDES in warning]
+        leaks += [warning.partition(". ")[0] for warning in self.warnings if SAME_SUBFOLDERS in warning]
         few = [UNVALIDATED] if UNVALIDATED in self.warnings else []
         return [*confound_warnings(self.findings, self.kind, self.splits), *leaks, *few]
 
@@ -86,7 +89,7 @@ def survey(
     if settings.classes:
         dataset = dataset.only_classes(settings.classes)
     pattern = settings.group_pattern
-    dataset = dataset.grouped_by(pattern) if pattern else dataset.by_subject_if_msr()
+    dataset = dataset.grouped_by(pattern) if pattern else dataset.by_subject_if_msr().by_source_if_copied()
     if imported:
         kind, findings = imported.kind, [imported.seen(sample.row) for sample in dataset.samples]
     else:
@@ -96,6 +99,7 @@ def survey(
         )
     by_sample = dict(zip(dataset.samples, findings, strict=True))
     found = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
+    found.layout_read = dataset.layout
     if imported:
         found.columns, found.layout, found.terms = imported.values.shape[1], imported.layout, imported.terms
         found.reading = imported.form
@@ -103,6 +107,8 @@ def survey(
         found.options = options
         form = "" if MEDIA[kind].mixed_forms else next((seen.form for seen in findings if seen.form), "")
         found.reading = {"form": form, "archive": any(s.source.row is not None for s in dataset.samples)}
+        if any(sample.source.label_last for sample in dataset.samples):
+            found.reading["label_last"] = True
         if kind == "images":
             found.reading["stains"] = max(seen.stains for seen in findings) if findings else 0
             found.reading["in_colour"] = all(seen.is_in_colour for seen in findings)
@@ -133,7 +139,9 @@ def survey(
     trained = (found.splits.rows(fold, "train").labels for fold in found.splits.folds)
     if purpose == "few" and kind != "table" and not all(map(can_validate, trained)):
         found.warnings.append(UNVALIDATED)
-    duplicates = duplicate_warnings({sample: f.digest for sample, f in found.findings.items()}, found.splits)
+    duplicates = duplicate_warnings(
+        {sample: f.content or f.digest for sample, f in found.findings.items()}, found.splits
+    )
     (found.problems if settings.duplicates == "refuse" else found.warnings).extend(duplicates)
     found.warnings += spelling_warnings(found.findings)
     return found
@@ -165,7 +173,9 @@ def _check_contents(found: Survey, settings: DataSettings) -> None:
     if settings.duplicates == "drop":
         first: dict[str, Sample] = {}
         for sample in sorted(found.findings, key=lambda sample: sample.side == "test"):
-            first.setdefault(found.findings[sample].digest or sample.name, sample)
+            first.setdefault(
+                found.findings[sample].content or found.findings[sample].digest or sample.name, sample
+            )
         found.keep(set(first.values()), "copies of others")
     if blank := [sample.name for sample, finding in found.findings.items() if finding.blank]:
         found.warnings.append(f"{len(blank)} sample(s) are blank: {some(blank, 20)}")
@@ -232,7 +242,10 @@ def _outer_notes(samples: list[Sample], splits: Splits, settings: DataSettings) 
         each = [
             f"fold {fold} tests on '{name}'" for fold, name in zip(folds, fold_names(samples), strict=True)
         ]
-        yield f"the column '{settings.columns.fold}' gives the folds: {some(each, 10)}"
+        source = (
+            f"the column '{settings.columns.fold}' gives" if settings.columns.fold else "the top folders give"
+        )
+        yield f"{source} the folds: {some(each, 10)}"
     elif len(folds) < DEFAULT_FOLDS:
         yield f"there are only {len(folds)} groups, so each is left out in turn"
 

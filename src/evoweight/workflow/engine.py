@@ -88,8 +88,8 @@ class Engine:
     def keeps_going(self) -> bool:
         return self._workflow.execution_settings.keep_going
 
-    def on_start(self, size: str) -> None:
-        """`size` starts the line that says how long the run will take."""
+    def on_start(self, size: str, understood: str) -> None:
+        """`size` starts the line that says how long the run will take. `understood` comes after it."""
         # Snakemake reads the config files again in each job, where one that is being edited would fail it.
         settings = self._workflow.config_settings
         settings.configfiles = [
@@ -109,7 +109,9 @@ class Engine:
         if self.progress:
             dag, is_local = self._workflow.dag, self._workflow.local_exec
             jobs = {dag.jobid(job): self._described(job) for job in dag.needrun_jobs() if _stage_of(job)}
-            self.progress.start(jobs, usable_threads(self.cores) if is_local else None, size)
+            self.progress.start(jobs, usable_threads(self.cores) if is_local else None, size, understood)
+        else:
+            print(understood, end="", file=sys.stderr)
 
     def on_end(self) -> None:
         self._workers.stop()

@@ -39,13 +39,13 @@ class Progress:
         self._stage, self._next_step, self._is_plain = "Starting", 1, False
         self._finished, self._failed = list[Job](), dict[int, Job]()
 
-    def start(self, jobs: Mapping[int, Job], cores: int | None, size: str) -> None:
+    def start(self, jobs: Mapping[int, Job], cores: int | None, size: str, understood: str = "") -> None:
         self.has_started, self._jobs, self._forecast = True, jobs, Forecast(jobs, cores)
         if not any(job.outputs for job in jobs.values()):
             return
         alone = Forecast(jobs, cores or 1).outlook().seconds_left or 0
         where = f"on {cores} core(s)" if cores else "of core time"
-        _say(f"{size}{len(jobs)} job(s): roughly {duration(max(1, alone))} {where}.")
+        _say(f"{size}{len(jobs)} job(s): roughly {duration(max(1, alone))} {where}.\n{understood}".rstrip())
         self._is_plain = not sys.stderr.isatty()
         if not self._is_plain:
             from rich.console import Console

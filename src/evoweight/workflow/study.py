@@ -10,6 +10,7 @@ import xxhash
 from evoweight.data.layout import Layout
 from evoweight.data.settings import DataFile, DataSettings
 from evoweight.data.splits import Splits
+from evoweight.data.summary import understood
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.encoders.auto_channels import VOCABULARY_ROWS
 from evoweight.encoders.channel import Channel
@@ -52,6 +53,11 @@ class Study:
     def size(self) -> str:
         samples = sum(len(dataset.splits.samples) for dataset in self.datasets.values())
         return f"{samples} samples, " if samples else ""
+
+    @property
+    def understood(self) -> str:
+        """Of the first few data sets."""
+        return "".join(f"{own.name}: {understood(own.survey)}\n" for own in list(self.datasets.values())[:3])
 
     def dataset(self, w: Wildcards) -> PlannedDataset:
         return self.datasets[w["dataset"]]

@@ -1,5 +1,6 @@
 """Named arrays from NumPy's and MATLAB's files. Nothing is unpickled."""
 
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,14 @@ def read_arrays(path: Path, mapped: bool = False) -> dict[str, Any]:
         if path.suffix.lower() == ".mat":
             from pymatreader import read_mat  # Slow to import, and rarely needed.
 
-            return {name.lower(): value for name, value in read_mat(path).items() if not name.startswith("_")}
+            with warnings.catch_warnings(action="ignore"):
+                found = read_mat(path)
+            # MATLAB's own classes come without a name or without a value.
+            return {
+                n.lower(): own
+                for n, own in found.items()
+                if n[0] not in "_#" and n != "None" and own is not None
+            }
         loaded = np.load(path, mmap_mode="r" if mapped else None, allow_pickle=False)
         if isinstance(loaded, np.ndarray):
             return {"": loaded}

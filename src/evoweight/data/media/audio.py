@@ -8,7 +8,7 @@ import numpy as np
 import soundfile
 
 from evoweight.data.media.excerpt import Excerpt
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Seen, digest_of
 from evoweight.support.errors import InputError
 
 MOST_VALUES = 200_000_000
@@ -33,7 +33,15 @@ def inspect(sample: Any) -> Seen:
         raise InputError(
             f"{sample}: that is {len(values)} values. Cuts count a sound's samples, and not seconds."
         )
-    return Seen(f"{rate} Hz", not np.ptp(values), values.size, note, length=len(values), rate=rate)
+    return Seen(
+        f"{rate} Hz",
+        not np.ptp(values),
+        values.size,
+        note,
+        length=len(values),
+        rate=rate,
+        content=digest_of(values),
+    )
 
 
 def _mixed(sample: Any) -> tuple[Sound, str]:

@@ -23,6 +23,12 @@ def read(sample: Any, packed_bits: bool | None, grids: Grids) -> tuple[np.ndarra
         )
     if isinstance(sample, str | PathLike):
         name, arrays = str(sample), read_arrays(Path(sample))
+        if (
+            name.lower().endswith(".mat")
+            and np.ndim(arrays.get("descriptors", next(iter(arrays.values()), 0))) == 1
+        ):
+            # The reader drops an axis of length 1.
+            arrays = {key: own if key == "size" else np.reshape(own, (1, -1)) for key, own in arrays.items()}
     else:
         parts = sample if isinstance(sample, tuple) else (sample,)
         name, arrays = "descriptor array", dict(zip(("descriptors", "positions"), parts, strict=False))

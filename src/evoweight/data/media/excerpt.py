@@ -20,6 +20,8 @@ class Excerpt:
     row: int | None = None
     """From 0, in a file of many series."""
     mask: Path | None = None
+    label_last: bool = False
+    """Of a row."""
 
     @classmethod
     def of(cls, sample: Any) -> "Excerpt":

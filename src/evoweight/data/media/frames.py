@@ -11,7 +11,7 @@ import numpy as np
 
 from evoweight.data.folders import is_hidden
 from evoweight.data.media.excerpt import Excerpt, name_of
-from evoweight.data.media.kinds import IMAGE_SUFFIXES, Seen
+from evoweight.data.media.kinds import IMAGE_SUFFIXES, Seen, digest_of
 from evoweight.support.errors import InputError
 
 # In these containers a packet's time is that of its frame, so a frame can be found without decoding.
@@ -37,12 +37,19 @@ def of_one_size(frames: Iterable[np.ndarray], sample: Any) -> Iterator[np.ndarra
 
 def seen_in(frames: Iterable[np.ndarray]) -> Seen:
     """A video in which nothing changes is blank."""
-    first, length, changes = None, 0, False
+    first, length, changes, content = None, 0, False, ""
     for frame in frames:
         first = frame if first is None else first
         length, changes = length + 1, changes or not np.array_equal(frame, first)
+        content = digest_of(frame, content)
     assert first is not None
-    return Seen(blank=not changes, size=length * first.size, length=length, shorter_side=min(first.shape[:2]))
+    return Seen(
+        blank=not changes,
+        size=length * first.size,
+        length=length,
+        shorter_side=min(first.shape[:2]),
+        content=content,
+    )
 
 
 class VideoFile:
@@ -56,7 +63,8 @@ class VideoFile:
         excerpt, count, size = self._excerpt, 0, None
         wanted = excerpt.end and excerpt.end - excerpt.start + 1
         with self._opened() as (container, stream):
-            self.rate = float(stream.average_rate or 0)
+            # The mean rate of a short clip is off by its last frame's duration.
+            self.rate = float(stream.guessed_rate or stream.average_rate or 0)
             for frame in islice(self._from_start(container, stream), wanted):
                 size = size or self._size(frame)
                 form = "gray16le" if frame.format.components[0].bits > 8 else "gray"

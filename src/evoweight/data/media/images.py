@@ -8,9 +8,9 @@ import numpy as np
 import PIL.Image
 
 from evoweight.data.media.decoding import planes_of
-from evoweight.data.media.kinds import ImageSettings, Seen
+from evoweight.data.media.kinds import ImageSettings, Seen, digest_of
 from evoweight.data.media.masks import image_and_mask, masked, read_mask
-from evoweight.data.media.planes import Plane
+from evoweight.data.media.planes import Plane, with_gaps_filled
 from evoweight.support.errors import InputError
 
 _DEFAULTS = ImageSettings()
@@ -44,6 +44,8 @@ def inspect(sample: Any, images: ImageSettings, **_: object) -> Seen:
         stored_type,
         np.array_equal(flat[bands:], flat[:-bands]),
         pixels.shape[0] * pixels.shape[1],
+        plane.note,
+        content=digest_of(pixels[..., 0] if is_grey else pixels, str(pixels.shape[:2])),
         bands=1 if is_grey else values.shape[2],
         is_rgb=is_rgb,
         shorter_side=min(pixels.shape[:2]),
@@ -58,6 +60,8 @@ def _read_pixels(sample: Any, settings: ImageSettings, decode: Callable) -> tupl
     try:
         chosen = [_channel(plane, settings.channel) for plane in _chosen_planes(decode(image), settings)]
         stored = chosen[0].values.dtype
+        if stored.kind == "f":
+            chosen = [with_gaps_filled(plane, ~np.isfinite(plane.values)) for plane in chosen]
         plane = chosen[0] if len(chosen) == 1 else _projected(chosen, str(settings.projection))
         plane = plane if mask is None else masked(plane, read_mask(mask))
         pixels = _to_unit_range(plane, stored, settings.range)
@@ -67,7 +71,11 @@ def _read_pixels(sample: Any, settings: ImageSettings, decode: Callable) -> tupl
         ) from None
     if plane.alpha is not None:
         pixels = (pixels * plane.alpha + (1 - plane.alpha)).astype(np.float32)
-    return pixels[..., 0] if pixels.shape[2] == 1 else pixels, stored.name, plane
+    return (
+        pixels[..., 0] if pixels.shape[2] == 1 else pixels,
+        stored.name,
+        plane._replace(note=chosen[0].note),
+    )
 
 
 def _chosen_planes(planes: list[Plane], settings: ImageSettings) -> list[Plane]:
@@ -90,13 +98,13 @@ def _channel(plane: Plane, channel: int | str | None) -> Plane:
     if not isinstance(channel, int):
         if channel is None and channels > 1 and not plane.is_rgb:
             raise InputError(
-                f"it holds {channels} channels that are not RGB. Set 'images.channel', counted from 0, "
-                "or set it to all."
+                f"it holds {channels} channels that are not RGB. Set 'images.channel' to a band, counted "
+                "from 0, or set it to all."
             )
         return plane
     if channel >= channels:
         raise InputError(f"'images.channel' is {channel}, counted from 0, but it has {channels} channel(s)")
-    return Plane(plane.values[..., channel : channel + 1], False, plane.alpha)
+    return Plane(plane.values[..., channel : channel + 1], False, plane.alpha, plane.note)
 
 
 def _projected(planes: list[Plane], projection: str) -> Plane:
@@ -113,8 +121,8 @@ def _to_unit_range(plane: Plane, stored: np.dtype, fixed: tuple[float, float] | 
     values = plane.values
     if stored == np.uint8 and not fixed:
         return np.ascontiguousarray(values, dtype=np.float32) / np.float32(255)
-    if stored.kind not in "buif" or not np.isfinite(values).all():
-        raise InputError("it holds pixels that are NaN, infinite or not real numbers")
+    if stored.kind not in "buif":
+        raise InputError("it holds pixels that are not real numbers")
     # Stains differ in brightness, so each is stretched by itself. Red, green and blue keep their balance.
     axes = None if plane.is_rgb else (0, 1)
     black, white = np.array(fixed or (values.min(axis=axes), values.max(axis=axes)), np.float64)

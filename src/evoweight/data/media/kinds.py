@@ -11,12 +11,18 @@ from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Literal, NamedTuple, Self
 
+import numpy as np
+import xxhash
 from pydantic import Field, NonNegativeInt, model_validator
 
+from evoweight.data.tables.text import PACKED_SUFFIXES
 from evoweight.support.errors import InputError
 from evoweight.support.settings import Settings
 
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".pgm", ".ppm", ".pbm")
+IMAGE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".avif"),
+    *(".pgm", ".ppm", ".pbm", ".dcm", ".dicom"),
+)
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
 AUDIO_SUFFIXES = (
@@ -34,6 +40,8 @@ AUDIO_SUFFIXES = (
     ".rf64",
 )
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv")
+NO_PICTURES = ("EPS", "WMF", "HDF5", "MPEG", "BUFR", "GRIB", "ICO", "ICNS", "CUR", "IPTC")
+"""Among Pillow's formats. For EPS it would run another program."""
 FRAME_FOLDER = ("/",)
 
 
@@ -84,6 +92,8 @@ class Seen(NamedTuple):
     """Of a sequence, in frames or steps."""
     rate: int = 0
     """Of a sound."""
+    content: str = ""
+    """A digest of the decoded values, which finds a copy in another format."""
 
     @property
     def is_in_colour(self) -> bool:
@@ -93,6 +103,12 @@ class Seen(NamedTuple):
     def stains(self) -> int:
         """The number of bands, if the image is neither grey nor RGB."""
         return 0 if self.is_rgb or self.bands == 1 else self.bands
+
+
+def digest_of(values: np.ndarray, before: str = "") -> str:
+    return xxhash.xxh3_64_hexdigest(
+        np.ascontiguousarray(values).ravel().view(np.uint8).data, xxhash.xxh3_64_intdigest(before.encode())
+    )
 
 
 class Medium(NamedTuple):
@@ -137,9 +153,25 @@ def suffixes_of(media: Collection[str] = MEDIA) -> set[str]:
     return {suffix for name in media for suffixes in MEDIA[name].formats for suffix in suffixes} - {"/"}
 
 
+def suffix_of(path: Path) -> str:
+    """That of what it holds, if it is a packed text."""
+    inner = Path(path.stem).suffix.lower()
+    return inner if path.suffix.lower() in PACKED_SUFFIXES and inner in TEXT_SUFFIXES else path.suffix.lower()
+
+
+def rare_image_suffixes(among: set[str]) -> set[str]:
+    """Those of them that no medium lists, and that Pillow reads as pictures."""
+    if not (unknown := among - suffixes_of() - {"", ".db", ".ini", ".json", ".xml", ".md", ".pdf"}):
+        return set()
+    import PIL.Image  # Its list of formats is slow to make.
+
+    formats = PIL.Image.registered_extensions()
+    return {own for own in unknown if formats.get(own) in PIL.Image.OPEN and formats[own] not in NO_PICTURES}
+
+
 def medium_of(path: Path) -> str:
     """By its suffix and, where several media share that, by its content."""
-    suffix = "/" if path.is_dir() else path.suffix.lower()
+    suffix = "/" if path.is_dir() else suffix_of(path)
     first, *others = [n for n, m in MEDIA.items() if any(suffix in f for f in m.formats)] or ["images"]
     for name in others:
         with suppress(InputError, OSError):  # The check of the file will say what is wrong with it.

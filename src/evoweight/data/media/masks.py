@@ -29,7 +29,7 @@ def refuse_unmasked(samples: Sequence[Any]) -> None:
 def read_mask(mask: Any) -> np.ndarray:
     """True wherever it is neither black nor transparent."""
     try:
-        (values, _, alpha), *others = planes_of(mask)
+        (values, _, alpha, _), *others = planes_of(mask)
         inside = (values != 0).any(axis=2) & (True if alpha is None else alpha[..., 0] > 0)
         if others or not inside.any():
             raise InputError("holds several planes" if others else "is black all over, so nothing is inside")

@@ -16,6 +16,8 @@ class Plane(NamedTuple):
     is_rgb: bool
     alpha: np.ndarray | None = None
     """(height, width, 1), from 0 to 1."""
+    note: str = ""
+    """A warning, as in `Seen`."""
 
 
 def refuse_huge(height: int, width: int, values: int) -> None:
@@ -25,6 +27,17 @@ def refuse_huge(height: int, width: int, values: int) -> None:
             f"{width} x {height} pixels and {values:,} values in all; the limits are {MOST_PIXELS:,} pixels "
             f"and {MOST_VALUES:,} values. Cut it into tiles, or shrink it."
         )
+
+
+def with_gaps_filled(plane: Plane, is_gap: np.ndarray) -> Plane:
+    """Pixels without a value get the mean of their channel's others."""
+    if not is_gap.any():
+        return plane
+    if is_gap.all(axis=(0, 1)).any():
+        raise InputError("all its pixels are NaN, infinite or marked as having no data")
+    means = np.mean(plane.values, axis=(0, 1), where=~is_gap, dtype=np.float64).astype(plane.values.dtype)
+    note = "have pixels that are NaN or marked as no data, which get the mean of the others"
+    return plane._replace(values=np.where(is_gap, means, plane.values), note=note)
 
 
 def with_alpha_last(values: np.ndarray, opaque: float) -> Plane:

@@ -1,10 +1,9 @@
 """Files of many labelled series, as the UCR and UEA archives publish them: text, ARFF or `.ts`."""
 
-import csv
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,8 +11,10 @@ import numpy as np
 
 from evoweight.data.dataset import Dataset, Sample, Side
 from evoweight.data.media.excerpt import Excerpt
-from evoweight.data.tables.text_rows import is_number, numbers, read_rows, read_text
-from evoweight.support.errors import InputError, some, stop_if_any
+from evoweight.data.tables import arff
+from evoweight.data.tables.text import text_of
+from evoweight.data.tables.text_rows import is_number, numbers, read_rows
+from evoweight.support.errors import InputError, listed, some
 
 _SUFFIXES = (".tsv", ".txt", ".ts", ".arff", ".csv", "")
 _SIDE = re.compile(r"(.*)_(TRAIN|TEST)")
@@ -33,7 +34,10 @@ def is_archive(path: Path) -> bool:
 
 def find(path: Path, wanted: str | None) -> dict[Path, Side | None]:
     """The training and test file, from either of them or from their folder; or one file without a split."""
-    if wanted not in (None, "series") and path.suffix.lower() != ".arff":
+    is_arff = path.suffix.lower() == ".arff" and path.is_file()
+    if is_arff and wanted != "series" and (wanted == "table" or not arff.holds_series(path)):
+        return {}
+    if wanted not in (None, "series") and not is_arff:
         return {}
     if path.is_dir():
         files = [f for suffix in _SUFFIXES for f in sorted(path.glob(f"*_TRAIN{suffix}")) if f.is_file()]
@@ -51,46 +55,66 @@ def find(path: Path, wanted: str | None) -> dict[Path, Side | None]:
     return {path: None}
 
 
-def read_samples(files: Mapping[Path, Side | None]) -> Dataset:
-    stop_if_any([f"{path}: its series have no classes" for path in files if not read_archive(path)[0].label])
-    return Dataset(
-        tuple(
-            Sample(f"{path.name}:{row + 1}", path, series.label, "", side, excerpt=Excerpt(path, row=row))
-            for path, side in files.items()
-            for row, series in enumerate(read_archive(path))
+def read_samples(files: Mapping[Path, Side | None], label_last: bool = False) -> Dataset:
+    samples = [
+        Sample(
+            f"{path.name}:{row + 1}",
+            path,
+            series.label,
+            "",
+            side,
+            excerpt=Excerpt(path, row=row, label_last=label_last),
         )
-    )
+        for path, side in files.items()
+        for row, series in enumerate(read_archive(path, label_last))
+    ]
+    unlabelled = [sample.name for sample in samples if not sample.label]
+    problems = (f"{next(iter(files))}: these series have no class: {some(unlabelled)}",) if unlabelled else ()
+    layout = f"one series a row, in {listed(path.name for path in files)}"
+    return Dataset(tuple(sample for sample in samples if sample.label), (), problems, layout)
 
 
-def read_archive(path: Path) -> list[Labelled]:
+def read_archive(path: Path, label_last: bool = False) -> list[Labelled]:
     stat = path.stat()
-    return _parsed(path, (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size))
+    return _parsed(path, label_last, (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size))
 
 
 @lru_cache(maxsize=2)
-def _parsed(path: Path, _stamp: tuple[int, ...]) -> list[Labelled]:
-    found = {".arff": _arff, ".ts": _ts}.get(path.suffix.lower(), _text)(path)
+def _parsed(path: Path, label_last: bool, _stamp: tuple[int, ...]) -> list[Labelled]:
+    suffix = path.suffix.lower()
+    found = _arff(path) if suffix == ".arff" else _ts(path) if suffix == ".ts" else _text(path, label_last)
     if not found:
         raise InputError(f"{path}: it holds no series")
     *others, last = (len(series.values) for series in found)
-    if path.suffix.lower() != ".ts" and len(set(others)) == 1 < len(others) and last < others[0]:
+    if suffix != ".ts" and len(set(others)) == 1 < len(others) and last < others[0]:
         raise InputError(
             f"{path}: the file seems cut short; its last series has {last} of {others[0]} values"
         )
     return found
 
 
-def _text(path: Path) -> list[Labelled]:
-    rows = read_rows(path)
-    if bad := next((number for number, cells in rows if not any(map(is_number, cells[1:]))), None):
+def _text(path: Path, label_last: bool) -> list[Labelled]:
+    """The label is first, unless only the last column can be classes."""
+    rows = read_rows(path).rows
+    rows = list(dropwhile(lambda row: not any(row[1][1:]), rows)) or rows  # A title.
+    if bad := next(
+        (number for number, cells in rows if not any(c and is_number(c) for c in cells[1:])), None
+    ):
         raise InputError(
             f"{path}, row {bad}: expected a label and then numbers in each row, without a header. "
             "For one file a series, give class folders or a sheet with the columns 'path' and 'label'."
         )
+    firsts, lasts = ({cells[at] for _, cells in rows} for at in (0, -1))
+    if label_last or (_are_classes(lasts) and not _are_classes(firsts) and len(lasts) < len(rows)):
+        rows = [(number, [cells[-1], *cells[:-1]]) for number, cells in rows]
     return [
-        Labelled(_label(path, number, cells[0]), np.array(numbers(path, (number, cells[1:])))[:, None])
-        for number, cells in rows
+        Labelled(_label(path, n, cells[0]), np.array(numbers(path, (n, cells[1:])))[:, None])
+        for n, cells in rows
     ]
+
+
+def _are_classes(cells: set[str]) -> bool:
+    return all(cell not in ("", "?") and (not is_number(cell) or float(cell).is_integer()) for cell in cells)
 
 
 def _label(path: Path, row: int, text: str) -> str:
@@ -103,7 +127,7 @@ def _label(path: Path, row: int, text: str) -> str:
 
 def _ts(path: Path) -> list[Labelled]:
     """aeon's and sktime's format: colons part the channels and the class. Time stamps are passed over."""
-    lines = [(number, line.strip()) for number, line in enumerate(read_text(path).splitlines(), 1)]
+    lines = [(number, line.strip()) for number, line in enumerate(text_of(path)[0].splitlines(), 1)]
     tags = {
         words[0].lower(): words[1:] for _, line in lines if line.startswith("@") and (words := line.split())
     }
@@ -121,29 +145,15 @@ def _ts(path: Path) -> list[Labelled]:
     return found
 
 
-def _cells(line: str) -> list[str]:
-    quote = '"' if line.rstrip().endswith('"') or line.startswith('"') else "'"
-    csv.field_size_limit(max(csv.field_size_limit(), len(line)))
-    return [cell.strip() for cell in next(csv.reader([line], quotechar=quote, skipinitialspace=True))]
-
-
 def _arff(path: Path) -> list[Labelled]:
     """The class is the last attribute. Channels are the rows of a relational one."""
-    lines = [(number, line.strip()) for number, line in enumerate(read_text(path).splitlines(), 1)]
-    lines = [(number, line) for number, line in lines if line and not line.startswith("%")]
-    start = next((at for at, (_, line) in enumerate(lines) if line.lower().startswith("@data")), None)
-    if start is None:
-        raise InputError(f"{path}: it has no line '@data'. The file is cut short, or is not ARFF.")
-    attributes = [line for _, line in lines[:start] if line.lower().startswith("@attribute")]
-    if not (attributes and (listed := re.search(r"\{(.*)\}", attributes[-1]))):
-        raise InputError(f"{path}: its last attribute must list the classes, as in {{walk,run}}")
-    classes, found = {*_cells(listed[1]), "?"}, []
-    for number, line in lines[start + 1 :]:
-        *values, label = _cells(line)
-        if not values or label not in classes:
-            raise InputError(f"{path}, row {number}: it ends in no listed class. The file may be cut short.")
-        channels = [text.split(",") for text in values[0].split("\\n")] if len(values) == 1 else [values]
-        if len(set(map(len, channels))) > 1:
-            raise InputError(f"{path}, row {number}: its channels differ in length")
-        found.append(Labelled(label, np.array([numbers(path, (number, cells)) for cells in channels]).T))
+    records, types = arff.load(path)
+    if types[-1:] != ["nominal"] or not {*types[:-1]} <= {"numeric", "relational"} or len(types) < 2:
+        raise InputError(
+            f"{path}: expected numbers, and last an attribute that lists the classes, as in {{walk,run}}"
+        )
+    found = []
+    for *values, label in records.tolist():
+        channels = values[0].tolist() if types[0] == "relational" else [values]
+        found.append(Labelled(arff.cell_text(label), np.array(channels, float).T))
     return found

@@ -1,5 +1,7 @@
 """TIFF files, with their axes taken from their metadata and never from their shape."""
 
+import logging
+import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -7,22 +9,31 @@ import numpy as np
 import tifffile
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
-from evoweight.data.media.planes import Plane, refuse_huge, upright
+from evoweight.data.media.planes import Plane, refuse_huge, upright, with_gaps_filled
 from evoweight.support.errors import InputError
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
-_ORIENTATION = 274
+logging.getLogger("tifffile").setLevel(logging.CRITICAL)
+
+_ORIENTATION, _NO_DATA = 274, 42113
 _COLOUR_SAMPLES = {PHOTOMETRIC.RGB: 3, PHOTOMETRIC.YCBCR: 3, PHOTOMETRIC.SEPARATED: 4}
 _ONE_SAMPLE = (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE, PHOTOMETRIC.PALETTE)
 
 
-def tiff_planes(file: BinaryIO) -> list[Plane]:
-    """Every slice, time point and page, in the file's order. Thumbnails are left out."""
-    with tifffile.TiffFile(file) as tiff:
+def tiff_planes(file: BinaryIO, is_ome: bool | None = None) -> list[Plane]:
+    """Every slice, time point and page, in the file's order. Thumbnails and masks are left out."""
+    file.seek(0)
+    with tifffile.TiffFile(file, is_ome=is_ome) as tiff:
         if _lacks_pages(tiff):
             raise InputError("the file is cut short")
-        found: list[Any] = [series for series in tiff.series if not series.keyframe.is_reduced] or tiff.series
+        if len(set(re.findall(r'FileName="([^"]*)"', tiff.ome_metadata or ""))) > 1 and is_ome is None:
+            # Its metadata is of a whole set of files, each of which is a sample of its own.
+            return tiff_planes(file, is_ome=False)
+        is_extra = [series.keyframe.is_reduced or series.keyframe.is_mask for series in tiff.series]
+        found: list[Any] = [
+            own for own, skipped in zip(tiff.series, is_extra, strict=True) if not skipped
+        ] or tiff.series
         for series in found:
             refuse_huge(series.keyframe.imagelength, series.keyframe.imagewidth, sum(s.size for s in found))
             if any(page is None for page in series.pages) or _ends_early(tiff, series.keyframe):
@@ -49,11 +60,25 @@ def _planes_of(series: Any) -> Iterator[Plane]:
     values = np.moveaxis(values, [axes.index(axis) for axis in "CYXS"], range(-4, 0))
     orientation = int(page.tags.valueof(_ORIENTATION, 1))
     for index in np.ndindex(values.shape[:-4]):
-        channels = [_interpreted(upright(samples, orientation), page) for samples in values[index]]
+        channels = [upright(samples, orientation) for samples in values[index]]
         if len(channels) == 1:
-            yield channels[0]
+            plane = _interpreted(channels[0], page)
         else:
-            yield Plane(np.dstack([channel.values for channel in channels]), is_rgb=False)
+            # ImageJ's palette only says how to show a channel.
+            is_raw = page.photometric == PHOTOMETRIC.PALETTE
+            plane = Plane(
+                np.dstack([own if is_raw else _interpreted(own, page).values for own in channels]), False
+            )
+        marked = page.tags.valueof(_NO_DATA)
+        is_marked = marked and plane.values.dtype != np.uint8
+        yield (
+            with_gaps_filled(plane, np.isclose(plane.values, float(marked), 1e-6, 0)) if is_marked else plane
+        )
+
+
+def _is_a_band(last: np.ndarray, white: float) -> bool:
+    """Programs tag any fourth band as alpha. A real alpha is even, or is clear or opaque in many places."""
+    return last.min() < last.max() and np.isin(last, (0, white)).mean() < 0.02
 
 
 def _interpreted(samples: np.ndarray, page: Any) -> Plane:
@@ -63,7 +88,8 @@ def _interpreted(samples: np.ndarray, page: Any) -> Plane:
         raise InputError(f"its colour space {getattr(kind, 'name', kind)} is not supported; save it as RGB")
     white = 2**page.bitspersample - 1 if samples.dtype.kind in "bu" else 1
     colours, alpha = _COLOUR_SAMPLES.get(kind, 1), None
-    if page.extrasamples in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,)):
+    is_tagged = page.extrasamples in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,))
+    if is_tagged and not (kind == PHOTOMETRIC.RGB and _is_a_band(samples[..., -1], white)):
         samples, alpha = samples[..., :-1], samples[..., -1:] / np.float32(white)
         if page.extrasamples[0] == EXTRASAMPLE.ASSOCALPHA:
             samples = np.minimum(samples / np.maximum(alpha, 1e-6), white).astype(samples.dtype)

@@ -1,21 +1,26 @@
 """Counts in a table: one row a sample, one column a term, and a column of labels."""
 
+import re
+
 import numpy as np
 from scipy import sparse
 
-from evoweight.data.sheets import ID_HEADERS, ROLES, Columns, further_columns
+from evoweight.data.sheets import ID_HEADERS, ROLES, Columns, empty_column_notes, further_columns, roles_text
+from evoweight.data.tables.column_roles import no_measurements
 from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts
 from evoweight.data.tables.numbers import MISSING, looks_numeric, number_values
 from evoweight.data.tables.spreadsheet import Table, folded
+from evoweight.data.tables.table_shape import without_second_header
 from evoweight.support.errors import InputError, some
 
 
 def read_count_table(table: Table, columns: Columns, decimal: str | None) -> ImportedCounts:
+    table = without_second_header(table)
     places = columns.located(table, "sample", *ROLES)
     if "sample" not in places and folded(table.header[0]) in ID_HEADERS and 0 not in places.values():
         places["sample"] = 0
     others = [place for place in range(len(table.header)) if place not in places.values()]
-    terms = [at for at in others if table.header[at] or any(cells[at] for _, cells in table.rows)]
+    terms = [at for at in others if table.header[at] or any(table.cells(at))]
     if not table.rows or not terms:
         raise InputError(f"{table.path}: no counts under the header")
     values = number_values({cells[at] for _, cells in table.rows for at in terms}, table, decimal)
@@ -26,6 +31,7 @@ def read_count_table(table: Table, columns: Columns, decimal: str | None) -> Imp
         names,
         about_rows={role: [cells[place] for _, cells in table.rows] for role, place in places.items()},
         further=further_columns(table, places, ()),
+        roles=roles_text(table, places, {"counts": terms}),
         row_numbers=[number for number, _ in table.rows],
         warnings=list(table.warnings),
     )
@@ -37,6 +43,12 @@ def read_count_table(table: Table, columns: Columns, decimal: str | None) -> Imp
             f"with no column '{columns.path}' it is read as counts, but {len(texts)} cells are not numbers. "
             "If a column holds file names, ids or groups, name it in 'columns'. "
             "If it is a table of measurements, set 'features' to table."
+        )
+    imported.problems += empty_column_notes(table, [at for at in terms if not any(table.cells(at))])
+    for at, what in no_measurements(table, terms, imported.about_rows.get("label", ())).items():
+        imported.problems.append(
+            f"the column '{table.header[at]}' holds {what}, and no counts. Delete it, or set 'features' to "
+            "table."
         )
     imported.problems += [
         f"row {n}: {problem}" for n, cells in table.rows if (problem := table.overflows(cells))
@@ -51,12 +63,12 @@ def read_count_table(table: Table, columns: Columns, decimal: str | None) -> Imp
     return imported
 
 
-def could_be_counts(table: Table, columns: Columns) -> bool:
-    """Unless a column is mostly text or negative. A few such cells are faults, to be refused by cell."""
+def against_counts(table: Table, columns: Columns) -> str | None:
+    """A column that is mostly text or negative. A few such cells are faults, to be refused by cell."""
     named = columns.located(table, "sample", *ROLES).values()
-    for place in set(range(folded(table.header[0]) in ID_HEADERS, len(table.header))) - set(named):
+    for place in sorted(set(range(folded(table.header[0]) in ID_HEADERS, len(table.header))) - set(named)):
         cells = [row[place] for _, row in table.rows[:200] if row[place].casefold() not in MISSING]
-        others = sum(not looks_numeric(cell) or cell.startswith("-") for cell in cells)
+        others = sum(not looks_numeric(cell) or bool(re.search(r"^[^\d.,+]|[%€]", cell)) for cell in cells)
         if others > max(2, len(cells) // 4):
-            return False
-    return True
+            return table.header[place]
+    return None

@@ -2,18 +2,25 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from evoweight.data.settings import DataSettings
-from evoweight.data.sheets import further_columns, unused_column_hints
+from evoweight.data.sheets import empty_column_notes, further_columns, roles_text, unused_column_hints
+from evoweight.data.tables.column_roles import is_text, no_measurements, numbers_in_text
 from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts, ImportedTable
-from evoweight.data.tables.numbers import MISSING, looks_numeric, number_values
+from evoweight.data.tables.numbers import MISSING, number_values
 from evoweight.data.tables.spreadsheet import Table, folded
-from evoweight.data.tables.table_shape import has_header, label_place, place_of, read_grid, starts_with_ids
+from evoweight.data.tables.table_shape import (
+    has_header,
+    label_place,
+    place_of,
+    read_grid,
+    starts_with_ids,
+    without_second_header,
+)
 from evoweight.support.errors import InputError, some
 
 _LARGEST = 1e150
@@ -36,8 +43,8 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
     places = {role: place_of(table, name, f"columns.{role}") for role, name in given.items() if name}
     places |= columns.located(table, *(role for role in ("sample", "group", "split") if role not in given))
     ignored = {place_of(table, name, "table.ignore") for name in settings.table.ignore}
-    ignored |= {at for at in range(len(table.header)) if not any(cells[at] for _, cells in table.rows)}
-    notes = list(table.warnings)
+    empty = {at for at in range(len(table.header)) if not any(table.cells(at))} - ignored
+    ignored, notes = ignored | empty, [*table.warnings, *empty_column_notes(table, empty)]
     taken = {*places.values(), *ignored}
     if "sample" not in {*places, *given} and 0 not in taken and starts_with_ids(table, headed):
         taken.add(0)
@@ -45,6 +52,12 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
         notes.append(
             f"{path.name}: the first column is taken for ids. If it is data, set 'columns.sample' to ''."
         )
+    ids = [
+        at for at, name in enumerate(table.header) if folded(name) in ("id", "sample id") and at not in taken
+    ]
+    if ids and "sample" not in {*places, *given} and len(set(table.cells(ids[0]))) == len(table.rows):
+        taken.add(ids[0])
+        places["sample"] = ids[0]
     lacks_label = "label" not in places and not settings.labels
     if len(table.header) - len(taken) < (2 if lacks_label else 1):
         raise InputError(f"{path}: it needs a label and at least one column of data")
@@ -53,11 +66,32 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
         if folded(name := table.header[places["label"]]) != "label":
             notes.append(f"{path.name}: the column '{name}' is taken for the label; 'columns.label' sets it.")
     used = [at for at in range(len(table.header)) if at not in {*places.values(), *ignored}]
-    texts = {place_of(table, name, "table.categorical") for name in settings.table.categorical}
-    texts |= {at for at in used if _is_text([cells[at] for _, cells in table.rows])}
+    texts = {
+        place_of(table, name, "table.categorical")
+        for name in (*settings.table.categorical, *table.categorical)
+    }
+    meant = texts | {place_of(table, name, "table.keep") for name in settings.table.keep}
+    labels = table.cells(places["label"]) if "label" in places else []
+    for at, what in sorted(no_measurements(table, [at for at in used if at not in meant], labels).items()):
+        used.remove(at)
+        ignored.add(at)
+        notes.append(
+            f"{path.name}: the column '{table.header[at]}' holds {what}, and is left out; 'table.keep' "
+            "keeps it."
+        )
+    if not used:
+        raise InputError("\n".join([*notes, f"{path}: no column of data is left"]))
+    for at in (at for at in used if at not in texts and is_text(table.cells(at))):
+        texts.add(at)
+        if example := numbers_in_text(table.cells(at)):
+            notes.append(
+                f"{path.name}: the column '{table.header[at]}' is read as categories, as its cells are not "
+                f"plain numbers, such as '{example}'. If it is a measurement, take the other signs out."
+            )
     imported = _converted(table, used, texts, settings.decimal, places)
     imported.further = further_columns(table, places, ignored)
-    imported.problems += _leaks(table, used, texts, imported.values)
+    imported.problems += _leaks(table, used, texts, imported.values, meant - texts)
+    imported.roles = roles_text(table, places, {"categories": texts & {*used}, "numbers": {*used} - texts})
     imported.warnings += [*notes, *unused_column_hints(table, places), *_repeated_ids(imported, path)]
     imported.form = {"header": table.header, "headed": headed, "used": used, "places": places}
     imported.form |= {"texts": sorted(texts), "decimal": settings.decimal}
@@ -89,7 +123,8 @@ def read_like(path: Path, form: dict[str, Any]) -> ImportedTable:
 
 def _table(path: Path, headed: bool | None, names: Sequence[str]) -> tuple[Table, bool]:
     rows, table = read_grid(path)
-    headed = has_header(rows, set(map(folded, names))) if headed is None else headed
+    if headed is None:
+        headed = ".arff" in path.name.lower() or has_header(rows, set(map(folded, names)))
     header = rows[0][1] if headed else [str(at + 1) for at in range(len(rows[0][1]))]
     if len(rows) <= headed:
         raise InputError(f"{path}: no rows under the header")
@@ -99,13 +134,8 @@ def _table(path: Path, headed: bool | None, names: Sequence[str]) -> tuple[Table
         raise InputError(
             f"{path}, row {some(list(map(str, odd)))}: it has not the {len(header)} cells of the first"
         )
-    body = [(n, cells + [""] * (len(header) - len(cells))) for n, cells in rows[headed:]]
-    return replace(table, header=header, rows=body), headed
-
-
-def _is_text(cells: list[str]) -> bool:
-    present = [cell for cell in cells if cell.casefold() not in MISSING]
-    return sum(map(looks_numeric, present)) < len(present) / 2
+    found = table.under(header, rows[headed:])
+    return without_second_header(found) if headed else found, headed
 
 
 def _converted(
@@ -118,7 +148,7 @@ def _converted(
     def value(cell: str, at: int) -> float | str:
         if at in texts:
             # "-" may be a category, as beside "+".
-            return "" if cell.casefold() in MISSING - {"-"} else cell
+            return "" if cell.casefold() in MISSING - {"-", "."} else cell
         return values.get(cell, np.nan)
 
     kind = float if numeric == used else object
@@ -135,13 +165,16 @@ def _converted(
     )
 
 
-def _leaks(table: Table, used: list[int], texts: Collection[int], cells: np.ndarray) -> list[str]:
+def _leaks(
+    table: Table, used: list[int], texts: Collection[int], cells: np.ndarray, kept: set[int]
+) -> list[str]:
     """Columns that name or number the rows. In a table sorted by class, they would give the labels away."""
     return [
         f"the column '{table.header[at]}' just names or numbers the rows. "
         "Set 'columns.sample' to it, or list it in 'table.ignore'."
         for at, column in zip(used, cells.T, strict=True)
         if len(column) > 5
+        and at not in kept
         and (len(set(column)) > 0.9 * len(column) if at in texts else all(np.diff(column) == 1))
     ]
 

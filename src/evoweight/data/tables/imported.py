@@ -27,6 +27,8 @@ class ImportedRows:
     """Any of `sample`, `label`, `group`, `split` and `fold`."""
     further: dict[str, list[str]] = field(default_factory=dict)
     """By header, the columns that are neither those nor data."""
+    roles: str = ""
+    """What each column is taken for."""
     row_numbers: Sequence[int] = ()
     """Where the rows stand in the file, if not at 1, 2, 3 and so on."""
     problems: list[str] = field(default_factory=list)

@@ -1,14 +1,12 @@
 """The shape of a table that may not state it: its separator, its header, and its label and id columns."""
 
-import csv
-import hashlib
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
-from evoweight.data.public import PUBLIC
 from evoweight.data.sheets import ID_HEADERS
 from evoweight.data.tables.numbers import MISSING, looks_numeric
-from evoweight.data.tables.spreadsheet import Row, Table, filled_rows, folded, readings
+from evoweight.data.tables.spreadsheet import Row, Table, folded, readings
 from evoweight.support.errors import InputError
 
 _LABEL_HEADERS = ("label", "class", "target")
@@ -18,17 +16,14 @@ _LEAST_ID = 10_000
 def read_grid(path: Path) -> tuple[list[Row], Table]:
     """The rows from the first of full width on, and an empty table that says how they were separated."""
     found = []
-    for separator, lines, warnings in readings(path):
-        try:
-            rows = filled_rows(lines)
-        except csv.Error:
-            continue
+    for table, lines in readings(path):
+        rows, separator = list(lines), table.separator
         widths = Counter(len(cells) for _, cells in rows)
         width = max(widths, key=lambda size: (widths[size], size), default=0)
         if width > 1:
             # Decimal commas and spaces in cells can also cut rows evenly, so the other separators go first.
             rank = (widths[width] >= 0.8 * (len(rows) - 2), separator not in (",", " "), separator != " ")
-            found.append((rank, rows, width, Table(path, [], [], separator, warnings)))
+            found.append((rank, rows, width, table))
     if not found:
         raise InputError(f"{path}: found no rows of several columns")
     _, rows, width, table = max(found, key=lambda reading: reading[0])
@@ -39,7 +34,37 @@ def read_grid(path: Path) -> tuple[list[Row], Table]:
     )
     # A title has no number for a cell, so a short first row of data is kept, to be refused.
     start = next(at for at, title in enumerate(is_title) if not title or any(map(looks_numeric, rows[at][1])))
+    if start == 1 and has_header(aligned := [(rows[0][0], ["", *rows[0][1]]), *rows[1:]], set()):
+        # R's header lacks a cell, where a title would be followed by the header.
+        is_short = len(table.under(rows[0][1], rows[1:]).header) == width and any(
+            map(looks_numeric, rows[1][1])
+        )
+        rows, start = (aligned, 0) if is_short and width > 2 else (rows, start)
     return rows[start:], table
+
+
+def without_second_header(table: Table) -> Table:
+    """A row of text between the header and columns of numbers gives units, or is the header proper."""
+    if len(table.rows) < 4:
+        return table
+    (number, second), *body = table.rows
+    numeric = [at for at in range(len(table.header)) if all(looks_numeric(own[at]) for _, own in body[:3])]
+    texts = [second[at] for at in numeric if second[at].casefold() not in MISSING]
+    if any(map(looks_numeric, texts)) or len(texts) < max(1, len(numeric) / 2 if all(second) else 0):
+        return table
+    header, what = table.header, "a row of units, and left out"
+    if set(_LABEL_HEADERS) & set(map(folded, second)) or len(set(header)) < len(set(second)) == len(header):
+        header = [
+            own if second.count(own) == 1 else f"{top} {own}"
+            for top, own in zip(header, second, strict=False)
+        ]
+        what = "a second header, and its names are used"
+    return replace(
+        table,
+        header=header,
+        rows=body,
+        warnings=(*table.warnings, f"{table.path.name}: row {number} is taken for {what}"),
+    )
 
 
 def has_header(rows: list[Row], known: set[str]) -> bool:
@@ -71,16 +96,17 @@ def label_place(table: Table, taken: set[int]) -> int:
     named = [place for name in _LABEL_HEADERS if (place := table.column(name)) is not None]
     if len(named) == 1 or table.column("label") is not None:
         return named[0]
-    checksum = f"sha256:{hashlib.sha256(table.path.read_bytes()).hexdigest()}"
-    for source in PUBLIC.values():
-        if source.checksum == checksum:
-            return place_of(table, source.label_column, "label")
     free = [at for at in range(len(table.header)) if at not in taken]
     ends = {at: [cells[at] for _, cells in table.rows] for at in (free[0], free[-1])}
     possible = [at for at, cells in ends.items() if _could_be_classes(cells)]
     texts = [at for at in possible if not all(map(looks_numeric, ends[at]))]
     # Classes come last by custom, so text there outweighs numbers in the first column, but not the reverse.
-    if len(possible) == 1 or texts == [free[-1]]:
+    # Nor does a first column of whole numbers stand out among others like it, unless the last is like them too.
+    first, *inner, last = [len(set(table.cells(at))) for at in (free[0], *free[1:-1], free[-1])]
+    is_ordinary = (
+        sum(own <= first for own in inner) >= 2 and sum(own <= last for own in inner) < len(inner) / 2
+    )
+    if len(possible) == 1 or texts == [free[-1]] or (possible and not texts and is_ordinary):
         return possible[-1]
     options = " and ".join(f"'{table.header[at]}'" for at in possible)
     reason = (

@@ -1,50 +1,101 @@
 """Rows of numbers in a text file, as recording programs and spreadsheets write them."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from evoweight.data.tables.numbers import MISSING
-from evoweight.data.tables.spreadsheet import Row, decoded, filled_rows, separated
+from evoweight.data.tables.numbers import SPREADSHEET_ERRORS, decimal_mark, looks_numeric, values_of
+from evoweight.data.tables.spreadsheet import Row, Table, readings
 from evoweight.support.errors import InputError
 
-_GAPS = MISSING - {"-"}
 _LINES_THAT_TELL = 20
 
 
-def read_text(path: Path) -> str:
-    try:
-        return decoded(path, path.read_bytes())[0]
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
-
-
-def read_rows(path: Path) -> list[Row]:
-    """Those that hold something and are no comment. Beside tabs or semicolons, a comma is a decimal mark."""
-    text = re.sub(r"(?m)^#(?!N/A).*$", "", read_text(path))
-    last = text[-100_000:].strip().splitlines()[-_LINES_THAT_TELL:]
-    separator = next((mark for mark in "\t;|," if sum(mark in line for line in last) > len(last) / 2), " ")
-    if separator != ",":
-        text = re.sub(r"(?<=\d),(?=\d)", ".", text)
-    if not (rows := filled_rows(separated(text, separator))):
+def read_rows(path: Path) -> Table:
+    """It has no header. Its rows are all but the comments, and their numbers have a decimal point."""
+    found = {}
+    for table, every in readings(path):
+        rows = [(n, c) for n, c in every if not c[0].startswith("#") or c[0].casefold() in SPREADSHEET_ERRORS]
+        last = [cells for _, cells in rows[-_LINES_THAT_TELL:]]
+        is_parted = sum(len(cells) > 1 for cells in last) > len(last) / 2
+        # Beside another separator, a comma is a decimal mark.
+        if is_parted and table.separator == "," and re.search(r"[;\t|]", "".join(last[-1])):
+            is_parted = False
+        found[is_parted] = replace(table, rows=rows)
+        if is_parted or not table.separator:
+            break
+    if not (table := found.get(True) or found.get(False) or table).rows:
         raise InputError(f"{path}: it is empty")
-    return rows
+    if table.separator == "," and _is_one_column(table.rows):
+        table = replace(table, rows=[(n, [",".join(cells)]) for n, cells in table.rows], separator=";")
+    return _with_points(table)
+
+
+def _is_one_column(rows: Sequence[Row]) -> bool:
+    """0,51 is one number if some cell or the header could not be one of two columns of whole numbers."""
+    header, body = (rows[0][1], rows[1:]) if not looks_numeric(rows[0][1][0]) else ([], rows)
+    if len(header) > 1 or not all(re.fullmatch(r"-?\d+(,\d+)?", ",".join(cells)) for _, cells in body):
+        return False
+    wholes, parts = {cells[0] for _, cells in body}, [cells[1] for _, cells in body if cells[1:]]
+    is_odd = (
+        header
+        or "-0" in wholes
+        or any(re.match(r"0\d", part) for part in parts)
+        or len(parts) < len(body) - 1
+    )
+    is_even = (
+        len(body) > 10
+        and all(len(own.lstrip("-")) == 1 for own in wholes)
+        and len({*map(len, parts)} - {1}) == 1
+    )
+    return bool(is_odd or (is_even and min(map(len, parts)) > 1))
+
+
+def _with_points(table: Table) -> Table:
+    """Where the marks do not tell, 1,002 is a thousand if its column also has whole numbers like 991."""
+    cells = {cell for _, own in table.rows for cell in own}
+    if not (mark := decimal_mark(cells, table.separator)):
+        mark, other = (",", ".") if any("," in cell for cell in cells if looks_numeric(cell)) else (".", ",")
+        for at in range(max(len(own) for _, own in table.rows)):
+            column = [own[at] for _, own in table.rows if at < len(own) and looks_numeric(own[at])]
+            if any(mark in cell for cell in column) and any(
+                re.fullmatch(r"-?\d{3}", cell) for cell in column
+            ):
+                mark = other
+                break
+    odd = [cell for cell in cells if mark == "," or not _is_float(cell)]
+    plain = {
+        text: "nan" if value != value else repr(value) for text, value in values_of(odd, mark).items() if text
+    }
+    plain = {text: own for text, own in plain.items() if not text.isdecimal() and text != "-"}
+    return (
+        replace(table, rows=[(n, [plain.get(c, c) for c in own]) for n, own in table.rows])
+        if plain
+        else table
+    )
 
 
 def header_and_rows(path: Path) -> tuple[list[str], list[Row]]:
     """Above the numbers may stand a title, the header and a row of units."""
-    rows = read_rows(path)
+    rows = (table := read_rows(path)).rows
     # pandas heads unnamed columns with their numbers, after an empty cell for its index.
     numbered = ["", *map(str, range(len(rows[0][1]) - 1))]
-    start = next((at for at, (_, c) in enumerate(rows) if any(map(is_number, c)) and c != numbered), None)
-    if start is None:
+
+    def is_data(cells: list[str]) -> bool:
+        is_title = table.separator == " " and len(cells) != len(rows[-1][1]) and not _is_float(cells[0])
+        return any(map(_is_float, cells)) and cells != numbered and not is_title
+
+    if (start := next((at for at, (_, cells) in enumerate(rows) if is_data(cells)), None)) is None:
         raise InputError(f"{path}: it holds no rows of numbers")
-    above = (cells for _, cells in rows[:start] if any(cells[1:]) == any(rows[start][1][1:]))
-    return next(above, []), rows[start:]
+    above = [cells for _, cells in rows[:start] if any(cells[1:]) == any(rows[start][1][1:])]
+    header = next((cells for cells in above if len(cells) == len(rows[start][1])), next(iter(above), []))
+    return table.under(header, rows[start:]).header if header else [], rows[start:]
 
 
-def is_number(cell: str) -> bool:
+def _is_float(cell: str) -> bool:
     try:
         float(cell)
     except ValueError:
@@ -52,12 +103,16 @@ def is_number(cell: str) -> bool:
     return True
 
 
+def is_number(cell: str) -> bool:
+    return not cell or cell == "?" or _is_float(cell)
+
+
 def numbers(path: Path, row: Row) -> list[float]:
     """With NaN for a gap."""
     try:
-        return [np.nan if cell.casefold() in _GAPS else float(cell) for cell in row[1]]
+        return [np.nan if cell in ("", "?") else float(cell) for cell in row[1]]
     except ValueError:
-        bad = next(cell for cell in row[1] if cell.casefold() not in _GAPS and not is_number(cell))
+        bad = next(cell for cell in row[1] if not is_number(cell))
         raise InputError(f"{path}, row {row[0]}: '{bad[:40]}' is not a number") from None
 
 

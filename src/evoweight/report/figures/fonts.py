@@ -1,15 +1,15 @@
-"""Finds an installed font for every letter of users' names."""
+"""The installed fonts, for users' names in any script."""
 
-import warnings
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
-import matplotlib
-from matplotlib import font_manager, ft2font
+from matplotlib import font_manager
+from matplotlib.font_manager import FontProperties
 
-from evoweight.support.errors import DataWarning, InputError, suggest
+from evoweight.support.errors import InputError, suggest
 
 
 @cache
@@ -30,43 +30,9 @@ def require_font(family: str) -> None:
         raise InputError(f"report.font: '{family}' is not installed. {suggest(family, _installed())}")
 
 
-@cache
-def _face(family: str) -> ft2font.FT2Font:
-    return font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[family])))
-
-
-def _has(family: str, letter: str) -> bool:
-    return bool(_face(family).get_char_index(ord(letter)))
-
-
 def cover(texts: Iterable[Any]) -> bool:
-    """Give each text the further fonts that it needs. True if all fonts are TrueType."""
-    used = set()
-    for text in texts:
-        families = list(text.get_fontfamily())
-        for letter in sorted(set(text.get_text())):
-            if not letter.isascii() and not any(_has(family, letter) for family in families):
-                families += filter(None, [_family_with(letter)])
-                text.set_fontfamily(families)
-        used.update(families)
-    return all(_face(family).get_sfnt_table("maxp")["version"][0] == 1 for family in used)  # type: ignore[index]
-
-
-@cache
-def _family_with(letter: str) -> str | None:
-    return next((family for family in _installed() if _has(family, letter)), None)
-
-
-def printable(name: str) -> str:
-    """On one line. A letter that no font has is spelt as its code, where it would be an empty box."""
-
-    def shown(letter: str) -> str:
-        if letter.isascii() and letter.isprintable():
-            return letter
-        if any(_has(family, letter) for family in matplotlib.rcParams["font.family"]) or _family_with(letter):
-            return letter
-        message = "some names have letters that no installed font has. Install Noto's fonts, and draw again."
-        warnings.warn(message, DataWarning, stacklevel=2)
-        return f"[{ord(letter):04X}]"
-
-    return "".join(map(shown, " ".join(name.split())))
+    """Let Matplotlib fall back on every installed font for texts in other scripts. True if there are none."""
+    foreign = [text for text in texts if re.search(r"[^\0-\u052f\u2000-\u22ff]", text.get_text())]
+    for text in foreign:
+        text.set_fontfamily([*text.get_fontfamily(), *_installed()])
+    return not foreign and font_manager.findfont(FontProperties()).lower().endswith(".ttf")

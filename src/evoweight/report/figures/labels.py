@@ -5,7 +5,6 @@ from textwrap import wrap
 from unicodedata import east_asian_width
 
 from evoweight.report.contents import Subject
-from evoweight.report.figures.fonts import printable
 from evoweight.report.settings import Style
 
 
@@ -16,7 +15,7 @@ def span(text: str) -> float:
 
 def shortened(name: str, letters: int) -> str:
     """The middle goes, as long names tend to differ at their ends."""
-    text = full = printable(name)
+    text = full = " ".join("".join(own if own.isprintable() else " " for own in name).split())
     kept = min(len(full), letters)
     while span(text) > letters and kept > 2:
         kept -= 1

@@ -6,25 +6,29 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from textwrap import wrap
 
+from pylatexenc.latexencode import RULE_DICT, RULE_REGEX, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
+
 from evoweight.report import citations
 from evoweight.report.tables.cells import Best, Maths, Prose, Table
 from evoweight.report.tables.mathematics import LATEX, typeset
 
-_SPECIAL = {
-    **{letter: f"\\{letter}" for letter in "#$%&_{}"},
-    **{letter: f"{{{letter}}}" for letter in "[]*"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
+# A cell must not start with what would be an argument of the line break before it, and quotes stay straight.
+_AS_TYPED = {
+    "[": "{[}",
+    "*": "{*}",
     "|": r"\textbar{}",
     "`": r"\textasciigrave{}",
     "'": r"\textquotesingle{}",
-    '"': r"\texttt{\char34}",
-    "±": r"$\pm$",
 }
-_OTHER_LATIN = "ßæÆøØœŒłŁ"
+_AS_TYPED |= {'"': r"\texttt{\char34}", "<": r"\textless{}", ">": r"\textgreater{}"}
+_ENCODER = UnicodeToLatexEncoder(
+    conversion_rules=[
+        UnicodeToLatexConversionRule(RULE_DICT, {ord(letter): own for letter, own in _AS_TYPED.items()}),
+        UnicodeToLatexConversionRule(RULE_REGEX, [(re.compile("[\u00c0-\u017f]"), r"\g<0>")]),
+        "defaults",
+    ]
+)
+_OTHER_LATIN = "±ßæÆøØœŒłŁ"
 # pdfLaTeX stops at letters that it does not know, so there they are spelt as codes.
 _NON_LATIN = r"\providecommand{\nonlatin}[2]{\ifdefined\Umathcode #1\else{[#2]}\fi}"
 _LETTERS_A_LINE, _LINES_A_PAGE, _COLUMN_GAP = 112, 46, 2
@@ -36,13 +40,13 @@ def escape(text: str) -> str:
     def is_latin(letter: str) -> bool:
         parts = unicodedata.normalize("NFD", letter)
         accented = parts[0].isascii() and ord(letter) < 0x180 and "\N{COMBINING OGONEK}" not in parts
-        return (accented and letter.isprintable()) or letter in _SPECIAL or letter in _OTHER_LATIN
+        return (accented and letter.isprintable()) or letter in _OTHER_LATIN
 
     pieces: list[str] = []
     for latin, run in groupby(" ".join(text.split()), is_latin):
         letters = list(run)
         if latin:
-            pieces += (_SPECIAL.get(letter, letter) for letter in letters)
+            pieces.append(_ENCODER.unicode_to_latex("".join(letters)))
         else:
             codes = " ".join(f"{ord(letter):04X}" for letter in letters)
             pieces.append(rf"\nonlatin{{{''.join(filter(str.isprintable, letters))}}}{{{codes}}}")

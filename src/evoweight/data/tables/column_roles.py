@@ -1,0 +1,93 @@
+"""Which columns of a table are no measurements, though nobody has said so, and which hold categories."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from evoweight.data.tables.numbers import MISSING, looks_numeric
+from evoweight.data.tables.spreadsheet import Table, folded
+
+CLOCK = re.compile(
+    r"(time|time ?stamp|date|date ?time|epoch|elapsed|elapsed time|unix ?time|unix)"
+    r"( ?\(.*\)| ?\[.*\]| (in )?([mun]?s|sec|seconds|min|utc))?"
+)
+"""Of a folded header."""
+SINCE_1970 = 1e9
+_DATE = re.compile(
+    r"(?i)(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}\.?[- ]\d\d(\d\d)?"
+    r"|[a-z]{3,9}\.? \d\d?,? \d{4})([T ]\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d\S*"
+)
+
+
+def no_measurements(table: Table, places: Sequence[int], labels: Sequence[str]) -> dict[int, str]:
+    """By place, what each is. In a table that is sorted by class, they would give the labels away."""
+    found, restarts = {}, []
+    for at in places:
+        cells, header = table.cells(at), folded(table.header[at])
+        present, numbers = _present(cells), _whole_numbers(cells)
+        if present and all(map(_DATE.fullmatch, present)):
+            found[at] = "dates or times"
+        elif _is_clock(cells, header):
+            found[at] = "a clock"
+        elif header.startswith("metadata "):
+            found[at] = "metadata"
+        elif _numbers_blocks(cells, numbers, labels, header):
+            found[at] = "the numbers or names of blocks of rows"
+            restarts.append(np.array(cells[1:]) != np.array(cells[:-1]))
+    for at in places if restarts else ():
+        steps = None if (numbers := _whole_numbers(table.cells(at))) is None else np.diff(numbers)
+        if steps is not None and any(
+            (steps[~own] == 1).all() and (steps[own] <= 0).all() for own in restarts
+        ):
+            found.setdefault(at, "the numbers of rows within blocks")
+    return found
+
+
+def _present(cells: Sequence[str]) -> list[str]:
+    return [cell for cell in cells if cell.casefold() not in MISSING]
+
+
+def _whole_numbers(cells: Sequence[str]) -> np.ndarray | None:
+    return np.array(cells, float) if all(cell.isascii() and cell.isdecimal() for cell in cells) else None
+
+
+def _is_clock(cells: Sequence[str], header: str) -> bool:
+    try:
+        values = np.array([cell.replace(",", ".") for cell in cells], float)
+    except ValueError:
+        return False
+    rises = len(values) > 5 and (values[1:] >= values[:-1]).all() and len(set(cells)) > len(cells) / 2
+    return bool(rises and (CLOCK.fullmatch(header) or values[0] > SINCE_1970))
+
+
+def _numbers_blocks(
+    cells: Sequence[str], numbers: np.ndarray | None, labels: Sequence[str], header: str
+) -> bool:
+    """Each value has one run of rows, and a class has several runs to itself. Numbers count those runs."""
+    runs = len(list(groupby(cells)))
+    if runs != len(set(cells)) or not 4 <= runs <= len(cells) / 1.5:
+        return False
+    counts = numbers is not None and set(np.diff(numbers)) == {0, 1}
+    if counts and re.search(r"(number|\bno|\bnr|id|index)\.?$", header):
+        return True
+    is_nested = len(set(zip(cells, labels, strict=False))) == runs >= 2 * len(set(labels))
+    return is_nested and (
+        (counts and numbers is not None and numbers[0] <= 1) or not any(map(looks_numeric, cells))
+    )
+
+
+def is_text(cells: Sequence[str]) -> bool:
+    """A word for "not measured" may fill most of a column of numbers, so different values count too."""
+    present = _present(cells)
+    distinct = [cell for cell in set(present) if looks_numeric(cell)]
+    is_mostly_text = sum(map(looks_numeric, present)) < len(present) / 2
+    return is_mostly_text and not (len(distinct) >= 5 and len(distinct) > len(set(present)) / 2)
+
+
+def numbers_in_text(cells: Sequence[str]) -> str:
+    """An example, if many different cells are a number with something else, as "12 mg" is."""
+    distinct = sorted(set(_present(cells)))
+    found = [cell for cell in distinct if re.match(r"[<>≤≥~(]?\s*[-+]?\d", cell)]
+    return found[0] if len(found) > max(0.8 * len(distinct), 4) else ""
