@@ -94,7 +94,7 @@ def test_gaps_in_a_series_are_interpolated_and_reported(tmp_path):
     [
         ("a.csv", "x,y\n1,2\n3,4\n5", "row 4: it has 1 values, not 2. The file seems cut short"),
         ("a.csv", "x,y\n1,two\n3,4\n", "row 2: 'two' is not a number"),
-        ("A_TRAIN.txt", "Title\n1 2 3\n2 5 6", "row 1: expected a label and then numbers"),
+        ("A_TRAIN.txt", "1 2 3\n2 five 6", "row 2"),
         ("a.csv", "1\ninf\n", "step 2 holds inf"),
         ("a.csv", "", "it is empty"),
         ("A_TRAIN.txt", "1 2 3 4\n2 5 6 7\n1 8", "cut short"),

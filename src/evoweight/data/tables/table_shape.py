@@ -101,7 +101,7 @@ def label_place(table: Table, taken: set[int]) -> int:
     possible = [at for at, cells in ends.items() if _could_be_classes(cells)]
     texts = [at for at in possible if not all(map(looks_numeric, ends[at]))]
     # Classes come last by custom, so text there outweighs numbers in the first column, but not the reverse.
-    # Nor does a first column of whole numbers stand out among others like it, unless the last is like them too.
+    # Nor do whole numbers in the first column stand out among others like them, unless the last is so too.
     first, *inner, last = [len(set(table.cells(at))) for at in (free[0], *free[1:-1], free[-1])]
     is_ordinary = (
         sum(own <= first for own in inner) >= 2 and sum(own <= last for own in inner) < len(inner) / 2
