@@ -34,8 +34,8 @@ from evoweight.methods.trust import Trust
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
 from evoweight.search.settings import ChannelSettings
+from evoweight.support.checksums import content_digest
 from evoweight.support.errors import InputError, stop_if_any
-from evoweight.support.storage import content_digest
 from evoweight.support.threads import thread_map, usable_threads
 from evoweight.weighting.counts import refuse_negative
 

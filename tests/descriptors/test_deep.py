@@ -1,8 +1,12 @@
 """Deep features, against each network's own library; and through the workflow."""
 
+import re
+import socket
+import sys
+
 import numpy as np
 import pytest
-from commands import evoweight, snakemake, table
+from commands import evoweight, run, snakemake, table
 from skimage import data
 from studies import TINY, write_study
 
@@ -72,3 +76,74 @@ def test_a_network_in_a_folder_from_images_to_predictions(tmp_path):
 def test_a_folder_without_a_network_is_named(tmp_path):
     with pytest.raises(InputError, match="must hold config"):
         Deep(network=str(tmp_path)).extract(IMAGE)
+
+
+SMALL = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+
+
+def saved(folder, architecture, processor, **sizes):
+    """The library's real architecture and processor, with random weights."""
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    config = getattr(transformers, f"{architecture}Config")(**sizes)
+    model = getattr(transformers, f"{architecture}Model")(config).eval().requires_grad_(False)
+    model.save_pretrained(folder)
+    (processor := getattr(transformers, f"{processor}ImageProcessor")()).save_pretrained(folder)
+    return model, processor
+
+
+@pytest.mark.parametrize(
+    ("architecture", "processor", "sizes", "patches"),
+    [
+        ("Yolos", "Yolos", {"image_size": [224, 224], "num_detection_tokens": 100}, slice(1, 197)),
+        ("Dinov2WithRegisters", "Bit", {"num_register_tokens": 40, "patch_size": 16}, slice(41, 237)),
+        ("SiglipVision", "Siglip", {}, slice(0, 196)),
+    ],
+)
+def test_only_the_tokens_of_patches_form_the_grid(tmp_path, architecture, processor, sizes, patches):
+    model, processor = saved(tmp_path, architecture, processor, **SMALL, **sizes)
+    given = processor(IMAGE, do_resize=False, return_tensors="pt")["pixel_values"]
+    expected = unit(model(pixel_values=given).last_hidden_state[0, patches].numpy())
+    np.testing.assert_allclose(Deep(network=str(tmp_path)).extract(IMAGE).vectors, expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("architecture", ["EfficientNet", "MobileViT"])
+def test_colours_are_scaled_as_the_processor_does(tmp_path, architecture):
+    import torch
+
+    from evoweight.descriptors.network import _input_scale
+
+    sizes = {"width_coefficient": 1, "depth_coefficient": 1, "hidden_dim": 1280}
+    model, processor = saved(tmp_path, architecture, architecture, **sizes if architecture[0] == "E" else {})
+    expected = processor(IMAGE, do_resize=False, do_center_crop=False, return_tensors="pt")["pixel_values"]
+    mixing, black = _input_scale(tmp_path, model.config, "processor")
+    found = torch.tensor(IMAGE / 255, dtype=torch.float32) @ mixing + black
+    np.testing.assert_allclose(found.permute(2, 0, 1).numpy(), expected[0].numpy(), atol=1e-4)
+    assert len(Deep(network=str(tmp_path)).extract(IMAGE).vectors) == 49
+
+
+@pytest.mark.parametrize(
+    ("architecture", "processor", "message"),
+    [("ViTMAE", "ViT", "other features each time"), ("Siglip2Vision", "Siglip2", "no plain grid")],
+)
+def test_an_unfit_network_is_refused(tmp_path, architecture, processor, message):
+    saved(tmp_path, architecture, processor, **SMALL)
+    with pytest.raises(InputError, match=message):
+        Deep(network=str(tmp_path)).extract(IMAGE)
+
+
+def test_a_fetched_network_is_pinned_and_needs_no_connection(tmp_path, monkeypatch):
+    """The hub is a socket that never answers, as behind a firewall."""
+    name = "timm/resnet18.a1_in1k"
+    revision = Deep(network=name).found_keys(IMAGE)["revision"]
+    assert re.fullmatch("[0-9a-f]{40}", revision)
+    code = "import numpy; from evoweight.descriptors.deep import Deep; "
+    code += f"print(Deep(network={name!r}, revision={revision!r}).extract(numpy.eye(40)).vectors.shape)"
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        assert "(49, 512)" in run([sys.executable, "-c", code], tmp_path).stdout
+        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+        assert "is not on this machine, and cannot be" in run([sys.executable, "-c", code], tmp_path).stdout

@@ -17,7 +17,7 @@ from evoweight.encoders.assignment import Assigner
 from evoweight.encoders.features import Features, read_features, write_features
 from evoweight.encoders.kmeans import kmeans
 from evoweight.encoders.sampling import pool
-from evoweight.support import storage
+from evoweight.support import checksums, storage
 from evoweight.support.errors import InputError
 
 
@@ -113,5 +113,8 @@ def test_counts_file_round_trip(tmp_path, monkeypatch):
         assert list(file["samples/label"].asstr()) == splits.labels
         assert list(file["samples/split"].asstr()) == ["train", "unused", "train", "train", "test"]
         file.attrs["version"] = 99
+    with pytest.raises(InputError, match="is damaged"):
+        read_features([path], rows.samples, "0")
+    checksums.seal_hdf5(path)
     with pytest.raises(InputError, match="version 99 is newer"):
         read_features([path], rows.samples, "0")

@@ -3,6 +3,7 @@
 import doctest
 import io
 import json
+import random
 import shutil
 
 import h5py
@@ -11,6 +12,7 @@ import pandas as pd
 import pytest
 import yaml
 from commands import snakemake
+from damages import damaged
 from studies import rules_run
 
 from evoweight import TermWeighting, load_model
@@ -18,12 +20,12 @@ from evoweight.cli import main
 from evoweight.data.layout import Layout
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings
-from evoweight.evaluation.results import KEY_COLUMNS
 from evoweight.evaluation.scores import read_scores
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
 from evoweight.search.problem import Problem
 from evoweight.search.settings import search_settings
+from evoweight.support.errors import InputError
 from evoweight.support.formats import FORMULA
 from evoweight.weighting.weigher import WeightingSettings
 
@@ -138,7 +140,9 @@ def test_a_results_folder_runs_again_in_place(released, interface, tmp_path):
     wrong = searches[~searches.fallback.isin(yaml.safe_load((folder / "study.yaml").read_text())["schemes"])]
     for name in ("scores", "predictions", "formulas"):
         then, now = (pd.read_csv(f / f"reports/tables/{name}.csv") for f in (released / "study", folder))
-        kept = ~then.set_index(KEY_COLUMNS).index.isin(wrong.set_index(KEY_COLUMNS).index)
+        # The ensembles on words take the search's formula too.
+        run = ["dataset", "features", "preset"]
+        kept = ~then.set_index(run).index.isin(wrong.set_index(run).index)
         assert kept.mean() > 0.6
         pd.testing.assert_frame_equal(now[list(then)][kept], then[kept], atol=1e-6, obj=name)
     for file in released.glob("study/data/derived/**/*.h5"):
@@ -167,3 +171,17 @@ def test_a_model_of_the_release_says_that_it_has_no_probabilities(released, tmp_
         load_model(model).predict_proba(images)
     assert main(["evaluate", str(model), str(images), f"--out={tmp_path}", "--set=report.formats=[svg]"]) == 0
     assert "it has no probabilities" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("times", [3, pytest.param(80, marks=pytest.mark.slow)])
+def test_a_damaged_model_opens_or_is_refused_and_never_hangs(released, tmp_path, times):
+    """Without a checksum, damage among its numbers cannot be seen."""
+    models, rng, refused = sorted(released.glob("*/reports/models/**/*.h5")), random.Random(0), 0
+    for _ in range(times):
+        (file := tmp_path / "model.h5").write_bytes(damaged(rng.choice(models).read_bytes(), rng))
+        try:
+            load_model(file)
+        except InputError as error:
+            assert str(file) in str(error)
+            refused += 1
+    assert refused >= times / 3

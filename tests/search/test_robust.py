@@ -173,7 +173,9 @@ def test_it_finds_structure_that_no_standard_scheme_can_see():
     ],
 )
 def test_evolved_formulas_cannot_read_the_size_of_an_image(text, allowed):
-    variation = Variation(RobustSettings(max_nodes=25), {"": Features(None, Layout(5))}, has_factors=True)
+    variation = Variation(
+        RobustSettings(max_nodes=25), {"": Features(np.ones((2, 5)), Layout(5))}, has_factors=True
+    )
     assert variation.allows((Part(*parse(text)),)) == allowed
 
 

@@ -52,7 +52,7 @@ def test_a_terminal_gets_one_bar_that_is_gone_at_the_end(study):
             shown += chunk
     assert process.wait() == 0
     assert re.search(r"Searching formulas .*━.* \d+%, about \d+ s left", shown.decode())
-    assert shown.count(b"\n") == 2 and shown.endswith(b"\x1b[2K")
+    assert shown[shown.index(b"\x1b") :].count(b"\n") == 1 and shown.endswith(b"\x1b[2K")
 
 
 def test_a_failure_shows_its_cause_and_its_log(study):

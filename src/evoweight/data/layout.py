@@ -9,6 +9,8 @@ from pydantic import Field, PositiveInt
 
 from evoweight.support.errors import InputError
 
+MOST_TERMS = 5_000_000
+
 Grids = Annotated[tuple[PositiveInt | tuple[PositiveInt, PositiveInt], ...], Field(min_length=1)]
 
 
@@ -21,6 +23,13 @@ class Layout:
     """Rows and columns of each level."""
     components: tuple[tuple[str, int], ...] = ()
     """What follows the counts: a terminal of the language, and how many values it has for each term."""
+
+    def __post_init__(self) -> None:
+        if self.width > MOST_TERMS:
+            raise InputError(
+                f"{self.words:,} words in {self.cells:,} cell(s) give {self.width:,} values a sample, and "
+                f"the limit is {MOST_TERMS:,}. Take fewer 'words', or coarser 'grids'."
+            )
 
     @classmethod
     def of(cls, given: "Layout | Mapping[str, Any] | None", terms: int | None = None) -> "Layout":

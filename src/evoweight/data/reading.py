@@ -57,7 +57,7 @@ def _read(path: Path, settings: DataSettings, wanted: str | None) -> tuple[Datas
             return series_archive.read_samples(archives, settings.columns.label.casefold() == "last"), None
         if path.is_dir():
             return read_folders(path, wanted if wanted in MEDIA else None, settings.label_pattern), None
-        imported = read_count_file(path) or _read_spreadsheet(path, settings, wanted)
+        imported = read_count_file(path, bool(settings.layout)) or _read_spreadsheet(path, settings, wanted)
         if isinstance(imported, Dataset):
             return imported, None
         if settings.labels:

@@ -66,3 +66,4 @@ class DataFile:
     kind: str
     settings: DataSettings
     digest: str
+    fingerprint: tuple[str, str]

@@ -35,6 +35,8 @@ UNVALIDATED = (
     "without a search, and its probabilities mean little"
 )
 
+_FEW_COLUMNS = 20
+
 
 @dataclass
 class Survey:
@@ -59,6 +61,8 @@ class Survey:
     def doubts(self) -> list[str]:
         """The warnings that put the scores themselves in doubt. They name no sample."""
         leaks = [warning.partition(": ")[0] for warning in self.warnings if ON_BOTH_SIDES in warning]
+        # In a table of a few coarse columns, different samples are often equal.
+        leaks = [] if self.kind == "table" and self.columns <= _FEW_COLUMNS else leaks
         leaks += [warning.partition(". ")[0] for warning in self.warnings if SAME_SUBFOLDERS in warning]
         few = [UNVALIDATED] if UNVALIDATED in self.warnings else []
         return [*confound_warnings(self.findings, self.kind, self.splits), *leaks, *few]

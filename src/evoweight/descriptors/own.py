@@ -19,9 +19,9 @@ from evoweight.data.media.kinds import MEDIA, FramesAxis
 from evoweight.data.media.masks import mask_for
 from evoweight.descriptors.descriptor import Described, Effort, Shared
 from evoweight.descriptors.pixels import PixelDescriptor, only_inside
+from evoweight.support.checksums import content_digest
 from evoweight.support.code_digest import code_digest
 from evoweight.support.errors import DataWarning, InputError
-from evoweight.support.storage import content_digest
 
 _AS_ONE_ARRAY: dict[str, Callable[[Any], np.ndarray]] = {
     "video": lambda frames: np.array(list(frames)),

@@ -50,7 +50,8 @@ def _windows(series: np.ndarray, length: int, stride: int) -> np.ndarray:
     level, spread = windows.mean(axis=1, keepdims=True), windows.std(axis=1, keepdims=True)
     spread += _NOISE * series.std() or 1e-6
     # Each point is the mean of an equal stretch of the window.
-    stretches = np.repeat(np.eye(length), _POINTS, axis=1).reshape(length, _POINTS, length).mean(axis=2)
+    edges = np.clip(np.arange(_POINTS + 1) * length - _POINTS * np.arange(length)[:, None], 0, _POINTS)
+    stretches = np.diff(edges) / length
     shape = (windows - level) @ stretches / (spread * _POINTS**0.5)
     about = (_SPREAD_WEIGHT * np.log(spread), _LEVEL_WEIGHT * np.arcsinh(level))
     return np.hstack([shape, *about, np.full_like(level, _LENGTH_WEIGHT * np.log2(length))])

@@ -20,7 +20,7 @@ from evoweight.encoders.features import Features
 from evoweight.methods.members.columns import as_cells
 from evoweight.methods.method import ROWS, Channels, Classifier, Method, State
 from evoweight.methods.trust import Trust
-from evoweight.support.errors import InputError
+from evoweight.support.errors import DamagedError, InputError
 from evoweight.support.formats import MODEL
 from evoweight.support.storage import Provenance, get_state, get_texts, put_state, put_texts
 from evoweight.support.threads import thread_map, usable_threads
@@ -211,10 +211,10 @@ def load_model(
             terms = get_texts(file, "terms").tolist()
             trust = Trust.restored(state["trust"]) if "trust" in state else None
             return Model(about["method"], classifier, channels, terms, about["reading"], n_jobs, trust)
-        except (KeyError, OSError, AttributeError) as error:
-            raise InputError(f"{path}: the model is damaged ({error})") from None
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
+        except (LookupError, OSError, AttributeError, TypeError, ValueError, RuntimeError) as error:
+            raise DamagedError(path, repr(error)) from None
 
 
 def _early_state(file: h5py.File, seen: float) -> State:
@@ -232,6 +232,7 @@ def _added_in_version_2(about: dict[str, Any], state: dict[str, Any]) -> dict[st
     """Version 1 named neither method nor encoders, and gave a network's pooled feature the keys of words."""
     features = []
     for keys, vocabulary in zip(about["features"], state["vocabularies"], strict=True):
+        keys = keys | {"scaling": "mean-std"} if keys["kind"] == "deep" else keys
         own = {
             key: value for key, value in keys.items() if key in Descriptor.named(keys["kind"]).model_fields
         }

@@ -4,9 +4,10 @@ from collections.abc import Collection
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator, model_validator
 
 from evoweight.support.errors import InputError, suggest
+from evoweight.support.limits import problem_with
 
 
 class Settings(BaseModel):
@@ -22,6 +23,13 @@ class Settings(BaseModel):
                     " ".join(f"unknown key '{key}'. {suggest(key, cls.model_fields)}" for key in unknown)
                 )
         return given
+
+    @field_validator("*")
+    @classmethod
+    def _refuse_past_limits(cls, value: Any, info: ValidationInfo) -> Any:
+        if problem := problem_with(info.field_name or "", value):
+            raise ValueError(problem)
+        return value
 
     @classmethod
     def parse(cls, given: Any, where: str = "") -> Self:

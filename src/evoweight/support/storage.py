@@ -1,4 +1,4 @@
-"""Versioned HDF5 and JSON files, written whole or not at all."""
+"""Versioned HDF5 and JSON files with checksums, written whole or not at all."""
 
 import json
 import os
@@ -12,9 +12,9 @@ from uuid import uuid4
 import h5py
 import numpy as np
 import scipy  # Its `sparse` loads on first use, which spares a short job a quarter of its time.
-import xxhash
 
-from evoweight.support.errors import InputError
+from evoweight.support import checksums
+from evoweight.support.errors import DamagedError, InputError
 
 Provenance = Mapping[str, Any]
 """What a stored file says of the job that made it."""
@@ -51,18 +51,16 @@ class Format:
 
     @contextmanager
     def create_hdf5(self, path: Path, provenance: Provenance) -> Iterator[h5py.File]:
-        with replacing(path) as scratch, h5py.File(scratch, "w", locking=False) as file:
-            file.attrs.update(format=self.name, version=self.version)
-            put_provenance(file, provenance)
-            yield file
+        with replacing(path) as scratch:
+            with h5py.File(scratch, "w", locking=False, userblock_size=checksums.HEADER_BYTES) as file:
+                file.attrs.update(format=self.name, version=self.version)
+                put_provenance(file, provenance)
+                yield file
+            checksums.seal_hdf5(scratch)
 
     @contextmanager
     def open_hdf5(self, path: Path, *alternatives: "Format") -> Iterator[h5py.File]:
-        try:
-            file = h5py.File(path, "r", locking=False)
-        except OSError as error:
-            raise InputError(f"{path}: cannot be read as HDF5 ({error})") from None
-        with file:
+        with _opened_hdf5(path) as file:
             named = next((other for other in alternatives if other.name == file.attrs.get("format")), self)
             named.check(path, file.attrs)
             yield file
@@ -78,19 +76,18 @@ class Format:
 
     def write_json(self, path: Path, provenance: Provenance, content: Mapping[str, Any]) -> None:
         document = {"format": self.name, "version": self.version, **content, "provenance": provenance}
+        document = {"checksum": checksums.json_checksum(document)} | document
         write_text(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
 
     def read_json(self, path: Path) -> dict[str, Any]:
-        try:
-            document = json.loads(path.read_bytes())
-        except (OSError, ValueError) as error:
-            raise InputError(f"{path}: cannot be read as JSON ({error})") from None
-        self.check(path, document)
+        self.check(path, document := _loaded_json(path))
         return document
 
     def check(self, path: Path, header: Mapping[str, Any]) -> None:
         if header.get("format") != self.name:
             raise InputError(f"{path}: not an {self.name} file")
+        if not isinstance(header.get("version"), int | np.integer):
+            raise DamagedError(path, "it has no version")
         if header["version"] > self.version:
             raise InputError(
                 f"{path}: format version {header['version']} is newer than this evoweight reads "
@@ -104,18 +101,30 @@ def put_provenance(file: h5py.File, provenance: Provenance) -> None:
 
 def read_provenance(path: Path) -> dict[str, Any]:
     if path.suffix == ".json":
-        return json.loads(path.read_bytes())["provenance"]
-    with h5py.File(path, "r", locking=False) as file:
+        return _loaded_json(path)["provenance"]
+    with _opened_hdf5(path) as file:
         return json.loads(file.attrs["provenance"])
 
 
-def content_digest(*paths: Path) -> str:
-    digest = xxhash.xxh3_128()
-    for path in paths:
-        with path.open("rb") as file:
-            while chunk := file.read(1 << 22):
-                digest.update(chunk)
-    return digest.hexdigest()
+def _opened_hdf5(path: Path) -> h5py.File:
+    try:
+        checksums.verify_hdf5(path)
+        return h5py.File(path, "r", locking=False)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read as HDF5 ({error.strerror or error})") from None
+
+
+def _loaded_json(path: Path) -> dict[str, Any]:
+    try:
+        document = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    except (ValueError, RecursionError) as error:
+        raise DamagedError(path, f"it is not JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise DamagedError(path, "it holds no keys")
+    checksums.verify_json(path, document)
+    return document
 
 
 def put_state(group: h5py.Group, name: str, state: Any) -> None:

@@ -11,6 +11,7 @@ from evoweight.weighting.terminals import ALL_RESIDUALS, PAPER_ALIASES, RESIDUAL
 
 MOST_CHARACTERS = 50_000
 MOST_NESTING = 200
+MOST_PARTS = 100
 
 _TOKEN = re.compile(
     r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>[A-Za-z_]\w*)|(?P<sign>\*\*|\S)"
@@ -44,6 +45,8 @@ class _Parser:
     def weighting(self) -> Weighting:
         formulas = [self._formula()]
         while self._take(";"):
+            if len(formulas) == MOST_PARTS:
+                self._fail(self._tokens[-1], f"the limit is {MOST_PARTS} parts")
             formulas.append(self._formula())
         if self._tokens[-1].kind != "end":
             self._fail(self._tokens[-1], f"expected an operator, not '{self._tokens[-1].text}'")
@@ -59,11 +62,11 @@ class _Parser:
         """Everything that binds more tightly than the precedence `above`."""
         if nesting > MOST_NESTING:
             self._fail(self._tokens[-1], f"nested more than {MOST_NESTING} deep")
-        nodes = self._operand(nesting + 1)
+        names, nodes = [], self._operand(nesting + 1)
         while (precedence := INFIX_PRECEDENCE.get(self._tokens[-1].text, 0)) > above:
-            name = self._tokens.pop().text
-            nodes = [name, *nodes, *self._expression(precedence - (name == "^"), nesting + 1)]
-        return nodes
+            names.append(name := self._tokens.pop().text)
+            nodes += self._expression(precedence - (name == "^"), nesting + 1)
+        return [*reversed(names), *nodes]
 
     def _operand(self, nesting: int) -> list[Node]:
         token = self._tokens.pop()

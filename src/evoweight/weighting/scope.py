@@ -1,6 +1,8 @@
 """Evaluates formulas on some rows of counts."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from evoweight.weighting.formula import Formula, Node
 from evoweight.weighting.operators import OPERATORS
 from evoweight.weighting.terminals import ALL_RESIDUALS, DERIVED, RESIDUALS, planes_in
 
-_Subtree = tuple[Node, ...]
+_MOST_KEPT = 32
 
 
 class Scope:
@@ -40,36 +42,52 @@ class Scope:
             self._terminals[name] = values.astype(self.counts.dtype, copy=False)
         return self._terminals[name]
 
-    def values(self, formula: Formula, known: dict[_Subtree, np.ndarray] | None = None) -> np.ndarray:
-        """A subtree that recurs, here or in other calls with the same `known`, is computed once."""
-        known = {} if known is None else known
-
-        def leaf(node: Node) -> _Subtree:
-            known[node,] = (
-                self.terminal(node) if isinstance(node, str) else np.full((1, 1, 1), node, self.counts.dtype)
-            )
-            return (node,)
-
-        def combine(name: str, operands: list[_Subtree]) -> _Subtree:
-            subtree, operator = sum(operands, (name,)), OPERATORS[name]
-            if subtree not in known:
-                arrays = [known[operand] for operand in operands]
-                known[subtree] = (
-                    operator.apply(*arrays, self) if operator.takes_scope else operator.apply(*arrays)
-                )
-            return subtree
-
-        with np.errstate(all="ignore"):
-            return known[formula.fold(leaf, combine)]
+    def values(self, formula: Formula) -> np.ndarray:
+        return next(self._each([formula]))
 
     def weights(self, *formulas: Formula) -> np.ndarray:
         """One row a sample, with the formulas' values side by side."""
-        known: dict[_Subtree, np.ndarray] = {}
         sizes = [planes_of(formula, self.layout) for formula in formulas]
         joined = np.empty((len(self.counts), sum(sizes), *self.counts.shape[1:]), self.counts.dtype)
-        for part, formula in zip(np.split(joined, np.cumsum(sizes)[:-1], axis=1), formulas, strict=True):
-            part.swapaxes(0, 1)[:] = self.values(formula, known)
+        parts = np.split(joined, np.cumsum(sizes)[:-1], axis=1)
+        for part, values in zip(parts, self._each(formulas), strict=True):
+            part.swapaxes(0, 1)[:] = values
         return joined.reshape(len(self.counts), -1)
+
+    def _each(self, formulas: Sequence[Formula]) -> Iterator[np.ndarray]:
+        """A subtree that recurs is computed once. Left operands go first, so a long sum holds few arrays."""
+        numbers: dict[tuple[Any, ...], int] = {}
+
+        def number(node: Node, operands: Sequence[int] = ()) -> int:
+            return numbers.setdefault((node, *operands), len(numbers))
+
+        roots, subtrees = [formula.fold(number, number) for formula in formulas], list(numbers)
+        uses, kept = Counter([*roots, *(at for subtree in subtrees for at in subtree[1:])]), dict[int, Any]()
+        for root in roots:
+            to_do, done = [(root, False)], list[np.ndarray]()
+            while to_do:
+                at, has_operands = to_do.pop()
+                node, *operands = subtrees[at]
+                if at in kept:
+                    done.append(kept[at])
+                elif not operands:
+                    done.append(self._leaf(node))
+                elif not has_operands:
+                    to_do += [(at, True), *((operand, False) for operand in reversed(operands))]
+                else:
+                    done[-len(operands) :] = [self._applied(node, done[-len(operands) :])]
+                    if uses[at] > 1 and len(kept) < _MOST_KEPT:
+                        kept[at] = done[-1]
+            yield done.pop()
+
+    @np.errstate(all="ignore")
+    def _leaf(self, node: Node) -> np.ndarray:
+        return self.terminal(node) if isinstance(node, str) else np.full((1, 1, 1), node, self.counts.dtype)
+
+    @np.errstate(all="ignore")
+    def _applied(self, name: str, arrays: list[np.ndarray]) -> np.ndarray:
+        operator = OPERATORS[name]
+        return operator.apply(*arrays, self) if operator.takes_scope else operator.apply(*arrays)
 
 
 def planes_of(formula: Formula, layout: Layout) -> int:

@@ -25,6 +25,7 @@ from snakemake.benchmark import benchmarked
 from snakemake.dag import DAG
 from snakemake.exceptions import WorkflowError
 from snakemake.jobs import Job as SnakemakeJob
+from snakemake.resources import GroupResources, Resources
 
 from evoweight.support.cost import Cost
 from evoweight.support.threads import ONE_BLAS_THREAD, usable_threads
@@ -61,6 +62,7 @@ class Engine:
         if not self.is_queued_job:
             _open_run_folder()
         self._judge_by_provenance()
+        self._cap_groups()
 
     # What the rules use.
 
@@ -167,8 +169,20 @@ class Engine:
 
         DAG.update_needrun, SnakemakeJob.output_mintime = update_needrun, property(output_mintime)
 
+    def _cap_groups(self) -> None:
+        """Snakemake caps each job at `--max-threads`, and then adds up the threads of a group's jobs."""
+        uncapped, most = GroupResources.basic_layered, self._workflow.resource_settings.max_threads
+
+        def capped(*arguments: Any, constraints: Any, **options: Any) -> Any:
+            limits = Resources(dict(constraints.items()))
+            limits["_cores"] = min(most, limits.get("_cores").value or most)
+            return uncapped(*arguments, constraints=limits, **options)
+
+        if most:
+            GroupResources.basic_layered = capped
+
     def _stale_files(self, dag: Any) -> list[str]:
-        from evoweight.workflow.job import stale
+        from evoweight.workflow.staleness import stale
 
         ours = {self._described(job).log: job for job in dag.jobs if _stage_of(job) and job.output}
         return [file for job in stale(map(self._jobs.__getitem__, ours)) for file in ours[job.log].output]
@@ -203,15 +217,15 @@ class Engine:
 
     def _keep_earlier(self, job: "Job") -> None:
         """Snakemake deletes a job's output before it starts. Unless forced, some jobs have a use for that."""
-        from evoweight.workflow.job import stored_provenance
+        from evoweight.workflow.staleness import UNUSABLE, current_provenance
 
         asked = self._workflow.dag_settings
         if job.stage in _STAGES_THAT_TAKE_OVER and not (
             asked.forceall or asked.forcerun or asked.forcetargets
         ):
-            # It may be missing or damaged, and other code may have given it another format.
-            with suppress(OSError, LookupError, ValueError, TypeError):
-                if stored_provenance(job.output)["code"] == job.recipe["code"]:
+            with suppress(*UNUSABLE):
+                # Other code may have given it another format.
+                if current_provenance(job.output)["code"] == job.recipe["code"]:
                     job.earlier.hardlink_to(job.output)
 
     def _take_over(self, dag: Any) -> None:

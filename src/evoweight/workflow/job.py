@@ -2,13 +2,15 @@
 
 import json
 import logging
+import os
 import platform
 import sys
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import PackageNotFoundError, version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -16,11 +18,13 @@ from uuid import uuid4
 import xxhash
 from pydantic_core import to_jsonable_python
 
+from evoweight.data.fingerprints import Fingerprint, unchanged
 from evoweight.data.media.excerpt import Excerpt
+from evoweight.support.checksums import content_digest
 from evoweight.support.code_digest import code_digest
 from evoweight.support.cost import Cost
 from evoweight.support.settings import Kind, Settings
-from evoweight.support.storage import content_digest, read_provenance
+from evoweight.support.storage import read_provenance
 from evoweight.workflow import paths
 
 FREED_SUFFIX = ".freed.json"
@@ -41,8 +45,16 @@ class Samples:
     """Of their names and contents. A param with a digest is known by that, so moving data reruns nothing."""
     contents: dict[str, str]
     """A digest of each."""
+    fingerprints: dict[str, Sequence[Fingerprint]]
     without_words: tuple[str, ...] = ()
     """No vocabulary is learned from these, so none of their descriptors need be drawn."""
+
+    def unchanged(self, *names: str) -> AbstractContextManager[None]:
+        """To be held while the named samples, or else all, are read."""
+        files = (
+            zip(self.sources[n].files, self.fingerprints[n], strict=False) for n in names or self.sources
+        )
+        return unchanged(dict(chain.from_iterable(files)))
 
 
 @dataclass
@@ -115,6 +127,12 @@ class Job:
         frozen = json.dumps(_plain({"job": self, "import_path": folders}))
         paths.job_file(self.log).write_text(frozen, encoding="utf-8")
 
+    def side_digests(self) -> dict[str, str]:
+        """Tables, figures and pages cannot hold a checksum, so the provenance beside them does."""
+        files = self.output_files if "provenance" in self.outputs else []
+        written = (file for file in files if file != self.output and file.exists())
+        return {os.path.relpath(file, self.output.parent): content_digest(file) for file in written}
+
     def warn(self, message: object) -> None:
         if str(message) not in self.warnings:
             self.warnings.append(str(message))
@@ -131,23 +149,11 @@ class Job:
             "wildcards": self.wildcards,
             **self.recipe,
             "inputs": {file: found["id"] for file, found in upstream.items()},
+            "outputs": self.side_digests(),
             "versions": _versions(*(name for name in _EXTRAS if name in sys.modules)),
             "warnings": list(dict.fromkeys([*inherited, *self.warnings])),
             "own_warnings": self.warnings,
         }
-
-
-def stale(jobs: Iterable[Job]) -> Iterator[Job]:
-    """Those whose results are not of today's recipe and inputs. Snakemake adds the jobs that follow."""
-    read = cache(stored_provenance)
-    for job in jobs:
-        # A result may be missing or damaged.
-        with suppress(OSError, LookupError, ValueError, TypeError):
-            inputs, stored = {str(file): read(file)["id"] for file in job.input_files}, read(job.output)
-            is_whole = all(file == job.output or file.exists() for file in job.output_files)
-            if is_whole and (stored["recipe"], stored["inputs"]) == (job.recipe["recipe"], inputs):
-                continue
-        yield job
 
 
 def stored_provenance(path: Path) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import xxhash
 DOWNLOADS = Path("data/downloads")
 DERIVED = "data/derived"
 INSPECTIONS = Path(DERIVED, ".inspections")
+VERIFIED = Path(DERIVED, ".verified.json")
 RUNS = Path(".snakemake/evoweight-runs")
 RUN_VARIABLE = "EVOWEIGHT_RUN"
 """It names the folder, under `RUNS`, that holds the descriptions of this run's jobs."""

@@ -11,6 +11,7 @@ from typing import Any
 import xxhash
 
 from evoweight.data.confounds import columns_of
+from evoweight.data.fingerprints import fingerprint_of
 from evoweight.data.layout import Layout
 from evoweight.data.media.kinds import MEDIA
 from evoweight.data.other_predictions import read_predictions
@@ -101,6 +102,8 @@ class PlannedDataset:
         except InputError as error:
             raise InputError(f"data set '{name}': {error}") from None
         self.splits = self.survey.splits
+        self.fingerprint = ("", "") if kind in MEDIA else fingerprint_of(self.survey.path)
+        """Of a file of rows."""
         self.class_count = len(set(self.splits.labels))
         self._samples = {sample.name: (sample.source, seen) for sample, seen in self.survey.findings.items()}
         self.parts: list[tuple[str, FeatureSet]] = []
@@ -157,7 +160,10 @@ class PlannedDataset:
         contents = {name: seen.digest for name, (_, seen) in found.items()}
         digest = xxhash.xxh3_128_hexdigest(repr(list(contents.items())).encode())
         sources = {name: source for name, (source, _) in found.items()}
-        return Samples(sources, [name for name, (_, seen) in found.items() if seen.blank], digest, contents)
+        blank = [name for name, (_, seen) in found.items() if seen.blank]
+        return Samples(
+            sources, blank, digest, contents, {n: seen.fingerprints for n, (_, seen) in found.items()}
+        )
 
     def beginnings(self, percent: int) -> Samples:
         """The first part of every sample."""

@@ -19,11 +19,11 @@ from evoweight.report.contents import (
     Subject,
     figures_of,
 )
+from evoweight.support.checksums import content_digest
 from evoweight.support.cost import Cost
 from evoweight.support.csv_text import unescape
 from evoweight.support.errors import InputError, stop_if_any
 from evoweight.support.formats import REPORT
-from evoweight.support.storage import content_digest
 from evoweight.workflow import paths
 from evoweight.workflow.job import Samples
 from evoweight.workflow.planned_dataset import FeatureSet
@@ -38,7 +38,7 @@ def _stored_keys(folder: str) -> list[Key]:
     record, scores = Path(folder, "provenance.json"), Path(folder, "scores.csv")
     wanted = [record, *(Path(folder, f"{name}.csv") for name in STORED if name not in ADDED)]
     stop_if_any([f"tables: no such file: {file}" for file in wanted if not file.is_file()][:3])
-    REPORT.read_json(record)
+    _verify_tables(record)
     try:
         with scores.open(encoding="utf-8-sig", newline="") as file:
             rows = csv.DictReader(file, restval="")
@@ -51,6 +51,19 @@ def _stored_keys(folder: str) -> list[Key]:
     if not keys:
         raise InputError(f"tables: {scores} holds no scores")
     return keys
+
+
+def _verify_tables(record: Path) -> None:
+    stored = REPORT.read_json(record)
+    digests = stored["provenance"].get("outputs", {}) if "checksum" in stored else {}
+    for file in (record.with_name(f"{name}.csv") for name in STORED if f"{name}.csv" in digests):
+        if not file.is_file():
+            raise InputError(f"tables: no such file: {file}")
+        if content_digest(file) != digests[file.name]:
+            raise InputError(
+                f"tables: {file} is damaged or was edited. To draw from it as it is, "
+                f'delete the line "checksum" at the top of {record}.'
+            )
 
 
 class ReportPlan:

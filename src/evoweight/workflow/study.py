@@ -194,7 +194,8 @@ class Study:
         dataset, survey = found.dataset, found.dataset.survey
         facts = (dataset.samples(dataset.splits.samples).digest, survey.layout, survey.terms, survey.reading)
         settings = DataSettings(**{key: getattr(dataset.settings, key) for key in DataSettings.model_fields})
-        file = DataFile(survey.path, survey.kind, settings, xxhash.xxh3_128_hexdigest(repr(facts).encode()))
+        digest = xxhash.xxh3_128_hexdigest(repr(facts).encode())
+        file = DataFile(survey.path, survey.kind, settings, digest, dataset.fingerprint)
         # Reading a spreadsheet takes far more than joining shards.
         return Gathering(inputs, fold, file, replace(cost, seconds=20 * cost.seconds, mb=20 * cost.mb))
 

@@ -12,6 +12,7 @@ from evoweight.data.media.kinds import Seen, digest_of
 from evoweight.support.errors import InputError
 
 MOST_VALUES = 200_000_000
+LOWEST_RATE, HIGHEST_RATE = 100, 2_000_000
 # Programs that write to a pipe cannot fill in the size.
 _UNKNOWN_SIZES = 0x7FFFF000
 _SHORTEST_SECONDS = 0.01
@@ -55,8 +56,12 @@ def _mixed(sample: Any) -> tuple[Sound, str]:
         raise InputError("give a sound as a pair: (array, samples a second)")
     else:
         name, (values, rate) = str(excerpt := Excerpt.of(sample)), _decoded(excerpt)
-    if not np.isfinite(values).all() or rate < 1:
-        raise InputError(f"{name}: it holds values that are NaN or infinite, or has no sampling rate")
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise InputError(
+            f"{name}: its sampling rate is {rate:,} Hz, and the limits are {LOWEST_RATE} and {HIGHEST_RATE:,}"
+        )
+    if not np.isfinite(values).all():
+        raise InputError(f"{name}: it holds values that are NaN or infinite")
     channels = values.reshape(len(values), -1)
     mono, powers = channels.mean(axis=1, dtype=np.float32), channels.var(axis=0)
     if mono.var() < 0.1 * powers.mean() / len(powers):
@@ -72,7 +77,7 @@ def _decoded(excerpt: Excerpt) -> tuple[np.ndarray, int]:
             _refuse_cut_short(excerpt.path, file.extra_info)
             if len(wanted := excerpt.among(file.frames)) * file.channels > MOST_VALUES:
                 raise InputError(
-                    f"{excerpt}: it has over {MOST_VALUES:,} values. Cut it with 'start' and 'end'."
+                    f"{excerpt}: the limit is {MOST_VALUES:,} values. Cut it with 'start' and 'end'."
                 )
             if wanted.start:
                 file.seek(wanted.start)

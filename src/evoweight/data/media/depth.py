@@ -10,11 +10,13 @@ import numpy as np
 from evoweight.data.media.arrays import read_array
 from evoweight.data.media.decoding import decode
 from evoweight.data.media.excerpt import Excerpt, name_of
-from evoweight.data.media.frames import VideoFile, frame_files, of_one_size, seen_in
+from evoweight.data.media.frames import VideoFile, frame_files, of_one_size, refuse_huge_frames, seen_in
 from evoweight.data.media.kinds import ARRAY_SUFFIXES, VIDEO_SUFFIXES, FramesAxis, Seen
 from evoweight.support.errors import InputError
 
 _HEADER = struct.Struct("<3i")
+MOST_PIXELS = 4_200_000
+"""Of a frame. Descriptors hold up to 210 of them."""
 _LONGEST_SIDE = 10_000
 _MOST_METRES, _FARTHEST = 100, 1 << 24
 
@@ -27,7 +29,7 @@ class Depth(NamedTuple):
 
 def read(sample: Any, max_depth: float | None, frames_axis: FramesAxis = None) -> Depth:
     length, frames, note = _stored(sample, max_depth, frames_axis)
-    return Depth(length, of_one_size(map(_readings, frames), sample), note)
+    return Depth(length, of_one_size((_readings(frame, sample) for frame in frames), sample), note)
 
 
 def inspect(sample: Any, max_depth: float | None, frames_axis: FramesAxis = None) -> Seen:
@@ -51,7 +53,8 @@ def claims(path: Path) -> bool:
     return path.suffix.lower() in ARRAY_SUFFIXES and read_array(path, "depth").ndim == 3
 
 
-def _readings(frame: np.ndarray) -> np.ndarray:
+def _readings(frame: np.ndarray, sample: Any) -> np.ndarray:
+    refuse_huge_frames(sample, frame.shape[0], frame.shape[1], MOST_PIXELS)
     return np.where(np.isfinite(frame) & (frame > 0), frame, 0).astype(np.float32)
 
 

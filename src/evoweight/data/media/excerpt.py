@@ -39,6 +39,10 @@ class Excerpt:
         """What a reader takes: just the path, if the sample is the whole file."""
         return self.path if self == Excerpt(self.path) else self
 
+    @property
+    def files(self) -> list[Path]:
+        return [self.path, self.mask] if self.mask else [self.path]
+
     def __str__(self) -> str:
         frames = "" if self.end is None else f", frames {self.start} to {self.end}"
         return f"{self.path}{frames}" + ("" if self.row is None else f", series {self.row + 1}")

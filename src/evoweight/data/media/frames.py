@@ -16,6 +16,15 @@ from evoweight.support.errors import InputError
 
 # In these containers a packet's time is that of its frame, so a frame can be found without decoding.
 _SEEKABLE = ("mov", "matroska")
+MOST_PIXELS = 40_000_000
+
+
+def refuse_huge_frames(sample: Any, height: int, width: int, most: int = MOST_PIXELS) -> None:
+    if height * width > most:
+        raise InputError(
+            f"{name_of(sample)}: its frames have {width} x {height} pixels, and the limit is {most:,}. "
+            "Shrink them."
+        )
 
 
 def frame_files(excerpt: Excerpt) -> list[Path]:
@@ -97,8 +106,10 @@ class VideoFile:
         with container:
             if not container.streams.video:
                 raise InputError(f"{path}: it holds no video")
-            container.streams.video[0].thread_count = 1
-            yield container, container.streams.video[0]
+            stream = container.streams.video[0]
+            refuse_huge_frames(path, stream.height, stream.width)
+            stream.thread_count = 1
+            yield container, stream
 
     def _from_start(self, container: Any, stream: Any) -> Iterator[Any]:
         skipped = self._excerpt.start - 1

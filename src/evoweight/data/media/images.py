@@ -8,11 +8,14 @@ import numpy as np
 import PIL.Image
 
 from evoweight.data.media.decoding import planes_of
+from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.kinds import ImageSettings, Seen, digest_of
 from evoweight.data.media.masks import image_and_mask, masked, read_mask
 from evoweight.data.media.planes import Plane, with_gaps_filled
 from evoweight.support.errors import InputError
 
+LONGEST_SIDE = 20_000
+"""As descriptors see it. They hold some 200 bytes for each pixel."""
 _DEFAULTS = ImageSettings()
 
 
@@ -24,18 +27,29 @@ def load_image(
 ) -> np.ndarray:
     """With a common `size`, it gets the area of that square, and keeps its proportions."""
     pixels = _read_pixels(image, settings, decode)[0]
+    wanted = _scaled_height(image, pixels, max_height, settings)
+    return pixels if wanted == len(pixels) else _resized(pixels, wanted)
+
+
+def _scaled_height(image: Any, pixels: np.ndarray, max_height: int | None, settings: ImageSettings) -> int:
     height, width = pixels.shape[:2]
     wanted = max(1, round(settings.size * (height / width) ** 0.5)) if settings.size else height
     wanted = min(wanted, max_height or wanted)
-    return pixels if wanted == height else _resized(pixels, wanted)
+    if max(height, width) * wanted / height > LONGEST_SIDE:
+        raise InputError(
+            f"{name_of(image)}: it has {width} x {height} pixels, and the limit for a side, once it is "
+            f"scaled, is {LONGEST_SIDE:,}. Cut it into tiles, or set 'images.size'."
+        )
+    return wanted
 
 
 def read(sample: Any, max_height: int | None, images: ImageSettings) -> np.ndarray:
     return load_image(sample, max_height, images)
 
 
-def inspect(sample: Any, images: ImageSettings, **_: object) -> Seen:
+def inspect(sample: Any, images: ImageSettings, max_height: int | None = None) -> Seen:
     pixels, stored_type, plane = _read_pixels(sample, images, planes_of)
+    _scaled_height(sample, pixels, max_height, images)
     values, is_rgb = plane.values, plane.is_rgb
     is_grey = is_rgb and all(np.array_equal(values[..., 0], values[..., band]) for band in (1, 2))
     # Each pixel against the next, since NumPy is slow along so short an axis as that of the bands.

@@ -31,6 +31,7 @@ _ABOUT_A_SERIES = {
     "trial",
 }
 _LARGEST_VALUE = 1e30
+MOST_VALUES, MOST_CHANNELS = 20_000_000, 2000
 
 
 def read(sample: Any) -> np.ndarray:
@@ -76,6 +77,12 @@ def _recorded(sample: Any) -> tuple[np.ndarray, list[str], str]:
         values = excerpt.cut(values)
     if values.ndim not in (1, 2) or not values.size:
         raise InputError(f"{name_of(sample)}: expected (steps) or (steps, channels), not {values.shape}")
+    if values.size > MOST_VALUES or values.size // len(values) > MOST_CHANNELS:
+        raise InputError(
+            f"{name_of(sample)}: it has {len(values):,} steps of {values.size // len(values):,} channel(s). "
+            f"The limits are {MOST_VALUES:,} values and {MOST_CHANNELS:,} channels. Steps belong in rows; "
+            "'start' and 'end' cut a long series."
+        )
     values = np.array(values, np.float64).reshape(len(values), -1)
     if len(bad := np.argwhere(abs(values) > _LARGEST_VALUE)):
         raise InputError(f"{name_of(sample)}: step {bad[0, 0] + 1} holds {values[tuple(bad[0])]}")

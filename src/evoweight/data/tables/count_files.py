@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from evoweight.data.layout import Layout
+from evoweight.data.layout import MOST_TERMS, Layout
 from evoweight.data.media.arrays import first_of, read_arrays
 from evoweight.data.media.kinds import ARRAY_SUFFIXES
 from evoweight.data.tables.imported import ImportedCounts
@@ -23,6 +23,7 @@ _ROW_NAMES = {
     "sample": ("samples", "sample", "ids"),
 }
 _SVMLIGHT_START = re.compile(rb"(#[^\n]*\n)*[-+\d.\s]+[ \t](qid|\d+):[-+\d.]")
+_MOST_UNUSED_TERMS = 100_000
 _SPARSE_ARRAYS = {"csr": sparse.csr_array, "csc": sparse.csc_array}
 
 
@@ -44,6 +45,7 @@ def _from_arrays(path: Path) -> ImportedCounts:
         raise InputError(f"{path}: no matrix is called 'counts' or 'X'; it holds {', '.join(arrays)}")
     if np.ndim(matrix) != 2 or matrix.dtype.kind not in "buif":
         raise InputError(f"{path}: the counts must be a matrix of numbers, one row a sample")
+    _refuse_huge(path, matrix.shape)
     found = {role: first_of(arrays, *names) for role, names in _ROW_NAMES.items()}
     terms = first_of(arrays, "terms", "vocabulary")
     imported = ImportedCounts(
@@ -57,6 +59,15 @@ def _from_arrays(path: Path) -> ImportedCounts:
             f"{path.name} has one column a label, so its columns are taken as the samples"
         )
     return imported
+
+
+def _refuse_huge(path: Path, shape: tuple[int, ...]) -> None:
+    """A sparse matrix can claim any shape in a few bytes."""
+    if max(shape) > MOST_TERMS:
+        raise InputError(
+            f"{path}: it has {shape[0]:,} rows and {shape[1]:,} columns, and the limit is {MOST_TERMS:,} of "
+            "each"
+        )
 
 
 def _matrix(arrays: dict[str, Any]) -> Any:
@@ -78,7 +89,7 @@ def _matrix(arrays: dict[str, Any]) -> Any:
     return matrices[0] if named is None and len(matrices) == 1 else named
 
 
-def _from_svmlight(path: Path) -> ImportedCounts:
+def _from_svmlight(path: Path, keeps_unused: bool) -> ImportedCounts:
     from sklearn.datasets import load_svmlight_file  # Slow to import, and planning never comes here.
 
     counts, labels, queries = load_svmlight_file(str(path), zero_based=True, query_id=True)
@@ -86,10 +97,14 @@ def _from_svmlight(path: Path) -> ImportedCounts:
     about_rows: dict[str, Any] = {"label": _texts(labels)}
     if len(queries):
         about_rows["group"] = _texts(queries)
-    terms = [str(term) for term in range(first, counts.shape[1])]
-    return ImportedCounts(
-        sparse.csr_array(counts[:, first:]), terms, about_rows=about_rows, lists_only_used_terms=True
-    )
+    # Hashed features have huge numbers, of which few are used.
+    terms = np.unique(counts.indices)
+    if keeps_unused or counts.shape[1] - len(terms) <= _MOST_UNUSED_TERMS:
+        _refuse_huge(path, counts.shape)
+        terms = np.arange(first, counts.shape[1])
+    places = np.searchsorted(terms, counts.indices).astype(counts.indices.dtype)
+    values = sparse.csr_array((counts.data, places, counts.indptr), (counts.shape[0], len(terms)))
+    return ImportedCounts(values, _texts(terms), about_rows=about_rows, lists_only_used_terms=True)
 
 
 def _from_our_file(path: Path) -> ImportedCounts:
@@ -111,8 +126,8 @@ def _from_our_file(path: Path) -> ImportedCounts:
     return imported
 
 
-def read_count_file(path: Path) -> ImportedCounts | None:
-    """None if the file is in none of these formats."""
+def read_count_file(path: Path, has_layout: bool = False) -> ImportedCounts | None:
+    """None if the file is in none of these formats. With a layout, every term must keep its place."""
     suffix = path.suffix.lower()
     with path.open("rb") as file:
         start = file.read(1 << 16)
@@ -123,7 +138,7 @@ def read_count_file(path: Path) -> ImportedCounts | None:
             return _from_our_file(path)
         # svmlight files often end in .txt or .dat, or in nothing.
         is_svmlight = suffix in (".svm", ".svmlight", ".libsvm") or _SVMLIGHT_START.match(start)
-        return _from_svmlight(path) if is_svmlight else None
+        return _from_svmlight(path, has_layout) if is_svmlight else None
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:

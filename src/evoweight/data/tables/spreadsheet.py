@@ -16,6 +16,7 @@ from evoweight.support.csv_text import unescape
 from evoweight.support.errors import InputError, suggest
 
 _SEPARATORS = ",;\t|"
+MOST_CELLS = 150_000_000
 _MOST_ROWS_ABOVE_HEADER = 50
 
 Row = tuple[int, list[str]]
@@ -57,6 +58,11 @@ class Table:
 
     def under(self, header: list[str], rows: list[Row]) -> "Table":
         """R leaves the column of row names without a header, so that header is one cell short."""
+        if len(header) * len(rows) > MOST_CELLS:
+            raise InputError(
+                f"{self.path}: it has {len(rows):,} rows of {len(header):,} columns, and the limit is "
+                f"{MOST_CELLS:,} cells. Save it as an array, in a .npz file."
+            )
         names = {cells[0] for _, cells in rows if len(cells) == len(header) + 1 and cells[-1]}
         header = ["", *header] if len(names) == len(rows) > 1 else header
         return replace(

@@ -36,7 +36,11 @@ def _rows(sheet: Any) -> list[list[str]]:
         sheet.reset_dimensions()  # Some programs store wrong ones, which would hide rows.
     elif sheet.max_row * sheet.max_column > MOST_CELLS:
         raise ValueError(f"its cells reach to {sheet.dimensions}; delete the empty rows and columns")
-    rows = [list(map(_cell_text, row)) for row in sheet.iter_rows()]
+    rows, cells = [], 0
+    for row in sheet.iter_rows():
+        if (cells := cells + len(row)) > MOST_CELLS:
+            raise ValueError(f"the limit is {MOST_CELLS:,} cells; delete the empty rows and columns")
+        rows.append(list(map(_cell_text, row)))
     for merged in getattr(sheet, "merged_cells", ()):
         for row in rows[merged.min_row : merged.max_row] if merged.min_col == merged.max_col else ():
             row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]

@@ -17,7 +17,7 @@ from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
 
-from evoweight.support.errors import BAD_INPUT_STATUS, DataWarning, InputError
+from evoweight.support.errors import BAD_INPUT_STATUS, DamagedError, DataWarning, InputError
 from evoweight.support.threads import usable_threads
 from evoweight.workflow import paths
 from evoweight.workflow.job import Job, log
@@ -70,8 +70,13 @@ def _run(log_file: str) -> int:
             types = get_type_hints(stage)
             stage(job, **{name: _adapter(types[name]).validate_python(v) for name, v in job.params.items()})
         except InputError as error:
+            advice = ""
+            if isinstance(error, DamagedError) and str(error).startswith(tuple(map(str, job.input_files))):
+                # The plan took it for whole, since a failing disk changes no date.
+                paths.VERIFIED.unlink(missing_ok=True)
+                advice = ". The next run makes it again."
             log.error("error: %s", error)
-            paths.error_file(job.log).write_text(f"{error}\n(in {job.name})", "utf-8", "replace")
+            paths.error_file(job.log).write_text(f"{error}{advice}\n(in {job.name})", "utf-8", "replace")
             return BAD_INPUT_STATUS
         except KeyboardInterrupt:
             log.error("it was interrupted")

@@ -1,6 +1,7 @@
 """Encode a shard's samples, in every channel and under every fold's vocabulary at once."""
 
 from collections.abc import Iterable
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -22,17 +23,18 @@ def main(job: Job, channels: dict[str, Channel], samples: Samples) -> None:
     if "descriptors" in job.inputs:
         given = read_descriptors(job.inputs["descriptors"], keys)
 
-    def rows_of(pair: tuple[str, Any]) -> dict[str, list[Any]]:
-        key, sample = pair
+    def rows_of(pair: tuple[tuple[str, str], Any]) -> dict[str, list[Any]]:
+        (name, key), sample = pair
         if key in earlier:
-            return {name: [earlier.row(key, name, fold) for fold in files] for name in channels}
+            return {channel: [earlier.row(key, channel, fold) for fold in files] for channel in channels}
         encoded.append(key)
         log.info("%d of %d samples encoded", len(encoded), len(keys))
-        return coder(sample)
+        with nullcontext() if "descriptors" in job.inputs else samples.unchanged(name):
+            return coder(sample)
 
     layouts = {name: layout for name, channel in channels.items() if (layout := channel.encoder.layout)}
     with Earlier.at(job.earlier) as earlier:
-        rows = thread_map(rows_of, zip(keys.values(), given, strict=True), job.threads)
+        rows = thread_map(rows_of, zip(keys.items(), given, strict=True), job.threads)
         write_shard(job.output, job.provenance(), keys, layouts, list(files), rows)
 
 

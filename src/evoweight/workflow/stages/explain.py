@@ -42,28 +42,31 @@ def main(
         {kind: list[dict]() for kind in PIXEL_FIGURES},
     )
     if isinstance(descriptor, PixelDescriptor):
-        files = {name: source.path for name, source in images.sources.items()}
-        shown["samples"] = pictures.examples(
-            [files[name] for name in splits.samples], splits.labels, descriptor
-        )
-        classifier: Classifier | None = None
-        sources = with_vocabularies(job, channels)
-        if "words" in training.channels:
-            train, classifier = (
-                [files[name] for name in splits.rows(fold, "train").samples],
-                svm.fit(training),
+        with images.unchanged():
+            files = {name: source.path for name, source in images.sources.items()}
+            shown["samples"] = pictures.examples(
+                [files[name] for name in splits.samples], splits.labels, descriptor
             )
-            centres = sources["words"][1]
-            shown["words"] = pictures.influential_patches(classifier, training, train, centres, descriptor)
-        if seeds := job.inputs_under("scores"):
-            classifier = classifier or scored_classifier(seeds[fold], KernelSum(), fold)[0]
-            given = {name: source.given for name, source in images.sources.items()}
-            shown["errors"] = pictures.errors(
-                Scores.pooled(list(map(best_scores, seeds.values()))), given, descriptor
-            )
-            shown["heat_maps"] = pictures.heat_maps(
-                Model("", classifier, sources), best_scores(seeds[fold]), given
-            )
+            classifier: Classifier | None = None
+            sources = with_vocabularies(job, channels)
+            if "words" in training.channels:
+                train, classifier = (
+                    [files[name] for name in splits.rows(fold, "train").samples],
+                    svm.fit(training),
+                )
+                centres = sources["words"][1]
+                shown["words"] = pictures.influential_patches(
+                    classifier, training, train, centres, descriptor
+                )
+            if seeds := job.inputs_under("scores"):
+                classifier = classifier or scored_classifier(seeds[fold], KernelSum(), fold)[0]
+                given = {name: source.given for name, source in images.sources.items()}
+                shown["errors"] = pictures.errors(
+                    Scores.pooled(list(map(best_scores, seeds.values()))), given, descriptor
+                )
+                shown["heat_maps"] = pictures.heat_maps(
+                    Model("", classifier, sources), best_scores(seeds[fold]), given
+                )
     formulas = {
         (EVOLVED, p): best_learned(seeds)["formula"] for p, seeds in job.inputs_under("evolved").items()
     }

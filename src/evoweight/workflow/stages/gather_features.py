@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from evoweight.data.fingerprints import unchanged
 from evoweight.data.layout import Layout
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataFile
@@ -26,7 +27,8 @@ def main(job: Job, fold: str, source: Layout | DataFile | Reduction) -> None:
 
 
 def _imported(file: DataFile, splits: Splits) -> Features:
-    _, imported = read_data(file.path, file.settings, file.kind)
+    with unchanged({file.path: file.fingerprint}):
+        _, imported = read_data(file.path, file.settings, file.kind)
     assert imported
     row_of = {name: row for row, name in enumerate(imported.names)}
     return Features(

@@ -20,6 +20,10 @@ def main(job: Job, descriptors: dict[str, Descriptor], draws: dict[str, int], sa
     def kept(name: str) -> dict[str, Described]:
         if keys[name] in earlier:
             return {channel: earlier.described(keys[name], channel) for channel in descriptors}
+        with samples.unchanged(name):
+            return describe(name)
+
+    def describe(name: str) -> dict[str, Described]:
         shared, channels = Shared(), dict.fromkeys(descriptors, Described())
         for channel, descriptor in descriptors.items():
             if (draw := draws[channel]) and name in samples.without_words:

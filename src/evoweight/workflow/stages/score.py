@@ -37,9 +37,9 @@ def main(
     def rows_of(fold: str, samples: np.ndarray) -> Channels:
         if not beginnings:
             return channels_of(job, fold, samples)
-        return features_of(
-            (beginnings.sources[name] for name in samples), with_vocabularies(job, channels), job.threads
-        )
+        sources = (beginnings.sources[name] for name in samples)
+        with beginnings.unchanged(*samples):
+            return features_of(sources, with_vocabularies(job, channels), job.threads)
 
     def score(fold: str) -> Scores:
         training = training_of(job, splits, fold, 1 if len(folds) > 1 else job.threads)

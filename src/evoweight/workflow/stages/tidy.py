@@ -5,8 +5,8 @@ from pathlib import Path
 
 from evoweight.support.errors import InputError
 from evoweight.support.formats import FREED
-from evoweight.support.storage import read_provenance
 from evoweight.workflow.job import FREED_SUFFIX, Job
+from evoweight.workflow.staleness import UNUSABLE, current_provenance
 
 _BULKY = ("*/*/descriptors/*.h5", "*/*/shard-counts/*.h5", "*/*/columns/*.h5", "*/*/fold-*/reduced/*.h5")
 _LEFT_BY_KILLED_JOBS = "." + "[0-9a-f]" * 32 + ".*"
@@ -18,8 +18,8 @@ def main(job: Job, derived: Path, is_busy: bool) -> None:
     freed = 0
     bulky = [file for pattern in _BULKY for file in derived.glob(pattern) if not file.name.startswith(".")]
     for file in bulky:
-        with suppress(OSError, KeyError):
-            FREED.write_json(file.with_name(file.name + FREED_SUFFIX), read_provenance(file), {})
+        with suppress(*UNUSABLE):
+            FREED.write_json(file.with_name(file.name + FREED_SUFFIX), current_provenance(file), {})
     for file in (*bulky, *derived.rglob(_LEFT_BY_KILLED_JOBS), *derived.glob(".jobs/*.json")):
         with suppress(FileNotFoundError):
             freed += file.stat().st_size
