@@ -4,7 +4,8 @@ SLURM_TESTS ?= slurm and not slow
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test test-deep test-wheel test-slurm test-full lint benchmark compare-release docs lock
+.PHONY: demo install test test-deep test-wheel test-slurm test-full test-lowest lint benchmark compare-release docs site lock \
+	check-platforms
 
 demo: $(INSTALLED)
 	$(BIN)/python -m evoweight.workflow.quiet --cores $(CORES)
@@ -57,15 +58,37 @@ compare-release: $(INSTALLED)
 
 # Needs Graphviz. The graph is of the demo.
 docs: $(INSTALLED)
+	$(BIN)/python docs/write_reference.py
+	$(BIN)/python docs/draw_words.py
 	$(BIN)/snakemake --rulegraph | sed 's/, color = "[^"]*"//' | dot -Tsvg -Grankdir=LR -Granksep=0.2 > docs/dag.svg
 
-# Needs uv on the PATH.
+site: $(INSTALLED)
+	$(BIN)/mkdocs build --quiet
+
+# These three need uv on the PATH.
+test-lowest:
+	uv venv --quiet --clear --python 3.11 .venv/lowest
+	uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[video]'
+	uv pip install --quiet --python .venv/lowest docstring-parser hypothesis 'mkdocs<2' playwright pymdown-extensions \
+		pytest pytest-xdist
+	.venv/lowest/bin/pytest --numprocesses 2 --dist worksteal
+
+# The two packages without wheels are plain Python.
+check-platforms:
+	for platform in x86_64-manylinux_2_28 aarch64-manylinux_2_28 aarch64-apple-darwin; do \
+		for python in 3.11 3.12 3.13; do \
+			MACOSX_DEPLOYMENT_TARGET=14.0 uv pip compile pyproject.toml --extra video --constraint requirements.lock \
+				--python-platform $$platform --python-version $$python --quiet \
+				--only-binary :all: --no-binary connection-pool --no-binary stopit > /dev/null || exit 1; \
+		done; \
+	done
+
 lock:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-annotate --no-header --quiet --output-file requirements.lock
 
 $(INSTALLED): pyproject.toml requirements.lock
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "evoweight needs Python 3.11 or newer: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14) and "evoweight needs Python 3.11, 3.12 or 3.13: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	@echo "Installing the dependencies into .venv; this takes about two minutes."
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev,video]'

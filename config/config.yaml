@@ -1,5 +1,5 @@
 # The demo, which runs when no --configfile is given. None of it applies to a run with your own file.
-# README.md, beside this file, explains every key.
+# docs/reference/config.md explains every key.
 version: 1
 
 datasets:

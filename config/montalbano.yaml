@@ -1,5 +1,5 @@
 # Montalbano as in Escalante et al., but with space-time gradients for their network's unpublished features.
-# Needs the extra `video`. docs/sequences.md shows how to make the sheet.
+# Needs the extra `video`. README.md, beside this file, shows how to make the sheet.
 version: 1
 
 datasets:

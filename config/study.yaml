@@ -1,4 +1,4 @@
-# The study behind docs/results.md and docs/ensembles.md. data/README.md says where the files go.
+# The study behind docs/results.md. data/README.md says where the files go.
 version: 1
 
 datasets:

@@ -1,10 +1,14 @@
 """Files that repeat facts of the code must not drift from it."""
 
 import re
+import runpy
+import sys
 import tomllib
 from pathlib import Path
+from pkgutil import resolve_name
 
 import yaml
+from commands import run
 
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.own import Own
@@ -21,16 +25,61 @@ from evoweight.workflow.config import Config
 ROOT = Path(__file__).parents[1]
 
 
+def test_the_reference_is_that_of_the_code():
+    """A key without a docstring fails here too."""
+    pages = runpy.run_path(str(ROOT / "docs/write_reference.py"))["pages"]()
+    assert pages == {file.name: file.read_text() for file in (ROOT / "docs/reference").iterdir()}
+    kinds = [base.named(kind) for base in (Descriptor, Encoder) for kind in base.kinds()]
+    in_config = {*descendants(Settings), *kinds, Own} - {*descendants(Method), Channel, Reduction}
+    keys = {key for model in in_config for key in model.model_fields}
+    assert [key for key in keys if f"`{key}`" not in pages["config.md"] + pages["features.md"]] == []
+
+
 def descendants(model):
     return [model, *(below for child in model.__subclasses__() for below in descendants(child))]
 
 
-def test_every_config_key_is_documented():
-    manual = (ROOT / "config/README.md").read_text()
-    kinds = [base.named(kind) for base in (Descriptor, Encoder) for kind in base.kinds()]
-    in_config = {*descendants(Settings), *kinds, Own} - {*descendants(Method), Channel, Reduction}
-    keys = {key for model in in_config for key in model.model_fields}
-    assert [key for key in keys if f"`{key}`" not in manual] == []
+def test_the_site_builds_with_search_and_without_a_broken_link(tmp_path):
+    result = run([sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path], ROOT)
+    assert result.returncode == 0, result.stdout
+    assert "visual words" in (tmp_path / "search/search_index.json").read_text()
+
+
+def test_pages_outside_the_site_link_to_what_exists():
+    for page in (*ROOT.glob("*.md"), *ROOT.glob("[!.]*/README.md")):
+        for file, _, anchor in (
+            link.partition("#") for link in re.findall(r"\]\((?!http)(.*?)\)", page.read_text())
+        ):
+            assert (page.parent / file).exists(), (page, file)
+            titles = re.findall(r"(?m)^#+ (.*)", (page.parent / file).read_text()) if anchor else []
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", own).lower().replace(" ", "-") for own in titles
+            ]
+
+
+def test_the_stated_limits_are_those_of_the_code():
+    stated = set(re.findall(r"\d[\d,]*\d", (ROOT / "docs/limits.md").read_text()))
+    names = {
+        "data.layout": "MOST_TERMS",
+        "data.media.planes": "MOST_PIXELS MOST_VALUES",
+        "data.media.images": "LONGEST_SIDE",
+        "data.media.frames": "MOST_PIXELS",
+        "data.media.depth": "MOST_PIXELS",
+        "data.media.audio": "MOST_VALUES LOWEST_RATE HIGHEST_RATE",
+        "data.media.series": "MOST_VALUES MOST_CHANNELS",
+        "data.tables.spreadsheet": "MOST_CELLS",
+        "data.tables.workbook": "MOST_CELLS",
+        "weighting.parser": "MOST_CHARACTERS MOST_PARTS",
+    }
+    limits = (
+        resolve_name(f"evoweight.{module}:{name}") for module, own in names.items() for name in own.split()
+    )
+    assert {f"{limit:,}" for limit in limits} <= stated
+
+
+def test_the_citation_names_this_version():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == project["version"]
 
 
 def test_every_symbol_and_scheme_is_documented():

@@ -134,7 +134,9 @@ def _parser() -> argparse.ArgumentParser:
     predict = commands.add_parser(
         "predict", parents=[saved], help="classify new samples; writes CSV to standard output"
     )
-    predict.add_argument("samples", metavar="FILE_OR_FOLDER", type=Path, nargs="+")
+    predict.add_argument(
+        "samples", metavar="FILE_OR_FOLDER", type=Path, nargs="+", help="the samples, or a sheet of them"
+    )
     predict.add_argument(
         "--probabilities",
         action="store_true",

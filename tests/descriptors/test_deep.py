@@ -115,7 +115,7 @@ def test_colours_are_scaled_as_the_processor_does(tmp_path, architecture):
 
     from evoweight.descriptors.network import _input_scale
 
-    sizes = {"width_coefficient": 1, "depth_coefficient": 1, "hidden_dim": 1280}
+    sizes = {"width_coefficient": 1.0, "depth_coefficient": 1.0, "hidden_dim": 1280}
     model, processor = saved(tmp_path, architecture, architecture, **sizes if architecture[0] == "E" else {})
     expected = processor(IMAGE, do_resize=False, do_center_crop=False, return_tensors="pt")["pixel_values"]
     mixing, black = _input_scale(tmp_path, model.config, "processor")

@@ -16,7 +16,7 @@ import pytest
 from commands import SNAKEFILE, evoweight, kill, snakemake, table
 from damages import damage, damaged
 from examples import write_class_folders
-from studies import FOLD, SCORES, TINY, assert_same_results, rules_run
+from studies import FOLD, SCORES, assert_same_results, rules_run
 
 from evoweight import load_model
 from evoweight.search.journal import Journal
@@ -27,6 +27,7 @@ from evoweight.workflow import paths
 from evoweight.workflow.report_plan import _stored_keys
 from evoweight.workflow.staleness import stale
 
+COUNTS = f"{FOLD}/counts.h5"
 MODEL = "reports/models/tiny/phow/quick/evolved.h5"
 
 
@@ -102,7 +103,7 @@ def test_a_run_mends_damaged_results(finished, study, times):
 
 
 def test_damage_that_changes_no_date_is_found_by_the_job_that_reads_it(finished, study):
-    (file := study / FOLD / "counts.h5").write_bytes(file.read_bytes()[:-9] + b"bit decay")
+    (file := study / COUNTS).write_bytes(file.read_bytes()[:-9] + b"bit decay")
     MEMO.write_json(study / paths.VERIFIED, {}, {"stamps": [checksums.stamp(file)]})
     (study / FOLD / "scores/log-tf.h5").unlink()
     result = snakemake(study, SCORES)
@@ -155,12 +156,13 @@ def test_an_image_that_is_swapped_during_a_run_stops_the_job(finished, study, st
     image, other = study / "my images/brick/09.png", study / "my images/grass/00.png"
     content = image.read_bytes()
     swap = f"onstart:\n    import shutil; shutil.copy({str(other)!r}, {str(image)!r})\n"
-    result = snakemake(study, SCORES, *with_rules(study, swap), "--forcerun", stage)
+    result = snakemake(study, COUNTS, *with_rules(study, swap), "--forcerun", stage)
     assert result.returncode == 2
     assert "09.png: it has changed since this run started" in result.stdout
     image.write_bytes(content)
-    assert rules_run(study, SCORES, config=TINY)[stage] == 1
-    assert_same_results(finished, study)
+    assert rules_run(study, COUNTS)[stage] == 1
+    with h5py.File(study / COUNTS) as now, h5py.File(finished / COUNTS) as then:
+        np.testing.assert_array_equal(now["counts/data"], then["counts/data"])
 
 
 @few_or_many(2, 100)

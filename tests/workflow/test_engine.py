@@ -118,23 +118,12 @@ def test_a_lone_job_gets_all_cores_unless_it_is_serial(study):
 
 
 def test_max_threads_caps_a_group(study):
-    rule = "rule part{0}:\n    output: touch('part{0}')\n    threads: 3\n    group: 'parts'\n"
+    part = "rule part{0}:\n    output: touch('part{0}')\n    threads: 3\n"
     probe = (
-        "rule probe:\n    input: 'part0', 'part1', 'part2'\n    group: 'parts'\n    output: touch('whole')\n"
         "onstart:\n    from snakemake.jobs import GroupJob\n"
-        "    group = GroupJob('parts', [j for j in workflow.dag.jobs], workflow.global_resources)\n"
+        "    group = GroupJob('parts', list(workflow.dag.jobs), workflow.global_resources)\n"
         "    group.finalize()\n    print('group threads', group.threads)\n"
     )
-    theirs = with_their_rules(study, "".join(map(rule.format, range(3))) + probe)
-    assert (
-        "group threads 4"
-        in snakemake(
-            study,
-            "whole",
-            *theirs,
-            "--cores=16",
-            "--max-threads=6",
-            "--set-threads",
-            *(f"part{n}=4" for n in range(3)),
-        ).stdout
-    )
+    theirs = with_their_rules(study, "".join(map(part.format, range(3))) + probe)
+    result = snakemake(study, "part0", "part1", "part2", *theirs, "--cores=16", "--max-threads=7")
+    assert "group threads 6" in result.stdout

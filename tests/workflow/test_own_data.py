@@ -28,9 +28,9 @@ def predictions(folder, *arguments):
     return pd.read_csv(io.StringIO(result.stdout), dtype={"label": str})
 
 
-def test_the_tutorial(tmp_path):
+def test_the_page_on_own_data(tmp_path):
     shutil.copytree(DOCS, tmp_path / "docs")
-    commands = "\n".join(re.findall(r"```sh\n(.*?)```", (DOCS / "tutorial.md").read_text(), re.S))
+    commands = "\n".join(re.findall(r"```sh\n(.*?)```", (DOCS / "own-data.md").read_text(), re.S))
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     result = subprocess.run(
         ["bash", "-ec", commands], cwd=tmp_path, env=environment, capture_output=True, text=True

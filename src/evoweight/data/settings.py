@@ -20,34 +20,64 @@ TABLE_IF_SPREADSHEET = "table if spreadsheet"
 
 class LayoutSettings(Settings):
     words: PositiveInt
+    """The size of the vocabulary."""
     grids: Grids
+    """The levels of the pyramid. 2 means 2 x 2 cells, and `[1, 4]` one row of four. In a sequence, a lone
+    number cuts time alone.
+    """
 
 
 class TableSettings(Settings):
     header: bool | None = None
+    """Whether the first row is a header. By default, its content decides."""
     categorical: tuple[str, ...] = ()
+    """Columns that are categories, though they hold numbers."""
     ignore: tuple[str, ...] = ()
+    """Columns that are no features. They still break the scores down."""
     keep: tuple[str, ...] = ()
+    """Columns that are features, though they look like dates or row numbers."""
 
 
 class DataSettings(Settings):
     path: Annotated[str, Field(min_length=1)] | None = None
+    """Class folders, a sample sheet, a table, counts or a file of series."""
     builtin: str | None = None
+    """In place of a path: `photo-tiles`, the demo's data."""
     public: str | None = None
+    """In place of a path: the name of a public data set."""
     mirror: str | None = None
+    """With `public`: the address of a folder that holds the archive."""
     columns: Columns = Columns()
+    """The headers of the sheet's columns."""
     labels: str | None = None
+    """For counts: a separate sheet with a column `label`, in the order of the rows."""
     decimal: Literal[".", ","] | None = None
+    """The decimal mark, where the numbers leave it in doubt."""
     layout: LayoutSettings | None = None
+    """For counts: the words and the pyramid that their terms stand for."""
     table: TableSettings = TableSettings()
+    """How a table of measurements is read."""
     images: ImageSettings = ImageSettings()
+    """How an image file becomes one picture."""
     frames_axis: FramesAxis = None
+    """Whether frames are the `first` or `last` axis of an array of depths. By default, the format decides.
+    """
     classes: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    """Use only these classes. Put names that look like numbers in quotes."""
     label_pattern: re.Pattern[str] | None = None
+    """A regular expression that finds the class in a sample's path: its first bracket, or else the whole
+    match.
+    """
     group_pattern: re.Pattern[str] | None = None
+    """The same for the group."""
     duplicates: Literal["warn", "drop", "refuse"] = "warn"
+    """What to do about identical samples: `warn`, `refuse`, or `drop` all but the first. A training row
+    counts as first.
+    """
     skip_unreadable: bool = False
+    """Leave out files that cannot be read, with a warning."""
     split: SplitSettings = SplitSettings()
+    """By default the data's own split, or else 5 folds, or one fold for each of fewer groups."""
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:

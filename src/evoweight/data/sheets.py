@@ -41,14 +41,23 @@ class Columns(Settings):
     """The header of the column that holds each thing."""
 
     path: str = "path"
+    """The file of each sample."""
     label: str = "label"
+    """Its class. In a table, also a column's number, `first` or `last`."""
     group: str = "group"
+    """Its source, such as a patient."""
     split: str = "split"
+    """Whether it is for training or for testing."""
     sample: str = "sample"
+    """Its name, in a table. `''` says that there is no such column."""
     mask: str = "mask"
+    """The file of its mask."""
     start: str = "start"
+    """The first frame of its part of a recording."""
     end: str = "end"
+    """The last frame of that part."""
     fold: str = ""
+    """Each value of this column is left out in turn, as for sites."""
 
     @property
     def named(self) -> dict[str, str]:

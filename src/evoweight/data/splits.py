@@ -80,11 +80,21 @@ class Splits:
 
 
 class SplitSettings(Settings):
+    """Any of the first three keys replaces a split that the data gives.
+
+    Groups are kept whole, so sizes are met only as nearly as whole groups allow.
+    """
+
     folds: Annotated[int, Field(ge=2)] | None = None
+    """Cut the samples into this many folds, each with its share of every class."""
     train_fraction: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """Train on this share of each class."""
     train_per_class: PositiveInt | None = None
+    """Train on this many samples of each class."""
     test_per_class: PositiveInt | None = None
+    """With `train_per_class`: test on at most this many of each class, and leave the others unused."""
     seed: NonNegativeInt = 0
+    """The seed of the draw."""
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

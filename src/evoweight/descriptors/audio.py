@@ -19,13 +19,19 @@ _WINDOWS_AT_A_TIME = 512
 
 
 class Audio(Descriptor):
+    """A descriptor is three spectra of 40 ms, 20 ms apart. Anything 60 dB under the recording's peak is
+    silence.
+    """
+
     takes, effort = "audio", Effort(0.2)
     sentence = "log-mel patches of {bands} bands"
     encoding = {"words": 200, "grids": (1, 2, 4)}
 
     kind: Literal["audio"] = "audio"
     bands: Annotated[int, Field(ge=4)] = 64
+    """The number of mel bands."""
     top_frequency: Annotated[float, Field(ge=100)] = 8000
+    """The highest frequency that is used, in hertz."""
 
     def describe(self, sound: Sound) -> Described:
         power = mel_power(

@@ -31,7 +31,10 @@ class BodyDescriptor(Descriptor):
 
     takes = "depth"
     max_depth: PositiveFloat | None = None
+    """For depth stored in 8 bits: the millimetres that white stands for."""
     frames_axis: FramesAxis = None
+    """Whether frames are the `first` or `last` axis of an array of depths. By default, the format decides.
+    """
 
     def describe_body(self, body: Body) -> Described:
         raise NotImplementedError

@@ -26,7 +26,7 @@ class Cepstra(SpectrogramDescriptor):
 
     kind: Literal["cepstra"] = "cepstra"
     centred: bool = True
-    """Their mean over the sound is taken off, and with it much of the voice and the microphone."""
+    """Subtract the mean over the sound, and with it much of the voice and the microphone."""
 
     def describe_spectrogram(self, found: Spectrogram) -> Described:
         cepstra = fft.dct(found.bels, norm="ortho")[:, :_COEFFICIENTS]

@@ -20,9 +20,13 @@ class Colour(Turnable):
     kind: Literal["colour"] = "colour"
     max_height: PositiveInt | None = 480
     bands: PositiveInt = 3
+    """The number of channels in the images. 1 makes them grey."""
     sizes: Sizes = (4, 8)
+    """The sizes of a patch's cells, in pixels."""
     step: PositiveInt = 3
+    """Pixels from one patch to the next."""
     upright: bool = True
+    """`false` makes a patch count the same however the image is flipped or turned by quarters."""
 
     def patch_side(self, height: int) -> int:
         return _CELLS * max(self.sizes)

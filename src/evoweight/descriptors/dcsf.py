@@ -1,4 +1,4 @@
-"""Depth cuboid similarity features at interest points (Xia and Aggarwal 2013). See docs/sequences.md."""
+"""Depth cuboid similarity features at interest points (Xia and Aggarwal 2013)."""
 
 from functools import cache
 from itertools import combinations, product
@@ -19,20 +19,43 @@ _FRAMES_A_BLOCK = 48
 
 
 class Dcsf(Descriptor):
+    """Only the authors' abstract was available to us, so every detail here is unconfirmed.
+
+    - The filter is a Gaussian in space and a Gabor filter in time, at 0.6 / tau cycles a frame.
+    - Against noise, its response is multiplied by the mean number of frames between a pixel's flips within
+      tau, capped at 2.
+    - The strongest local maxima each get a cuboid that is 2 tau long.
+    - The descriptor is Bhattacharyya's coefficient of the depth histograms of every pair of blocks. 4 x 4 x 3
+      voxels give 179,700 values.
+
+    These are our own choices: tau stays within 1.5 to 32 frames, and histograms span the cuboid's range. In
+    the tests, the sketch keeps distances to within a tenth.
+    """
+
     takes, costly, effort = "depth", True, Effort(0.3, 1.5, 1.6e-2, mb_a_thread=800)
     sentence = "depth cuboid similarity features [@xia2013] at {points} points of each of the scales {sigmas}"
     encoding = {"words": 600, "grids": (1, 2, 4), "components": 100}
 
     kind: Literal["dcsf"] = "dcsf"
     sigmas: Annotated[tuple[PositiveFloat, ...], Field(min_length=1)] = (5, 10)
+    """The widths of the detector's Gaussian filters, in pixels."""
     tau_divisor: PositiveFloat = 17
+    """The filter's duration, tau, is the clip's length divided by this."""
     points: PositiveInt = 500
+    """How many of the strongest points are kept for each sigma."""
     voxels: tuple[Annotated[int, Field(ge=2, le=5)], Annotated[int, Field(ge=1, le=4)]] = (4, 3)
+    """The voxels of a cuboid, across and in time."""
     support: PositiveFloat = 6
+    """A cuboid is sigma x support / depth pixels wide, with the depth in metres."""
     bins: Annotated[int, Field(ge=2)] = 16
+    """The bins of a histogram of depths."""
     sketch: PositiveInt | None = 1024
+    """A fixed random projection shortens each descriptor to this many values. `null` keeps all."""
     max_depth: PositiveFloat | None = None
+    """For depth stored in 8 bits: the millimetres that white stands for."""
     frames_axis: FramesAxis = None
+    """Whether frames are the `first` or `last` axis of an array of depths. By default, the format decides.
+    """
 
     def describe(self, depth: Depth) -> Described:
         from evoweight.descriptors import dstip

@@ -13,12 +13,17 @@ _FREQUENCIES = 8
 
 
 class Dct(PixelDescriptor):
+    """The orthonormal DCT of red, green and blue. Escalante et al. give only the 400 words; the rest is our
+    choice.
+    """
+
     sees_colour, effort = True, Effort(0.02)
     sentence = "DCT coefficients of {patch} x {patch} patches"
     encoding = {"words": 400, "grids": (1,), "sample_per_image": 128}
 
     kind: Literal["dct"] = "dct"
     patch: Annotated[int, Field(ge=2)] = 8
+    """The side of a patch. A larger one keeps only its lowest 8 x 8 frequencies."""
 
     def patch_side(self, height: int) -> int:
         return 3 * self.patch

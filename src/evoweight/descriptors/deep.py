@@ -14,6 +14,11 @@ _loading = Lock()
 
 
 class Deep(PixelDescriptor):
+    """It takes image networks that `transformers.AutoModel` loads, which include timm's. Each descriptor is
+    scaled to unit length. The pooled feature is the class token, or else the mean of the map. `pooled-svm`
+    scores it beside the words.
+    """
+
     sees_colour, costly, baseline, needs = True, True, "pooled-svm", ("torch", "transformers")
     effort = Effort(0.02, 0.25, mb=1500)
     sentence = "local features of the pretrained network {network} at {side} x {side} pixels"
@@ -21,10 +26,15 @@ class Deep(PixelDescriptor):
 
     kind: Literal["deep"] = "deep"
     network: Annotated[str, Field(min_length=1)] = "facebook/dinov2-small"
+    """A name on the Hugging Face hub, or a folder."""
     revision: str | None = None
+    """A commit or branch on the hub. By default, the commit that was fetched first on this machine."""
     side: Annotated[int, Field(ge=32)] = 224
+    """Images are stretched to a square of this side."""
     scaling: Literal["processor", "mean-std"] = "processor"
-    """Models of 0.1.0 took only the mean and the deviation from the network's processor."""
+    """`processor` scales colours as the network's own processor does. `mean-std` takes only its mean and
+    deviation, as models of version 0.1.0 did.
+    """
 
     def found_keys(self, example: Any) -> dict[str, Any]:
         return pinned(self.network, self.revision)

@@ -15,8 +15,9 @@ class Descriptors(Descriptor):
 
     kind: Literal["descriptors"] = "descriptors"
     packed_bits: bool | None = None
+    """Whether stored bytes are packed bits. It is needed for bytes of any length but SIFT's 128."""
     grids: Grids = (1,)
-    """The encoder's. Only a pyramid needs positions."""
+    """As for the encoder. Only a pyramid needs positions."""
 
     def describe(self, stored: tuple[np.ndarray, np.ndarray]) -> Described:
         return Described(*stored)

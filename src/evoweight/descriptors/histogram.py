@@ -12,11 +12,14 @@ _LEVELS_OF_A_COLOUR, _LEVELS_OF_A_BAND = 8, 64
 
 
 class Histogram(PixelHistogram):
+    """Three bands get 8 x 8 x 8 bins. Any other number of bands gets 64 bins for each."""
+
     sees_colour, effort = True, Effort(0.01)
     sentence = "a histogram of their colours or levels"
 
     kind: Literal["histogram"] = "histogram"
     bands: PositiveInt = 3
+    """The number of channels in the images. 1 makes them grey."""
 
     def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
         """Three bands are binned together, and any other number each by itself. The bins sum to 1."""

@@ -18,6 +18,7 @@ class Kernels(Descriptor):
 
     kind: Literal["kernels"] = "kernels"
     dilations: Annotated[int, Field(ge=1, le=20)] = 5
+    """How many spacings of the patterns are tried."""
 
     def whole_length(self, size: int) -> int:
         return 4 * self.dilations * _GROUPS * _RIVALS

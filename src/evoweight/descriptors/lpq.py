@@ -16,6 +16,8 @@ _ZERO = 1e-9
 
 
 class Lpq(PixelHistogram):
+    """Windows of 3 and of 5 pixels are joined, which gives 512 values."""
+
     effort = Effort(0.03)
     sentence = "local phase quantisation [@ojansivu2008]"
 

@@ -14,6 +14,7 @@ class Outline(Descriptor):
 
     kind: Literal["outline"] = "outline"
     points: Annotated[int, Field(ge=1, le=4096)] = 128
+    """The number of slopes."""
 
     def whole_length(self, size: int) -> int:
         return min(size, 8 * self.points)

@@ -1,4 +1,4 @@
-"""A user's function as a descriptor. Its kind is `module:function`. See docs/own-descriptor.md."""
+"""A user's function as a descriptor. Its kind is `module:function`."""
 
 import re
 import reprlib
@@ -36,15 +36,23 @@ class Own(PixelDescriptor):
     sentence = "the function {kind}"
 
     max_depth: PositiveFloat | None = None
+    """For depth stored in 8 bits: the millimetres that white stands for."""
     packed_bits: bool | None = None
+    """Whether stored bytes are packed bits. It is needed for bytes of any length but SIFT's 128."""
     grids: ClassVar[Grids] = (1,)
     """For the reader of arrays, which then asks for no positions."""
     frames_axis: FramesAxis = None
+    """Whether frames are the `first` or `last` axis of an array of depths. By default, the format decides.
+    """
     medium: Literal["", *MEDIA] = ""  # type: ignore[valid-type]
+    """What the function takes. By default, the files decide."""
     # Planning finds these, and the medium if it is not given. A model keeps them.
     local: bool = True
+    """Filled in: whether the function returns positions."""
     width: PositiveInt | None = None
+    """Filled in: the length of its vectors."""
     source: str = ""
+    """Filled in: a digest of its code."""
     _first: dict[str, int] = PrivateAttr(default_factory=dict)
     """Where planning has found no width, that of the first sample which has one."""
 

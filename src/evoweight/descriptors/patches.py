@@ -28,7 +28,7 @@ class Patches(SpectrogramDescriptor):
 
     kind: Literal["patches"] = "patches"
     shape: tuple[Side, Side] = (9, 9)
-    """Frames of 10 ms, and bands."""
+    """The size of a patch, in frames of 10 ms and in bands."""
 
     def describe_spectrogram(self, found: Spectrogram) -> Described:
         """Contrast counts by its root, so that faint and marked patterns share words."""

@@ -25,7 +25,9 @@ class PixelDescriptor(Descriptor):
     takes = "images"
     sees_colour: ClassVar[bool] = False
     max_height: PositiveInt | None = None
+    """Taller images shrink to this height."""
     images: ImageSettings = ImageSettings()
+    """Filled in from the data set's `images`."""
 
     def extract(self, sample: Any, shared: Shared | None = None) -> Described:
         once = (Shared() if shared is None else shared).once

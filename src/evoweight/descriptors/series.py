@@ -17,13 +17,19 @@ _CHANNEL_WEIGHT = 3
 
 
 class Series(Descriptor):
+    """A window gives its standardised shape at 8 points, the logarithm of its spread, and its level.
+
+    `1-nn` is scored beside these words. It takes the nearest training series by Euclidean distance, after all
+    are stretched to the median length. There is no time warping, so it is the weakest usual baseline.
+    """
+
     takes, baseline, effort = "series", "1-nn", Effort(5)
     sentence = "sliding windows of {windows} steps"
     encoding = {"words": 200, "grids": (1, 2, 4), "sample_per_image": 1024}
 
     kind: Literal["series"] = "series"
     windows: tuple[Annotated[int, Field(ge=2)], ...] = (8, 16, 32, 64)
-    """Without any, it gives only the series itself."""
+    """The lengths of the windows, in steps. Without any, only the series itself is kept."""
 
     def whole_length(self, size: int) -> int:
         return size

@@ -14,12 +14,15 @@ _PATTERN = np.tile(np.cos(2 * _ANGLES) + np.cos(_ANGLES), 16)
 
 
 class Sift(Turnable, Phow):
+    """PHOW's descriptors are scaled to a sum of 1, and their square roots are taken."""
+
     effort = Effort(0.04, kept_mb=5.3e-4)
     sentence = "dense RootSIFT [@arandjelovic2012] with bins of {sizes} pixels at a step of {step}"
     encoding = {"encoder": "fisher", "words": 128, "grids": (1,), "position": "xy"}
 
     kind: Literal["sift"] = "sift"  # type: ignore[assignment]
     upright: bool = True
+    """`false` makes a patch count the same however the image is flipped or turned by quarters."""
 
     def describe_upright(self, pixels: np.ndarray) -> Described:
         from evoweight.descriptors.patch_kernels import fill_roots_of_shares

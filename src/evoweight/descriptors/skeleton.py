@@ -18,12 +18,20 @@ _STILL_SHARE = 0.5
 
 
 class Skeleton(Descriptor):
+    """Bones are set to standard lengths, and the body is turned to face the camera on average. So place,
+    height and heading do not matter.
+
+    Each arm, each leg, the trunk and the two hands give their pose, their motion, and both together. The path
+    of the hip gives its motion. In the pyramid, time passes slowly while the body rests.
+    """
+
     takes, effort = "skeletons", Effort(5, 0.01)
     sentence = "the pose and motion of each limb (lags of {lags} frames)"
     encoding = {"words": 1200, "grids": (1, 2, 4), "sample_per_image": 512}
 
     kind: Literal["skeleton"] = "skeleton"
     lags: Sizes = (2, 5)
+    """The numbers of frames over which motion is measured."""
 
     def describe(self, joints: np.ndarray) -> Described:
         if not len(joints):

@@ -33,6 +33,7 @@ class SpectrogramDescriptor(Descriptor):
 
     takes = "audio"
     top_frequency: Annotated[float, Field(ge=500, le=200_000)] = 7600
+    """The highest frequency that is used, in hertz."""
 
     @property
     def band_count(self) -> int:

@@ -24,15 +24,23 @@ _BLUR = 1.5
 
 
 class Video(Descriptor):
+    """Frames turn grey. Gradients vote for the 10 axes of an icosahedron, and a descriptor joins 2 x 2 x 2
+    cells.
+    """
+
     takes, needs, effort = "video", ("av",), Effort(0.15, 0.02, mb_a_thread=150)
     sentence = "histograms of space-time gradients"
     encoding = {"words": 400, "grids": (1, 2, 4)}
 
     kind: Literal["video"] = "video"
     max_height: PositiveInt | None = 120
+    """Taller images shrink to this height."""
     cell: tuple[Annotated[int, Field(ge=2)], PositiveInt] = (8, 3)
+    """The size of a cell, in pixels and in frames."""
     least_motion: Annotated[float, Field(ge=0)] = 0.004
+    """The mean change from frame to frame, as a share of white, that a patch needs."""
     points: PositiveInt = 50_000
+    """The most descriptors that a sample gets."""
 
     def describe(self, frames: Iterable[np.ndarray]) -> Described:
         """A descriptor joins 2 x 2 x 2 cells. Past `points` of them, a uniform draw is kept."""

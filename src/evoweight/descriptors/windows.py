@@ -21,8 +21,11 @@ class Windows(Descriptor):
 
     kind: Literal["windows"] = "windows"
     lengths: Annotated[tuple[Annotated[int, Field(ge=2)], ...], Field(min_length=1)] = (8, 16, 32, 64)
+    """The lengths of the windows, in steps."""
     points: Annotated[int, Field(ge=2, le=64)] = 8
+    """How many values describe a window."""
     view: Literal["shape", "level", "slope", "spectrum"] = "shape"
+    """What is described: the window's `shape`, its `level` too, its `slope`, or its `spectrum`."""
 
     def describe(self, values: np.ndarray) -> Described:
         """Beside its points, a window gives its spread, its level and its length."""

@@ -11,6 +11,11 @@ from evoweight.encoders.words import WordEncoder
 
 
 class Counts(WordEncoder):
+    """The words come from k-means on a sample of the training descriptors: k-means++ seeding, 8 iterations on
+    40 points a word, and then 12 on all points. Which descriptors are sampled depends only on the pixels and
+    the seed. The nearest word is found exactly.
+    """
+
     wording = "quantised by k-means to", "counted"
     kind: Literal["counts"] = "counts"
 

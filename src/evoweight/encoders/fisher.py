@@ -8,6 +8,8 @@ from evoweight.encoders.residuals import ResidualEncoder, Vocabulary, descriptor
 
 
 class Fisher(ResidualEncoder):
+    """The mixture is that of `soft`. Tests compare the vectors with scikit-image's."""
+
     terminals, wording = ("SOFT", "RES1", "RES2"), ("encoded as Fisher vectors [@perronnin2010] of", "pooled")
     kind: Literal["fisher"] = "fisher"
 

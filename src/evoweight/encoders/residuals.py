@@ -26,7 +26,9 @@ class ResidualEncoder(WordEncoder):
 
     components: PositiveInt = 64
     position: Literal["none", "xy", "radius"] = "none"
+    """Appends `xy`, or the `radius` from the centre, to each descriptor."""
     softness: Annotated[float, Field(ge=1)] = 1
+    """Above 1, each descriptor is shared among more words. Its log-likelihoods are divided by this."""
 
     @property
     def layout(self) -> Layout:

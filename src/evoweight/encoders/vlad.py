@@ -8,6 +8,8 @@ from evoweight.encoders.residuals import ResidualEncoder, Vocabulary, descriptor
 
 
 class Vlad(ResidualEncoder):
+    """The words are those of k-means."""
+
     terminals, wording = ("RES1",), ("encoded as VLAD [@jegou2010] with", "pooled")
     kind: Literal["vlad"] = "vlad"
 

@@ -19,11 +19,19 @@ class WordEncoder(Encoder):
     """How the methods paragraph says that words are made, and gathered in a cell."""
 
     words: Annotated[int, Field(ge=2)]
+    """The size of the vocabulary."""
     grids: Grids
+    """The levels of the pyramid. 2 means 2 x 2 cells, and `[1, 4]` one row of four. In a sequence, a lone
+    number cuts time alone.
+    """
     components: PositiveInt | None = None
+    """Descriptors are first reduced to this many principal components."""
     sample_per_image: PositiveInt = 256
+    """How many descriptors of each sample are kept for learning the words. All are counted."""
     vocabulary_sample: PositiveInt = 100_000
+    """The most descriptors that the words are learned from."""
     seed: NonNegativeInt = 0
+    """The seed of the vocabulary."""
 
     @property
     def layout(self) -> Layout:

@@ -19,9 +19,13 @@ class Names(Settings):
     """How figures and typeset tables call things. An empty name is left out."""
 
     methods: dict[str, str | None] = Field(default_factory=dict)
+    """As in `{best: Ours}`."""
     classes: dict[str, str | None] = Field(default_factory=dict)
+    """New names for classes."""
     datasets: dict[str, str | None] = Field(default_factory=dict)
+    """New names for data sets."""
     features: dict[str, str | None] = Field(default_factory=dict)
+    """New names for sets of features."""
 
     def method(self, name: str) -> str:
         """It may be followed by its preset in brackets, or by a mark."""
@@ -44,14 +48,25 @@ class Names(Settings):
 
 class Style(Settings):
     formats: Annotated[tuple[Format, ...], Field(min_length=1)] = ("pdf", "svg", "png")
+    """The formats of figures; also `tiff` and `eps`. The page needs `svg` or `png`, so `[pdf]` gets `svg`
+    too.
+    """
     titles: bool | dict[str, str | None] = True
+    """`false` leaves out the figures' titles. `{roc: My title, confusion: null}` changes or drops some."""
     names: Names = Names()
+    """What figures and typeset tables call things."""
     columns: Literal[1, 2] | None = None
+    """1 or 2 makes every figure that many columns wide. By default, each takes what suits it."""
     widths: tuple[Inches, Inches] = (3.4, 7.0)
+    """The inches of one column and of two."""
     font: str = "DejaVu Sans"
+    """An installed font family."""
     font_size: Annotated[float, Field(ge=5, le=14)] = 8
+    """In points."""
     colours: Annotated[tuple[Colour, ...], Field(min_length=2)] = _COLOURS
+    """At least two. The default is Okabe and Ito's set, which colour-blind readers can tell apart."""
     dpi: Annotated[int, Field(ge=50, le=1200)] = 300
+    """The resolution of PNG and TIFF files."""
 
     @field_validator("titles", mode="before")
     @classmethod
@@ -95,6 +110,10 @@ class Style(Settings):
 
 class ReportSettings(Style):
     hide_samples: bool = False
+    """Leave out sample names, group ids and the figures that show pixels."""
     transfer: bool = True
+    """Score each data set's formula on every other data set."""
     permutations: Annotated[int, Field(ge=0, le=100_000)] = 0
+    """How often a permutation test shuffles the labels. 0 leaves the test out."""
     learning_curve: bool = False
+    """Train again on 10, 25 and 50% of the training rows."""

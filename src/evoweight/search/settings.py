@@ -19,21 +19,59 @@ _ESSENTIAL = ("TF", "+", "log1p")
 
 
 class PaperSettings(Settings):
+    """The search of Escalante et al., on their 22 terminals and 7 operators. Fitness is the mean macro-F1 of
+    the folds.
+
+    They used GPLAB, whose defaults fill what the paper leaves unsaid: ramped half-and-half, tournaments in
+    which the smaller formula wins a tie, and a depth limit that rises with the best formula. Their code is
+    not available, so these are our choices:
+
+    - There is one elite, and rows have unit length. A formula that overflows or ignores the sample has
+      fitness 0.
+    - `llsvm` has BudgetedSVM's defaults (50 landmarks, a Gaussian kernel, C = 10000), one class against the
+      rest. Its gamma is 1, since the toolbox's 1 / 3000 gives every row the same class.
+    - The result weights only the terms that the search saw, as `frequent(formula, 3000)`. On other terms a
+      formula may divide by almost 0, and then scores near chance.
+    - The probability ratio is `PR1`. With `PR`, a word that occurs in one class alone would get a million
+      times the weight of the others.
+
+    As in the paper, terminals see the labels of the rows that they are validated on, and there is no
+    fallback. In Python, `EvolvedWeighting("paper")` keeps all classes and terms unless `settings` says
+    otherwise.
+    """
+
     population: Annotated[int, Field(ge=2)] = 500
+    """How many candidates are kept from one generation to the next."""
     generations: NonNegativeInt = 50
+    """How many generations are bred."""
     tournament: PositiveInt = 5
+    """A parent is the best of this many random formulas."""
     elites: NonNegativeInt = 1
+    """How many of the best formulas always survive."""
     reproduction: Probability = 0.1
+    """The chance that a parent is copied."""
     crossover: Probability = 0.9
+    """Otherwise, the chance of crossover and not of mutation."""
     mutation: Literal["node", "subtree"] = "node"
+    """`node` swaps one symbol, and `subtree` grows a new branch."""
     initial_depth: Annotated[int, Field(ge=2, le=12)] = 6
+    """The depth of the deepest first formula. A deeper child survives only by beating the best so far."""
     max_depth: Annotated[int, Field(ge=2, le=60)] = 17
+    """No formula may be deeper."""
     fitness: Literal["svm", "llsvm"] = "svm"
+    """`svm`, or the paper's low-rank `llsvm`."""
     c: Penalty = 10
+    """The C of the `svm` fitness."""
     folds: Annotated[int, Field(ge=2)] = 5
+    """The folds of the fitness."""
     statistics_per_fold: bool = False
+    """Learn terminals that use labels inside each fold. The paper does not, so its fitness is too high."""
     classes: Annotated[int, Field(ge=2)] | None = None
+    """Search on this many random classes; `null` keeps all. The workflow takes 11 if there are over 20."""
     terms: PositiveInt | None = None
+    """Search on this many most frequent terms, and weight only those; `null` keeps all. The workflow takes
+    3000.
+    """
 
     def share_done(self, record: Mapping[str, Any]) -> float:
         return (record["generation"] + 1) / (self.generations + 1)
@@ -49,15 +87,25 @@ class PartSettings(Settings):
     """Of the searches whose candidates have several parts."""
 
     evaluations: PositiveInt = 720
+    """The budget: how many candidates are looked at."""
     patience: PositiveInt = 10
+    """Stop after this many generations without progress."""
     population: PositiveInt = 8
+    """How many candidates are kept from one generation to the next."""
     children: PositiveInt = 24
+    """How many candidates are bred in a generation."""
     promoted: PositiveInt = 6
+    """The most children of a generation that are judged on all rows."""
     max_formulas: PositiveInt = 5
+    """The most parts that a candidate may have."""
     max_nodes: Annotated[int, Field(ge=5, le=200)] = 10
+    """The most symbols and numbers that a part may have."""
     max_rows: Annotated[int, Field(ge=100, le=MOST_GRAM_ROWS)] = 2500
+    """With more training rows, the search takes a subset of this size."""
     size_cost: Annotated[float, Field(ge=0)] = 0.0003
+    """The fitness that each symbol or number must earn."""
     without: tuple[str, ...] = ()
+    """Terminals and operators that evolved formulas may not use."""
 
     @field_validator("without")
     @classmethod
@@ -70,7 +118,9 @@ class PartSettings(Settings):
 
 class RobustSettings(PartSettings):
     finalists: PositiveInt = 3
+    """How many standard schemes the real SVM sets against the winner."""
     folds: Annotated[int, Field(ge=2)] = 5
+    """The folds of that final choice."""
 
     def cost(self, size: Size) -> Cost:
         n, terms = min(size.rows, self.max_rows), size.columns

@@ -25,7 +25,11 @@ class WeightingSettings(Settings):
     """What every weighting shares, standard or evolved."""
 
     normalise: Literal["l2", "l1", "none"] = "l2"
+    """How each row is scaled after weighting: `l2`, `l1` or `none`."""
     class_reduction: Literal["paper", "max", "mean"] = "paper"
+    """How a statistic of each class becomes one value: `max`, `mean`, or `paper`, which is the mean for RF
+    and the maximum for the rest.
+    """
 
 
 @dataclass(frozen=True)

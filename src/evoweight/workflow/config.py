@@ -1,4 +1,4 @@
-"""The workflow's config. config/README.md explains every key."""
+"""The workflow's config. The docstrings of its keys become docs/reference/config.md."""
 
 from collections.abc import Collection
 from functools import cache
@@ -54,12 +54,16 @@ def _serves(layout: Layout, formula: str) -> bool:
 
 class PresetChanges(Settings):
     robust: dict[str, Any] = Field(default_factory=dict)
+    """Changes to the preset `robust`."""
     paper: dict[str, Any] = Field(default_factory=dict)
+    """Changes to the preset `paper`."""
     quick: dict[str, Any] = Field(default_factory=dict)
+    """Changes to the preset `quick`."""
 
 
 class OwnSearch(PresetChanges):
     presets: tuple[str, ...] | None = None
+    """Any of `robust`, `quick` and `paper`. They run side by side."""
 
     @field_validator("presets")
     @classmethod
@@ -70,8 +74,13 @@ class OwnSearch(PresetChanges):
 class SearchConfig(OwnSearch):
     presets: tuple[str, ...] = (DEFAULT_PRESET,)
     seeds: NonNegativeInt = 5
+    """Searches for each fold and preset. `best` has one unless this is set. 0 scores only the fixed schemes,
+    and leaves `best` one.
+    """
     controls: tuple[str, ...] = ()
+    """Any of `random-search` and `fixed-recipe`."""
     best: ChannelSettings = ChannelSettings()
+    """Changes to the search of `auto`."""
 
     @field_validator("controls")
     @classmethod
@@ -85,11 +94,21 @@ class SearchConfig(OwnSearch):
 
 class DatasetConfig(DataSettings):
     features: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
+    """The sets of features to run. `auto` makes the model of `fit`. `counts` or `table` says how to read a
+    file of rows. By default, the data decides.
+    """
     channels: tuple[str, ...] = ()
+    """Further sets of features for `auto` to choose from, such as `deep` or one of yours."""
     search: OwnSearch = OwnSearch()
+    """`presets`, and changes to `robust`, `quick` and `paper`, for this data set alone."""
     ensembles: bool | tuple[str, ...] = False
+    """`true`, or a list of methods: run the ensembles on words too, fuse the features, add `ltp` and `lpq` to
+    the default for images, and read a spreadsheet as a table.
+    """
     early: bool = False
+    """Also train on the first parts of sequences."""
     compare: dict[str, str] = Field(default_factory=dict)
+    """The names of other tools, each with a CSV file of its predictions."""
 
     @field_validator("features", "channels", mode="before")
     @classmethod
@@ -108,9 +127,13 @@ class DatasetConfig(DataSettings):
 
 class EnsemblesConfig(PresetChanges):
     methods: Annotated[tuple[str, ...], Field(min_length=1)] = METHODS
+    """The members and ensembles to score."""
     custom: dict[str, Recipe] = Field(default_factory=dict)
+    """Further ensembles, by name."""
     presets: tuple[str, ...] | None = None
+    """The sizes to run. By default, the presets of `search`."""
     control: str = "e4"
+    """The method that Holm's tests compare with the others."""
 
     @model_validator(mode="after")
     def _known_names(self) -> Self:
@@ -134,16 +157,29 @@ class EnsemblesConfig(PresetChanges):
 
 class Config(Settings):
     version: Literal[1] = 1
+    """The version of this format."""
     datasets: dict[str, DatasetConfig] = Field(default_factory=dict)
+    """The data sets, by name."""
     features: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Changes to a kind of feature, or further sets of features under names of your own."""
     schemes: Annotated[tuple[str, ...], Field(min_length=1)] = tuple(SCHEMES)
+    """The standard schemes to score; by default all that suit the encoder. `best-standard` is chosen among
+    these, and a search returns no other.
+    """
     formulas: dict[str, str] = Field(default_factory=dict)
+    """Your own formulas, by name. They are scored like the schemes."""
     weighting: WeightingSettings = WeightingSettings()
+    """What all weightings share. `auto` chooses its own."""
     scoring: ScoringSettings = ScoringSettings()
+    """How the SVM is tuned."""
     search: SearchConfig = SearchConfig()
+    """The search for formulas."""
     ensembles: EnsemblesConfig = EnsemblesConfig()
+    """The classifier ensembles."""
     report: ReportSettings = ReportSettings()
+    """The look and the content of the report."""
     tables: str | None = None
+    """A folder of stored tables to redraw from. `datasets` is then not needed."""
 
     @field_validator("schemes")
     @classmethod

@@ -53,10 +53,15 @@ class ImageSettings(Settings):
     """How an image file's values become one picture."""
 
     channel: NonNegativeInt | Literal["all"] | None = None
+    """The channel to use, counted from 0, or `all`. A number also picks one of red, green and blue."""
     plane: NonNegativeInt | None = None
+    """The slice, time point or page to use, counted from 0."""
     projection: Literal["max", "mean"] | None = None
+    """Join all planes by their `max` or `mean`."""
     range: tuple[float, float] | None = None
+    """The stored values of black and white, such as `[0, 4095]`."""
     size: Annotated[int, Field(ge=8, le=8192)] | None = None
+    """Scale every image to the area of a square of this side."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -35,18 +35,48 @@ _SIZES_READ = {
 
 
 class Sizes(Settings):
+    """The sizes of the members.
+
+    Nanni et al. fix the names, the 50 subspaces of 50%, and the sizes of the nets. The rest is our choice, or
+    the habit of the program that they name:
+
+    - `svm` picks one of 40 settings by AUC, one class against the rest. `rs-svm` has an RBF kernel with C =
+      10, and gamma is 1 over the mean square distance.
+    - `gpc` has a probit link, and one isotropic kernel for all classes. That kernel is fitted to the evidence
+      of up to 700 rows and 8 classes.
+    - The networks of `rs-ab` have 10 tanh units and a softmax, and Adam trains them on weighted rows.
+    - `rs-rb` rotates groups of 3 columns by NPE, with 5 neighbours and a 75% bootstrap.
+    - `dl1`, `dl2` and `dl3` have layers of (100), (100, 100) and (500, 500) units, with DeepLearnToolbox's
+      squared error and momentum. The rate is 1, but 0.2 for `dl3`, which stays near chance at 1.
+    - `ensemble` has extra trees with leaves of at least 2 rows. Its boosting has a rate of 0.05, sees 60% of
+      the rows and the root of the columns, and starts at 100 trees of depth 3. Its additive model has four
+      quadratic splines over the rank of each column.
+    """
+
     subspaces: PositiveInt = 50
+    """How many random subsets of the columns `rs-svm`, `rs-ab` and `rs-rb` use."""
     subspace_share: Annotated[float, Field(gt=0, le=1)] = 0.5
+    """The share of the columns in each subset."""
     fine_grid: bool = False
+    """Tune `svm` on LibSVM's grid and 5 folds, and not on a coarse grid and 3."""
     inference: Literal["laplace", "ep"] = "laplace"
+    """How `gpc` is fitted: `laplace` or `ep`."""
     net_rounds: PositiveInt = 10
+    """The rounds of boosting in `rs-ab`."""
     net_steps: PositiveInt = 30
+    """The training steps of each of its networks."""
     rotations: PositiveInt = 1
+    """The rotations in `rs-rb`."""
     tree_rounds: PositiveInt = 10
+    """The rounds of boosting for each rotation."""
     epochs: PositiveInt = 200
+    """The training epochs of `dl1`, `dl2` and `dl3`."""
     trees: PositiveInt = 300
+    """The number of extra trees in `ensemble`."""
     components: PositiveInt = 500
+    """Weighted words are reduced to this many principal components."""
     seed: NonNegativeInt = 0
+    """The seed of all members."""
 
     def read_by(self, members: list[str]) -> "Sizes":
         """Reset the sizes that these members do not read, so that changing one does not retrain them."""
@@ -100,8 +130,17 @@ def member_cost(name: str, sizes: Sizes, size: Size) -> Cost:
 
 
 class Recipe(Settings):
+    """An ensemble of your own.
+
+    `sum`, `max`, `min` and `median` take that statistic of the standardised scores. `mean` and `product` take
+    probabilities, for which an SVM's margin passes through a sigmoid. `vote` counts the members that put a
+    class first, and `borda` the classes that it beats. The sum rule breaks their ties.
+    """
+
     members: Annotated[tuple[str, ...], Field(min_length=1)]
+    """The methods to join."""
     rule: Literal["sum", "mean", "vote", "max", "min", "product", "median", "borda"] = "sum"
+    """How their scores are joined."""
 
 
 RECIPES = {

@@ -21,8 +21,11 @@ Penalty = Annotated[float, Field(ge=1e-4, le=1e4)]
 
 class ScoringSettings(Settings):
     c_grid: Annotated[tuple[Penalty, ...], Field(min_length=1)] = (0.1, 0.3, 1, 3, 10, 30, 100)
+    """The values of the SVM's C to try, within 0.0001 to 10000."""
     folds: Annotated[int, Field(ge=2)] = 5
+    """The most inner folds that choose C and `best-standard`."""
     seed: NonNegativeInt = 0
+    """The seed of those folds."""
 
 
 def svm_cost(size: Size, formulas: int) -> Cost:

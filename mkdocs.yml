@@ -1,0 +1,29 @@
+site_name: evoweight
+strict: true
+theme: {name: readthedocs, highlightjs: false}
+markdown_extensions: [pymdownx.superfences]
+exclude_docs: |
+  *.py
+  study/
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+nav:
+  - README.md
+  - tutorial.md
+  - How to: [own-data.md, cohort.md, journal.md, cluster.md, own-descriptor.md, upgrading.md]
+  - Concepts: [concepts.md, fit.md, trust.md, search.md, ensembles.md]
+  - Reference:
+      - data.md
+      - sequences.md
+      - limits.md
+      - formulas.md
+      - outputs.md
+      - reference/commands.md
+      - reference/config.md
+      - reference/features.md
+      - reference/figures.md
+      - reference/python.md
+  - Measurements: [results.md, performance.md]
+  - Code: [architecture.md]
