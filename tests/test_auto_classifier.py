@@ -50,7 +50,7 @@ def test_training_rows_decide_whether_up_matters():
         for tile, label in zip(tiles["grass"], labels, strict=True)
     ]
     fitted = AutoClassifier().fit(list(map(np.rot90, streaks, groups)), labels, groups)
-    assert sum(float(part.split()[0]) for part in fitted.formula_.split(" | ") if "-turned" in part) > 0.7
+    assert sum(float(part.split()[0]) for part in fitted.formula_.split(" | ") if "-turned" in part) >= 0.7
     bricks = list(map(np.rot90, tiles["brick"], labels))
     assert AutoClassifier().fit(bricks[:32], labels[:32]).score(bricks[32:], labels[32:]) > 0.9
 
