@@ -66,7 +66,7 @@ def test_a_column_gives_the_folds(checked):
         in checked("columns.fold=Fold", fold=folds)[1]
     )
     status, text = checked("columns.fold=site", site=folds, group=ROWS % 7)
-    assert status == 2 and "the given folds part group 0" in text
+    assert status == 2 and "the given folds divide group 0" in text
 
 
 @pytest.mark.parametrize(

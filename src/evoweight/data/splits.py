@@ -160,7 +160,7 @@ def _by_column(samples: Sequence[Sample]) -> list[Fold]:
     homes = Counter(group for group, _ in {(sample.group, sample.fold) for sample in samples if sample.group})
     if shared := sorted(group for group, folds in homes.items() if folds > 1):
         raise InputError(
-            f"the given folds part group {some(shared)}, which would inflate the scores. "
+            f"the given folds divide group {some(shared)}, which would inflate the scores. "
             "Move its samples to one fold, or set 'split.folds' to split by group."
         )
     given = np.array([sample.fold for sample in samples])

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from evoweight.descriptors.descriptor import Described, Effort
+from evoweight.descriptors.descriptor import Described, Effort, Shared
 from evoweight.descriptors.network_files import pinned
 from evoweight.descriptors.pixels import PixelDescriptor, grey_or_rgb
 
@@ -39,18 +39,26 @@ class Deep(PixelDescriptor):
     def found_keys(self, example: Any) -> dict[str, Any]:
         return pinned(self.network, self.revision)
 
+    def extract(self, sample: Any, shared: Shared | None = None) -> Described:
+        """An unfit network is refused first, so that no sample gets the blame."""
+        self.reading()
+        self._loaded()
+        return super().extract(sample, shared)
+
+    def _loaded(self) -> Any:
+        from evoweight.descriptors.network import network
+
+        with _loading:
+            return network(self.network, self.revision, self.side, self.scaling)
+
     def describe(self, pixels: np.ndarray) -> Described:
         """One image on one thread, so that its result depends on no other image and no core count."""
         import torch
 
-        from evoweight.descriptors.network import network
-
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
         try:
-            with _loading:
-                loaded = network(self.network, self.revision, self.side, self.scaling)
-            grid, pooled = loaded.features(grey_or_rgb(pixels))
+            grid, pooled = self._loaded().features(grey_or_rgb(pixels))
         finally:
             torch.set_num_threads(threads)
         positions = (np.indices(grid.shape[:2]).reshape(2, -1)[::-1].T + 0.5) / len(grid)

@@ -124,7 +124,7 @@ def sample_list(given: Any, medium: str | None = None) -> Iterable[Any]:
         return list(found)
     if isinstance(given, Iterator):
         if (first := next(given, None)) is None:
-            raise InputError("the generator of samples is empty. One that has been used before is, too.")
+            raise InputError("the generator of samples is empty. A generator can be used only once.")
         return chain([first], given)
     return given
 

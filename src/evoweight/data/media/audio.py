@@ -32,7 +32,8 @@ def inspect(sample: Any) -> Seen:
     (values, rate), note = _mixed(sample)
     if isinstance(sample, Excerpt) and len(values) < _SHORTEST_SECONDS * rate:
         raise InputError(
-            f"{sample}: that is {len(values)} values. Cuts count a sound's samples, and not seconds."
+            f"{sample}: that is only {len(values)} values. 'start' and 'end' count a sound's samples, and "
+            "not seconds."
         )
     return Seen(
         f"{rate} Hz",

@@ -98,7 +98,10 @@ def _scaled(frame: np.ndarray, max_depth: float | None, file: Path) -> np.ndarra
     if frame.dtype != np.uint8:
         return frame
     if max_depth is None:
-        raise InputError(f"{file}: it has 8 bits. Set 'max_depth' of the features to white's millimetres.")
+        raise InputError(
+            f"{file}: it has 8 bits. Set 'max_depth' of the features to the depth, in mm, that white stands "
+            "for."
+        )
     return np.round(frame * (max_depth / 255))
 
 

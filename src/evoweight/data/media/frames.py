@@ -83,7 +83,7 @@ class VideoFile:
             if not wanted and count < _stated_frames(container, stream):
                 self.note = "decode to fewer frames than their header states; those frames count"
         if count < (wanted or 1):
-            raise InputError(f"{excerpt}: only {count} of its frames can be decoded; the file ends before")
+            raise InputError(f"{excerpt}: only {count} of its frames can be decoded; the file ends too early")
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[Any, Any]]:

@@ -132,7 +132,7 @@ def _table(path: Path, headed: bool | None, names: Sequence[str]) -> tuple[Table
     odd = [n for n, cells in rows if len(cells) < len(header) or any(cells[len(header) :])]
     if odd and table.separator:
         raise InputError(
-            f"{path}, row {some(list(map(str, odd)))}: it has not the {len(header)} cells of the first"
+            f"{path}, row {some(list(map(str, odd)))}: it does not have the {len(header)} cells of the first"
         )
     found = table.under(header, rows[headed:])
     return without_second_header(found) if headed else found, headed

@@ -47,7 +47,7 @@ class Table:
     def lacks(self, name: str, key: str) -> InputError:
         """The error for a column that the setting `key` names in vain."""
         advice = suggest(name, self.header[:50])
-        return InputError(f"{self.path}: '{key}' is '{name}', but no column is. {advice}")
+        return InputError(f"{self.path}: '{key}' is '{name}', but no column has that name. {advice}")
 
     def overflows(self, cells: list[str]) -> str | None:
         if any(cells[len(self.header) :]):
