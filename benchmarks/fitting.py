@@ -49,7 +49,7 @@ def _forward_seconds() -> float:
 
     torch.set_num_threads(1)
     descriptor = deep.Deep()
-    network, seconds = deep._network(descriptor.network, None)[0].cpu(), []
+    network, seconds = descriptor._loaded()._model.cpu(), []
     with torch.inference_mode():
         for batch in (1, 8):
             images = torch.rand(batch, 3, descriptor.side, descriptor.side)

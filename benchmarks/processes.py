@@ -13,7 +13,7 @@ COMMAND = Path(sys.executable).with_name("evoweight")
 _WARM_UP = """
 import importlib, pkgutil, evoweight
 for module in pkgutil.walk_packages(evoweight.__path__, "evoweight."):
-    if not module.name.endswith(("__main__", ".deep")):
+    if not module.name.endswith(("__main__", ".deep", ".network")):
         importlib.import_module(module.name)
 """
 

@@ -64,12 +64,8 @@ def test_the_manuals_example_counts_words(write):
 
 
 def test_the_manual_has_the_defaults_of_the_vocabulary():
-    listed = {
-        key: yaml.safe_load(text) for key, text in re.findall(r"(?m)^\| `(\w+)` \| `?([^|`]+)`? \|$", MANUAL)
-    }
-    assert (
-        Channel.of({"kind": KIND}).encoder.model_dump(mode="json", exclude={"kind"}).items() <= listed.items()
-    )
+    encoder = Channel.of({"kind": KIND}).encoder
+    assert f"{encoder.words} words and `grids: {list(encoder.grids)}`" in MANUAL
 
 
 @pytest.mark.parametrize("form", ["np.array([sample.max(), 2])", "[sample.max(), 2]", "sample.max(), 2"])

@@ -140,9 +140,9 @@ def test_a_results_folder_runs_again_in_place(released, interface, tmp_path):
     wrong = searches[~searches.fallback.isin(yaml.safe_load((folder / "study.yaml").read_text())["schemes"])]
     for name in ("scores", "predictions", "formulas"):
         then, now = (pd.read_csv(f / f"reports/tables/{name}.csv") for f in (released / "study", folder))
-        # The ensembles on words take the search's formula too.
-        run = ["dataset", "features", "preset"]
-        kept = ~then.set_index(run).index.isin(wrong.set_index(run).index)
+        # Fusions and the ensembles on words take the search's formula too.
+        run = ["dataset", "preset"]
+        kept = ~then.set_index(run).index.isin(wrong.set_index(run).index) | (then.features == "ltp")
         assert kept.mean() > 0.6
         pd.testing.assert_frame_equal(now[list(then)][kept], then[kept], atol=1e-6, obj=name)
     for file in released.glob("study/data/derived/**/*.h5"):

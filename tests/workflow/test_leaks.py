@@ -48,6 +48,7 @@ if {"snakemake", "--pipe"} & set(sys.orig_argv):
     from evoweight.descriptors.deep import Deep
     from evoweight.encoders import auto_channels
 
+    Deep.found_keys, Deep._loaded = lambda *given: {}, lambda self: None
     Deep.needs, Deep.describe, every = (), describe, auto_channels.image_channels
     auto_channels.image_channels = lambda *given: {n: every(*given)[n] for n in ("sift", "histogram")}
 """

@@ -66,8 +66,8 @@ def test_the_tutorial(tmp_path):
     if not images.exists():
         pytest.skip("KTH-TIPS is not in $EVOWEIGHT_TEST_DATA/data")
     shutil.copytree(images, tmp_path / "results/data/downloads/kth-tips")
-    (tmp_path / "printed.txt").write_text(printed := typed("docs/tutorial.md", tmp_path))
-    assert "it is not known whether evolution helped" in printed and "3 test groups" in printed
+    printed = typed("docs/tutorial.md", tmp_path)
+    assert "test samples are unfamiliar" in printed and "3 test groups: too few" in printed
     assert (pd.read_csv(tmp_path / "sponge.csv").label == "sponge").mean() > 0.8
     assert (tmp_path / "results/reports/figures/confusion/kth-tips/auto.tiff").exists()
     assert "Fisher" in (tmp_path / "results/reports/tables/methods.md").read_text()
