@@ -16,7 +16,7 @@ HEADER_BYTES = 512
 """HDF5 leaves a file's user block to its writer, and every HDF5 tool passes over it."""
 
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
-_MISMATCH = "its content does not match its checksum"
+_MARK = b"evoweight xxh3-128 "
 _TRIAL_SECONDS, _TRIAL_BYTES_A_SECOND = 8, 5e6
 _TRIAL = """
 import os, sys, h5py
@@ -65,8 +65,10 @@ def verify_hdf5(path: Path) -> None:
         return
     if has_checksum(path):
         with path.open("rb") as file:
-            if file.read(HEADER_BYTES) != _header_for(file):
-                raise DamagedError(path, f"{_MISMATCH}, or evoweight did not write it")
+            if not (header := file.read(HEADER_BYTES)).startswith(_MARK):
+                raise DamagedError(f"{path}: the file is damaged, or is not one that evoweight saved as HDF5")
+            if header != _header_for(file):
+                raise _mismatch(path)
     else:
         _try_reading(path)
     verified.add(before)
@@ -80,13 +82,17 @@ def json_checksum(document: Mapping[str, Any]) -> str:
 def verify_json(path: Path, document: Mapping[str, Any]) -> None:
     content = dict(document)
     if "checksum" in content and content.pop("checksum") != json_checksum(content):
-        raise DamagedError(path, _MISMATCH)
+        raise _mismatch(path)
+
+
+def _mismatch(path: Path) -> DamagedError:
+    return DamagedError(f"{path}: the file is damaged (its content does not match its checksum)")
 
 
 def _header_for(file: BinaryIO) -> bytes:
     file.seek(HEADER_BYTES)
     _feed(digest := xxhash.xxh3_128(), file)
-    return f"evoweight xxh3-128 {digest.hexdigest()}\n".encode().ljust(HEADER_BYTES, b"\0")
+    return (_MARK + f"{digest.hexdigest()}\n".encode()).ljust(HEADER_BYTES, b"\0")
 
 
 def _feed(digest: xxhash.xxh3_128, file: BinaryIO) -> None:
@@ -102,4 +108,4 @@ def _try_reading(path: Path) -> None:
             [sys.executable, "-Pc", _TRIAL, path], capture_output=True, timeout=seconds, check=True
         )
     except subprocess.SubprocessError:
-        raise DamagedError(path, "HDF5 cannot read all of it") from None
+        raise DamagedError(f"{path}: the file is damaged (HDF5 cannot read all of it)") from None

@@ -13,10 +13,6 @@ class InputError(ValueError):
 class DamagedError(InputError):
     """A stored file is not as it was written."""
 
-    def __init__(self, path: object, sign: object = "") -> None:
-        # Pickling calls this with the finished message alone.
-        super().__init__(f"{path}: the file is damaged ({sign})" if sign else path)
-
 
 class DataWarning(UserWarning):
     """Something that may bias the results but does not stop the run."""
