@@ -9,12 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evoweight.data.layout import Layout
+from evoweight.encoders.auto_channels import IMAGE_CHANNELS
 from evoweight.encoders.features import Features
 from evoweight.evaluation.results import Result
 from evoweight.evaluation.scores import Scores
 from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import Training
-from evoweight.methods.recipes import plain_sum
+from evoweight.methods.recipes import fixed_recipe, plain_sum
 from evoweight.methods.solvers.leave_out import Targets
 from evoweight.report.verdicts import verdicts
 from evoweight.search import blocks, pruning
@@ -214,3 +215,13 @@ def test_a_parts_cost_is_what_the_formula_loses_without_it():
 )
 def test_nestings(text, count):
     assert pruning._nestings(*parse(text)) == count
+
+
+def test_the_recipe_of_images_adds_parts_only_for_channels_that_it_was_not_offered():
+    channels = dict.fromkeys(IMAGE_CHANNELS, Features(np.ones((2, 3))))
+    recipe = fixed_recipe(channels)
+    assert len(recipe) == 14 and "ltp" not in {part.channel for part in recipe}
+    added = [
+        part.share for part in fixed_recipe(channels | {"mine": channels["ltp"]}) if part.channel == "mine"
+    ]
+    assert sum(added) == pytest.approx(1 / (len(channels) + 1), abs=0.01)

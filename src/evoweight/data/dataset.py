@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -65,7 +66,7 @@ class Sample:
     further: tuple[tuple[str, str], ...] = ()
     """The header and the cell of each column that has no role, such as a site."""
 
-    @property
+    @cached_property
     def source(self) -> Excerpt:
         return self.excerpt or Excerpt(self.path)
 

@@ -9,9 +9,6 @@ from evoweight.data.folders import files_under
 from evoweight.support.checksums import content_digest, stamp
 from evoweight.support.errors import InputError
 
-Fingerprint = tuple[str, str]
-"""The stamp and the digest of a file or folder."""
-
 
 def stamp_of(path: Path) -> str:
     with suppress(OSError):
@@ -19,15 +16,18 @@ def stamp_of(path: Path) -> str:
     return ""
 
 
-def fingerprint_of(path: Path) -> Fingerprint:
-    return (now := stamp_of(path)), _digest(path, now)
+def fingerprint_of(path: Path) -> str:
+    """The stamp of a file or folder, a colon, and its digest."""
+    now = stamp_of(path)
+    return f"{now}:{_digest(path, now)}"
 
 
 @contextmanager
-def unchanged(planned: Mapping[Path, Fingerprint]) -> Iterator[None]:
+def unchanged(planned: Mapping[Path, str]) -> Iterator[None]:
     """A file may have been touched or copied since the plan. But while it is read, it must stay as it is."""
     stamps = {path: stamp_of(path) for path in planned}
-    for path, (earlier, digest) in planned.items():
+    for path, fingerprint in planned.items():
+        earlier, _, digest = fingerprint.partition(":")
         if stamps[path] != earlier and (not stamps[path] or _digest(path, stamps[path]) != digest):
             raise _changed(path)
     yield

@@ -79,7 +79,7 @@ def read_folders(root: Path, medium: str | None = None, labels: re.Pattern[str] 
 def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[str]) -> tuple[list[_Home], str]:
     """With a few words on the layout. `is_flat` says that names give the classes, and not folders."""
     strays: list[Path] = []
-    inside = {top: {own.name for own in _subfolders(top, [])} for top in _subfolders(root, strays)}
+    inside = {top: {own.name for own in _subfolders(top)} for top in _subfolders(root, strays)}
     sides = {top: side_named(top.name, among_words=bool(inside[top])) for top in inside}
     layout, tops = "class folders", [_Home(root, "")]
     # A lone `train` among other folders is a class: the vehicle.
@@ -168,11 +168,11 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or name in ("__MACOSX", "@eaDir")
 
 
-def _subfolders(parent: Path, ignored: list[Path]) -> list[Path]:
-    entries = sorted(parent.iterdir())
-    folders = [entry for entry in entries if entry.is_dir() and not is_hidden(entry.name)]
-    ignored += set(entries) - set(folders)
-    return folders
+def _subfolders(parent: Path, ignored: list[Path] | None = None) -> list[Path]:
+    entries = {own.name: own.is_dir() and not is_hidden(own.name) for own in os.scandir(parent)}
+    if ignored is not None:
+        ignored += (parent / name for name in entries if not entries[name])
+    return [parent / name for name in sorted(filter(entries.get, entries))]
 
 
 def files_under(folder: Path, ignored: list[Path]) -> Iterator[Path]:

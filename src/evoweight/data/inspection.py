@@ -37,11 +37,12 @@ def inspect_samples(
 
     def inspect(sample: Excerpt) -> Seen:
         try:
-            own, *masks = fingerprints = list(map(fingerprint, sample.files))
+            fingerprints = list(map(fingerprint, sample.files))
         except OSError as error:
             return Seen(problem=f"{error.filename or sample.path}: cannot be read ({error.strerror})")
         frames = [str(sample.start), str(sample.end)] if sample.end else []
-        digest = "-".join([own[1], *frames, *(mask[1] for mask in masks)])
+        own, *masks = (found.partition(":")[2] for found in fingerprints)
+        digest = "-".join([own, *frames, *masks])
         try:
             seen = reader_of(medium).inspect(sample.given, **options)
         except InputError as error:
@@ -49,7 +50,7 @@ def inspect_samples(
             return Seen(
                 digest=digest, problem=str(error) + (f". It seems to be {other}." if other != medium else "")
             )
-        return seen._replace(digest=seen.digest or digest, fingerprints=fingerprints)
+        return seen._replace(digest=seen.digest or digest, fingerprints=" ".join(fingerprints))
 
     found = thread_map(inspect, new.values(), usable_threads(min(_MOST_THREADS, len(new) or 1)))
     findings = remembered | dict(zip(new, found, strict=True))

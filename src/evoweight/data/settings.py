@@ -96,4 +96,4 @@ class DataFile:
     kind: str
     settings: DataSettings
     digest: str
-    fingerprint: tuple[str, str]
+    fingerprint: str

@@ -1,6 +1,7 @@
 """The mixtures that need no search."""
 
 from evoweight.data.layout import Layout
+from evoweight.encoders.auto_channels import IMAGE_CHANNELS
 from evoweight.encoders.features import Features
 from evoweight.methods.method import Channels
 from evoweight.weighting.mixture import WIDEST_GAUSSIAN, Mixture, Part, normalised, parse_mixture, part_of
@@ -58,9 +59,10 @@ def plain_sum(channels: Channels) -> Mixture:
 def fixed_recipe(channels: Channels) -> Mixture:
     """Channels that no recipe was made for get the share that they have in the plain sum."""
     parts, others = list[Part](), dict(channels)
-    for recipe in (_RECIPE_OF_IMAGES, _RECIPE_OF_SERIES):
+    # The recipe of images was offered a channel that it has no use for.
+    for recipe, offered in ((_RECIPE_OF_IMAGES, IMAGE_CHANNELS), (_RECIPE_OF_SERIES, ())):
         known = normalised(parse_mixture(" | ".join(recipe)))
-        if (named := {part.channel for part in known}) <= set(channels):
+        if (named := {*offered, *(part.channel for part in known)}) <= set(channels):
             parts = [part._replace(share=part.share * len(named)) for part in known]
             others = {name: own for name, own in channels.items() if name not in named}
     for name, own in others.items():

@@ -5,7 +5,7 @@ import logging
 import os
 import platform
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -18,7 +18,7 @@ from uuid import uuid4
 import xxhash
 from pydantic_core import to_jsonable_python
 
-from evoweight.data.fingerprints import Fingerprint, unchanged
+from evoweight.data.fingerprints import unchanged
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.support.checksums import content_digest
 from evoweight.support.code_digest import code_digest
@@ -45,14 +45,15 @@ class Samples:
     """Of their names and contents. A param with a digest is known by that, so moving data reruns nothing."""
     contents: dict[str, str]
     """A digest of each."""
-    fingerprints: dict[str, Sequence[Fingerprint]]
+    fingerprints: dict[str, str]
     without_words: tuple[str, ...] = ()
     """No vocabulary is learned from these, so none of their descriptors need be drawn."""
 
     def unchanged(self, *names: str) -> AbstractContextManager[None]:
         """To be held while the named samples, or else all, are read."""
         files = (
-            zip(self.sources[n].files, self.fingerprints[n], strict=False) for n in names or self.sources
+            zip(self.sources[n].files, self.fingerprints[n].split(), strict=True)
+            for n in names or self.sources
         )
         return unchanged(dict(chain.from_iterable(files)))
 

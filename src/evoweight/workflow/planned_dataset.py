@@ -102,7 +102,7 @@ class PlannedDataset:
         except InputError as error:
             raise InputError(f"data set '{name}': {error}") from None
         self.splits = self.survey.splits
-        self.fingerprint = ("", "") if kind in MEDIA else fingerprint_of(self.survey.path)
+        self.fingerprint = "" if kind in MEDIA else fingerprint_of(self.survey.path)
         """Of a file of rows."""
         self.class_count = len(set(self.splits.labels))
         self._samples = {sample.name: (sample.source, seen) for sample, seen in self.survey.findings.items()}

@@ -4,7 +4,7 @@ A reader is a module of the medium's name. It has `read(sample, **options)`, who
 and `inspect(sample, **options) -> Seen`. If an earlier medium shares a suffix, it has `claims(path)` too.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -99,8 +99,8 @@ class Seen(NamedTuple):
     """Of a sound."""
     content: str = ""
     """A digest of the decoded values, which finds a copy in another format."""
-    fingerprints: Sequence[tuple[str, str]] = ()
-    """The stamp and the digest of its file, and of its mask."""
+    fingerprints: str = ""
+    """That of its file, and after a space that of its mask."""
 
     @property
     def is_in_colour(self) -> bool:
