@@ -44,6 +44,11 @@ def snakemake(folder, *arguments, config=None):
     return run([*SNAKEMAKE, *arguments], folder)
 
 
+def with_their_rules(study, text):
+    (study / "Theirs.smk").write_text(f"include: {str(SNAKEFILE)!r}\n\n{text}")
+    return "--snakefile", "Theirs.smk"
+
+
 def started(folder):
     """Snakemake in a process group of its own, so that `kill` takes its jobs too."""
     return subprocess.Popen(

@@ -38,3 +38,7 @@ def write_class_folders(root, per_class=12):
         (root / name).mkdir(parents=True, exist_ok=True)
         Image.fromarray(tile).save(root / name / f"{number:02}.png")
     return root
+
+
+def descendants(model):
+    return [model, *(below for child in model.__subclasses__() for below in descendants(child))]

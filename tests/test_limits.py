@@ -16,7 +16,7 @@ import numpy as np
 import PIL.Image
 import pytest
 import soundfile
-from examples import write_class_folders
+from examples import descendants, write_class_folders
 
 import evoweight
 from evoweight.support import limits
@@ -151,10 +151,9 @@ def test_every_number_in_the_config_has_a_bound():
         if re.search(r"\.(descriptors\.(?!network)|encoders\.|workflow\.config)", module.name):
             import_module(module.name)
 
-    def below(kind):
-        return [kind, *(inner for own in kind.__subclasses__() for inner in below(own))]
-
-    fields = [(key, f"{field!r}") for kind in below(Settings) for key, field in kind.model_fields.items()]
+    fields = [
+        (key, f"{field!r}") for kind in descendants(Settings) for key, field in kind.model_fields.items()
+    ]
     numbers = [
         (key, text) for key, text in fields if re.search(r"\b(int|float)\b", text.partition(" required=")[0])
     ]

@@ -9,6 +9,7 @@ from pkgutil import resolve_name
 
 import yaml
 from commands import run
+from examples import descendants
 
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.own import Own
@@ -33,10 +34,6 @@ def test_the_reference_is_that_of_the_code():
     in_config = {*descendants(Settings), *kinds, Own} - {*descendants(Method), Channel, Reduction}
     keys = {key for model in in_config for key in model.model_fields}
     assert [key for key in keys if f"`{key}`" not in pages["config.md"] + pages["features.md"]] == []
-
-
-def descendants(model):
-    return [model, *(below for child in model.__subclasses__() for below in descendants(child))]
 
 
 def test_the_site_builds_with_search_and_without_a_broken_link(tmp_path):

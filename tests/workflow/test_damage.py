@@ -13,7 +13,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from commands import SNAKEFILE, evoweight, kill, snakemake, table
+from commands import evoweight, kill, snakemake, table, with_their_rules
 from damages import damage, damaged
 from examples import write_class_folders
 from studies import FOLD, SCORES, assert_same_results, rules_run
@@ -35,15 +35,10 @@ def few_or_many(few, many):
     return pytest.mark.parametrize("times", [few, pytest.param(many, marks=pytest.mark.slow)])
 
 
-def with_rules(study, text):
-    (study / "Theirs.smk").write_text(f"include: {str(SNAKEFILE)!r}\n{text}")
-    return "--snakefile", "Theirs.smk"
-
-
 def jobs_of(study):
     found = "[job for job, _ in engine.jobs_for([*reporting.pages(), *runs.models()])]"
     probe = f"import pickle\nrule probe:\n    run:\n        Path('jobs').write_bytes(pickle.dumps({found}))\n"
-    result = snakemake(study, "probe", "--force-use-threads", *with_rules(study, probe))
+    result = snakemake(study, "probe", "--force-use-threads", *with_their_rules(study, probe))
     assert result.returncode == 0, result.stdout
     return pickle.loads((study / "jobs").read_bytes())
 
@@ -156,7 +151,7 @@ def test_an_image_that_is_swapped_during_a_run_stops_the_job(finished, study, st
     image, other = study / "my images/brick/09.png", study / "my images/grass/00.png"
     content = image.read_bytes()
     swap = f"onstart:\n    import shutil; shutil.copy({str(other)!r}, {str(image)!r})\n"
-    result = snakemake(study, COUNTS, *with_rules(study, swap), "--forcerun", stage)
+    result = snakemake(study, COUNTS, *with_their_rules(study, swap), "--forcerun", stage)
     assert result.returncode == 2
     assert "09.png: it has changed since this run started" in result.stdout
     image.write_bytes(content)

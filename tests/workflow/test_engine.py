@@ -7,17 +7,12 @@ import subprocess
 import sys
 
 import pytest
-from commands import SNAKEFILE, SNAKEMAKE, kill, run, snakemake, started, wait_until
+from commands import SNAKEFILE, SNAKEMAKE, kill, run, snakemake, started, wait_until, with_their_rules
 from studies import CHECKPOINT, FOLD, LONG, SCORES, rules_run
 
 from evoweight.support.storage import read_provenance
 
 RUNS = ".snakemake/evoweight-runs"
-
-
-def with_their_rules(study, text):
-    (study / "Theirs.smk").write_text(f"include: {str(SNAKEFILE)!r}\n\n{text}")
-    return "--snakefile", "Theirs.smk"
 
 
 def test_only_the_engine_and_the_logger_touch_the_workflow():
