@@ -214,7 +214,7 @@ def load_model(
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         except (LookupError, OSError, AttributeError, TypeError, ValueError, RuntimeError) as error:
-            raise DamagedError(f"{path}: the file is damaged ({error!r})") from None
+            raise DamagedError(path, repr(error)) from None
 
 
 def _early_state(file: h5py.File, seen: float) -> State:

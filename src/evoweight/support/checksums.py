@@ -66,7 +66,7 @@ def verify_hdf5(path: Path) -> None:
     if has_checksum(path):
         with path.open("rb") as file:
             if not (header := file.read(HEADER_BYTES)).startswith(_MARK):
-                raise DamagedError(f"{path}: the file is damaged, or is not one that evoweight saved as HDF5")
+                raise DamagedError(path, "or it is not one that evoweight saved as HDF5")
             if header != _header_for(file):
                 raise _mismatch(path)
     else:
@@ -86,7 +86,7 @@ def verify_json(path: Path, document: Mapping[str, Any]) -> None:
 
 
 def _mismatch(path: Path) -> DamagedError:
-    return DamagedError(f"{path}: the file is damaged (its content does not match its checksum)")
+    return DamagedError(path, "its content does not match its checksum")
 
 
 def _header_for(file: BinaryIO) -> bytes:
@@ -108,4 +108,4 @@ def _try_reading(path: Path) -> None:
             [sys.executable, "-Pc", _TRIAL, path], capture_output=True, timeout=seconds, check=True
         )
     except subprocess.SubprocessError:
-        raise DamagedError(f"{path}: the file is damaged (HDF5 cannot read all of it)") from None
+        raise DamagedError(path, "HDF5 cannot read all of it") from None

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from os import PathLike
+from pathlib import Path
 
 BAD_INPUT_STATUS = 2
 
@@ -12,6 +14,13 @@ class InputError(ValueError):
 
 class DamagedError(InputError):
     """A stored file is not as it was written."""
+
+    def __init__(self, path: str | PathLike[str], sign: str) -> None:
+        super().__init__(path, sign)
+        self.path, self._sign = Path(path), sign
+
+    def __str__(self) -> str:
+        return f"{self.path}: the file is damaged ({self._sign})"
 
 
 class DataWarning(UserWarning):

@@ -87,7 +87,7 @@ class Format:
         if header.get("format") != self.name:
             raise InputError(f"{path}: not an {self.name} file")
         if not isinstance(header.get("version"), int | np.integer):
-            raise DamagedError(f"{path}: the file is damaged (it has no version)")
+            raise DamagedError(path, "it has no version")
         if header["version"] > self.version:
             raise InputError(
                 f"{path}: format version {header['version']} is newer than this evoweight reads "
@@ -120,9 +120,9 @@ def _loaded_json(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from None
     except (ValueError, RecursionError) as error:
-        raise DamagedError(f"{path}: the file is damaged (it is not JSON: {error})") from None
+        raise DamagedError(path, f"it is not JSON: {error}") from None
     if not isinstance(document, dict):
-        raise DamagedError(f"{path}: the file is damaged (it holds no keys)")
+        raise DamagedError(path, "it holds no keys")
     checksums.verify_json(path, document)
     return document
 

@@ -71,7 +71,7 @@ def _run(log_file: str) -> int:
             stage(job, **{name: _adapter(types[name]).validate_python(v) for name, v in job.params.items()})
         except InputError as error:
             advice = ""
-            if isinstance(error, DamagedError) and str(error).startswith(tuple(map(str, job.input_files))):
+            if isinstance(error, DamagedError) and error.path in job.input_files:
                 # The plan took it for whole, since a failing disk changes no date.
                 paths.VERIFIED.unlink(missing_ok=True)
                 advice = ". The next run makes it again."

@@ -7,7 +7,7 @@ from evoweight.encoders.channel import Channel
 from evoweight.evaluation.results import EVOLVED, Key
 from evoweight.evaluation.scores import Scores
 from evoweight.methods.kernel_sum import KernelSum
-from evoweight.methods.method import Classifier
+from evoweight.methods.method import Classifier, Training
 from evoweight.methods.model import Model
 from evoweight.methods.weighted import Weighted
 from evoweight.report import pictures
@@ -37,36 +37,11 @@ def main(
 ) -> None:
     """Errors and heat maps are shown of the model that leads its data set, which has these `channels`."""
     splits = Splits.read(job.input("splits"))
-    training, shown = (
-        training_of(job, splits, fold, job.threads),
-        {kind: list[dict]() for kind in PIXEL_FIGURES},
-    )
+    training = training_of(job, splits, fold, job.threads)
+    shown = {kind: list[dict]() for kind in PIXEL_FIGURES}
     if isinstance(descriptor, PixelDescriptor):
         with images.unchanged():
-            files = {name: source.path for name, source in images.sources.items()}
-            shown["samples"] = pictures.examples(
-                [files[name] for name in splits.samples], splits.labels, descriptor
-            )
-            classifier: Classifier | None = None
-            sources = with_vocabularies(job, channels)
-            if "words" in training.channels:
-                train, classifier = (
-                    [files[name] for name in splits.rows(fold, "train").samples],
-                    svm.fit(training),
-                )
-                centres = sources["words"][1]
-                shown["words"] = pictures.influential_patches(
-                    classifier, training, train, centres, descriptor
-                )
-            if seeds := job.inputs_under("scores"):
-                classifier = classifier or scored_classifier(seeds[fold], KernelSum(), fold)[0]
-                given = {name: source.given for name, source in images.sources.items()}
-                shown["errors"] = pictures.errors(
-                    Scores.pooled(list(map(best_scores, seeds.values()))), given, descriptor
-                )
-                shown["heat_maps"] = pictures.heat_maps(
-                    Model("", classifier, sources), best_scores(seeds[fold]), given
-                )
+            shown |= _pictures(job, splits, fold, training, svm, descriptor, images, channels)
     formulas = {
         (EVOLVED, p): best_learned(seeds)["formula"] for p, seeds in job.inputs_under("evolved").items()
     }
@@ -76,3 +51,31 @@ def main(
         for (method, preset), formula in formulas.items()
     ]
     EXPLANATION.write_states(job.output, job.provenance(), curves=curves, **shown)
+
+
+def _pictures(
+    job: Job,
+    splits: Splits,
+    fold: str,
+    training: Training,
+    svm: Weighted,
+    descriptor: PixelDescriptor,
+    images: Samples,
+    channels: dict[str, Channel],
+) -> dict[str, list[dict]]:
+    files = {name: source.path for name, source in images.sources.items()}
+    shown = {"samples": pictures.examples([files[n] for n in splits.samples], splits.labels, descriptor)}
+    classifier: Classifier | None = None
+    sources = with_vocabularies(job, channels)
+    if "words" in training.channels:
+        train = [files[name] for name in splits.rows(fold, "train").samples]
+        classifier, centres = svm.fit(training), sources["words"][1]
+        shown["words"] = pictures.influential_patches(classifier, training, train, centres, descriptor)
+    if seeds := job.inputs_under("scores"):
+        classifier = classifier or scored_classifier(seeds[fold], KernelSum(), fold)[0]
+        given = {name: source.given for name, source in images.sources.items()}
+        of_all_folds = Scores.pooled(list(map(best_scores, seeds.values())))
+        shown["errors"] = pictures.errors(of_all_folds, given, descriptor)
+        model = Model("", classifier, sources)
+        shown["heat_maps"] = pictures.heat_maps(model, best_scores(seeds[fold]), given)
+    return shown
