@@ -2,9 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from evoweight.descriptors.sift import Sift
 from evoweight.support.cost import Cost
 from evoweight.workflow import resources
-from evoweight.workflow.resources import Cores, megabytes, minutes
+from evoweight.workflow.resources import Cores, megabytes, minutes, peak_mb
 
 
 def searches(*costs):
@@ -18,6 +19,12 @@ def test_five_seeds_share_all_real_cores(machine, real, monkeypatch):
     claimed = list(cores.claims(searches(*[Cost()] * 5)).values())
     assert [cores.real(claim) for claim in claimed] == real
     assert sum(claimed[:machine]) <= 32
+
+
+def test_a_large_image_is_decoded_once_for_all_channels():
+    shrinking = Sift.parse({"images": {"size": 256}})
+    small, large = (Cost.in_turn([shrinking.cost([side**2], 10)] * 8) for side in (256, 4000))
+    assert peak_mb(large, 2) - peak_mb(small, 2) == pytest.approx(2 * 1600, rel=0.01)
 
 
 def test_on_a_cluster_a_job_asks_by_its_size_and_for_more_on_a_retry():

@@ -45,11 +45,11 @@ class PixelDescriptor(Descriptor):
         return only_inside(self.describe(pixels), inside)
 
     def cost(self, sizes: Sequence[int], kept: int) -> Cost:
-        """The time is that of the size which images are brought to, and of decoding them."""
-        stored, common = super().cost(sizes, kept), (self.images.size or 0) ** 2
-        if not common:
-            return stored
-        return replace(stored, seconds=super().cost([common] * len(sizes), kept).seconds + sum(sizes) * 5e-9)
+        """Images that are brought to a common size have their full size only while they are decoded."""
+        if not self.images.size:
+            return super().cost(sizes, kept)
+        scaled = super().cost([self.images.size**2] * len(sizes), kept)
+        return replace(scaled, seconds=scaled.seconds + sum(sizes) * 5e-9, decoding_mb=max(sizes) * 1e-4)
 
     def as_seen(self, image: Any) -> np.ndarray:
         """For figures."""

@@ -14,12 +14,14 @@ class Cost:
     disk_mb: float = 0
     is_serial: bool = False
     """Further threads would not help."""
+    decoding_mb: float = 0
+    """What each thread needs for a sample at its full size. The channels of a job share that."""
 
     @classmethod
     def in_turn(cls, costs: Iterable["Cost"]) -> "Cost":
         """Of one job that does all of these. A thread may keep what each of them has made."""
-        seconds, mb, mb_a_thread, disk_mb, _ = zip(*map(astuple, costs), strict=True)
-        return cls(sum(seconds), max(mb), sum(mb_a_thread), sum(disk_mb))
+        seconds, mb, mb_a_thread, disk_mb, _, decoding_mb = zip(*map(astuple, costs), strict=True)
+        return cls(sum(seconds), max(mb), sum(mb_a_thread), sum(disk_mb), decoding_mb=max(decoding_mb))
 
 
 class Size(NamedTuple):

@@ -150,7 +150,8 @@ class ReportPlan:
         found, descriptor = self._study.set_of(w), self.pixel_descriptor(w)
         svm = self.scored_svm(w).cost([found.size(self.first_fold(w))]) if found.is_counted else Cost()
         images = descriptor.cost([found.dataset.largest] * 200, 0) if descriptor else Cost()
-        return Cost(svm.seconds + images.seconds, svm.mb + images.mb + images.mb_a_thread + 200, 0, 8, True)
+        memory = svm.mb + images.mb + images.mb_a_thread + images.decoding_mb + 200
+        return Cost(svm.seconds + images.seconds, memory, 0, 8, True)
 
     # tabulate
 

@@ -20,7 +20,7 @@ _SECONDS_THAT_EARN_A_THREAD = 60
 
 
 def peak_mb(cost: Cost, threads: int) -> float:
-    return _START_MB + cost.mb + threads * cost.mb_a_thread
+    return _START_MB + cost.mb + threads * (cost.mb_a_thread + cost.decoding_mb)
 
 
 def megabytes(cost: Cost, threads: int, attempt: int) -> int:

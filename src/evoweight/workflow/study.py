@@ -169,7 +169,8 @@ class Study:
             entries, is_dense = samples * layout.width * folds, bool(layout.components)
             seconds = describing.seconds * (1 + folds * layout.words / (50 if is_dense else 400))
             memory = describing.mb + (0 if is_dense else entries * 1e-5)
-            return Cost(seconds, memory, describing.mb_a_thread, entries * (2e-6 if is_dense else 4e-7))
+            disk = entries * (2e-6 if is_dense else 4e-7)
+            return replace(describing, seconds=seconds, mb=memory, disk_mb=disk)
 
         return Cost.in_turn(map(cost_of, self.word_channels(w).values()))
 
