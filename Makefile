@@ -1,11 +1,12 @@
 PYTHON ?= python3
 CORES ?= all
+STUDY ?= data/study
 SLURM_TESTS ?= slurm and not slow
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test test-deep test-wheel test-slurm test-full test-lowest lint benchmark compare-release docs site lock \
-	check-platforms
+.PHONY: demo install test test-deep test-wheel test-slurm test-full test-lowest lint benchmark study compare-release docs \
+	site lock check-platforms
 
 demo: $(INSTALLED)
 	$(BIN)/python -m evoweight.workflow.quiet --cores $(CORES)
@@ -49,9 +50,15 @@ lint: $(INSTALLED)
 	.venv/peers/bin/python -m pip install --quiet aeon==1.6.0 'autogluon.tabular[lightgbm,catboost,xgboost,fastai]==1.6.3'
 	touch $@
 
-benchmark: .venv/deep/installed .venv/peers/installed
+.venv/peers/faiss: .venv/deep/installed .venv/peers/installed
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock faiss-cpu
+	touch $@
+
+benchmark: .venv/peers/faiss
 	PYTHONPATH="$(CURDIR)/.venv/deep" $(BIN)/python -m benchmarks $(ARGS)
+
+study: .venv/peers/faiss
+	PYTHONPATH="$(CURDIR)/.venv/deep" $(BIN)/python -m benchmarks.study --out "$(STUDY)" $(ARGS)
 
 compare-release: $(INSTALLED)
 	$(BIN)/python -m benchmarks.compare_release $(ARGS)

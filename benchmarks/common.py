@@ -1,7 +1,10 @@
 """Timing, the rows of the table, and the data that several benchmarks use."""
 
+import argparse
+import os
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,6 +29,21 @@ class Row(NamedTuple):
     result: str
     target: str = ""
     met: str = ""
+
+
+def parsed(parser: argparse.ArgumentParser, known: Collection[str]) -> tuple[list[str], Folders]:
+    """The names that the command line picks among the known ones, and the folders to work in."""
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(known)}")
+    parser.add_argument("--out", type=Path, help="keeps results, so that a second run resumes")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(known):
+        parser.error(f"unknown name: {', '.join(unknown)}")
+    if "EVOWEIGHT_TEST_DATA" not in os.environ:
+        parser.error("set EVOWEIGHT_TEST_DATA to the folder of data sets; see docs/results.md")
+    out = arguments.out or Path(tempfile.mkdtemp(prefix="evoweight-benchmarks-"))
+    out.mkdir(parents=True, exist_ok=True)
+    data = Path(os.environ["EVOWEIGHT_TEST_DATA"], "data")
+    return arguments.names or list(known), Folders(data.resolve(), out.resolve())
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:

@@ -8,11 +8,12 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.common import Folders, Row, at_most, samples_of, speed_up, timed
-from benchmarks.processes import COMMAND, python_seconds, warm_up, workflow_seconds
+from benchmarks.common import Folders, Row, at_most, duration, samples_of, speed_up, timed
+from benchmarks.processes import COMMAND, fitted, python_seconds, warm_up
 from evoweight import load_model
 from evoweight.descriptors import deep
 from evoweight.support.threads import ONE_BLAS_THREAD
+from evoweight.workflow.closing import closing_lines
 
 _NETWORK_PASSES, _STARTS = 48, 9
 _IN_ONE_PROCESS = """
@@ -26,12 +27,15 @@ evoweight.AutoClassifier().fit(list(train.path), train.label).score(list(test.pa
 
 def _fit(folders: Folders, dataset: str) -> tuple[float, Path]:
     """Its processor time, and its model."""
-    out = folders.out / f"fit-{dataset}"
-    warm_up()
-    seconds = workflow_seconds(
-        out, COMMAND, "fit", folders.data / f"{dataset}.csv", "--out", out, "--cores", "1"
-    )
+    out, seconds = fitted(folders.data / f"{dataset}.csv", folders.out)
     return seconds, out / f"reports/models/{dataset}/best.h5"
+
+
+def closing(folders: Folders) -> Iterator[Row]:
+    """What `fit` prints last, which the README shows."""
+    out, seconds = fitted(folders.data / "blood_cells.csv", folders.out)
+    printed = closing_lines(out, since=0).strip().replace(str(out), "results")
+    yield Row("fit on blood_cells", duration(seconds), "", printed)
 
 
 def overhead(folders: Folders) -> Iterator[Row]:

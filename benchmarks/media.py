@@ -14,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from benchmarks.common import Folders, Row, at_most, verdict
-from benchmarks.processes import COMMAND, ROOT, warm_up, workflow_seconds
+from benchmarks.processes import ROOT, fitted
 from evoweight import BagOfWords, TermWeighting
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings
@@ -25,8 +25,7 @@ _PEERS_PYTHON = os.environ.get("EVOWEIGHT_PEERS", ROOT / ".venv/peers/bin/python
 
 def _fit(folders: Folders, data: Path) -> tuple[pd.DataFrame, float]:
     """Each method's mean scores in %, and the processor time of the whole command with its report."""
-    out = folders.out / data.stem
-    seconds = workflow_seconds(out, COMMAND, "fit", data, "--out", out, "--cores", "1")
+    out, seconds = fitted(data, folders.out)
     scores = pd.read_csv(out / "reports/tables/scores.csv")
     return 100 * scores.groupby("method")[["macro_f1", "accuracy", "auc"]].mean(), seconds
 
@@ -47,7 +46,6 @@ def _against(what: str, ours: float, peer: float, margin: float | None = 0) -> R
 
 
 def series(folders: Folders) -> Iterator[Row]:
-    warm_up()
     sets = sorted((folders.data / "ucr").iterdir())
     ours = [_fit(folders, folder) for folder in sets]
     sides = [[np.loadtxt(own / f"{own.name}_{side}.tsv") for side in ("TRAIN", "TEST")] for own in sets]
@@ -82,12 +80,11 @@ def sound_and_depth(folders: Folders) -> Iterator[Row]:
 
 def tables(folders: Folders) -> Iterator[Row]:
     """For each fold, AutoGluon gets a fifth of the time that `fit` took with all five."""
-    warm_up()
     calls, truths, aucs, seconds = [], [], [], 0.0
     for file in sorted((folders.data / "uci").iterdir()):
         scores, own = _fit(folders, file)
         aucs, seconds = [*aucs, scores.auc["best"]], seconds + own
-        (stored,) = (folders.out / file.stem).glob("data/derived/*/splits.json")
+        (stored,) = fitted(file, folders.out)[0].glob("data/derived/*/splits.json")
         splits, cells = Splits.read(stored), read_data(file, DataSettings(path=str(file)), "table")[1].values
         for train, test in (splits.folds[fold].values() for fold in splits.scored_folds):
             rows = {"train": cells[train].tolist(), "test": cells[test].tolist()}

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +32,7 @@ def python_seconds(*arguments: str | Path, source: Path = ROOT) -> float:
     return used.ru_utime + used.ru_stime
 
 
+@cache
 def warm_up(source: Path = ROOT) -> None:
     """Compiling kernels and bytecode is paid once, and is no part of a study's time."""
     python_seconds("-c", _WARM_UP, source=source)
@@ -43,3 +45,10 @@ def workflow_seconds(out: Path, *arguments: str | Path, source: Path = ROOT) -> 
         shutil.rmtree(out, ignore_errors=True)
         timing.write_text(json.dumps(python_seconds(*arguments, source=source)))
     return json.loads(timing.read_text())
+
+
+def fitted(data: Path, folder: Path) -> tuple[Path, float]:
+    """The results of `evoweight fit` on one core, and its processor time. Benchmarks share them."""
+    out = folder / f"fit-{data.stem}"
+    warm_up()
+    return out, workflow_seconds(out, COMMAND, "fit", data, "--out", out, "--cores", "1")

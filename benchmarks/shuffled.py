@@ -1,18 +1,19 @@
 """How often the verdict says that evolution helped, when the labels are shuffled."""
 
-import argparse
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from benchmarks import processes
+from benchmarks.common import Folders, Row, verdict
 from benchmarks.controls import fitted, searched
 from benchmarks.derived import Derived
 from evoweight.evaluation.results import BEST, BEST_STANDARD, EVOLVED, FIXED_RECIPE, PLAIN_SUM, Result
 from evoweight.evaluation.scores import Scores
 from evoweight.report.verdicts import verdicts
+
+_RUNS = 20
 
 
 def _verdict(data: Derived, shuffle: int) -> str:
@@ -40,17 +41,14 @@ def _verdict(data: Derived, shuffle: int) -> str:
     return sentence.partition(": ")[2].partition(",")[0]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.shuffled", description=__doc__)
-    parser.add_argument("features", help="auto, or the name of hard counts, which get the preset quick")
-    parser.add_argument("folder", type=Path, help="a data/derived/<data set>")
-    parser.add_argument("--runs", type=int, default=40)
-    arguments = parser.parse_args()
-    data = Derived(arguments.folder, arguments.features)
-    with threadpool_limits(1):
-        said = Counter(_verdict(data, shuffle) for shuffle in range(arguments.runs))
-    print(*(f"{count} of {arguments.runs}: {answer}" for answer, count in said.most_common()), sep="\n")
-
-
-if __name__ == "__main__":
-    main()
+def of_blood_cells(folders: Folders) -> Iterator[Row]:
+    sheet, counted = folders.data / "blood_cells.csv", folders.out / "counts-blood_cells"
+    processes.workflow_seconds(counted, processes.COMMAND, "run", sheet, "--out", counted, "--seeds", "0")
+    for search, out, features in (
+        (BEST, processes.fitted(sheet, folders.out)[0], "auto"),
+        ("quick", counted, "phow"),
+    ):
+        data = Derived(out / "data/derived/blood_cells", features)
+        helped = sum(_verdict(data, shuffle) == "evolution helped" for shuffle in range(_RUNS))
+        what = f"runs of `{search}` on shuffled labels that say that evolution helped"
+        yield Row(what, f"{helped} of {_RUNS}", "", "", "at most 5%", verdict(helped <= 0.05 * _RUNS))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import Folders, Row, samples_of, verdict
-from benchmarks.processes import COMMAND, workflow_seconds
+from benchmarks.processes import fitted
 from evoweight import AutoClassifier, load_model
 from evoweight.data.media.images import load_image
 from evoweight.evaluation.calibration import Reliability
@@ -18,9 +18,7 @@ from evoweight.methods.heat_maps import heat_map
 
 
 def _fitted(folders: Folders, name: str) -> Path:
-    out = folders.out / name
-    workflow_seconds(out, COMMAND, "fit", folders.data / f"{name}.csv", "--out", out)
-    return out / "reports"
+    return fitted(folders.data / f"{name}.csv", folders.out)[0] / "reports"
 
 
 def _test_rows(folders: Folders, name: str) -> pd.DataFrame:

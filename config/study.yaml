@@ -1,28 +1,28 @@
-# The study behind docs/results.md. data/README.md says where the files go.
+# The data sets of the study, which `make study` runs. data/README.md lists their files.
+# Lines marked "shrunk" make it fit two cores. docs/results.md says what that means for its figures.
 version: 1
 
 datasets:
-  caltech-tiny:
-    path: data/caltech101.csv
-    classes: [BACKGROUND_Google, Faces, Faces_easy, Leopards, Motorbikes]
-    search:
-      paper: {terms: null}
-  caltech101:
-    path: data/caltech101.csv
-    features: [phow, dct]
+  blood-cells: {path: data/blood_cells.csv, features: [auto]}
+  flowers17: {path: data/flowers17.csv, features: [auto]}
+  uc-merced: {path: data/uc_merced.csv, features: [auto]}
   scenes15:
     path: data/scenes15.csv
+    features: [auto, phow]
     search:
-      paper: {terms: 2000}
+      paper: {terms: 2000, generations: 10}  # Shrunk from 50 generations.
+  caltech101: {path: data/caltech101.csv, features: [auto, phow]}
   kth-tips:
     path: data/kth_tips
-    features: [phow, lpq]
+    features: [auto, lpq]
     group_pattern: 'scale_(\d+)'
-    search:
-      paper: {terms: 600, folds: 3}
-  msr-daily-skeletons: {path: data/msr_daily_skeletons}
-  gunpoint: {path: data/timeseries/GunPoint}
-  basic-motions: {path: data/timeseries/BasicMotions}
+    split: {folds: 3}  # Shrunk from 5.
+
+  # Shrunk to three of the six sets.
+  blood-cells-deep: {path: data/blood_cells.csv, features: [auto], channels: [deep]}
+  flowers17-deep: {path: data/flowers17.csv, features: [auto], channels: [deep]}
+  uc-merced-deep: {path: data/uc_merced.csv, features: [auto], channels: [deep]}
+
   australian: {path: data/uci/australian.dat, columns: {label: last}}
   breast-cancer: {path: data/uci/breast-cancer-wisconsin.data, columns: {label: last, sample: first}}
   haberman: {path: data/uci/haberman.data, columns: {label: last}}
@@ -35,6 +35,8 @@ datasets:
 
 search:
   presets: [robust, paper]
+  seeds: 1  # Shrunk from 5.
+  controls: [fixed-recipe, random-search]
 
 ensembles:
   presets: [robust]

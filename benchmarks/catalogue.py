@@ -1,0 +1,71 @@
+"""Every benchmark by name. Each one's rows are kept, so that a second run resumes."""
+
+import json
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks import (
+    fisher,
+    fitting,
+    images,
+    long_video,
+    many_images,
+    media,
+    planning,
+    redrawing,
+    release,
+    scale,
+    scoring,
+    search,
+    shuffled,
+    tables,
+    trust,
+)
+from benchmarks.common import Folders, Row
+
+BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
+    "closing": fitting.closing,
+    "fit-overhead": fitting.overhead,
+    "fit-network": fitting.against_a_network,
+    "starting": fitting.starting,
+    "fisher": fisher.encoding,
+    "mixture": fisher.mixture,
+    "search-caltech": partial(search.whole_search, "caltech_165x3000", 150, 100),
+    "search-scenes": partial(search.whole_search, "scenes_1500x2000", 50, 25),
+    "two-cores": partial(search.two_cores, "paper", "caltech_165x3000"),
+    "two-cores-robust": partial(search.two_cores, "robust", "scenes_1500x2000"),
+    "phow": images.phow,
+    "ltp": images.ternary_patterns,
+    "tables": tables.default_ensemble,
+    "kmeans": images.clustering,
+    "scoring": scoring.tuned_scoring,
+    "loading": scoring.loading,
+    "largest-search": scale.largest_search,
+    "many-samples": scale.many_samples,
+    "many-images": many_images.fit,
+    "extraction": scale.extraction,
+    "long-video": long_video.memory,
+    "redrawing": redrawing.stored_study,
+    "unfamiliar": trust.unfamiliar,
+    "calibration": trust.calibration,
+    "shuffled": shuffled.of_blood_cells,
+    "coverage": trust.coverage,
+    "heat-maps": trust.heat_maps,
+    "series": media.series,
+    "sound-and-depth": media.sound_and_depth,
+    "tables-peers": media.tables,
+    "few-samples": media.few_samples,
+    "release": release.compared,
+    "planning": planning.nothing_to_do,
+}
+
+
+def measured(name: str, folders: Folders) -> list[Row]:
+    saved = folders.out / f"{name}.json"
+    if not saved.exists():
+        print(f"running {name}", flush=True)
+        with threadpool_limits(1):
+            saved.write_text(json.dumps(list(BENCHMARKS[name](folders)), indent=1))
+    return [Row(*row) for row in json.loads(saved.read_text())]

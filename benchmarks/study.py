@@ -1,0 +1,55 @@
+"""The study: it makes docs/study, and from that every measured figure in the docs."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import yaml
+from llvmlite.binding import get_host_cpu_name
+
+from benchmarks.catalogue import measured
+from benchmarks.common import Folders, Row, parsed
+from benchmarks.processes import ROOT
+from evoweight.report.contents import STORED
+
+_STORE = ROOT / "docs/study"
+_WORKFLOW = "workflow"
+# Redrawing comes last, as it draws from the workflow's stored tables.
+_BENCHMARKS = (
+    *("closing", "series", "sound-and-depth", "tables-peers", "few-samples"),
+    *("shuffled", "unfamiliar", "coverage", "heat-maps"),
+    *("fit-network", "fit-overhead", "starting", "fisher", "mixture", "kmeans", "phow", "ltp"),
+    *("search-caltech", "many-images", "release", "planning", "redrawing"),
+)
+
+
+def _run_workflow(folders: Folders) -> None:
+    config, out = yaml.safe_load((ROOT / "config/study.yaml").read_text()), folders.out / _WORKFLOW
+    for dataset in config["datasets"].values():
+        dataset["path"] = str(folders.data.parent / dataset["path"])
+    out.mkdir(exist_ok=True)
+    (out / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    command = [sys.executable, "-m", "evoweight.workflow.quiet", "figures", "-s", str(ROOT / "Snakefile")]
+    subprocess.run([*command, "--cores", "all", "--configfile", "study.yaml"], cwd=out, check=True)
+    for name in ("provenance.json", *(f"{table}.csv" for table in STORED)):
+        shutil.copyfile(out / "reports/tables" / name, _STORE / name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks.study", description=__doc__)
+    names, folders = parsed(parser, (_WORKFLOW, *_BENCHMARKS))
+    if _WORKFLOW in names:
+        _run_workflow(folders)
+    rows = [(name, *row) for name in names if name != _WORKFLOW for row in measured(name, folders)]
+    # Only a whole study is quoted.
+    if set(names) == {_WORKFLOW, *_BENCHMARKS}:
+        rows.append(("machine", *Row(get_host_cpu_name(), str(os.cpu_count()), "", "")))
+        pd.DataFrame(rows, columns=["benchmark", *Row._fields]).to_csv(_STORE / "benchmarks.csv", index=False)
+        subprocess.run([sys.executable, ROOT / "docs/write_figures.py"], check=True)
+
+
+if __name__ == "__main__":
+    main()
