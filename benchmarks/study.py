@@ -32,7 +32,7 @@ def _run_workflow(folders: Folders) -> None:
         dataset["path"] = str(folders.data.parent / dataset["path"])
     out.mkdir(exist_ok=True)
     (out / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-    command = [sys.executable, "-m", "evoweight.workflow.quiet", "figures", "-s", str(ROOT / "Snakefile")]
+    command = [sys.executable, "-m", "evoweight.workflow.quiet", "-s", str(ROOT / "Snakefile"), "figures"]
     subprocess.run([*command, "--cores", "all", "--configfile", "study.yaml"], cwd=out, check=True)
     for name in ("provenance.json", *(f"{table}.csv" for table in STORED)):
         shutil.copyfile(out / "reports/tables" / name, _STORE / name)
