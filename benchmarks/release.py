@@ -76,7 +76,7 @@ def _differing(release: Path, main: Path) -> list[str]:
 
 def compared(folders: Folders, names: Iterable[str] = STUDIES) -> Iterator[Row]:
     """A study misses its target if it is too slow, or if its results differ."""
-    out = folders.out / "release"
+    data, out = folders.data, folders.out / "release"
     _write_tiles(out / "tiles")
     sources = {"release": _build_release(out / "release-code"), "main": ROOT}
     for source in sources.values():
@@ -85,9 +85,7 @@ def compared(folders: Folders, names: Iterable[str] = STUDIES) -> Iterator[Row]:
         print(f"comparing {name}", flush=True)
         # Side by side, since a virtual machine's speed drifts by a tenth from one minute to the next.
         with ThreadPoolExecutor(2) as pool:
-            runs = [
-                pool.submit(_run, sources[side], name, out / side / name, folders.data) for side in sources
-            ]
+            runs = [pool.submit(_run, sources[side], name, out / side / name, data) for side in sources]
         then, now = (run.result() for run in runs)
         row = speed_up(name, now, then, STUDIES[name][0])
         if name == "demo":

@@ -54,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def program() -> int:
-    """As a process of its own. Searching modules for garbage would slow a short command."""
+    """Run the command as a process of its own. Searching modules for garbage would slow a short command."""
     os.environ.update(ONE_BLAS_THREAD)
     if sys.getfilesystemencoding() == "ascii":
         # In such a locale, Python could neither open nor print a name with an accent.
@@ -177,7 +177,7 @@ def _assignment(text: str) -> tuple[str, Any]:
 
 
 def _study_keys(arguments: argparse.Namespace, **flags: Any) -> list[tuple[str, Any]]:
-    """Those that the flags stand for, and then those of `--set`."""
+    """The config keys that the flags stand for, and then those of `--set`."""
     from evoweight.evaluation.results import CONTROLS
 
     flags |= {

@@ -105,7 +105,10 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         return self.fit(samples).transform(samples)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """Such as "word7_level0_cell3". Residuals start with their terminal, as in "RES1_5_word7"."""
+        """Return names such as "word7_level0_cell3".
+
+        Residuals start with their terminal, as in "RES1_5_word7".
+        """
         check_is_fitted(self)
         planes = [f"{name}_{at}_" for name, size in self.layout_.components for at in range(size)]
         return np.array(

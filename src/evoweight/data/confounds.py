@@ -1,4 +1,4 @@
-"""What is known of a sample without a look at it, and yet predicts its label or its side of the split."""
+"""Finds confounds: facts such as a file's size that predict a sample's label or its side of the split."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

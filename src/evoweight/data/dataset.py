@@ -44,7 +44,7 @@ def side_named(text: str, among_words: bool = False) -> Side | None:
 
 
 def found_in(names: Sequence[str], pattern: re.Pattern[str], key: str) -> list[str]:
-    """In each name, the pattern's first bracket, or else its whole match."""
+    """What the pattern finds in each name: its first bracket, or else its whole match."""
     found = [match.group(min(1, pattern.groups)) if match else "" for match in map(pattern.search, names)]
     if missed := [name for name, text in zip(names, found, strict=True) if not text]:
         raise InputError(f"{key}: '{pattern.pattern}' finds no {key.partition('_')[0]} in {some(missed)}")
@@ -135,7 +135,7 @@ class Dataset:
         return replace(self, samples=tuple(grouped))
 
     def by_subject_if_msr(self) -> "Dataset":
-        """Unless the data gives groups or a split of its own."""
+        """Group MSR's files by subject, unless the data gives groups or a split of its own."""
         if not self.samples or any(s.group or s.side or not MSR_NAME.search(s.name) for s in self.samples):
             return self
         note = "the names are of MSR's form, so each subject (sNN) is a group"

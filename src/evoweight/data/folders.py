@@ -77,7 +77,10 @@ def read_folders(root: Path, medium: str | None = None, labels: re.Pattern[str] 
 
 
 def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[str]) -> tuple[list[_Home], str]:
-    """With a few words on the layout. `is_flat` says that names give the classes, and not folders."""
+    """The class folders, and a few words on the layout.
+
+    `is_flat` says that names give the classes, and not folders.
+    """
     strays: list[Path] = []
     inside = {top: {own.name for own in _subfolders(top)} for top in _subfolders(root, strays)}
     sides = {top: side_named(top.name, among_words=bool(inside[top])) for top in inside}
@@ -125,7 +128,11 @@ def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[str]) -> 
 
 
 def _masks_among(chosen: Collection[Path], home_of: Mapping[Path, _Home]) -> set[Path]:
-    """Named as another image of its class is, with a word such as mask, or in a subfolder of that name."""
+    """The files that are masks.
+
+    A mask is named as another image of its class is, with a word such as mask, or in a subfolder of that
+    name.
+    """
     images = [path for path in chosen if path.suffix.lower() in IMAGE_SUFFIXES]
     stems = Counter((home_of[path], path.stem) for path in images)
     return {
@@ -141,7 +148,7 @@ def _masks_among(chosen: Collection[Path], home_of: Mapping[Path, _Home]) -> set
 
 
 def by_suffix(paths: Iterable[Path]) -> str:
-    """Such as "20 .ogg (audio), 1 .txt"."""
+    """How many files have each suffix, such as "20 .ogg (audio), 1 .txt"."""
     counts = Counter(path.suffix.lower() or "without a suffix" for path in set(paths) if not path.is_dir())
     media = {own: name for name in ("video", "audio", "images") for own in suffixes_of([name])}
     return some(

@@ -31,7 +31,7 @@ def stratified_folds(
 
 
 def inner_folds(labels: np.ndarray, groups: np.ndarray | None, most: int, seed: int) -> list[Fold]:
-    """As many as the training rows allow, up to `most`. Every class trains in every fold."""
+    """As many folds as the training rows allow, up to `most`. Every class trains in every fold."""
     for k in range(most, 1, -1):
         with suppress(InputError):
             return stratified_folds(labels, groups, k, seed, "")
@@ -42,7 +42,10 @@ def inner_folds(labels: np.ndarray, groups: np.ndarray | None, most: int, seed: 
 
 
 def inner_fold_count(labels: np.ndarray, groups: np.ndarray | None, most: int, seed: int) -> int:
-    """Without groups, the sizes of the classes settle it, which spares a slow import."""
+    """The number of inner folds.
+
+    Without groups, the sizes of the classes settle it, which spares a slow import.
+    """
     if groups is not None:
         return len(inner_folds(labels, groups, most, seed))
     _check_feasible(labels, None, 2, "")
@@ -55,7 +58,7 @@ def can_validate(labels: np.ndarray) -> bool:
 
 
 def sole_groups(labels: np.ndarray, groups: np.ndarray) -> list[Any]:
-    """Those that hold all training rows of some class, which leaving them out would lose."""
+    """The groups that hold all training rows of some class, which leaving them out would lose."""
     of_classes = (np.unique(groups[labels == label]) for label in np.unique(labels))
     return sorted({found[0] for found in of_classes if len(found) == 1})
 
@@ -114,7 +117,10 @@ def halves(classes: np.ndarray, groups: np.ndarray | None, seed: int) -> list[Fo
 
 
 def lenient_folds(classes: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> list[Fold]:
-    """As many as the rows allow, up to `k`, or none. A class may be missing from a fold's training rows."""
+    """As many folds as the rows allow, up to `k`, or none.
+
+    A class may be missing from a fold's training rows.
+    """
     k = min(k, np.bincount(classes).max(), len(classes if groups is None else np.unique(groups)))
     folds = _split(classes, groups, k, seed) if k > 1 else []
     return [(train, held) for train, held in folds if len(train) and len(held)]

@@ -33,7 +33,10 @@ class Layout:
 
     @classmethod
     def of(cls, given: "Layout | Mapping[str, Any] | None", terms: int | None = None) -> "Layout":
-        """From `{"words": 600, "grids": [2, 4]}`. Without a layout, each of the terms is a word."""
+        """The layout of a mapping such as `{"words": 600, "grids": [2, 4]}`.
+
+        Without a layout, each of the terms is a word.
+        """
         if isinstance(given, Mapping):
             if set(given) - {"components"} != {"words", "grids"}:
                 raise InputError(f"layout needs exactly the keys 'words' and 'grids', not {list(given)}")
@@ -74,7 +77,10 @@ class Layout:
         ]
 
     def cells_of(self, positions: np.ndarray) -> np.ndarray:
-        """(levels, descriptors): the cell of each position in [0, 1], numbered through all levels."""
+        """The cell of each position in [0, 1], as (levels, descriptors).
+
+        Cells are numbered through all levels.
+        """
         levels, first = [], 0
         for rows, columns in self.grids:
             column = np.minimum((positions[:, 0] * columns).astype(np.intp), columns - 1)

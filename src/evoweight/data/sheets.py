@@ -61,7 +61,7 @@ class Columns(Settings):
 
     @property
     def named(self) -> dict[str, str]:
-        """Those that the user has set, by role."""
+        """The headers that the user has set, by role."""
         return self.model_dump(exclude_defaults=True)
 
     def located(self, table: Table, *roles: str) -> dict[str, int]:

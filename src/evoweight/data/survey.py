@@ -168,7 +168,7 @@ def _for_few_samples(samples: list[Sample], settings: DataSettings) -> tuple[Dat
 
 
 def _commonest_medium(dataset: Dataset) -> str:
-    """Of a few samples, so that one damaged file does not decide."""
+    """The commonest medium of a few samples, so that one damaged file does not decide."""
     few = dataset.samples[:: len(dataset.samples) // 5 + 1]
     return mode(["series" if s.source.row is not None else medium_of(s.path) for s in few] or ["images"])
 

@@ -48,9 +48,10 @@ class Audio(Descriptor):
 
 
 def mel_power(sound: Sound, bands: int, span: tuple[float, float], *timing: float) -> np.ndarray:
-    """(windows, bands). The bands are fixed in hertz, so that sampling rates can be mixed.
+    """The power in each mel band, as (windows, bands).
 
-    `timing` is the seconds of a window, and from one to the next.
+    The bands are fixed in hertz, so that sampling rates can be mixed. `timing` is the seconds of a window,
+    and from one to the next.
     """
     size, hop = (max(2, round(seconds * sound.rate)) for seconds in timing)
     if len(sound.values) < size:

@@ -45,7 +45,10 @@ class Colour(Turnable):
         return orders_of(_CELLS, 2 * self.bands, directions=False), pattern
 
     def _of(self, totals: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-        """From the running totals of the values and of their squares. The grid is centred on the image."""
+        """Descriptors and their centres, from the running totals of the values and of their squares.
+
+        The grid is centred on the image.
+        """
         from evoweight.descriptors.patch_kernels import means_and_spreads
 
         extents = np.array(totals.shape[:2]) - 1

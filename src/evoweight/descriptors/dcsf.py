@@ -97,7 +97,7 @@ def _cuboid(
 
 
 def similarities(cuboid: np.ndarray, voxels: tuple[int, int], bins: int) -> np.ndarray:
-    """(blocks, blocks): Bhattacharyya's coefficient of their histograms of depth."""
+    """For each pair of blocks, Bhattacharyya's coefficient of their histograms of depth."""
     counts, seen = (voxels[1], voxels[0], voxels[0]), cuboid > 0
     times, rows, columns = (np.arange(size) * n // size for size, n in zip(cuboid.shape, counts, strict=True))
     voxel = ((times[:, None, None] * voxels[0] + rows[:, None]) * voxels[0] + columns)[seen]

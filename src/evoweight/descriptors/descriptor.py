@@ -85,7 +85,7 @@ class Descriptor(Kind):
         raise NotImplementedError
 
     def extract(self, sample: Any, shared: Shared | None = None) -> Described:
-        """From a file or an array."""
+        """Describe a sample from a file or an array."""
         if shared is None or self.takes in ("video", "depth"):  # Their frames are a stream, which is used up.
             return self.describe(self.decode(sample))
         return self.describe(shared.once((self.takes, repr(self.reading())), lambda: self.decode(sample)))
@@ -118,7 +118,7 @@ class Descriptor(Kind):
         return 600
 
     def cost(self, sizes: Sequence[int], kept: int) -> Cost:
-        """Of samples with this many pixels or values, of each of which `kept` descriptors are stored."""
+        """The cost of describing samples of these sizes, and of storing `kept` descriptors of each."""
         effort = self.effort
         seconds = sum(sizes) / 1e6 * effort.seconds_a_million + len(sizes) * effort.seconds_a_sample
         working = effort.mb_a_thread or max(sizes) * 2e-4

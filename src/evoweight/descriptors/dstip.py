@@ -35,7 +35,7 @@ def correction(depths: np.ndarray, tau: float) -> np.ndarray:
 
 
 def response(blurred: np.ndarray, corrections: np.ndarray, tau: float) -> np.ndarray:
-    """Of a block's own frames and one more on each side."""
+    """The filters' response in a block's own frames and one more on each side."""
     taps, flat = gabor(tau), blurred.reshape(len(blurred), -1)
     band = np.zeros((len(corrections), len(blurred)), complex)
     for frame, row in enumerate(band):

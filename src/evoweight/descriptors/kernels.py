@@ -24,7 +24,7 @@ class Kernels(Descriptor):
         return 4 * self.dilations * _GROUPS * _RIVALS
 
     def describe(self, values: np.ndarray) -> Described:
-        """Of the series and of its differences: each kernel's summed wins, and how often it comes last."""
+        """Each kernel's summed wins, and how often it comes last, on the series and on its differences."""
         from evoweight.descriptors.patch_kernels import tally_contests
 
         values = (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
@@ -43,7 +43,7 @@ class Kernels(Descriptor):
 
 @cache
 def _weights(power: int, side: int, channels: int) -> np.ndarray:
-    """(taps x channels, kernels). A group sees the sum of a few channels."""
+    """The kernels' weights, as (taps x channels, kernels). A group sees the sum of a few channels."""
     rng = np.random.RandomState([power, side])  # Its stream will never change.
     weights = rng.randn(_TAPS, 1, _GROUPS, _RIVALS)
     weights -= weights.mean(axis=0)

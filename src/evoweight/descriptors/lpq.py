@@ -43,7 +43,10 @@ def codes(levels: np.ndarray, window: int) -> np.ndarray:
 
 @cache
 def _filters(window: int) -> np.ndarray:
-    """(window * window, 8): one column a bit, decorrelated and flipped for convolution."""
+    """The filters, as (window * window, 8).
+
+    Each column gives one bit, and is decorrelated and flipped for convolution.
+    """
     x, sigma = np.arange(window) - window // 2, 8 / (window - 1)
     waves, positive = np.exp(2j * np.pi * np.outer(x, x) / window), np.maximum(x, 0)
     smooth = (waves @ np.exp(-2 * (sigma * x) ** 2)).real

@@ -31,7 +31,7 @@ class Network:
         self._first, self._rows = self._patches_among(hidden, probe) if hidden.ndim == 2 else (0, 0)
 
     def features(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(rows, columns, features), and the pooled feature."""
+        """The grid of features, as (rows, columns, features), and the pooled feature."""
         hidden = self._hidden(self._square(pixels))
         if hidden.ndim == 3:
             # Maps are square, which tells on which end their channels are.

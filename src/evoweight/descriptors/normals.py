@@ -28,7 +28,7 @@ class Normals(BodyDescriptor):
     kind: Literal["normals"] = "normals"
 
     def describe_body(self, body: Body) -> Described:
-        """Those of 3 x 3 x 3 neighbours, and the point's place on the body."""
+        """A descriptor holds the normals of 3 x 3 x 3 neighbours, and the point's place on the body."""
         if min(body.nearness.shape) < 2:
             return Described()
         slopes = np.gradient(ndimage.gaussian_filter(body.nearness, (0.7, 1.2, 1.2)))

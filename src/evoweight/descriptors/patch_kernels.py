@@ -23,7 +23,7 @@ def running_totals(bands: np.ndarray) -> np.ndarray:
 
 @kernel("f4[:, :, ::1](f8[:, :, ::1], i8[::1], i8[::1], i8)")
 def means_and_spreads(totals: np.ndarray, ys: np.ndarray, xs: np.ndarray, size: int) -> np.ndarray:
-    """Of the square cells with these top left corners."""
+    """The mean and the spread of the square cells with these top left corners."""
     count = totals.shape[2] // 2
     out, sums = np.empty((len(ys), len(xs), 2 * count), np.float32), np.empty(2 * count)
     for row, y in enumerate(ys):

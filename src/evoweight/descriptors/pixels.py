@@ -52,7 +52,7 @@ class PixelDescriptor(Descriptor):
         return replace(scaled, seconds=scaled.seconds + sum(sizes) * 5e-9, decoding_mb=max(sizes) * 1e-4)
 
     def as_seen(self, image: Any) -> np.ndarray:
-        """For figures."""
+        """The image as this descriptor sees it, for figures."""
         return (grey_or_rgb if self.sees_colour else to_grey)(self.decode(image))
 
     def patch_side(self, height: int) -> int:
@@ -88,7 +88,7 @@ def grey_or_rgb(pixels: np.ndarray) -> np.ndarray:
 
 
 def with_bands(pixels: np.ndarray, bands: int) -> np.ndarray:
-    """(height, width, bands). Grey stands for three equal colours."""
+    """The image as (height, width, bands). Grey stands for three equal colours."""
     if bands == 1 or (pixels.ndim, bands) == (2, 3):
         return np.repeat(to_grey(pixels)[..., None], bands, axis=2)
     if (found := np.atleast_3d(pixels).shape[2]) != bands:
@@ -97,5 +97,8 @@ def with_bands(pixels: np.ndarray, bands: int) -> np.ndarray:
 
 
 def grey_levels(pixels: np.ndarray) -> np.ndarray:
-    """From 0 to 255 in steps of 1/256: whole again for 8-bit images, and fine enough for 16 bits."""
+    """Grey levels from 0 to 255, in steps of 1/256.
+
+    They are whole for 8-bit images, and fine enough for 16 bits.
+    """
     return np.rint(to_grey(pixels) * np.float32(255 * 256)) / np.float32(256)

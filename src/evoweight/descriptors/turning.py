@@ -15,9 +15,10 @@ from evoweight.descriptors.pixels import PixelDescriptor
 
 @cache
 def orders_of(side: int, depth: int, directions: bool) -> np.ndarray:
-    """(8, values), for `side` x `side` cells, row by row, of `depth` values.
+    """The eight orders of a descriptor's values.
 
-    With `directions`, those are gradient directions, from the x axis towards the y axis, and turn too.
+    It has `side` x `side` cells, row by row, of `depth` values. With `directions`, those are gradient
+    directions, from the x axis towards the y axis, and turn too.
     """
     places, own = np.arange(side * side * depth).reshape(side, side, depth), np.arange(depth)
     mirrored, transposed = ((axis - own) % depth if directions else own for axis in (depth // 2, depth // 4))

@@ -64,7 +64,7 @@ class Video(Descriptor):
 
 
 def cell_histograms(block: np.ndarray, side: int) -> np.ndarray:
-    """(rows, columns, axes + 1): mean gradient along the nearest axis, and last the mean change in time."""
+    """For each cell, the mean gradient along each nearest axis, and last the mean change in time."""
     rows, columns = block.shape[1] // side, block.shape[2] // side
     gradients = np.stack(np.gradient(block), axis=-1)[1:-1, : rows * side, : columns * side]
     along = abs(gradients @ AXES.T)

@@ -56,7 +56,7 @@ class Windows(Descriptor):
 
 
 def _means(totals: np.ndarray, starts: np.ndarray, length: int, points: int) -> np.ndarray:
-    """(windows, channels, points): the means of equal stretches of each window, from running totals."""
+    """The means of equal stretches of each window, as (windows, channels, points), from running totals."""
     edges = starts[:, None] + np.linspace(0, length, points + 1)
     at_edges = np.stack([np.interp(edges, np.arange(len(own)), own) for own in totals.T], axis=1)
     return np.diff(at_edges) * (points / length)

@@ -122,7 +122,7 @@ def _clear_winners(
 
 @kernel("void(f4[:, ::1], f4[::1], i4[::1])")
 def _best_columns(products: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
-    """The first largest `product + offset` of each row."""
+    """For each row, find the first column with the largest `product + offset`."""
     columns = len(offsets)
     numbers = np.arange(columns).astype(np.float32)
     finalists = np.empty((len(out), 2, LANES), np.float32)

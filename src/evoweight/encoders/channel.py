@@ -25,7 +25,7 @@ class Channel(Settings):
 
     @classmethod
     def of(cls, keys: Mapping[str, Any], where: str = "features") -> "Channel":
-        """From an entry under `features` in the config, where the keys of both stand side by side."""
+        """From an entry under `features` in the config, which has the descriptor's and encoder's keys."""
         describing = Descriptor.named(str(keys["kind"]), where)
         descriptor = describing.parse({k: v for k, v in keys.items() if k in describing.model_fields}, where)
         usual = descriptor.encoding.get("encoder", "counts")
@@ -132,7 +132,10 @@ def sample_list(given: Any, medium: str | None = None) -> Iterable[Any]:
 def features_of(
     samples: Iterable[Any], channels: Mapping[str, tuple[Channel, Any]], threads: int
 ) -> dict[str, Features]:
-    """Of channels with their vocabularies, in one pass that holds few samples' descriptors at a time."""
+    """The samples' rows in each channel.
+
+    One pass makes them, and holds few samples' descriptors at a time.
+    """
     coder = Coder({name: (channel, [vocabulary]) for name, (channel, vocabulary) in channels.items()})
     rows = list(thread_map(coder, samples, threads))
     return {

@@ -39,5 +39,5 @@ class Encoder(Kind):
         raise NotImplementedError
 
     def cost(self, rows: int, costly: bool) -> Cost:
-        """Of learning from this many samples."""
+        """The cost of learning from this many samples."""
         return Cost()

@@ -65,7 +65,7 @@ def read_features(paths: Iterable[Path], samples: np.ndarray, fold: str, channel
 
 
 def write_features(path: Path, provenance: Provenance, features: Features, splits: Splits, fold: str) -> None:
-    """Of all samples. Counts get labels and sides too, so that the file is a data set of its own."""
+    """Write all samples' rows. Counts get labels and sides too, so that the file is a data set of its own."""
     if not features.layout:
         with COLUMNS.create_hdf5(path, provenance) as file:
             return put_columns(file, splits.samples, features.values)

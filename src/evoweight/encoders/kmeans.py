@@ -14,7 +14,7 @@ _SCHEDULE = ((40, 8), (None, 12))
 def centres_of(
     vectors: np.ndarray, words: int, components: int | None, seed: int, threads: int
 ) -> np.ndarray:
-    """By k-means, within the leading principal components if there are to be few."""
+    """Find the words by k-means. If there are to be few, it works within the leading principal components."""
     if not components or components >= min(vectors.shape):
         return kmeans(vectors, words, seed, threads)
     from sklearn.decomposition import PCA  # Slow to import.

@@ -48,7 +48,7 @@ class Moments:
         self._centre, self._projection = reduction[0].astype(_f32), as_panels(reduction[1].astype(_f32))
 
     def shares(self, powers: np.ndarray) -> np.ndarray:
-        """(descriptors, words), from their rows of (1, x, x squared)."""
+        """Each descriptor's share in each word, from its row of (1, x, x squared)."""
         gaps = powers @ self._columns
         gaps -= gaps.max(axis=1, keepdims=True)
         odds = np.exp(np.maximum(gaps, _f32(-30))) * (gaps >= -self._reach)
@@ -80,7 +80,7 @@ class Moments:
 
 @inlined
 def _exp(x: np.float32) -> np.float32:
-    """To 5 digits from -10 to 0. Unlike the library's, it can be vectorised."""
+    """The exponential, to 5 digits from -10 to 0. Unlike the library's, it can be vectorised."""
     x, y = x * _f32(1 / 32), _f32(1)
     for order in (6, 5, 4, 3, 2, 1):
         y = _f32(1) + y * x * (_f32(1) / _f32(order))

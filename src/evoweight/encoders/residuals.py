@@ -37,7 +37,7 @@ class ResidualEncoder(WordEncoder):
         return replace(super().layout, components=sizes)
 
     def values(self, vocabulary: Vocabulary, *moments: np.ndarray) -> list[np.ndarray]:
-        """Of each terminal, as (cells, words, values). They follow from what `Moments` gives."""
+        """The values of each terminal, as (cells, words, values). They follow from what `Moments` gives."""
         raise NotImplementedError
 
     def learn(self, samples: Iterable[Described], threads: int) -> Vocabulary:
@@ -108,7 +108,10 @@ class ResidualEncoder(WordEncoder):
         starts = np.cumsum([1, *(size for _, size in layout.components)])
 
         def worth_of(*moments: float) -> np.ndarray:
-            """By cell, word and dimension. Given the hard counts, values are linear in the other moments."""
+            """What each moment is worth, by cell, word and dimension.
+
+            Given the hard counts, values are linear in the other moments.
+            """
             shapes = (counts.shape, *[(layout.cells, *means.shape)] * 2)
             values = self.values(vocabulary, counts, *map(np.full, shapes, moments))
             products = np.zeros(shapes[1])

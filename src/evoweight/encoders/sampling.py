@@ -26,7 +26,7 @@ def sample_one(vectors: np.ndarray, most: int) -> np.ndarray:
 
 
 def sample_described(found: Described, most: int) -> Described:
-    """The same draw, with its positions."""
+    """The draw that `sample_one` makes, with its positions."""
     rows = _drawn(found.vectors, most)
     return Described(found.vectors[rows], found.positions[rows], found.whole)
 

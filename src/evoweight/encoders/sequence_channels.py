@@ -17,7 +17,10 @@ _MOST_ROWS_OF_CELLS, _DESCRIPTORS_A_WORD = 12, 40
 
 
 def sequence_channels(kind: str, seen: Collection[Seen], reading: Mapping[str, Any]) -> dict[str, Channel]:
-    """None for a medium that has only its usual words. `reading` are the options of its reader."""
+    """The channels of this medium, or none if it has only its usual words.
+
+    `reading` are the options of its reader.
+    """
     entries = _ENTRIES[kind](seen) if kind in _ENTRIES else {}
     return {name: Channel.of(keys | dict(reading)) for name, keys in entries.items()}
 

@@ -22,7 +22,7 @@ class Calibration:
 
     @classmethod
     def learn(cls, held: np.ndarray, classes: np.ndarray) -> Self:
-        """From the scores of training rows that were held out, and the numbers of their classes."""
+        """Learn from the scores of training rows that were held out, and the numbers of their classes."""
         is_shares = bool(held.min() >= 0 and np.allclose(held.sum(axis=1), 1, atol=0.05))
         gaps, count = _gaps(held, is_shares), held.shape[1]
         scale = 1 / (float(np.mean(-gaps[np.isfinite(gaps)])) or 1)

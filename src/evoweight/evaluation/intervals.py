@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
 
 
 class Jackknife:
-    """Of some test rows. Each array has a first row for all of them, and then one without each unit."""
+    """Tallies of test rows. Each array has a first row for all of them, and then one without each unit."""
 
     def __init__(self, found: Scores) -> None:
         self.grouped, self._found = any(found.groups), found
@@ -85,7 +85,7 @@ def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 
 def _mean(values: np.ndarray, weights: np.ndarray | float = 1) -> np.ndarray:
-    """Along the rows, of what is not NaN."""
+    """The weighted mean along the rows, leaving out NaN."""
     return _share(np.nansum(values * weights, axis=1), (~np.isnan(values) * weights).sum(axis=1))
 
 
@@ -151,7 +151,7 @@ def _variance(values: np.ndarray) -> float:
 
 
 def _wilson(values: np.ndarray, samples: float, units: int, is_estimated: bool = True) -> Estimate:
-    """From a share and its jackknife, which rest on so many samples in so many units.
+    """Wilson's interval, from a share and its jackknife, which rest on so many samples in so many units.
 
     Unless `is_estimated`, it is a plain share of independent samples.
     """

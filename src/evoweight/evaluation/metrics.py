@@ -4,7 +4,7 @@ import numpy as np
 
 
 def macro_f1(truth: np.ndarray, predicted: np.ndarray) -> float:
-    """Of classes numbered from 0."""
+    """The macro-F1 of classes that are numbered from 0."""
     size = max(truth.max(), predicted.max()) + 1
     actual, claimed = np.bincount(truth, minlength=size), np.bincount(predicted, minlength=size)
     hits = np.bincount(truth[truth == predicted], minlength=size)

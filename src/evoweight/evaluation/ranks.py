@@ -37,7 +37,7 @@ def holm(ps: Sequence[float]) -> np.ndarray:
 
 
 def mean_ranks(scores: np.ndarray) -> np.ndarray:
-    """Of (sets, methods); the best has rank 1."""
+    """Each method's mean rank, from scores of (sets, methods). The best has rank 1."""
     return stats.rankdata(-np.round(scores, _DECIMALS), axis=1).mean(axis=0)
 
 

@@ -12,7 +12,7 @@ RECALLS = 1 - FALSE_RATES[::-1]
 
 
 def true_rates(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """At `FALSE_RATES`. Tied scores give a slope."""
+    """The true positive rates at `FALSE_RATES`. Tied scores give a slope."""
     level = np.unique(-scores, return_inverse=True)[1]
     hits, alarms = (
         np.cumsum([0, *np.bincount(level, side)]) / side.sum() for side in (is_positive, ~is_positive)
@@ -21,14 +21,17 @@ def true_rates(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def precisions(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """At the highest threshold that reaches each of `RECALLS`."""
+    """The precision at the highest threshold that reaches each of `RECALLS`."""
     level = np.unique(-scores, return_inverse=True)[1]
     hits, claimed = np.cumsum(np.bincount(level, is_positive)), np.cumsum(np.bincount(level))
     return (hits / claimed)[np.searchsorted(hits, np.maximum(RECALLS * hits[-1] - 1e-9, 0.5))]
 
 
 def mean_curve(found: Scores, curve: Callable[..., np.ndarray] = true_rates) -> np.ndarray | None:
-    """Over the classes that the AUC is of, or of the second of two. None if the truth has only one."""
+    """The mean curve over the classes that the AUC is of, or of the second of two.
+
+    None if the truth has only one.
+    """
     present, columns = np.unique(found.truth), dict(zip(found.classes, found.scores.T, strict=True))
     if len(present) < 2:
         return None

@@ -19,7 +19,7 @@ _OF_ROWS = ("scores", "samples", "groups", "truth", *_OPTIONAL)
 
 @dataclass(frozen=True)
 class Scores:
-    """Of one fold's test rows."""
+    """The class scores of one fold's test rows."""
 
     scores: np.ndarray
     classes: np.ndarray
@@ -43,7 +43,10 @@ class Scores:
         return self.classes[self.scores.argmax(axis=1)] if self.named is None else self.named
 
     def of(self, samples: np.ndarray) -> np.ndarray:
-        """Of test rows or held-out training rows, and NaN for the others."""
+        """The scores of these samples.
+
+        One that is neither a test row nor a held-out training row gets NaN.
+        """
         known = self.held | dict(zip(self.samples, self.scores, strict=True))
         return np.array([known.get(name, np.full(len(self.classes), np.nan)) for name in samples])
 
@@ -109,7 +112,7 @@ def read_classifier(path: Path, fold: str) -> dict[str, Any]:
 
 
 def read_scores(path: Path, held: bool = False) -> dict[str, Scores]:
-    """By fold."""
+    """The file's scores, by fold."""
 
     def of_fold(group: h5py.Group) -> Scores:
         texts = {name: get_texts(group, name) for name in _TEXTS}

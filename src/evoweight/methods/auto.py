@@ -28,7 +28,7 @@ _PLAINEST = {"images": HISTOGRAM, "audio": SPECTRUM, "depth": MOTION_MAPS}
 def auto_methods(
     kind: str, channels: Sequence[str], sizes: Sizes, rival: Method, controls: Collection[str] = ()
 ) -> dict[str, tuple[Method, list[str]]]:
-    """For data of this kind, whose first channel is its usual one."""
+    """The methods and their channels for data of this kind, whose first channel is its usual one."""
     joined, first = [name for name in channels if name != WHOLE_SERIES], [channels[0]]
     if kind == "table":
         members = {BEST: DEFAULT_ENSEMBLE, PLAIN_SUM: "svm", SIMPLE: "logistic"}

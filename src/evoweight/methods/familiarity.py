@@ -69,7 +69,10 @@ class Familiarity:
         return np.concatenate(flags)
 
     def _in_views(self, views: Views, near: Mapping[str, Any], count: int) -> np.ndarray:
-        """(samples, views, 3): how far the nearest rows are, that against their own room, and odd values."""
+        """Three signs for each sample and view.
+
+        They are its distance to the nearest rows, that less their own distances, and how odd its values are.
+        """
         signs = np.zeros((count, max(1, len(near)), 3))
         for at, (name, (distance, neighbours)) in enumerate(near.items()):
             low, high, spread = self.ranges[name]

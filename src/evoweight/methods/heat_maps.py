@@ -38,7 +38,7 @@ class HeatMap(NamedTuple):
 
 
 def heat_map(model: Model, sample: Any) -> HeatMap:
-    """Of the class that the model predicts."""
+    """The heat map of the class that the model predicts."""
     shared, rows, found = Shared(), {}, {}
     for name, (channel, vocabulary) in model.channels.items():
         found[name] = shared.described(channel.descriptor, sample)

@@ -52,7 +52,7 @@ class Classifier:
 
     @property
     def layout(self) -> Layout | None:
-        """Of the words that it weights."""
+        """The layout of the words that it weights."""
         return getattr(self.weighting, "layout", None)
 
     @property
@@ -101,7 +101,7 @@ class Method(Kind):
         raise NotImplementedError
 
     def cost(self, sizes: Sequence[Size]) -> Cost:
-        """Of one fit to channels of these sizes."""
+        """The cost of one fit to channels of these sizes."""
         return Cost()
 
 

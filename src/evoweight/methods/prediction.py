@@ -27,7 +27,7 @@ def samples_in(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
 
 
 def predictions(model: Model, names: Sequence[str], samples: Any, probabilities: bool) -> str:
-    """As CSV: the class scores, or else whether each sample is unfamiliar and its probabilities."""
+    """CSV of the class scores, or else of each sample's probabilities and whether it is unfamiliar."""
     if probabilities:
         scores, unfamiliar, _ = model.judged(samples)
         values, flags = model.known_trust().calibration(scores), [[str(own).lower()] for own in unfamiliar]

@@ -39,7 +39,7 @@ class Trust:
 
 
 def calibrated(classifier: Classifier, training: Training, held: np.ndarray) -> tuple[Calibration, float]:
-    """With the macro-F1 of the rows that were held out."""
+    """The calibration, and the macro-F1 of the rows that were held out."""
     rows = np.flatnonzero(~np.isnan(held).any(axis=1))
     classes = np.searchsorted(classifier.classes, training.labels[rows])
     return Calibration.learn(held[rows], classes), macro_f1(classes, held[rows].argmax(axis=1))

@@ -23,7 +23,7 @@ class Answers(NamedTuple):
 
 
 def answers(stored: Stored) -> list[Answers]:
-    """For each data set. Tables of version 0.1.0 give none."""
+    """The answers for each data set. Tables of version 0.1.0 give none."""
     estimates, alarms, models = stored["estimates"], stored["alarms"], dict(stored.about("model"))
     sizes, found = stored["features"].groupby("dataset").first(), []
     for _, lead in estimates[estimates.measure == "chance"].iterrows():

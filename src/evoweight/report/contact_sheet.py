@@ -15,7 +15,7 @@ _CLIPS, _FRAMES, _SIDE, _TITLE = 12, 6, 160, 14
 
 
 def write_contact_sheet(survey: Survey, path: Path) -> None:
-    """The first clip of each class. Each is stretched to its own range."""
+    """Draw the first clip of each class. Each is stretched to its own range."""
     firsts = {sample.label: sample for sample in reversed(survey.findings) if survey.findings[sample].length}
     clips = [firsts[label] for label in sorted(firsts)[:_CLIPS]]
     sheet = PIL.Image.new("L", (_FRAMES * (_SIDE + 2), max(1, len(clips)) * (_SIDE + _TITLE)), "white")

@@ -95,7 +95,7 @@ class Subject(NamedTuple):
 
 
 def figures_of(results: Sequence[Mapping[str, str]], tables: Collection[str]) -> list[Subject]:
-    """Those that need no pixels, from the keys of the results and the names of the tables that have rows."""
+    """The figures that need no pixels. `tables` names the tables that have rows."""
     whole: list[Subject] = []
     own: dict[tuple[str, str], list[Subject]] = {}
     weighted, classifiers = set(), set()

@@ -13,7 +13,7 @@ _TERMS, _MOST_POINTS, _LEAST_TOP = 64, 25, 8
 
 
 def weight_curve(formula: str, settings: WeightingSettings, training: Training) -> dict[str, np.ndarray]:
-    """For counts from 0 to the 99th percentile of those that occur."""
+    """The formula's weight for counts from 0 to the 99th percentile of those that occur."""
     words = only(training.channels)
     assert words.layout
     top = max(_LEAST_TOP, np.percentile(words.values.data, 99) if words.values.nnz else 0)

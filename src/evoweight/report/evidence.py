@@ -43,7 +43,7 @@ def of_leaders(
     schemes: Collection[str],
     permutations: int,
 ) -> dict[str, pd.DataFrame]:
-    """By the tables' names."""
+    """The tables of evidence on each data set's leading method, by their names."""
     runs, tables = runs_of(results), defaultdict[str, list[Row]](list)
     for leader, folds in leading.items():
         context, pooled = contexts.get(leader[0], Context()), Scores.pooled(folds)
@@ -80,7 +80,7 @@ def runs_of(results: Sequence[Result]) -> dict[Method, Folds]:
 
 
 def _as_scores(other: OtherPredictions, ours: Scores) -> Scores:
-    """On the same rows. Without scores, the class that it names gets 1."""
+    """Another tool's scores on our rows. If it gives none, the class that it names gets 1."""
     labels = np.array([other.labels[name] for name in ours.samples])
     classes = np.array(other.classes) if other.classes else np.union1d(labels, ours.truth)
     scores = [other.scores[name] for name in ours.samples] if other.classes else labels[:, None] == classes
@@ -145,7 +145,10 @@ def _channel_gains(folds: Folds) -> Iterator[Row]:
 
 
 def mistakes(found: Scores) -> list[tuple[int, str, str, float]]:
-    """The most confident first: the row, its true and its predicted class, and that one's probability."""
+    """The errors, most confident first.
+
+    Each has the row, its true and its predicted class, and that one's probability.
+    """
     has_none = found.probabilities is None
     sureness = (found.scores if found.probabilities is None else found.probabilities).max(axis=1)
     predicted, order = found.predicted, np.argsort(-sureness, kind="stable")

@@ -20,7 +20,7 @@ _LEAST_WIDTH, _CAPTION_HEIGHT = 256, 20
 
 
 def write_heat_maps(model: Model, names: Sequence[str], samples: Sequence[Any], folder: Path) -> bool:
-    """For each sample, a picture and the map's values. Returns whether the maps are exact."""
+    """For each sample, write a picture and the map's values. Returns whether the maps are exact."""
     stems = [re.sub(r"[^\w.+-]+", "_", Path(name).name) for name in names]
     times, is_exact = Counter(stem.casefold() for stem in stems), True
     maps = thread_map(lambda sample: heat_map(model, sample), samples, usable_threads(model.n_jobs))

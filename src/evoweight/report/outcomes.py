@@ -36,7 +36,7 @@ _MOST_SHOWN = 4
 
 
 def shown_methods(results: Sequence[Result], chosen: pd.DataFrame) -> Shown:
-    """Picked by name and by training rows, never by a test score."""
+    """The methods to show. They are picked by name and by training rows, never by a test score."""
     seeds = set(chosen[KEY_COLUMNS].itertuples(index=False, name=None))
     found: Shown = defaultdict(lambda: defaultdict(list))
     for key, scores in results:

@@ -47,7 +47,7 @@ def examples(images: Sequence[Any], labels: Sequence[str], descriptor: PixelDesc
 
 
 def errors(found: Scores, images: Mapping[str, Any], descriptor: Descriptor) -> Strips:
-    """The most confident ones."""
+    """Pictures of the most confident errors."""
     return [
         {
             "title": "{}\ntaken for {}" + ("" if np.isnan(probability) else f", {probability:.0%}"),
@@ -59,7 +59,7 @@ def errors(found: Scores, images: Mapping[str, Any], descriptor: Descriptor) -> 
 
 
 def heat_maps(model: Model, found: Scores, images: Mapping[str, Any]) -> Strips:
-    """Of the surest right answer for each of a few classes, and of the surest wrong ones."""
+    """Heat maps of the surest right answer for each of a few classes, and of the surest wrong ones."""
     order = np.argsort(found.scores.max(axis=1), kind="stable")
     surest = {found.truth[row]: row for row in order[(found.predicted == found.truth)[order]]}
     wrong = [row for row, *_ in mistakes(found)[:_WRONG_MAPS]]
@@ -106,7 +106,7 @@ def influential_patches(
 
 
 def _influential_words(svm: WeightedSvm, training: Training, words: int) -> list[tuple[str, int]]:
-    """By how much more a word adds to a class's score on its own rows than on the others."""
+    """The words that add most to a class's score on its own rows, against what they add on the others."""
     counts, is_own = only(training.channels).values, training.labels == svm.classes[:, None]
     contrast = is_own / is_own.sum(axis=1, keepdims=True) - ~is_own / (~is_own).sum(axis=1, keepdims=True)
     gaps = sum(contrast[:, rows] @ svm.weighting.transform(counts[rows]) for rows in row_slices(counts.shape))
@@ -134,7 +134,7 @@ def _patch(image: Any, word: int, centres: np.ndarray, descriptor: PixelDescript
 
 
 def _thumbnail(pixels: np.ndarray) -> np.ndarray:
-    """As bytes, at the size that a figure shows. Small patches keep their square pixels."""
+    """The picture as bytes, at the size that a figure shows. Small patches keep their square pixels."""
     picture = PIL.Image.fromarray(np.round(255 * pixels).astype(np.uint8))
     scale = THUMBNAIL_SIDE / max(picture.size)
     way = PIL.Image.Resampling.NEAREST if scale > 2 else PIL.Image.Resampling.BICUBIC

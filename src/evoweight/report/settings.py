@@ -85,7 +85,7 @@ class Style(Settings):
         return usual if self.titles else ""
 
     def width(self, columns: int) -> float:
-        """Of a figure that, left to itself, takes this many columns."""
+        """The inches of a figure that, left to itself, takes this many columns."""
         return self.widths[(self.columns or columns) - 1]
 
     @property
@@ -103,7 +103,7 @@ class Style(Settings):
 
     @property
     def all_formats(self) -> list[str]:
-        """That of the page comes first."""
+        """The formats to draw. The page's format comes first."""
         shown = "png" if "png" in self.formats and "svg" not in self.formats else "svg"
         return list(dict.fromkeys((shown, *self.formats)))
 

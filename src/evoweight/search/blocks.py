@@ -51,7 +51,7 @@ class Blocks:
         return Blocks(self._channels, self._rows[rows], self._views, self.norm)
 
     def __call__(self, part: Part, view: int) -> Block | None:
-        """None if the formula overflows, or gives all rows nearly the same weights."""
+        """The part's block, or None if the formula overflows, or gives all rows nearly the same weights."""
         if not depends_on_sample(part.formula.nodes):
             return None
         layout, (rows, copies) = self._channels[part.channel].layout, self._weights(part, view)

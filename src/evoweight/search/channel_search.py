@@ -93,7 +93,7 @@ def _ridge_and_shares(fitness: LooFitness, mixture: Mixture) -> tuple[float, lis
 
 
 def fitness_on_channels(training: Training, most_rows: int, seed: int, threads: int) -> LooFitness:
-    """With the ridge that suits the plain sum. No kernel sees a label."""
+    """The fitness, under the ridge that suits the plain sum. No kernel sees a label."""
     classes = np.unique(training.labels, return_inverse=True)[1]
     rows = stratified_subset(classes, most_rows, np.random.default_rng(seed))
     targets, names = Targets(classes, training.groups).rows(rows), statistics_for(SYMBOLS)

@@ -53,7 +53,7 @@ class LooFitness:
         )
 
     def numbers(self, mixture: Mixture, blocks: Sequence[Block] = ()) -> list[float]:
-        """Rounded as they will be printed, so that the fitness is that of the printed formula."""
+        """The mixture's numbers, rounded as they are printed. So the fitness is the printed formula's."""
         exact = np.array([part.share for part in mixture])
         if self.has_factors:
             exact = np.sqrt(exact / [block.variance for block in blocks or self._blocks_of(mixture, 0)])
@@ -64,7 +64,7 @@ class LooFitness:
         return [float(f"{number:.2g}") for number in exact]
 
     def judge(self, mixture: Mixture, at_hand: Collection[Part] = ()) -> Judgement | None:
-        """None if a part overflows or gives all rows nearly the same weights."""
+        """Judge the mixture, or return None if a part overflows or gives all rows nearly the same weights."""
         held, numbers = np.empty_like(self.targets.values), list[float]()
         views: Sequence = self._unseen if _is_supervised(mixture) else [slice(None)]
         for view, unseen in enumerate(views):
@@ -86,12 +86,12 @@ class LooFitness:
         return self.targets.mean_and_error(other.losses - found.losses)
 
     def usable(self, mixture: Mixture, threads: int) -> Mixture:
-        """Without the parts that have no block."""
+        """The mixture without the parts that have no block."""
         blocks = thread_map(lambda part: self.block(part.kernel, 0), mixture, threads)
         return normalised(part for part, block in zip(mixture, blocks, strict=True) if block)
 
     def tuned(self, mixture: Mixture, steps: int, threads: int) -> Mixture:
-        """With the shares that the errors of left-out rows ask for, and without parts that have no block."""
+        """The usable parts, with the shares that the errors of left-out rows ask for."""
         mixture = self.usable(mixture, threads)
         if len(mixture) < 2 or _is_supervised(mixture):
             return mixture
@@ -126,7 +126,7 @@ class LooFitness:
         return kernel
 
     def _blocks_of(self, mixture: Mixture, view: int, at_hand: Collection[Part] = ()) -> list[Block]:
-        """Empty if any part has none."""
+        """Each part's block. The list is empty if any part has none."""
         found = [
             self._block_of(
                 part.kernel, view if needs_labels(part.formula.nodes) else 0, part.kernel in at_hand
@@ -152,7 +152,7 @@ class LooFitness:
         return (1 / np.where(sizes > 1e-15, sizes, np.inf)).astype(np.float32)
 
     def _printed(self, mixture: Mixture, numbers: Sequence[float]) -> tuple[str, int]:
-        """With its size."""
+        """The mixture's text, and its size."""
         pairs = list(zip(mixture, numbers, strict=True))
         if not self.has_factors:
             size = sum(1 + len(part.formula) + part.gaussian for part in mixture)
@@ -183,7 +183,7 @@ def _is_supervised(mixture: Mixture) -> bool:
 
 
 def _centred(kernel: np.ndarray, row_scales: np.ndarray | None) -> np.ndarray:
-    """In place."""
+    """Centre the kernel in place."""
     if row_scales is not None:
         kernel *= row_scales
         kernel *= row_scales[:, None]

@@ -24,7 +24,7 @@ class LogLoss:
         return self.targets.log_losses(scores)
 
     def slopes(self, scores: np.ndarray) -> np.ndarray:
-        """Of the mean loss, by each score."""
+        """The slope of the mean loss by each score."""
         sharpness = self.targets.sharpness(scores)
         errors = special.softmax(sharpness * scores, axis=1) - self.targets.truth
         return errors * (sharpness * self.targets.weights / len(scores))[:, None]
@@ -41,7 +41,7 @@ class Margins:
     most_doubt: ClassVar[float] = np.inf
 
     def losses(self, scores: np.ndarray) -> np.ndarray:
-        """Near 0 where the true class wins clearly, near 1 where it loses clearly, and smooth between."""
+        """A row's loss runs smoothly from 0, where the true class wins clearly, to 1, where it loses."""
         margins, _ = self._margins(scores)
         return special.expit(-margins / max(_SOFTNESS * margins.std(), 1e-12))
 
@@ -56,7 +56,7 @@ class Margins:
         return 1 - self.targets.mean(losses)
 
     def _margins(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Over the best wrong class, and that class."""
+        """Each row's lead over its best wrong class, and that class."""
         is_true = self.targets.values > 0
         wrong = np.where(is_true, -np.inf, scores)
         return scores[is_true] - wrong.max(axis=1), wrong.argmax(axis=1)

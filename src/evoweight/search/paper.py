@@ -36,7 +36,7 @@ class Individual(NamedTuple):
 
 
 def reduced(problem: Problem, settings: PaperSettings, seed: int) -> Problem:
-    """The most frequent terms, and some classes at random."""
+    """The problem, cut down to the most frequent terms and to some random classes."""
     if settings.terms and settings.terms < problem.layout.terms:
         frequent = np.flatnonzero(frequency_ranks(problem.counts, problem.layout) <= settings.terms)
         problem = replace(problem, counts=problem.counts[:, frequent], layout=Layout(settings.terms))

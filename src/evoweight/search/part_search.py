@@ -51,7 +51,7 @@ class PartSearch(Search):
         self._assessments: list[Assessment] = []
 
     def members(self, mixtures: Sequence[Mixture]) -> list[Member | None]:
-        """Judged on all rows."""
+        """The mixtures as members, each judged on all rows."""
         found = list(thread_map(lambda mixture: self._assess(self._fitness, mixture), mixtures, self.threads))
         self._assessments += filter(None, found)
         return [
@@ -133,7 +133,7 @@ class PartSearch(Search):
         return births
 
     def _promoted(self, births: Births, population: list[Member]) -> list[Mixture]:
-        """Those whose gain over their parents, on a third of the rows, promises them a place."""
+        """The children whose gain over their parents, on a third of the rows, promises them a place."""
         look = self._looks[len(self.history) % len(self._looks)]
         pairs = list(
             dict.fromkeys(
@@ -183,7 +183,10 @@ class PartSearch(Search):
         return assessment.fitness - self.settings.size_cost * assessment.size
 
     def _survivors(self, members: list[Member]) -> list[Member]:
-        """Of those that differ only in their numbers, one is kept, so that parents stay diverse."""
+        """The next population.
+
+        Of members that differ only in their numbers, one is kept, so that parents stay diverse.
+        """
         by_shape: dict[frozenset, Member] = {}
         for member in sorted(members, key=lambda member: -member.score):
             shapes = (part.kernel._replace(formula=part.formula.shape) for part in member.mixture)

@@ -24,7 +24,7 @@ class Edit(NamedTuple):
     new: Part | None
 
     def on(self, mixture: Mixture) -> Mixture:
-        """Empty if the mixture has lost that part, or has no other."""
+        """The edited mixture. It is empty if the mixture has lost that part, or has no other."""
         kept = [
             part if part.kernel != self.old else self.new and self.new._replace(share=part.share)
             for part in mixture

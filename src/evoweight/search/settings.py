@@ -84,7 +84,7 @@ class PaperSettings(Settings):
 
 
 class PartSettings(Settings):
-    """Of the searches whose candidates have several parts."""
+    """The settings of the searches whose candidates have several parts."""
 
     evaluations: PositiveInt = 720
     """The budget: how many candidates are looked at."""

@@ -14,7 +14,7 @@ _DOUBT = 1.5
 
 
 def usual_shares(mixture: Mixture) -> np.ndarray:
-    """The same for every channel, and within it for every part."""
+    """Shares that are the same for every channel, and within it for every part."""
     channels = [part.channel for part in mixture]
     return 1 / len(set(channels)) / np.array(list(map(channels.count, channels)))
 

@@ -57,7 +57,7 @@ class Variation:
         return None
 
     def random_part(self) -> Part | None:
-        """As a child's new part, after any number of changes."""
+        """A part such as a child might have, after any number of changes."""
         changes = self._wrap_weights, self._wrap_counts, self._tune_constant, self._cross_or_mutate
         for _ in range(_TRIES):
             lone: Mixture = (self._new_part(random.choice(list(self._layouts))),)
@@ -102,7 +102,7 @@ class Variation:
         return part if self._allows_part(part) else part._replace(gaussian=False)
 
     def _channel(self, parent: Mixture) -> str:
-        """More often one that the parent relies on."""
+        """Draw a channel, more often one that the parent relies on."""
         return _weighty(parent).channel if random.random() < 0.5 else random.choice(list(self._layouts))
 
     def _add_part(self, parent: Mixture, _: Mixture) -> Mixture:

@@ -75,7 +75,7 @@ def verify_hdf5(path: Path) -> None:
 
 
 def json_checksum(document: Mapping[str, Any]) -> str:
-    """Of the values, so that other line ends or indents leave it the same."""
+    """A checksum of the values, so that other line ends or indents leave it the same."""
     return xxhash.xxh3_128_hexdigest(json.dumps(document).encode())
 
 

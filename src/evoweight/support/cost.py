@@ -19,16 +19,16 @@ class Cost:
 
     @classmethod
     def in_turn(cls, costs: Iterable["Cost"]) -> "Cost":
-        """Of one job that does all of these. A thread may keep what each of them has made."""
+        """The cost of one job that does all of these. A thread may keep what each of them has made."""
         seconds, mb, mb_a_thread, disk_mb, _, decoding_mb = zip(*map(astuple, costs), strict=True)
         return cls(sum(seconds), max(mb), sum(mb_a_thread), sum(disk_mb), decoding_mb=max(decoding_mb))
 
 
 class Size(NamedTuple):
-    """Of one fold of a channel."""
+    """The size of one fold of a channel."""
 
     samples: int
     rows: int
-    """That train."""
+    """How many of the samples train."""
     columns: int
     classes: int

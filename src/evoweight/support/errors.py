@@ -43,7 +43,7 @@ def some(names: Sequence[str], most: int = 5) -> str:
 
 
 def listed(items: Iterable[object]) -> str:
-    """As in "a, b and c"."""
+    """The items as a list in prose, as in "a, b and c"."""
     *others, last = (f"{item:g}" if isinstance(item, float) else str(item) for item in items)
     return f"{', '.join(others)} and {last}" if others else last
 

@@ -11,7 +11,7 @@ _EXPONENT_GAP = _u32(112 << 23)
 
 
 def to_halves(values: np.ndarray) -> np.ndarray:
-    """Flat, rounded to the nearest, and cut to the largest."""
+    """A flat array of halves. Values are rounded to the nearest, and cut to the largest."""
     halves = np.empty(values.size, np.uint16)
     _narrow(np.require(values, np.float32, ["C", "W"]).ravel(), halves)
     return halves.view(np.float16)

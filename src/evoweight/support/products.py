@@ -29,7 +29,10 @@ def aligned_zeros(shape: tuple[int, ...], dtype: type = np.float32) -> np.ndarra
 
 
 def as_panels(matrix: np.ndarray, filler: float = 0) -> np.ndarray:
-    """(panels, rows, WIDE): the form of `right`. Spare columns get `filler` in their first row."""
+    """The matrix as (panels, rows, WIDE), which is the form of `right`.
+
+    Spare columns get `filler` in their first row.
+    """
     rows, columns = matrix.shape
     padded = np.zeros((rows, columns + -columns % WIDE), matrix.dtype)
     padded[:1], padded[:, :columns] = filler, matrix
@@ -63,7 +66,10 @@ def multiply(left: np.ndarray, right: np.ndarray, out: np.ndarray) -> None:
 
 @kernel("void(i4[:, ::1], i4[:, :, ::1], i4[::1], i4[:, ::1])")
 def multiply_pairs(left: np.ndarray, right: np.ndarray, offsets: np.ndarray, out: np.ndarray) -> None:
-    """Exactly, and at twice the pace. Each int32 holds two int16, and each column starts from its offset."""
+    """Multiply exactly, and at twice the pace.
+
+    Each int32 holds two int16, and each column starts from its offset.
+    """
     pitch, (panels, depth, _) = left.shape[1], right.shape
     for panel in range(panels):
         for row in range(0, len(out), ROWS_A_STEP):
@@ -140,7 +146,10 @@ def _rough_gram(rows: np.ndarray, pairs: np.ndarray) -> np.ndarray:
 
 
 def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Of float32 rows and panels, with the panels' spare columns. No row's rounding depends on another."""
+    """The product of float32 rows and panels, with the panels' spare columns.
+
+    No row's rounding depends on another.
+    """
     count, whole = len(left), len(left) - len(left) % ROWS_A_STEP
     out = np.empty((whole + ROWS_A_STEP, len(right) * WIDE), np.float32)
     rest = np.zeros((ROWS_A_STEP, left.shape[1]), np.float32)

@@ -18,7 +18,7 @@ _MOST_KIN, _WORDS_A_KIN = 20, 10
 
 
 def _observations(counts: Counts, layout: Layout) -> np.ndarray:
-    """(cells of evenly spaced rows, words): log counts, less the mean of their term."""
+    """Log counts, less the mean of their term. There is a row for each cell of evenly spaced samples."""
     sizes = [rows * columns for rows, columns in layout.grids]
     finest = int(np.argmax(sizes))
     start = sum(sizes[:finest]) * layout.words
@@ -28,7 +28,7 @@ def _observations(counts: Counts, layout: Layout) -> np.ndarray:
 
 
 def learn_shared_directions(counts: Counts, layout: Layout) -> np.ndarray:
-    """(words, k) matrix `D` such that `x - x D D'` damps the directions in which words vary together."""
+    """A (words, k) matrix `D` such that `x - x D D'` damps the directions in which words vary together."""
     from sklearn.utils.extmath import randomized_svd  # Slow to import, and planning never comes here.
 
     observations = _observations(counts, layout)
@@ -77,7 +77,7 @@ def _panels(directions: _Same) -> tuple[np.ndarray, np.ndarray]:
 
 
 def learn_kin(counts: Counts, layout: Layout) -> np.ndarray:
-    """(words, k): for each word, the others whose counts correlate with it most."""
+    """For each word, the k others whose counts correlate with it most."""
     observations = _observations(counts, layout)
     observations /= np.maximum(np.linalg.norm(observations, axis=0), 1e-12)
     count, kin = max(1, min(_MOST_KIN, layout.words // _WORDS_A_KIN)), list[np.ndarray]()

@@ -25,7 +25,7 @@ def dense(counts: Counts, dtype: type = np.float64) -> np.ndarray:
 
 
 def row_slices(shape: tuple[int, int], entries: int = _ENTRIES_PER_BLOCK) -> Iterator[slice]:
-    """By default, stretches of rows small enough that a formula's temporaries stay in cache."""
+    """Stretches of rows. By default they are small enough that a formula's temporaries stay in cache."""
     step = max(1, entries // max(1, shape[1]))
     return (slice(start, min(start + step, shape[0])) for start in range(0, shape[0], step))
 

@@ -33,7 +33,7 @@ class Formula:
 
     @property
     def shape(self) -> "Formula":
-        """With 0 for every constant."""
+        """The formula with 0 for every constant."""
         return Formula(tuple(node if isinstance(node, str) else 0.0 for node in self.nodes))
 
     @property
@@ -44,7 +44,7 @@ class Formula:
 
     @property
     def unscaled(self) -> "Formula":
-        """Without that factor."""
+        """The formula without its `factor`."""
         first = next(at for at, node in enumerate(self.nodes) if node != "*")
         if first == 0 or not isinstance(self.nodes[first], float):
             return self

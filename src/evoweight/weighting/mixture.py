@@ -53,7 +53,7 @@ def parse_mixture(text: str) -> Mixture:
 
 
 def normalised(parts: Iterable[Part]) -> Mixture:
-    """With shares that sum to 1. Parts with the same kernel become one."""
+    """The mixture with shares that sum to 1. Parts with the same kernel become one."""
     shares: dict[Part, float] = {}
     for part in parts:
         shares[part.kernel] = shares.get(part.kernel, 0) + part.share

@@ -35,7 +35,7 @@ class Reduction(Settings):
 
 
 def project(weighting: Weigher, projection: np.ndarray, counts: Counts) -> np.ndarray:
-    """In float64, so that a row's rounding in a larger product cannot move it across a tree's threshold."""
+    """Project in float64, so that rounding cannot move a row across a tree's threshold."""
     precise = projection.astype(np.float64)
     with one_blas_thread():
         blocks = row_slices(counts.shape, LARGE_BLOCK)

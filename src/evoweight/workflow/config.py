@@ -247,7 +247,7 @@ class Config(Settings):
         return self.is_auto(dataset) and not self.named_features(dataset)
 
     def named_features(self, dataset: str) -> list[str]:
-        """Those that are compared as in the papers, if the data set names any."""
+        """The features that are compared as in the papers, if the data set names any."""
         return [
             name for name in self.datasets[dataset].features or () if name != AUTO or AUTO in self.features
         ]

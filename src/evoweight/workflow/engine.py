@@ -121,7 +121,7 @@ class Engine:
             self.progress.stop()
 
     def jobs_for(self, files: list[str]) -> list[tuple["Job", bool]]:
-        """Those that make these files, and whether each is still to do. Snakemake cannot be asked this."""
+        """The jobs that make these files, and whether each is still to do. Snakemake cannot be asked this."""
         workflow = self._workflow
         dag = DAG(workflow, workflow.rules, set(files), set(), ignore_incomplete=True)
         with ThreadPoolExecutor(1) as outside_the_event_loop:
@@ -133,7 +133,7 @@ class Engine:
         return [self._described(job) for job in self._workflow.dag.needrun_jobs() if _stage_of(job)]
 
     def _run_in_worker(self, *arguments: Any) -> None:
-        """In place of a rule's shell command, with the arguments that Snakemake gives to every rule."""
+        """Run a job in place of its shell command. Snakemake gives these arguments to every rule."""
         job_resources, (log,), record = arguments[5], arguments[6], arguments[13]
         with self._workers.lend() as worker:
             before = sum(worker.process.cpu_times()[:4])
@@ -188,7 +188,7 @@ class Engine:
         return [file for job in stale(map(self._jobs.__getitem__, ours)) for file in ours[job.log].output]
 
     def _described(self, job: Any) -> "Job":
-        """As its rule states it."""
+        """The job as its rule states it."""
         from evoweight.workflow.job import Job
 
         if (log := str(job.log[0])) not in self._jobs:

@@ -50,7 +50,7 @@ class Samples:
     """No vocabulary is learned from these, so none of their descriptors need be drawn."""
 
     def unchanged(self, *names: str) -> AbstractContextManager[None]:
-        """To be held while the named samples, or else all, are read."""
+        """Hold this while the named samples, or else all, are read. It fails if one of them changes."""
         files = (
             zip(self.sources[n].files, self.fingerprints[n].split(), strict=True)
             for n in names or self.sources
@@ -92,7 +92,7 @@ class Job:
         return file
 
     def inputs_under(self, prefix: str) -> dict[str, list[Path]]:
-        """Those named `prefix/name`, by that name."""
+        """The inputs that are named `prefix/name`, by that name."""
         split = ((name.rpartition("/"), files) for name, files in self.inputs.items())
         return {name: files for (before, _, name), files in split if before == prefix}
 

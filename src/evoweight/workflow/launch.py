@@ -49,7 +49,7 @@ def plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> 
 
 
 def require_font(style: Style) -> None:
-    """Before any job starts. The default comes with Matplotlib, which is slow to import."""
+    """Check the font before any job starts. The default comes with Matplotlib, which is slow to import."""
     if style.font != Style().font:
         from evoweight.report.figures import fonts
 

@@ -76,7 +76,7 @@ def safe_id(name: str) -> str:
 
 
 def wildcards_in(file: str, patterns: tuple[str, ...]) -> dict[str, str]:
-    """Those of the first pattern that fits."""
+    """The wildcards of the first pattern that fits."""
     matches = (
         re.fullmatch(pattern.replace("{", "(?P<").replace("}", ">[^/]+)"), file) for pattern in patterns
     )

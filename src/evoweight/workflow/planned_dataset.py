@@ -173,7 +173,7 @@ class PlannedDataset:
         return replace(self.samples(self._samples), sources=cuts)
 
     def sizes(self, names: Iterable[str]) -> list[int]:
-        """In pixels, or other values."""
+        """The samples' sizes, in pixels or other values."""
         return [self._samples[name][1].size for name in names]
 
     @cached_property
@@ -182,7 +182,10 @@ class PlannedDataset:
 
     @cached_property
     def shards(self) -> dict[str, list[str]]:
-        """Cut by a hash of the name, so that a new image changes one shard until the data set has doubled."""
+        """Samples go to shards by a hash of their name.
+
+        So a new one changes one shard, until the set has doubled.
+        """
         count = 2 ** max(0, math.ceil(math.log2(len(self._samples) / _LARGEST_MEAN_SHARD)))
         shards = defaultdict(list)
         for name in self._samples:
@@ -235,7 +238,7 @@ class FeatureSet:
 
     @property
     def names(self) -> dict[str, str]:
-        """As the report gives them."""
+        """Its names as the report gives them."""
         return {"dataset": self.dataset.name, "features": self.name}
 
     @cached_property
@@ -249,7 +252,7 @@ class FeatureSet:
         return [self.path(pattern, kept=self.kept, shard=shard) for shard in self.dataset.shards]
 
     def files(self, fold: str) -> list[str]:
-        """Those that hold its features."""
+        """The files that hold its features."""
         if self.layout:
             return (
                 [self.path(paths.COUNTS, fold=fold)]

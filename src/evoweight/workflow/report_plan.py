@@ -92,7 +92,7 @@ class ReportPlan:
         self._keys.sort(key=lambda key: not stored and key["method"] == FUSED)
 
     def pages(self) -> list[str]:
-        """None if no data set has enough samples to be scored."""
+        """The page, or nothing if no data set has enough samples to be scored."""
         return [paths.PAGE] if self._keys else []
 
     def needs_no_further_search(self) -> bool:
@@ -243,7 +243,7 @@ class ReportPlan:
     # figures
 
     def figures(self, w: Wildcards | None = None) -> dict[str, Subject]:
-        """By their files' stem, in the order of the page."""
+        """The figures by their files' stem, in the order of the page."""
         subjects = figures_of(self._keys, self._filled_tables())
         for found in self._shown:
             kinds = ["heat_maps", "errors"] if found in self._mapped else []

@@ -24,7 +24,7 @@ def peak_mb(cost: Cost, threads: int) -> float:
 
 
 def megabytes(cost: Cost, threads: int, attempt: int) -> int:
-    """Doubled at each retry, as the minutes are."""
+    """The memory to ask for. It is doubled at each retry, as the minutes are."""
     return ceil(_WAITING_MB + peak_mb(cost, threads) * _MEMORY_MARGIN) * 2 ** (attempt - 1)
 
 
@@ -45,9 +45,10 @@ class Cores:
         self._usable = usable_threads(self._given)
 
     def claims(self, jobs: Sequence["Job"]) -> dict[str, int]:
-        """By log, for jobs that can run side by side.
+        """The cores that each job claims, by its log.
 
-        Those of a stage share all cores equally. On a cluster, a job gets threads by how long it would take.
+        These jobs can run side by side. Jobs of a stage share all cores equally. On a cluster, a job gets
+        threads by how long it would take.
         """
         claims, sharing, served = {}, Counter(job.stage for job in jobs), Counter[str]()
         for job in jobs:

@@ -148,7 +148,7 @@ class Runs:
         return files
 
     def leading_models(self) -> dict[str, Key]:
-        """By their files: for each data set, the model that the page recommends. No score has a say."""
+        """For each data set, the model that the page recommends, by its file. No score has a say."""
         keys = {file: self._key(_wildcards_of_model(file)) for file in self.models()}
         leading = leaders(keys.values()).values()
         return {file: key for file, key in keys.items() if key in leading}
@@ -286,7 +286,7 @@ class Runs:
     def _on_one_set(
         self, name: str, found: FeatureSet, w: Wildcards, folds: list[str], as_model: bool
     ) -> tuple[Method, Inputs]:
-        """With the inputs that it needs beside the set's features, or in their place."""
+        """The method, and the inputs that it needs beside the set's features or in their place."""
         study = self._study
         weighted = partial(Weighted, weighting=self._config.weighting, scoring=self._config.scoring)
         if name in (EVOLVED, RANDOM_SEARCH) and "seed" in w:

@@ -46,7 +46,7 @@ class Searches:
         return [_scores_file(w) for w in self._of(found, fold) if w["method"] == BEST]
 
     def scores_of_model_seeds(self) -> list[str]:
-        """Those that a model is chosen among, where there are several and no table has them."""
+        """The seeds' scores that a model is chosen among, where there are several and no table has them."""
         files: list[str] = []
         for found in (*self._study.auto, *self._study.searched):
             splits = found.dataset.splits

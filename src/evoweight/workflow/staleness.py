@@ -17,7 +17,10 @@ UNUSABLE = (OSError, LookupError, ValueError, TypeError)
 
 
 def stale(jobs: Iterable[Job]) -> list[Job]:
-    """Those whose results are damaged, or not of today's recipe and inputs. Snakemake adds what follows."""
+    """The jobs whose results are damaged, or not of today's recipe and inputs.
+
+    Snakemake adds what follows.
+    """
     remembered: list[str] = []
     with suppress(InputError, KeyError):
         remembered = MEMO.read_json(paths.VERIFIED)["stamps"]

@@ -56,7 +56,7 @@ class Study:
 
     @property
     def understood(self) -> str:
-        """Of the first few data sets."""
+        """What was understood of the first few data sets."""
         return "".join(f"{own.name}: {understood(own.survey)}\n" for own in list(self.datasets.values())[:3])
 
     def dataset(self, w: Wildcards) -> PlannedDataset:

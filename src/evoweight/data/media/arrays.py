@@ -13,7 +13,7 @@ _MOST_BYTES = 32 << 30
 
 
 def read_arrays(path: Path, mapped: bool = False) -> dict[str, Any]:
-    """By their names in lower case. The array of a .npy file has an empty name."""
+    """The file's arrays, by their names in lower case. The array of a .npy file has an empty name."""
     try:
         if path.suffix.lower() == ".mat":
             from pymatreader import read_mat  # Slow to import, and rarely needed.

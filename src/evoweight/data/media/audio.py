@@ -24,7 +24,7 @@ class Sound(NamedTuple):
 
 
 def read(sample: Any) -> Sound:
-    """From a file, or from a pair of an array and its sampling rate."""
+    """Read a sound from a file, or from a pair of an array and its sampling rate."""
     return _mixed(sample)[0]
 
 

@@ -19,7 +19,7 @@ _PNG_DEPTH_AT, _DICOM_MARK_AT = 24, 128
 
 
 def planes_of(image: Any) -> list[Plane]:
-    """Of a file, an array or one of Pillow's images."""
+    """The planes of a file, an array or one of Pillow's images."""
     if isinstance(image, PIL.Image.Image):
         return [with_alpha_last(_eight_bit_values(ImageOps.exif_transpose(image)), opaque=255)]
     if not isinstance(image, np.ndarray):
@@ -80,7 +80,7 @@ def _other(file: BinaryIO, header: bytes) -> list[Plane]:
 
 
 def _dicom(file: BinaryIO) -> list[Plane]:
-    """In the scanner's units, such as Hounsfield's, and not through the window that is stored for viewing."""
+    """The planes in the scanner's units, such as Hounsfield's. The window for viewing is not applied."""
     import pydicom  # Slow to import.
 
     found = pydicom.dcmread(file)

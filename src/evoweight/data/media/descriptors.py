@@ -16,7 +16,7 @@ _SIFT_DIMENSIONS = 128
 
 
 def read(sample: Any, packed_bits: bool | None, grids: Grids) -> tuple[np.ndarray, np.ndarray]:
-    """From a file, an array of descriptors, or a pair of descriptors and positions."""
+    """Read a file, an array of descriptors, or a pair of descriptors and positions."""
     if isinstance(sample, Excerpt):
         raise InputError(
             f"{sample}: descriptors have no frames. Name the features, or drop 'start' and 'end'."

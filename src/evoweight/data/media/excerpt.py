@@ -25,7 +25,7 @@ class Excerpt:
 
     @classmethod
     def of(cls, sample: Any) -> "Excerpt":
-        """From a path, or from (path, start, end)."""
+        """An excerpt from a path, or from (path, start, end)."""
         if isinstance(sample, Excerpt):
             return sample
         if isinstance(sample, str | PathLike):
@@ -56,7 +56,7 @@ class Excerpt:
         return range(self.start - 1, self.end or frames)
 
     def beginning(self, length: int, share: float) -> "Excerpt":
-        """The first part of it, if it has this many frames."""
+        """The first `share` of this excerpt, which has `length` frames."""
         return replace(self, end=self.start - 1 + ceil(share * length))
 
     def cut(self, frames: np.ndarray) -> np.ndarray:
@@ -65,6 +65,6 @@ class Excerpt:
 
 
 def name_of(sample: Any) -> str:
-    """For messages."""
+    """What messages call the sample."""
     given = sample[0] if isinstance(sample, tuple) else sample
     return str(given) if isinstance(given, str | PathLike | Excerpt) else "an array"

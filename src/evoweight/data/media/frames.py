@@ -28,7 +28,7 @@ def refuse_huge_frames(sample: Any, height: int, width: int, most: int = MOST_PI
 
 
 def frame_files(excerpt: Excerpt) -> list[Path]:
-    """In the order of the numbers in their names, so that 2 comes before 10."""
+    """The frames' files, in the order of the numbers in their names, so that 2 comes before 10."""
     files = [
         f for f in excerpt.path.iterdir() if f.suffix.lower() in IMAGE_SUFFIXES and not is_hidden(f.name)
     ]

@@ -161,13 +161,13 @@ def suffixes_of(media: Collection[str] = MEDIA) -> set[str]:
 
 
 def suffix_of(path: Path) -> str:
-    """That of what it holds, if it is a packed text."""
+    """The file's suffix. A packed text has the suffix of what it holds."""
     inner = Path(path.stem).suffix.lower()
     return inner if path.suffix.lower() in PACKED_SUFFIXES and inner in TEXT_SUFFIXES else path.suffix.lower()
 
 
 def rare_image_suffixes(among: set[str]) -> set[str]:
-    """Those of them that no medium lists, and that Pillow reads as pictures."""
+    """The suffixes `among` these that no medium lists, and that Pillow reads as pictures."""
     if not (unknown := among - suffixes_of() - {"", ".db", ".ini", ".json", ".xml", ".md", ".pdf"}):
         return set()
     import PIL.Image  # Its list of formats is slow to make.
@@ -177,7 +177,7 @@ def rare_image_suffixes(among: set[str]) -> set[str]:
 
 
 def medium_of(path: Path) -> str:
-    """By its suffix and, where several media share that, by its content."""
+    """The file's medium, by its suffix and, where several media share that, by its content."""
     suffix = "/" if path.is_dir() else suffix_of(path)
     first, *others = [n for n, m in MEDIA.items() if any(suffix in f for f in m.formats)] or ["images"]
     for name in others:

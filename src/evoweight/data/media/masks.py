@@ -12,7 +12,7 @@ from evoweight.support.errors import InputError, some
 
 
 def image_and_mask(sample: Any) -> tuple[Any, Any]:
-    """From an image alone, an excerpt, or (image, mask)."""
+    """The image and its mask, if any, from an image alone, an excerpt, or (image, mask)."""
     if isinstance(sample, Excerpt):
         return sample.path, sample.mask
     return sample if isinstance(sample, tuple) and len(sample) == 2 else (sample, None)
@@ -44,7 +44,10 @@ def box_of(inside: np.ndarray) -> tuple[slice, slice]:
 
 
 def masked(plane: Plane, inside: np.ndarray) -> Plane:
-    """Cut to the mask's box. The rest of the box gets the mean of the inside, so that nothing of it shows."""
+    """Cut the plane to the mask's box.
+
+    The rest of the box gets the mean of the inside, so that nothing of it shows.
+    """
     if inside.shape != plane.values.shape[:2]:
         sizes = (f"{shape[1]} x {shape[0]}" for shape in (plane.values.shape, inside.shape))
         raise InputError("it has {} pixels, but its mask has {}".format(*sizes))

@@ -41,7 +41,7 @@ def with_gaps_filled(plane: Plane, is_gap: np.ndarray) -> Plane:
 
 
 def with_alpha_last(values: np.ndarray, opaque: float) -> Plane:
-    """From grey, grey and alpha, RGB or RGBA."""
+    """A plane from values that are grey, grey and alpha, RGB or RGBA."""
     values = np.atleast_3d(values)
     if values.shape[2] in (2, 4):
         return Plane(values[..., :-1], values.shape[2] == 4, values[..., -1:] / np.float32(opaque))

@@ -64,7 +64,7 @@ def claims(path: Path) -> bool:
 
 
 def _recorded(sample: Any) -> tuple[np.ndarray, list[str], str]:
-    """With NaN for gaps and without padding at the end; the channels' names, if any; and a warning."""
+    """The series, with NaN for gaps and no padding; the channels' names, if any; and a warning."""
     names, note = list[str](), ""
     if isinstance(sample, np.ndarray | list):
         values = np.asarray(sample)

@@ -54,7 +54,7 @@ def claims(path: Path) -> bool:
 
 
 def _recorded(sample: Any) -> np.ndarray:
-    """With NaN for a lost joint."""
+    """The joints as recorded, with NaN for a lost joint."""
     if isinstance(sample, np.ndarray):
         joints = sample
     else:

@@ -22,7 +22,10 @@ _DATE = re.compile(
 
 
 def no_measurements(table: Table, places: Sequence[int], labels: Sequence[str]) -> dict[int, str]:
-    """By place, what each is. In a table that is sorted by class, they would give the labels away."""
+    """The columns that are no measurements, by place, with what each is.
+
+    In a table that is sorted by class, they would give the labels away.
+    """
     found, restarts = {}, []
     for at in places:
         cells, header = table.cells(at), folded(table.header[at])

@@ -127,7 +127,10 @@ def _from_our_file(path: Path) -> ImportedCounts:
 
 
 def read_count_file(path: Path, has_layout: bool = False) -> ImportedCounts | None:
-    """None if the file is in none of these formats. With a layout, every term must keep its place."""
+    """Read the counts, or return None if the file is in none of these formats.
+
+    With a layout, every term must keep its place.
+    """
     suffix = path.suffix.lower()
     with path.open("rb") as file:
         start = file.read(1 << 16)

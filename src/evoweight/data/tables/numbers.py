@@ -19,13 +19,13 @@ _IN_BRACKETS = re.compile(r"^\((.*\d[.,]\d.*)\)$")
 
 
 def _plain(text: str) -> str:
-    """Without a sign of percent or of money. An accountant's brackets mean minus."""
+    """The text without a sign of percent or of money. An accountant's brackets mean minus."""
     text = _SIGNS.sub("", text).replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
     return _SPACE_BEFORE_THOUSANDS.sub("", _IN_BRACKETS.sub(r"-\1", text))
 
 
 def looks_numeric(text: str) -> bool:
-    """Under either decimal mark."""
+    """Whether the text is a number under either decimal mark."""
     return bool(_NUMBER.fullmatch(text) or _LIKE_A_NUMBER.fullmatch(_plain(text)))
 
 

@@ -95,7 +95,7 @@ def find_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table | No
 
 
 def readings(path: Path) -> Iterator[Reading]:
-    """Of each sheet of a workbook, or of a text under each separator, with spaces last."""
+    """Each way to read the file: every sheet of a workbook, or a text under every separator, spaces last."""
     content = read_bytes(path)
     if content.startswith(b"PK\3\4"):
         yield from (

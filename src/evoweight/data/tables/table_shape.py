@@ -92,7 +92,10 @@ def place_of(table: Table, name: str, key: str) -> int:
 
 
 def label_place(table: Table, taken: set[int]) -> int:
-    """By its header; or else the one of the first and last column that alone can hold classes."""
+    """Find the label's column by its header.
+
+    Otherwise take the first or last, if only that can hold classes.
+    """
     named = [place for name in _LABEL_HEADERS if (place := table.column(name)) is not None]
     if len(named) == 1 or table.column("label") is not None:
         return named[0]

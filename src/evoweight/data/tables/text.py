@@ -35,7 +35,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def text_of(path: Path, content: bytes | None = None) -> tuple[str, tuple[str, ...]]:
-    """With a warning, if its encoding is in doubt."""
+    """The decoded text, and a warning if its encoding is in doubt."""
     from bs4.dammit import UnicodeDammit  # Slow to import.
 
     found = UnicodeDammit(

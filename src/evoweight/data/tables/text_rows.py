@@ -108,7 +108,7 @@ def is_number(cell: str) -> bool:
 
 
 def numbers(path: Path, row: Row) -> list[float]:
-    """With NaN for a gap."""
+    """The row's numbers, with NaN for a gap."""
     try:
         return [np.nan if cell in ("", "?") else float(cell) for cell in row[1]]
     except ValueError:
@@ -125,7 +125,7 @@ def matrix(path: Path, rows: list[Row], width: int) -> np.ndarray:
 
 
 def with_gaps_filled(values: np.ndarray) -> np.ndarray:
-    """Each column's NaNs, interpolated in time. A column without any value becomes 0."""
+    """Interpolate each column's NaNs in time. A column without any value becomes 0."""
     filled, steps = values.copy(), np.arange(len(values))
     for column in filled.reshape(len(values), -1).T:
         if (gaps := np.isnan(column)).any():

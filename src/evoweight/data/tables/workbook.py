@@ -16,7 +16,7 @@ _MOST_BYTES_LOADED_WHOLE = 10_000_000
 
 
 def sheets(path: Path, content: bytes) -> list[list[list[str]]]:
-    """The visible ones."""
+    """The cells of the visible sheets."""
     import openpyxl  # Slow to import, and most sheets are text.
 
     try:
@@ -48,7 +48,7 @@ def _rows(sheet: Any) -> list[list[str]]:
 
 
 def _cell_text(cell: object) -> str:
-    """As near to what the spreadsheet shows as matters for labels: 7.0 is 7, and 7 formatted 000 is 007."""
+    """The cell as the spreadsheet shows it, as far as labels need: 7.0 is 7, and 7 formatted 000 is 007."""
     value, shown = getattr(cell, "value", None), getattr(cell, "number_format", None) or ""
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()

@@ -34,7 +34,7 @@ def forward(inputs: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[
 def gradients(
     inputs: np.ndarray, targets: np.ndarray, row_weights: np.ndarray, first: np.ndarray, second: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Of each net's weighted cross-entropy."""
+    """The gradients of each net's weighted cross-entropy."""
     hidden, errors = forward(inputs, first, second)
     errors -= targets
     errors *= row_weights

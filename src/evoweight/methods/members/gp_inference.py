@@ -99,7 +99,7 @@ def expectation_propagation(
 def _ep_evidence(
     variances: np.ndarray, mean: np.ndarray, tau: np.ndarray, nu: np.ndarray, signs: np.ndarray
 ) -> float:
-    """Without the determinant, in a form that holds where a site's precision is 0."""
+    """The log evidence without the determinant, in a form that holds where a site's precision is 0."""
     precision, shift = 1 / variances - tau, mean / variances - nu
     terms = special.log_ndtr(signs * shift / precision / np.sqrt(1 + 1 / precision))
     terms += np.log1p(tau / precision) / 2 + nu * mean / 2
@@ -108,7 +108,7 @@ def _ep_evidence(
 
 
 def evidence_gradient(posterior: Posterior, kernel: np.ndarray, changes: Sequence[np.ndarray]) -> np.ndarray:
-    """Of the log evidence, along each of these changes of the kernel."""
+    """The gradient of the log evidence along each of these changes of the kernel."""
     weights, root, factor, _, skew = posterior
     lower = np.tril(linalg.lapack.dpotri(factor, lower=True)[0])
     explained = 1 - lower.diagonal()

@@ -7,8 +7,9 @@ _NEIGHBOURS = 5
 
 
 def npe(X: np.ndarray) -> np.ndarray:
-    """Square, with unit columns in order of how well they keep neighbourhoods; flat directions are zeros.
+    """A square projection.
 
+    Its unit columns are in order of how well they keep neighbourhoods, and flat directions are zeros.
     Repeated rows count once, as they would be each other's only neighbours. With too few, it is the identity.
     """
     X, width = np.unique(X, axis=0), X.shape[1]

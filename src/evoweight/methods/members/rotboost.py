@@ -15,7 +15,7 @@ _GROUP, _BOOTSTRAP, _MOST_DRAWS = 3, 0.75, 10
 
 
 def _rotated(X: np.ndarray, columns: np.ndarray, loadings: np.ndarray) -> np.ndarray:
-    """Without BLAS, whose rounding depends on the number of rows and could move a row across a threshold."""
+    """Rotate without BLAS. Its rounding varies with the number of rows, and could cross a threshold."""
     parts = (X[:, columns[:, place], None] * loadings[:, place] for place in range(_GROUP))
     return np.sum(list(parts), axis=0).reshape(len(X), -1)
 

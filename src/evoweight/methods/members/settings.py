@@ -155,7 +155,7 @@ METHODS = (*_PAPERS_MEMBERS, *RECIPES, DEFAULT_ENSEMBLE)
 
 
 def members_of(method: str | Recipe) -> list[str]:
-    """Those that must be trained for it."""
+    """The members that must be trained for this method."""
     if isinstance(method, str):
         if method not in (*METHODS, *MEMBERS):
             raise InputError(f"unknown method '{method}'. {suggest(method, METHODS)}")

@@ -36,7 +36,7 @@ class Kernel(NamedTuple):
 
 
 def one_against_all(gram: np.ndarray, classes: np.ndarray, class_count: int, c: float) -> np.ndarray:
-    """(rows + 1, classes): each row's coefficients, then the bias. An absent class scores -1."""
+    """Each row's coefficients and then the bias, as (rows + 1, classes). An absent class scores -1."""
     weights = np.zeros((len(classes) + 1, class_count))
     for label in [1] if class_count == 2 else range(class_count):
         wanted = classes == label

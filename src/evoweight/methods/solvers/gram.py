@@ -25,7 +25,7 @@ class Gram(NamedTuple):
 
     @classmethod
     def consuming(cls, rows: np.ndarray, mean: np.ndarray | None = None) -> "Gram":
-        """From rows in a `row_buffer`, in which only their rest is left."""
+        """The Gram matrix of rows in a `row_buffer`. Afterwards the buffer holds only their rest."""
         along = split_along_mean(rows, mean_row(rows) if mean is None else mean)
         return cls(along, _few_rows_product(rows) if len(rows) <= _FEW_ROWS else rows @ rows.T)
 

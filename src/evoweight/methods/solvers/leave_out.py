@@ -93,7 +93,7 @@ class LeftOut:
         self.held = targets.values - self._residuals
 
     def gradient(self, by_held: np.ndarray) -> np.ndarray:
-        """Of a loss by each entry of the kernel, from that by each held-out score."""
+        """A loss's gradient by each entry of the kernel, from its gradient by each held-out score."""
         lower = self._factor.copy()
         _lapack("lauum", lower, b"U")
         inverse = lower + np.tril(lower, -1).T
@@ -123,7 +123,7 @@ def best_ridge(kernel: np.ndarray, targets: Targets) -> float:
 
 
 def _lapack(routine: str, matrix: np.ndarray, *options: bytes) -> None:
-    """In place. LAPACK reads by columns, so its upper triangle is our lower one."""
+    """Run the routine in place. LAPACK reads by columns, so its upper triangle is our lower one."""
     name = ("s" if matrix.dtype == np.float32 else "d") + routine
     size, status = ctypes.byref(ctypes.c_int(len(matrix))), ctypes.c_int()
     # Through ctypes the GIL is released, which SciPy's own wrappers of these routines do not do.

@@ -95,7 +95,7 @@ def _centred_kernel(mapping: FeatureMap, values: Any, threads: int) -> tuple[np.
 
 
 def _in_dual(parts: Sequence[Part], precise: np.ndarray, training: Training) -> list[np.ndarray]:
-    """From each row's coefficients, the weights of each part and then the bias."""
+    """Solve for each row's coefficients, and return the weights of each part and then the bias."""
     coefficients = precise.astype(np.float32)
 
     def weights_of(part: Part) -> np.ndarray:

@@ -14,7 +14,7 @@ from evoweight.support.errors import InputError, suggest
 
 @cache
 def _installed() -> list[str]:
-    """Families, sans first. Matplotlib's own list misses those installed since it was made."""
+    """The installed families, sans first. Matplotlib's own list misses those installed since it was made."""
     manager = font_manager.fontManager
     for path in sorted(set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}):
         with suppress(OSError, RuntimeError, ValueError):

@@ -9,7 +9,7 @@ from evoweight.report.settings import Style
 
 
 def span(text: str) -> float:
-    """In ordinary letters."""
+    """The text's width in ordinary letters."""
     return sum(1.8 if east_asian_width(c) in "WF" else 1.25 if c.isupper() else 1 for c in text)
 
 
@@ -24,7 +24,7 @@ def shortened(name: str, letters: int) -> str:
 
 
 def distinct(names: Sequence[str], letters: int) -> list[str]:
-    """Shortened, and numbered if that would make two alike."""
+    """The names, shortened, and numbered if that would make two alike."""
     texts = [shortened(name, letters) for name in names]
     if len(set(texts)) == len(set(names)):
         return texts

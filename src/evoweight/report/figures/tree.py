@@ -25,7 +25,7 @@ class _Branch:
     place: float = 0
 
     def walk(self, depth: int = 0) -> Iterator[tuple["_Branch", int]]:
-        """Children first."""
+        """Every branch with its depth, children first."""
         for child in self.children:
             yield from child.walk(depth + 1)
         yield self, depth

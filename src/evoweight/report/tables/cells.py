@@ -29,7 +29,7 @@ class Table(NamedTuple):
 
     @property
     def typeset_caption(self) -> str:
-        """For the formats that have bold."""
+        """The caption for the formats that have bold."""
         has_bold = any(isinstance(cell, Best) for row in self.rows for cell in row)
         return f"{self.caption} The best is in bold." if has_bold else self.caption
 

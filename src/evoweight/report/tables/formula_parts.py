@@ -21,7 +21,7 @@ _DIGITS = {"share": 0, "fitness_cost": 1, "f1_cost": 1}
 
 
 def parts_of(row: Any) -> Mixture:
-    """Of a row of the table `formulas`."""
+    """The parts of the formula in a row of the table `formulas`."""
     return parse_mixture(row.formula) if row.method == BEST else tuple(map(Part, parse(row.formula)))
 
 

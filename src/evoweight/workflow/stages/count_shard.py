@@ -39,7 +39,7 @@ def main(job: Job, channels: dict[str, Channel], samples: Samples) -> None:
 
 
 def _digest(state: Any) -> str:
-    """Of its values, as a vocabulary that is learned again may well be the same."""
+    """A digest of its values, since a vocabulary that is learned again may well be the same."""
     if isinstance(state, np.ndarray):
         return xxhash.xxh3_128_hexdigest(state.tobytes())
     return "".join(map(_digest, state.values() if isinstance(state, dict) else state))

@@ -35,14 +35,14 @@ def channels_of(job: Job, fold: str, samples: np.ndarray) -> dict[str, Features]
 
 
 def best_learned(files: list[Path]) -> dict[str, Any]:
-    """From a search's formula, or from the scores that validated best on training rows."""
+    """What was learned: from a search's formula, or from the scores that validated best on training rows."""
     if files[0].suffix == ".json":
         return {"formula": FORMULA.read_json(files[0])["formula"]}
     return best_scores(files).learned
 
 
 def best_scores(files: list[Path]) -> Scores:
-    """Of one fold: those that validated best on training rows. Ties go to the first."""
+    """One fold's scores of the method that validated best on training rows. Ties go to the first."""
     return max(_scores_in(files), key=_validation)
 
 
