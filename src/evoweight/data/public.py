@@ -19,7 +19,7 @@ class Source(NamedTuple):
     checksum: str
     inner_archive: str = ""
     label_column: str = ""
-    """Of a table, which comes as it is and not in an archive."""
+    """Only a table has one. It comes as it is and not in an archive."""
 
     @property
     def file_name(self) -> str:

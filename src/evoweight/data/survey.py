@@ -44,7 +44,7 @@ class Survey:
     kind: str
     """A medium, "counts" or "table"."""
     findings: dict[Sample, Seen]
-    """Of the samples that are used, in order."""
+    """What the check found in the samples that are used, in order."""
     warnings: list[str]
     problems: list[str]
     splits: Splits = field(default_factory=lambda: Splits([], [], [], {}))
@@ -55,7 +55,7 @@ class Survey:
     """What a model needs to read new samples the same way."""
     layout_read: str = ""
     options: Mapping[str, Any] = field(default_factory=dict)
-    """That the samples were read with."""
+    """The options that the samples were read with."""
 
     @cached_property
     def doubts(self) -> list[str]:

@@ -45,7 +45,7 @@ class Shared(dict[Hashable, Any]):
 
 class Effort(NamedTuple):
     seconds_a_million: float = 0.25
-    """Of pixels or other values."""
+    """The time for a million pixels or other values."""
     seconds_a_sample: float = 0.001
     kept_mb: float = 8e-4
     """For each descriptor of `sample_per_image`."""

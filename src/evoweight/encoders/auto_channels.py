@@ -14,7 +14,7 @@ IMAGE_CHANNELS = (
     *("sift", "sift-places", "sift-turned", "colour", "colour-turned"),
     *(HISTOGRAM, "ltp", "ltp-turned", "lpq"),
 )
-"""Those that all images get."""
+"""The channels that all images get."""
 VOCABULARY_ROWS = 3000
 """More rows than these would add nothing to a vocabulary."""
 DEEP_WORDS = {"encoder": "fisher", "words": 32, "components": 128, "grids": (1,)}

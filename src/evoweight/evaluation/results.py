@@ -23,7 +23,7 @@ _LEADING = (BEST, FUSED, EVOLVED, BEST_STANDARD, POOLED_SVM, NEAREST_NEIGHBOUR, 
 
 Key = dict[str, str]
 Search = tuple[Key, dict[str, Any]]
-"""With the content of its formula file."""
+"""A search's key, and the content of its formula file."""
 
 
 def leaders(keys: Iterable[Mapping[str, str]]) -> dict[str, Mapping[str, str]]:

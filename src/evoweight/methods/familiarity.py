@@ -14,7 +14,7 @@ from evoweight.support.threads import one_blas_thread
 from evoweight.weighting.counts import LARGE_BLOCK, dense, row_slices
 
 SHARE_FLAGGED = 0.025
-"""Of the training rows, each judged as if it were new."""
+"""This share of the training rows is flagged, each judged as if it were new."""
 
 _MOST_KNOWN, _MOST_VALUES = 1000, 1024
 _NEAREST, _NEIGHBOURHOOD = 2, 5
@@ -30,7 +30,7 @@ Views = dict[str, np.ndarray]
 @dataclass(frozen=True)
 class Familiarity:
     known: Views
-    """Of some training rows."""
+    """The views of some training rows."""
     room: dict[str, np.ndarray]
     """For each view, the logarithm of each known row's distance to its nearest."""
     ranges: dict[str, np.ndarray]

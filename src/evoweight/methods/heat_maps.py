@@ -22,7 +22,7 @@ from evoweight.weighting.terminals import ALL_RESIDUALS, RESIDUALS
 
 _LONGEST_SIDE = 320
 _BLUR = 0.03
-"""Of the image's side."""
+"""As a share of the image's side."""
 _TILES, _COVERED_TILES = 12, 6
 _MIXING_CELLS = {"whole", *RELATIONS}
 _MIXING_WORDS = {"whiten", "KIN"}

@@ -34,7 +34,7 @@ class NearestNeighbour(Method):
 class Neighbours(Classifier):
     classes: np.ndarray
     numbers: np.ndarray
-    """Of each known series' class."""
+    """The number of each known series' class."""
     known: np.ndarray
     length: int
 

@@ -14,7 +14,7 @@ from evoweight.report.outcomes import Method
 from evoweight.support.errors import some
 
 _NEAR_CHANCE = 0.15
-"""Of the way from chance to a perfect score."""
+"""A share of the way from chance to a perfect score."""
 _FAR_UNDER_VALIDATION, _MANY_UNFAMILIAR = 0.15, 0.2
 _BASELINES = (SIMPLE, NEAREST_NEIGHBOUR, POOLED_SVM)
 

@@ -51,7 +51,7 @@ STORED = {
 }
 """The columns of each table. These tables are small, and are all that redrawing needs."""
 ADDED = ("parts", *list(STORED)[list(STORED).index("alarms") :])
-"""Those that version 0.1.0 did not store."""
+"""The tables that version 0.1.0 did not store."""
 OF_SAMPLES = {
     "predictions": [*KEY_COLUMNS, "sample", "group", "truth", "predicted"],
     "group_scores": [*KEY_COLUMNS, *_METRICS],

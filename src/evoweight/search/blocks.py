@@ -28,7 +28,7 @@ class Block(NamedTuple):
     gram: np.ndarray
     variance: float
     absolute_sums: np.ndarray | None
-    """Of each row; only if rows are normalised by them."""
+    """Each row's sum of absolute values, if rows are normalised by that."""
 
     def of_rows(self, rows: np.ndarray) -> "Block":
         sums = None if self.absolute_sums is None else self.absolute_sums[rows]

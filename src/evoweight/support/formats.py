@@ -14,6 +14,6 @@ OLD_ENSEMBLE_SCORES = Format("evoweight-ensemble-scores", 1)
 EXPLANATION = Format("evoweight-explanation", 2)
 MODEL = Format("evoweight-model", 2)
 REPORT = Format("evoweight-report", 1)
-"""Of all tables in a folder. It is kept in their provenance.json."""
+"""One format covers all tables in a folder. It is named in their provenance.json."""
 FREED = Format("evoweight-freed", 1)
 MEMO = Format("evoweight-inspections", 1)

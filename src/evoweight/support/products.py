@@ -16,7 +16,7 @@ from evoweight.support.lanes import (
 ROWS_A_STEP = 6
 """`left` and `out` have a multiple of this many rows. `right` and `out` have a multiple of `WIDE` columns."""
 ROUNDED_LENGTH = 32_000
-"""Of a stretch of a row in 16-bit numbers. The product of two fits in an int32, with five digits."""
+"""A stretch of a row is scaled to this length. Two then have a product of five digits in an int32."""
 _GRAM_ROWS_A_STEP, _GRAM_STRETCH = 4, 512
 _CACHE_LINE = 64
 

@@ -39,13 +39,13 @@ RICHER_SCHEMES = {
     "improved-fisher": "root(RES1); root(RES2)",
     "intra-fisher": "byword(root(RES1)); byword(root(RES2))",
 }
-"""Those that need more than hard counts."""
+"""The schemes that need more than hard counts."""
 
 # From `python -m benchmarks.recipes`, on the training rows of three public sets.
 FIXED_RECIPE_OF_COUNTS = "whiten(log1p(TF + near(TF))); sin(log1p(KIN))"
 
 USUAL_SCHEMES = SCHEMES | RICHER_SCHEMES
-"""Those that are compared unless the config names others."""
+"""The schemes that are compared unless the config names others."""
 ALL_SCHEMES = USUAL_SCHEMES | {"fixed-recipe": FIXED_RECIPE_OF_COUNTS}
 
 

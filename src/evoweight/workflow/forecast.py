@@ -15,7 +15,7 @@ _MOST_OF_A_RUNNING_JOB = 0.9
 
 class Outlook(NamedTuple):
     stage: str
-    """That of the running job with the most to do."""
+    """The stage of the running job with the most to do."""
     share: float
     seconds_left: float | None
 

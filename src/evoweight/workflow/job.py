@@ -42,7 +42,7 @@ class Samples:
     sources: dict[str, Excerpt]
     blank: list[str]
     digest: str
-    """Of their names and contents. A param with a digest is known by that, so moving data reruns nothing."""
+    """It covers their names and contents. A param is known by its digest, so moving data reruns nothing."""
     contents: dict[str, str]
     """A digest of each."""
     fingerprints: dict[str, str]

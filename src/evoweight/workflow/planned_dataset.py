@@ -103,7 +103,7 @@ class PlannedDataset:
             raise InputError(f"data set '{name}': {error}") from None
         self.splits = self.survey.splits
         self.fingerprint = "" if kind in MEDIA else fingerprint_of(self.survey.path)
-        """Of a file of rows."""
+        """Only a file of rows has one."""
         self.class_count = len(set(self.splits.labels))
         self._samples = {sample.name: (sample.source, seen) for sample, seen in self.survey.findings.items()}
         self.parts: list[tuple[str, FeatureSet]] = []

@@ -16,7 +16,7 @@ from evoweight.support.errors import InputError
 
 _HEADER = struct.Struct("<3i")
 MOST_PIXELS = 4_200_000
-"""Of a frame. Descriptors hold up to 210 of them."""
+"""The limit for one frame. Descriptors hold up to 210 of them."""
 _LONGEST_SIDE = 10_000
 _MOST_METRES, _FARTHEST = 100, 1 << 24
 

@@ -18,10 +18,10 @@ class Excerpt:
     end: int | None = None
     """Frames count from 1, and both ends are included."""
     row: int | None = None
-    """From 0, in a file of many series."""
+    """Its row, counted from 0, in a file of many series."""
     mask: Path | None = None
     label_last: bool = False
-    """Of a row."""
+    """Whether that row's label is its last cell."""
 
     @classmethod
     def of(cls, sample: Any) -> "Excerpt":

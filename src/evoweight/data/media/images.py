@@ -15,7 +15,7 @@ from evoweight.data.media.planes import Plane, with_gaps_filled
 from evoweight.support.errors import InputError
 
 LONGEST_SIDE = 20_000
-"""As descriptors see it. They hold some 200 bytes for each pixel."""
+"""The limit, once the image is scaled for descriptors. They hold some 200 bytes for each pixel."""
 _DEFAULTS = ImageSettings()
 
 

@@ -46,7 +46,7 @@ FRAME_FOLDER = ("/",)
 
 
 FramesAxis = Literal["first", "last"] | None
-"""Of an array of depths. None follows its format: last in MATLAB's files, and first in NumPy's."""
+"""Where an array of depths has its frames. None means last in MATLAB's files, and first in NumPy's."""
 
 
 class ImageSettings(Settings):
@@ -83,24 +83,24 @@ class Seen(NamedTuple):
     note: str = ""
     """A warning, worded so that it fits every sample with the same fault."""
     digest: str = ""
-    """Of the file. A reader gives that of the values, if the file holds other samples or a label too."""
+    """The file's digest. If the file holds other samples or a label too, it is that of the values."""
     problem: str = ""
     """What kept it from being read."""
     bands: int = 0
-    """Of an image: 1 if it is grey, even if saved as RGB."""
+    """A grey image has 1, even if saved as RGB."""
     is_rgb: bool = False
     shorter_side: int = 0
     darkest: float = 0
     brightest: float = 0
-    """As stored."""
+    """Both are stored values, before any scaling."""
     length: int = 0
-    """Of a sequence, in frames or steps."""
+    """A sequence's frames or steps."""
     rate: int = 0
-    """Of a sound."""
+    """A sound's samples a second."""
     content: str = ""
     """A digest of the decoded values, which finds a copy in another format."""
     fingerprints: str = ""
-    """That of its file, and after a space that of its mask."""
+    """Its file's fingerprint and, after a space, its mask's."""
 
     @property
     def is_in_colour(self) -> bool:

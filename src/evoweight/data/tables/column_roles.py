@@ -13,7 +13,7 @@ CLOCK = re.compile(
     r"(time|time ?stamp|date|date ?time|epoch|elapsed|elapsed time|unix ?time|unix)"
     r"( ?\(.*\)| ?\[.*\]| (in )?([mun]?s|sec|seconds|min|utc))?"
 )
-"""Of a folded header."""
+"""It matches a folded header."""
 SINCE_1970 = 1e9
 _DATE = re.compile(
     r"(?i)(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}\.?[- ]\d\d(\d\d)?"

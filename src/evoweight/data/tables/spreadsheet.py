@@ -28,7 +28,7 @@ class Table:
     path: Path
     header: list[str]
     rows: list[Row]
-    """Those that hold something, each at least as long as the header."""
+    """The rows that hold something, each at least as long as the header."""
     separator: str
     """Empty where cells come whole, as in a workbook."""
     warnings: tuple[str, ...] = ()

@@ -14,7 +14,7 @@ _LEAST_PROBABILITY = 1e-6
 
 class MemberScores(NamedTuple):
     held: np.ndarray
-    """Of the training rows, with NaN where one was not held out. They alone set the standardisation."""
+    """The training rows' scores, with NaN where one was not held out. They alone set the standardisation."""
     new: np.ndarray
 
 

@@ -14,7 +14,7 @@ MOST_CHOOSING_ROWS = 2000
 """Past this, shares are chosen on a subset, and the model is fitted to all rows in the primal."""
 
 MOST_FORMULAS = 5
-"""That a search is expected to join."""
+"""How many formulas a search is expected to join."""
 
 Penalty = Annotated[float, Field(ge=1e-4, le=1e4)]
 
