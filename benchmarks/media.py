@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from benchmarks.common import Folders, Row, at_most, verdict
+from benchmarks.common import Folders, Row, at_most, speed_up, verdict
 from benchmarks.processes import ROOT, fitted
 from evoweight import BagOfWords, TermWeighting
 from evoweight.data.reading import read_data
@@ -93,9 +93,8 @@ def tables(folders: Folders) -> Iterator[Row]:
     for name, margin in ("autogluon", 0), ("catboost", None):
         chances, times = zip(*_peer(folders, name, calls), strict=True)
         theirs = 100 * np.mean(list(map(roc_auc_score, truths, chances)))
-        yield _against(
-            f"mean AUC against {name} ({seconds:.0f} s and {sum(times):.0f} s)", np.mean(aucs), theirs, margin
-        )
+        yield _against(f"mean AUC against {name}", np.mean(aucs), theirs, margin)
+        yield speed_up(f"time against {name}", seconds, sum(times))
 
 
 def few_samples(folders: Folders) -> Iterator[Row]:

@@ -28,13 +28,12 @@ def _test_rows(folders: Folders, name: str) -> pd.DataFrame:
 def unfamiliar(folders: Folders) -> Iterator[Row]:
     for name in ("blood_cells", "uc_merced"):
         own = _test_rows(folders, name).unfamiliar.mean()
-        yield Row(
-            f"{name}: its own test rows flagged", f"{own:.1%}", "", "", "at most 5%", verdict(own <= 0.05)
-        )
+        what = f"a model of {name} flags its own test images as unfamiliar"
+        yield Row(what, f"{own:.1%}", "", "", "at most 5%", verdict(own <= 0.05))
         model = load_model(_fitted(folders, name) / f"models/{name}/best.h5")
         for other in ("kth_tips", "flowers17"):
             share = model.judged(folders.data / other)[1].mean()
-            yield Row(f"{name}: {other} flagged", f"{share:.1%}", "", "", "95%", verdict(share >= 0.95))
+            yield Row(f"it flags {other}", f"{share:.1%}", "", "", "95%", verdict(share >= 0.95))
 
 
 def calibration(folders: Folders) -> Iterator[Row]:

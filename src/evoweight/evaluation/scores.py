@@ -27,7 +27,7 @@ class Scores:
     groups: np.ndarray
     truth: np.ndarray
     learned: dict[str, Any]
-    """What follows from the training rows: their number `rows`, the chosen `formula` and `c`, and `validation_f1`."""
+    """The number of training `rows`, and what they gave: `formula`, `c` and `validation_f1`."""
     held: dict[str, np.ndarray] = field(default_factory=dict)
     """By sample, the scores of the training rows that were held out."""
     probabilities: np.ndarray | None = None
