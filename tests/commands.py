@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import pandas as pd
 import yaml
 
 SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
+PROGRAMS = Path(sys.executable).parent
 SNAKEMAKE = [
     sys.executable,
     "-m",
@@ -27,11 +30,39 @@ QUIET = [sys.executable, "-m", "evoweight.workflow.quiet", *SNAKEMAKE[3:]]
 
 
 def evoweight(folder, *arguments):
-    return run([Path(sys.executable).with_name("evoweight"), *arguments], folder)
+    return run([PROGRAMS / "evoweight", *arguments], folder)
 
 
 def run(command, folder):
     return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def succeed(folder, *command):
+    result = run(command, folder)
+    assert result.returncode == 0, result.stdout
+    return result.stdout
+
+
+def examples_in(page, language):
+    text = (SNAKEFILE.parent / page).read_text()
+    return list(map(textwrap.dedent, re.findall(rf"```{language}\n(.*?)```", text, re.S)))
+
+
+def typed(commands, folder, programs=PROGRAMS, workflow=SNAKEFILE.parent):
+    """Blocks of the manual in one shell, with these programs first on its PATH. Returns what they print."""
+    script = re.sub("/?path/to/evoweight", str(workflow), "".join(commands))
+    return succeed(folder, "bash", "-ec", f'PATH="$0:$PATH"\n{script}', programs)
+
+
+def installed(folder, source=None):
+    """The command `evoweight` in a fresh environment, by default from a wheel."""
+    root = SNAKEFILE.parent
+    if not source:
+        succeed(folder, sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", root)
+        source = next(folder.glob("evoweight-*.whl"))
+    succeed(folder, sys.executable, "-m", "venv", "env")
+    succeed(folder, "env/bin/pip", "install", "--quiet", "--constraint", root / "requirements.lock", source)
+    return folder / "env/bin/evoweight"
 
 
 def table(folder, name):

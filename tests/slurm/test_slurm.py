@@ -1,5 +1,6 @@
 """Studies through the shipped profile, on the cluster that cluster.sh starts."""
 
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 import yaml
-from commands import SNAKEFILE, snakemake, table, wait_until
+from commands import SNAKEFILE, examples_in, snakemake, table, typed, wait_until
 from examples import TEXTURES
 from PIL import Image
 from skimage import data
@@ -63,6 +64,24 @@ def test_the_local_scores_though_the_config_is_edited_and_a_search_is_cancelled(
     assert account == "my-account"
     assert "resuming with" in (remote / SEARCH_LOG).read_text()
     assert_same_results(local, remote)
+
+
+@pytest.mark.slow
+def test_the_page_on_clusters(tmp_path):
+    write_study(tmp_path)
+    sheet = (tmp_path / "my images/sheet.csv").read_text()
+    (tmp_path / "slides.csv").write_text(re.sub(r"(?m)^.*png", r"my images/\g<0>", sheet))
+    (study,) = map(yaml.safe_load, examples_in("docs/cluster.md", "yaml"))
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(TINY | study))
+    copying, *commands = examples_in("docs/cluster.md", "sh")[:-1]
+    typed([copying], tmp_path)
+    with (tmp_path / "profile/config.yaml").open("a") as profile:
+        profile.writelines(f"{key}: {value}\n" for key, value in re.findall(r"--(\S+) (\S+)", OURS))
+    printed = typed(commands, tmp_path)
+    assert "of core time" in printed and "SLURM jobid" in printed
+    assert re.search(r"slides +phow +0 +evolved +quick +0 +done", printed)
+    assert table(tmp_path, "scores").macro_f1.min() > 0.5
+    assert not list(tmp_path.glob("data/derived/slides/phow/descriptors/*.h5"))
 
 
 @pytest.mark.slow

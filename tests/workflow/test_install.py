@@ -1,35 +1,15 @@
 """Each way to install, in a fresh environment outside the checkout."""
 
 import shutil
-import sys
 
 import pytest
-from commands import SNAKEFILE, run, snakemake, table
+from commands import SNAKEFILE, installed, snakemake, succeed, table
 from studies import TINY, write_study
-
-ROOT = SNAKEFILE.parent
-
-
-def succeed(folder, *command):
-    result = run(command, folder)
-    assert result.returncode == 0, result.stdout
-    return result.stdout
-
-
-def installed(folder, source):
-    succeed(folder, sys.executable, "-m", "venv", "env")
-    succeed(folder, "env/bin/pip", "install", "--quiet", "--constraint", ROOT / "requirements.lock", source)
-    return folder / "env/bin/evoweight"
-
-
-def built_wheel(folder):
-    succeed(folder, sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT)
-    return next(folder.glob("evoweight-*.whl"))
 
 
 @pytest.mark.wheel
 def test_the_wheel_runs_a_study(finished, tmp_path):
-    command = installed(tmp_path, built_wheel(tmp_path))
+    command = installed(tmp_path)
     write_study(tmp_path)
     (tmp_path / "out").mkdir()
     (tmp_path / "out/config.yaml").write_text(str(TINY | {"datasets": {"sheet": {"path": "."}}}))
@@ -41,9 +21,8 @@ def test_the_wheel_runs_a_study(finished, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_runs_the_demo(tmp_path, source):
-    command = installed(tmp_path, built_wheel(tmp_path) if source == "wheel" else f"git+{ROOT.as_uri()}")
+def test_a_copy_from_a_git_url_runs_the_demo(tmp_path):
+    command = installed(tmp_path, f"git+{SNAKEFILE.parent.as_uri()}")
     assert "photo-tiles (phow, quick): evolution" in succeed(
         tmp_path, command, "run", "photo-tiles", "--out", "demo"
     )

@@ -1,34 +1,29 @@
-"""The manual's commands, typed in a folder outside the checkout."""
+"""The manual's commands, typed outside the checkout after installing a wheel."""
 
-import os
-import re
 import shutil
-import sys
-import textwrap
-from pathlib import Path
 
 import pandas as pd
 import pytest
-from commands import SNAKEFILE, run, table
+import yaml
+from commands import examples_in, installed, table, typed
 from examples import write_class_folders
+from studies import TINY, write_study
 
 pytestmark = pytest.mark.slow
 
-ROOT = SNAKEFILE.parent
 
+@pytest.fixture(scope="module")
+def follow(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    programs = installed(folder).parent
+    workflow = typed(examples_in("docs/upgrading.md", "sh"), folder, programs).strip()
 
-@pytest.fixture(autouse=True)
-def activated(monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=":")
+    def follow(page, folder):
+        """`.ci/run` types the commands of make."""
+        commands = [block for block in examples_in(page, "sh") if not block.startswith("make")]
+        return typed(commands, folder, programs, workflow)
 
-
-def typed(page, folder, leaving_out="^$"):
-    blocks = map(textwrap.dedent, re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.S))
-    script = "".join(block for block in blocks if not re.search(leaving_out, block.strip()))
-    script = re.sub("/?path/to/evoweight", str(ROOT), script)
-    result = run(["bash", "-ec", script], folder)
-    assert result.returncode == 0, result.stdout
-    return result.stdout
+    return follow
 
 
 @pytest.fixture
@@ -42,32 +37,41 @@ def lab(tmp_path):
     return tmp_path
 
 
-def test_the_readme_and_then_figures_for_a_journal(lab):
-    """`.ci/run` types the README's commands of make."""
-    assert "new-images/brick/00.png,brick" in typed("README.md", lab, leaving_out="^make")
+def test_the_readme_and_then_figures_for_a_journal(follow, lab):
+    assert "new-images/brick/00.png,brick" in follow("README.md", lab)
     model = (lab / "results/reports/models/images/best.h5").read_bytes()
-    typed("docs/journal.md", lab)
+    follow("docs/journal.md", lab)
     assert (lab / "results/reports/models/images/best.h5").read_bytes() == model
     assert (lab / "results/reports/figures/confusion/images/auto.eps").exists()
     assert "Ours" in (lab / "results/reports/tables/performance.md").read_text()
     assert (lab / "reports/figures/confusion/images/auto.pdf").exists()
 
 
-def test_a_new_cohort(lab):
-    typed("docs/cohort.md", lab)
+def test_a_new_cohort(follow, lab):
+    follow("docs/cohort.md", lab)
     assert table(lab / "results", "scores").fold.nunique() == 2
     assert len(table(lab / "cohort", "predictions")) == 36
     assert len(list((lab / "maps").rglob("*.png"))) == 36
 
 
-def test_the_tutorial(tmp_path):
+def test_the_tutorial(follow, real_data, tmp_path):
     """The images are put where the download would unpack them."""
-    images = Path(os.environ.get("EVOWEIGHT_TEST_DATA", ""), "data/kth_tips")
-    if not images.exists():
-        pytest.skip("KTH-TIPS is not in $EVOWEIGHT_TEST_DATA/data")
-    shutil.copytree(images, tmp_path / "results/data/downloads/kth-tips")
-    printed = typed("docs/tutorial.md", tmp_path)
+    shutil.copytree(real_data / "kth_tips", tmp_path / "results/data/downloads/kth-tips")
+    printed = follow("docs/tutorial.md", tmp_path)
     assert "test samples are unfamiliar" in printed and "3 test groups: too few" in printed
     assert (pd.read_csv(tmp_path / "sponge.csv").label == "sponge").mean() > 0.8
     assert (tmp_path / "results/reports/figures/confusion/kth-tips/auto.tiff").exists()
     assert "Fisher" in (tmp_path / "results/reports/tables/methods.md").read_text()
+
+
+def test_a_descriptor_of_ones_own(follow, lab):
+    page = "docs/own-descriptor.md"
+    for file, language in ("my_module.py", "python"), ("study.yaml", "yaml"):
+        (lab / file).write_text(examples_in(page, language)[0])
+    assert "new-images/brick/00.png,brick" in follow(page, lab)
+
+
+def test_a_target_of_snakemake(follow, tmp_path):
+    write_study(tmp_path)
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(TINY))
+    assert "tiny (phow, quick): evolution " in follow("docs/outputs.md", tmp_path)

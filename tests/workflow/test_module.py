@@ -1,8 +1,7 @@
 """Our rules inside another workflow, as docs/cluster.md shows it."""
 
-import re
-
-from commands import SNAKEFILE, snakemake
+import yaml
+from commands import SNAKEFILE, examples_in, snakemake, typed
 from studies import FOLD, TINY, rules_run, write_study
 
 THEIRS = ("--snakefile", "Theirs.smk")
@@ -21,11 +20,11 @@ def test_counts_are_made_under_the_prefix_and_stay_current(study):
 
 def test_data_that_a_rule_of_theirs_makes_takes_two_steps(tmp_path):
     write_study(tmp_path)
-    example = re.search(r"```python\n(.*?)```", (SNAKEFILE.parent / "docs/cluster.md").read_text(), re.S)[1]
-    (tmp_path / "Theirs.smk").write_text(example.replace("path/to/evoweight/Snakefile", str(SNAKEFILE)))
+    (example,) = examples_in("docs/cluster.md", "python")
+    (tmp_path / "Snakefile").write_text(example.replace("path/to/evoweight/Snakefile", str(SNAKEFILE)))
     (tmp_path / "cut_tiles.sh").write_text("sed 's|.*png|my images/&|' 'my images/sheet.csv' > $1")
     config = {"evoweight": TINY | {"datasets": {"slides": {"path": "slides.csv"}}, "search": {"seeds": 0}}}
-    assert rules_run(tmp_path, "slides.csv", *THEIRS, config=config) == {"cut_tiles": 1}
-    assert rules_run(tmp_path, "words_all", *THEIRS)["words_figures"] == 1
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(config))
+    typed(examples_in("docs/cluster.md", "sh")[-1:], tmp_path)
     assert "slides" in (tmp_path / "words/reports/report.html").read_text()
     assert (tmp_path / "words/reports/models/slides/phow/robust/best-standard.h5").exists()

@@ -1,17 +1,13 @@
 """From each kind of data that users bring to predictions on new samples."""
 
 import io
-import os
-import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from commands import evoweight, table
+from commands import evoweight, examples_in, table, typed
 from examples import word_counts
 from sklearn.metrics import accuracy_score
 
@@ -30,14 +26,9 @@ def predictions(folder, *arguments):
 
 def test_the_page_on_own_data(tmp_path):
     shutil.copytree(DOCS, tmp_path / "docs")
-    commands = "\n".join(re.findall(r"```sh\n(.*?)```", (DOCS / "own-data.md").read_text(), re.S))
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    result = subprocess.run(
-        ["bash", "-ec", commands], cwd=tmp_path, env=environment, capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stderr
-    assert "'Patient' is not used" in result.stdout
-    assert "24 groups" in result.stdout
+    printed = typed(examples_in("docs/own-data.md", "sh"), tmp_path)
+    assert "'Patient' is not used" in printed
+    assert "24 groups" in printed
     new = pd.read_csv(tmp_path / "predictions.csv")
     assert len(new) == 6
     assert [Path(name).stem.split("-")[0] for name in new["sample"]] == list(new.label)

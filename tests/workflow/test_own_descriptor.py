@@ -1,13 +1,12 @@
 """The example of docs/own-descriptor.md, from its code to predictions."""
 
 import io
-import re
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from commands import SNAKEFILE, evoweight, table
+from commands import evoweight, examples_in, table
 from examples import write_class_folders
 from studies import planned_rules, rules_run
 
@@ -17,9 +16,7 @@ from evoweight.support.errors import InputError
 
 
 def example(language):
-    return re.search(
-        rf"```{language}\n(.*?)```", (SNAKEFILE.parent / "docs/own-descriptor.md").read_text(), re.S
-    )[1]
+    return examples_in("docs/own-descriptor.md", language)[0]
 
 
 def test_the_example_runs_reruns_after_an_edit_and_predicts_only_if_allowed(tmp_path):
