@@ -72,6 +72,17 @@ def test_intervals_cover_the_truth(design):
     assert 0.915 < min(found.values()) < max(found.values()) < 0.985
 
 
+def test_one_swapped_pair_costs_a_perfect_auc_little_of_its_interval():
+    truth, groups = np.arange(270) % 2, (np.arange(270) // 90).astype(str)
+    leads = truth + np.linspace(0, 0.5, 270)
+    lows = []
+    for lead in leads, np.where(np.arange(270) == 1, 0.497, leads):
+        found = Scores(np.column_stack([-lead, lead]), np.arange(2), np.arange(270), groups, truth, {})
+        lows += [overall([[found]])["auc"].low, by_class(found)["1"]["auc"].low]
+    assert 0.999 < overall([[found]])["auc"].value < 1
+    assert lows == pytest.approx([stats.binomtest(3, 3).proportion_ci(method="wilson").low] * 4, abs=1e-3)
+
+
 def test_calibration_recovers_known_probabilities():
     rng = np.random.default_rng(0)
     scores = rng.normal(size=(6000, 4)) / 5

@@ -97,13 +97,16 @@ def overall(folds: Sequence[Sequence[Scores]]) -> dict[str, Estimate]:
     # A fold counts by how much of it is left, and so not at all without its only group.
     left = _side_by_side([knife.total[:, 0] / knife.total[0, 0] for knife in firsts])
     samples, units = sum(knife.total[0, 0] for knife in firsts), len(left) - 1
+    fewest = sum(min(filter(None, map(_units_in, knife.actual.T))) for knife in firsts)
     estimates = {}
     for name in OVERALL:
         values = _mean(_side_by_side([np.mean([m[name] for m in seeds], axis=0) for seeds in measured]), left)
         if name == "mcc":
             estimates[name] = Estimate(*(2 * end - 1 for end in _wilson((values + 1) / 2, np.inf, units)))
         else:
-            estimates[name] = _of_auc(values, units) if name == "auc" else _wilson(values, samples, units)
+            estimates[name] = (
+                _of_auc(values, units, fewest) if name == "auc" else _wilson(values, samples, units)
+            )
     return estimates
 
 
@@ -126,21 +129,22 @@ def by_class(found: Scores) -> dict[str, dict[str, Estimate]]:
         "f1": (hits, actual + claimed - hits),
     }
 
-    def units_in(counts: np.ndarray) -> int:
-        return int((counts[1:] < counts[0]).sum())
-
     estimates = {}
     for at, (label, aucs) in enumerate(zip(knife.classes, knife.aucs().T, strict=True)):
         own = {
             name: _wilson(
-                _share(part[:, at], whole[:, at]), whole[0, at], units_in(whole[:, at]), knife.grouped
+                _share(part[:, at], whole[:, at]), whole[0, at], _units_in(whole[:, at]), knife.grouped
             )
             for name, (part, whole) in shares.items()
         }
         own["f1"] = Estimate(*(2 * end / (1 + end) for end in own["f1"]))
-        fewer = min(units_in(actual[:, at]), units_in(others[:, at]))
-        estimates[str(label)] = own | {"auc": _of_auc(aucs, fewer)}
+        fewer = min(_units_in(actual[:, at]), _units_in(others[:, at]))
+        estimates[str(label)] = own | {"auc": _of_auc(aucs, fewer, fewer)}
     return estimates
+
+
+def _units_in(counts: np.ndarray) -> int:
+    return int((counts[1:] < counts[0]).sum())
 
 
 def _variance(values: np.ndarray) -> float:
@@ -170,12 +174,17 @@ def _wilson(values: np.ndarray, samples: float, units: int, is_estimated: bool =
     return Estimate(share, *(float(np.clip((centre + side) / (1 + added), 0, 1)) for side in (-half, half)))
 
 
-def _of_auc(values: np.ndarray, units: int) -> Estimate:
-    """Near 1, an AUC is more skewed than a share is, so its interval is drawn on the scale of log odds."""
+def _of_auc(values: np.ndarray, units: int, fewest: int) -> Estimate:
+    """Near 1, an AUC is more skewed than a share is, so its interval is drawn on the scale of log odds.
+
+    Very near 1, that scale has no bound. But an AUC is at least as certain as a share of the `fewest` units
+    that a class has.
+    """
     if units < 2 or not (variance := _variance(values)):
         return _wilson(values, units, units)
     auc = float(values[0])
     # The few samples that are ranked far too low make most of the variance, and may not have been met yet.
     variance = max(variance, auc * (1 - auc) / (_MOST_WORTH_OF_A_UNIT * units))
     half = special.stdtrit(units - 1, (1 + LEVEL) / 2) * variance**0.5 / (auc * (1 - auc))
-    return Estimate(auc, *(float(special.expit(special.logit(auc) + side)) for side in (-half, half)))
+    low, high = (float(special.expit(special.logit(auc) + side)) for side in (-half, half))
+    return Estimate(auc, max(low, _wilson(values, fewest, fewest, is_estimated=False).low), high)
