@@ -84,7 +84,7 @@ def test_a_rival_with_seeds_of_its_own_gets_welchs_interval():
         (0, None, None, "evolution did harm, with -"),
         (1, None, None, "evolution made no clear difference, with +0.00"),
         (3, None, "tf", "evolution did not help"),
-        (3, np.arange(300) // 100, None, "3 test groups: too few for an interval"),
+        (3, np.arange(300) // 100, None, "3 test groups: too few to judge a gain"),
     ],
 )
 def test_verdicts(skill, groups, fallback, expected):

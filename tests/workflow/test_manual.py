@@ -61,7 +61,8 @@ def test_the_tutorial(follow, real_data, tmp_path):
     assert "test samples are unfamiliar" in printed and "3 test groups: too few" in printed
     assert (pd.read_csv(tmp_path / "sponge.csv").label == "sponge").mean() > 0.8
     assert (tmp_path / "results/reports/figures/confusion/kth-tips/auto.tiff").exists()
-    assert "Fisher" in (tmp_path / "results/reports/tables/methods.md").read_text()
+    assert not (tmp_path / "results/reports/figures/confusion/kth-tips/auto.png").exists()
+    assert "formed 9 groups" in (tmp_path / "results/reports/tables/methods.md").read_text()
 
 
 def test_a_descriptor_of_ones_own(follow, lab):

@@ -1,10 +1,10 @@
 """A paragraph for a paper's methods section, from the settings that the study ran with."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from evoweight.evaluation.results import FIXED_RECIPE, POOLED_SVM, RANDOM_SEARCH
+from evoweight.evaluation.results import BEST, FIXED_RECIPE, POOLED_SVM, RANDOM_SEARCH, Search
 from evoweight.report.tables.cells import counted
 from evoweight.support.errors import listed
 
@@ -19,8 +19,8 @@ _SIMPLE = {
 }
 _ON_COUNTS = "the same regression on plain counts"
 _INTERVALS = (
-    "Scores have Wilson's 95% intervals [@wilson1927] for the effective number of samples, which a jackknife "
-    "over groups, or over samples where there were none, gave."
+    "Scores have Wilson's 95% intervals [@wilson1927], for an effective number of samples that was estimated "
+    "by a jackknife over {units}."
 )
 _CLOSING = (
     "Probabilities were a softmax of the class scores, scaled on held-out training rows. Everything that was "
@@ -32,15 +32,23 @@ _CONTROLS = {
 }
 
 
-def paragraph(study: Json) -> str:
-    sets = study["sets"]
+def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
+    sets, program = study["sets"], f"evoweight {version}".strip()
+    units = {"groups" if found["groups"] else "samples" for found in sets}
+    intervals = _INTERVALS.format(units=units.pop() if len(units) == 1 else "groups, or else over samples")
     if "saved" in study:
         return (
-            "A model that evoweight had made from other data was applied, unchanged, to the "
-            f"{sets[0]['samples']} samples of {sets[0]['dataset']}. {_INTERVALS}"
+            f"A model that was made from other data was applied with {program}, unchanged, to the "
+            f"{sets[0]['samples']} samples of {sets[0]['dataset']}. {intervals}"
         )
-    sentences = _for_each(
+    sentences = [f"The analysis was done with {program}."]
+    sentences += _for_each(
         ((s["dataset"], _split(s)) for s in sets), "The data {sets} {names} {was} scored {text}."
+    )
+    grouped = ((s["dataset"], str(s["groups"])) for s in sets if s["groups"])
+    sentences += _for_each(
+        grouped,
+        "The samples of {names} formed {text} groups, each wholly on one side of a split.",
     )
     described = ((s["dataset"], s["described"]) for s in sets)
     sentences += _for_each(described, "The samples of {names} were described by {text}.")
@@ -51,8 +59,9 @@ def paragraph(study: Json) -> str:
         sentences += _scoring(study)
     references = ((s["dataset"], s["baseline"]) for s in sets if s["baseline"])
     sentences += _for_each(references, "For {names}, the baseline without words was {text}.")
-    searches = ((s["dataset"], _search(p, given)) for s in sets for p, given in s["searches"].items())
-    sentences += _for_each(searches, "For {names}, {text}.")
+    presets = ((s["dataset"], _search(p, given)) for s in sets for p, given in s["searches"].items())
+    sentences += _for_each(presets, "For {names}, {text}.")
+    sentences += _for_each(_fallbacks(searches), "For {names}, {text}.")
     if any(s["searches"] for s in sets):
         sentences.append(
             f"Each search was run with {counted(study['seeds'], 'seed')} in every fold. "
@@ -69,7 +78,7 @@ def paragraph(study: Json) -> str:
             f"For a permutation test, the test labels of each fold were shuffled {study['permutations']} "
             "times."
         )
-    return " ".join([*sentences, _INTERVALS, _CLOSING])
+    return " ".join([*sentences, intervals, _CLOSING])
 
 
 def _for_each(texts: Iterable[tuple[str, str]], sentence: str) -> list[str]:
@@ -83,6 +92,19 @@ def _for_each(texts: Iterable[tuple[str, str]], sentence: str) -> list[str]:
         )
         for t, n in names.items()
     ]
+
+
+def _fallbacks(searches: Sequence[Search]) -> Iterator[tuple[str, str]]:
+    """For each data set in which evolution did not make every result, what took its place."""
+    returned = defaultdict(list)
+    for key, found in searches:
+        if key["method"] != RANDOM_SEARCH:
+            returned[key["dataset"], key["preset"] or BEST].append(found["fallback"])
+    for (dataset, search), names in returned.items():
+        if kept := [name for name in names if name]:
+            which = f"{len(kept)} of {len(names)} searches" if len(names) > 1 else "the search"
+            fixed = listed(dict.fromkeys(kept))
+            yield dataset, f"{which} ({search}) found nothing clearly better than {fixed}, so that was kept"
 
 
 def _split(found: Json) -> str:
@@ -110,7 +132,7 @@ def _auto(found: Json, search: Json) -> str:
     )
     return (
         "the model (best) was a class-weighted ridge regression on a sum of kernels. Genetic programming "
-        f"[@escalante2017] chose their channels, weighting formulas and shares, with "
+        f"[@escalante2017] searched for its channels, weighting formulas and shares, with "
         f"{counted(search['seeds'], 'seed')} and at most {search['evaluations']} evaluations. It minimised "
         f"the log-loss of training rows that were left out one {'group' if found['groups'] else 'sample'} "
         "at a time, and its result was pruned within one standard error. The model was compared with all "

@@ -67,11 +67,11 @@ def heat_maps(model: Model, found: Scores, images: Mapping[str, Any]) -> Strips:
     strips = []
     for row in (*right, *wrong):
         drawn = heat_map(model, images[found.samples[row]])
-        title = "{}, rightly" if row in right else "{}, wrongly"
+        title = "{0}, recognised" if row in right else "{0} taken for {1}"
         strips.append(
             {
-                "title": f"{title}\n{'exact sums' if drawn.is_exact else 'an approximation'}",
-                "classes": (drawn.label,),
+                "title": f"{title}\n{'map of exact sums' if drawn.is_exact else 'approximate map'}",
+                "classes": (str(found.truth[row]), drawn.label),
                 "pictures": [_thumbnail(drawn.pixels), _thumbnail(overlay(drawn))],
             }
         )

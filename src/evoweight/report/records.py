@@ -98,14 +98,20 @@ def weights(curves: Iterable[dict[str, Any]]) -> pd.DataFrame:
     return table_of("weights", rows).round(4)
 
 
-def about(facts: dict[str, Any], made: Rows, unfinished: list[tuple[str, str]]) -> list[tuple[str, ...]]:
+def about(
+    facts: dict[str, Any], made: Rows, unfinished: list[tuple[str, str]], searches: Sequence[Search]
+) -> list[tuple[str, ...]]:
     """`made` is the provenance of each result."""
     seen = defaultdict(set)
     for found in made:
         seen["code", found["stage"]].add(found["code"])
         for library, version in found["versions"].items():
             seen["versions", library].add(version)
-    rows = [("methods", "", methods.paragraph(facts)), ("report", "control", facts["control"])]
+    version = ", ".join(sorted(seen.get(("versions", "evoweight"), ())))
+    rows = [
+        ("methods", "", methods.paragraph(facts, version, searches)),
+        ("report", "control", facts["control"]),
+    ]
     rows += [("model", name, file) for name, file in facts["models"].items()]
     rows += [("unfinished", *note) for note in unfinished]
     rows += [(*key, ", ".join(sorted(values))) for key, values in seen.items()]

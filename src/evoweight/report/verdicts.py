@@ -52,7 +52,7 @@ def _sentence(gain: Gain, rival: str, seeds: int, fallbacks: list[bool]) -> str:
     evidence = f"{LEVEL:.0%} interval {100 * gain.low:+z.2f} to {100 * gain.high:+z.2f} over {units}"
     evidence += f" and {seeds} seeds" if seeds > 1 else ", for this one seed"
     if gain.units < LEAST_UNITS:
-        answer, evidence = "it is not known whether evolution helped", f"{units}: too few for an interval"
+        answer, evidence = "it is not known whether evolution helped", f"{units}: too few to judge a gain"
     elif gain.high < 0:
         answer = "evolution lost to a control" if is_control else "evolution did harm"
     elif gain.low > 0:

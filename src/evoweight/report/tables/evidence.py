@@ -84,7 +84,7 @@ def breakdown(stored: Stored) -> Table:
     ]
     caption = (
         "The first method's test scores, %, for each value of the sheet's further columns, and for each "
-        f"group. Macro-F1 is over the classes that occur there. {_INTERVALS}"
+        f"group. Macro-F1 is over the classes that occur there. {_INTERVALS} One group alone has none."
     )
     return Table("Performance by site, batch or group", caption, [*names, *_headers(measures)], rows, 3)
 

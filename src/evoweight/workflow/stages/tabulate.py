@@ -73,7 +73,7 @@ def main(
         "features": facts["sets"],
         "warnings": list(dict.fromkeys([*gaps.notes, *warnings])),
         "about": [
-            *records.about(facts, [made[file] for file in (*scores, *formulas)], gaps.notes),
+            *records.about(facts, [made[file] for file in (*scores, *formulas)], gaps.notes, searches),
             *model_seeds(results, results_in(job.inputs["model_seeds"])),
         ],
     }
