@@ -103,7 +103,7 @@ def _fallbacks(searches: Sequence[Search]) -> Iterator[tuple[str, str]]:
     for (dataset, search), names in returned.items():
         if kept := [name for name in names if name]:
             which = f"{len(kept)} of {len(names)} searches" if len(names) > 1 else "the search"
-            fixed = listed(dict.fromkeys(kept))
+            fixed = " or ".join(dict.fromkeys(kept))
             yield dataset, f"{which} ({search}) found nothing clearly better than {fixed}, so that was kept"
 
 
