@@ -9,14 +9,16 @@ import sys
 import pandas as pd
 import yaml
 from llvmlite.binding import get_host_cpu_name
+from playwright.sync_api import sync_playwright
 
 from benchmarks.catalogue import measured
 from benchmarks.common import Folders, Row, parsed
-from benchmarks.processes import ROOT
+from benchmarks.processes import ROOT, fitted
 from evoweight.report.contents import STORED
 
 _STORE = ROOT / "docs/study"
 _WORKFLOW = "workflow"
+_QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 # Redrawing comes last, as it draws from the workflow's stored tables.
 _BENCHMARKS = (
     *("closing", "series", "sound-and-depth", "tables-peers", "few-samples"),
@@ -38,6 +40,19 @@ def _run_workflow(folders: Folders) -> None:
         shutil.copyfile(out / "reports/tables" / name, _STORE / name)
 
 
+def _photograph_page(folders: Folders) -> None:
+    """The README shows the top of the blood cells' page, with its figures."""
+    page_file = fitted(folders.data / "blood_cells.csv", folders.out)[0] / "reports/report.html"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET_BROWSER)
+        page = browser.new_context(offline=True, viewport={"width": 1100, "height": 800}).new_page()
+        page.goto(page_file.as_uri())
+        height = page.locator("#verdict").evaluate("list => list.getBoundingClientRect().bottom")
+        page.screenshot(
+            path=ROOT / "docs/page.png", clip={"x": 0, "y": 0, "width": 1100, "height": height + 12}
+        )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.study", description=__doc__)
     names, folders = parsed(parser, (_WORKFLOW, *_BENCHMARKS))
@@ -49,6 +64,7 @@ def main() -> None:
         rows.append(("machine", *Row(get_host_cpu_name(), str(os.cpu_count()), "", "")))
         pd.DataFrame(rows, columns=["benchmark", *Row._fields]).to_csv(_STORE / "benchmarks.csv", index=False)
         subprocess.run([sys.executable, ROOT / "docs/write_figures.py"], check=True)
+        _photograph_page(folders)
 
 
 if __name__ == "__main__":
