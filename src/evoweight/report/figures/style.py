@@ -73,7 +73,7 @@ def stroke(style: Style, number: int) -> dict[str, Any]:
 
 def save(figure: Figure, paths: Sequence[Path]) -> None:
     # A format that is no longer asked for would go on showing the old figure.
-    for stale in {paths[0].with_suffix(f".{kind}") for kind in get_args(Format)} - set(paths):
+    for stale in {path.with_suffix(f".{kind}") for path in paths for kind in get_args(Format)} - set(paths):
         stale.unlink(missing_ok=True)
     # Matplotlib would label an OpenType font's outlines as TrueType, which is no valid PDF.
     font_type = 42 if cover(figure.findobj(Text)) else 3
