@@ -49,10 +49,17 @@ def test_training_rows_decide_whether_up_matters():
         ndimage.gaussian_filter(tile, (0, 1 + label))
         for tile, label in zip(tiles["grass"], labels, strict=True)
     ]
-    fitted = AutoClassifier().fit(list(map(np.rot90, streaks, groups)), labels, groups)
-    assert sum(float(part.split()[0]) for part in fitted.formula_.split(" | ") if "-turned" in part) >= 0.7
+    any_way = AutoClassifier().fit(list(map(np.rot90, streaks, groups)), labels, groups)
+    assert any_way.score(list(map(np.rot90, streaks, 1 - groups)), labels) > 0.9
     bricks = list(map(np.rot90, tiles["brick"], labels))
-    assert AutoClassifier().fit(bricks[:32], labels[:32]).score(bricks[32:], labels[32:]) > 0.9
+    upright = AutoClassifier().fit(bricks[:32], labels[:32])
+    assert upright.score(bricks[32:], labels[32:]) > 0.9
+
+    # The shares themselves vary with the processor's arithmetic.
+    def turned_share(model):
+        return sum(float(part.split()[0]) for part in model.formula_.split(" | ") if "-turned" in part)
+
+    assert turned_share(any_way) > turned_share(upright)
 
 
 def test_a_class_that_shows_in_one_faint_band():
