@@ -11,6 +11,7 @@ include: "rules/upkeep.smk"
 
 
 rule all:
+    """Make everything. This is the default."""
     default_target: True
     input:
         lambda w: plan().reporting.pages(),
@@ -18,26 +19,31 @@ rule all:
 
 
 rule counts:
+    """Make the counts, or other encoded words, of every fold."""
     input:
         lambda w: plan().study.counts(),
 
 
 rule baselines:
+    """Score the standard schemes, your formulas, `pooled-svm` and `1-nn`."""
     input:
         lambda w: plan().runs.baselines(),
 
 
 rule evolve:
+    """Run all searches, and score their formulas."""
     input:
         lambda w: plan().searches.scores(),
 
 
 rule ensembles:
+    """Score the ensembles and fusions. Make the report too, unless it would wait for other searches."""
     input:
         lambda w: plan().runs.ensembles() + plan().runs.fusions(),
         lambda w: paths.PAGE if plan().reporting.needs_no_further_search() else [],
 
 
 rule models:
+    """Save the models."""
     input:
         lambda w: plan().runs.models(),

@@ -13,17 +13,18 @@ nav:
   - README.md
   - tutorial.md
   - How to: [own-data.md, cohort.md, journal.md, cluster.md, own-descriptor.md, upgrading.md]
-  - Concepts: [concepts.md, fit.md, trust.md, search.md, ensembles.md]
+  - Concepts: [concepts.md, fit.md, formulas.md, trust.md, search.md, ensembles.md]
   - Reference:
       - data.md
       - sequences.md
       - limits.md
-      - formulas.md
       - outputs.md
       - reference/commands.md
       - reference/config.md
       - reference/features.md
       - reference/figures.md
+      - reference/files.md
+      - reference/symbols.md
       - reference/python.md
   - Measurements: [results.md, performance.md]
   - Code: [architecture.md]

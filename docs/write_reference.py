@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import yaml
@@ -19,15 +20,23 @@ from evoweight import cli
 from evoweight.data.settings import LayoutSettings
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.own import Own
+from evoweight.encoders import features
 from evoweight.encoders.encoder import Encoder
+from evoweight.evaluation import scores
+from evoweight.methods import model as model_file
 from evoweight.methods.members.settings import Recipe, sizes_of
-from evoweight.report import contents
+from evoweight.report import contents, glossary
 from evoweight.search.settings import PRESETS
+from evoweight.support import formats
 from evoweight.support.limits import GREATEST
 from evoweight.support.settings import Settings
+from evoweight.weighting import operators, statistics, terminals
+from evoweight.weighting.schemes import ALL_SCHEMES
 from evoweight.workflow.config import Config, DatasetConfig
 
 FOLDER = Path(__file__).with_name("reference")
+_ROOT = Path(__file__).parents[1]
+_TARGETS = "all counts baselines evolve ensembles figures models estimate progress tidy"
 _NOTICE = "<!-- Written by docs/write_reference.py. Change the code, and run `make docs`. -->"
 
 _CONFIG = """# Config keys
@@ -53,6 +62,13 @@ search:
 
 The keys under `features` have [their own page](features.md)."""
 
+_SCHEMES = """## Standard schemes
+
+These are the names for `schemes`, in [the language of formulas](../formulas.md). The first six are Table 1 of
+Escalante et al. `bm25` has k1 = 1.2 and b = 0.75. `chi2-map` is the chi-squared kernel map of VLFeat's
+Caltech demo, of order 1 and with gamma 0.5. `fixed-recipe` is scored only
+[on request](../search.md#controls)."""
+
 _FEATURES = """# Kinds of features
 
 An entry under `features` in [the config](config.md) holds the keys of one descriptor and of one encoder.
@@ -61,7 +77,7 @@ An entry under `features` in [the config](config.md) holds the keys of one descr
 
 def pages() -> dict[str, str]:
     parts = {"config": _config(), "features": _features(), "commands": _commands(), "python": _python()}
-    parts["figures"] = _figures()
+    parts |= {"figures": _figures(), "files": _files(), "symbols": _symbols()}
     return {f"{name}.md": "\n\n".join([_NOTICE, *filter(None, own)]) + "\n" for name, own in parts.items()}
 
 
@@ -85,6 +101,8 @@ def _config() -> Iterator[str]:
     yield from _section("`ensembles.robust`, `quick` and `paper`", type(sizes["quick"]), sizes)
     yield from _section("`report`", type(top["report"].default))
     yield from _section("`report.names`", type(top["report"].default.names))
+    yield _SCHEMES
+    yield _table(["name", "formula"], [[f"`{name}`", f"`{text}`"] for name, text in ALL_SCHEMES.items()])
 
 
 def _section(title: str, model: type[Settings], presets: Mapping[str, Any] | None = None) -> list[str]:
@@ -102,6 +120,9 @@ def _features() -> Iterator[str]:
                 usual = {"encoder": "counts", **kind.encoding}
                 yield f"It takes {kind.takes}. Its encoder starts from {_value(usual)}."
             yield _keys(kind)
+    yield "## Channels of `auto`"
+    yield "[`fit`](../fit.md#channels) takes those that suit the data. `deep` and `pooled` need `--deep`."
+    yield _table(["channel", "sees"], [[f"`{name}`", sees] for name, sees in glossary.CHANNELS.items()])
 
 
 def _keys(model: type[Settings], presets: Mapping[str, Any] | None = None) -> str:
@@ -152,6 +173,10 @@ def _commands() -> Iterator[str]:
             (" ".join(filter(None, (*own.option_strings, own.metavar))), own) for own in parser._actions[1:]
         )
         yield _table(["argument", "meaning"], [[f"`{name}`", own.help or ""] for name, own in named])
+    yield "## Snakemake's targets"
+    rules = "".join(file.read_text() for file in (_ROOT / "Snakefile", *_ROOT.glob("rules/*.smk")))
+    does = dict(re.findall(r'rule (\w+):\s+"""(.*)"""', rules))
+    yield _table(["target", "meaning"], [[f"`{name}`", does[name]] for name in _TARGETS.split()])
 
 
 def _python() -> Iterator[str]:
@@ -183,6 +208,33 @@ def _figures() -> Iterator[str]:
     yield "[Outputs](../outputs.md#tables) says what they mean."
     tables = (contents.STORED | contents.OF_SAMPLES).items()
     yield _table(["table", "columns"], [[f"`{name}.csv`", ", ".join(columns)] for name, columns in tables])
+
+
+def _files() -> Iterator[str]:
+    yield "# Inside the stored files"
+    yield "[Outputs](../outputs.md) says where they lie. Any program that reads HDF5 opens them."
+    for title, module in ("Models", model_file), ("Counts", features), ("Class scores", scores):
+        yield from (f"## {title}", _details(module))
+    yield "## Versions"
+    known = (own for own in vars(formats).values() if isinstance(own, formats.Format))
+    yield _table(["format", "newest version"], [[f"`{own.name}`", str(own.version)] for own in known])
+
+
+def _symbols() -> Iterator[str]:
+    yield from ("# Symbols of formulas", "## Operators", _details(operators), "## Terminals")
+    yield "All statistics come from training rows. The names in Table 2 of Escalante et al. work too."
+    aliases = {name: f"`{alias}`" for alias, name in terminals.PAPER_ALIASES.items()}
+    rows = [
+        [f"`{name}`", aliases.get(name, ""), glossary.meaning(name), terminals.ENCODED.get(name, "")]
+        for name in terminals.TERMINALS
+    ]
+    yield _table(["terminal", "in the paper", "meaning", "needs the encoder"], rows)
+    yield from ("## Exact values of terminals", _details(statistics), _details(terminals))
+
+
+def _details(module: ModuleType) -> str:
+    """Its docstring after the first paragraph."""
+    return module.__doc__.partition("\n\n")[2].strip()
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:

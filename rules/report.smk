@@ -58,7 +58,7 @@ if not config.get("tables"):
 
 
 rule figures:
-    """Draw the figures, typeset the tables and write the page, from the stored tables."""
+    """Draw the figures, typeset the tables and write the page. Missing scores are computed first."""
     input:
         unpack(reporting.figure_inputs),
     output:

@@ -1,5 +1,5 @@
 rule estimate:
-    """Print what the remaining jobs will cost."""
+    """Print the time, memory and disk that the remaining jobs need."""
     log:
         "logs/estimate.log",
     localrule: True
@@ -12,7 +12,7 @@ rule estimate:
 
 
 rule progress:
-    """Print how far each search is."""
+    """Print how far each search is. This may run beside the study."""
     log:
         "logs/progress.log",
     localrule: True
@@ -25,7 +25,7 @@ rule progress:
 
 
 rule tidy:
-    """Delete the bulky intermediates."""
+    """Delete descriptors, shards and reduced words. They are made again only if a change needs them."""
     log:
         "logs/tidy.log",
     localrule: True

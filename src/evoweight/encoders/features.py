@@ -1,4 +1,13 @@
-"""Rows of features, and the files that hold them. See docs/outputs.md."""
+"""Rows of features, and the files that hold them.
+
+`counts.h5` holds:
+
+- `counts/data`, `indices` and `indptr`, with attribute `shape`: samples x terms, as compressed sparse rows
+- `samples/name`, `label`, `group` and `split`: UTF-8 text. `split` is `train`, `test` or `unused`
+- `terms/word`, `level` and `cell`: terms run by level, then by cell (row by row), then by word
+- `terms/name`: empty, unless the counts were imported with names
+- attributes `words` and `grids`: the layout, with the rows and columns of each level
+"""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence

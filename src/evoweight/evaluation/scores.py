@@ -1,4 +1,15 @@
-"""What every method ends as: class scores. Metrics, statistics and figures read nothing else."""
+"""What every method ends as: class scores. Metrics, statistics and figures read nothing else.
+
+A method's file has a group for each fold in it, named by the fold's number. A file under `fold-<k>/` holds
+one fold, and has the same names at its top too:
+
+- `scores`: test samples x classes. For an SVM, these are its decision values
+- `classes`, `samples`, `groups` and `truth`: text
+- `probabilities` of the test samples, and for `best` also `unfamiliar`
+- `held` and `held_samples`: scores of training rows from fits that left them out, and those rows' names
+- attribute `learned`: JSON with the columns of `formulas.csv`
+- `classifier/`: the weights of a `best` that may become the saved model, or that draws the heat maps
+"""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,17 @@
-"""Everything between a raw sample and its class, as one object and as one file. See docs/outputs.md."""
+"""Everything between a raw sample and its class, as one object and as one file.
+
+The file holds:
+
+- attribute `about`: as JSON, the method, the formula, and the settings of reading and of each kind of feature
+- `classes` and `terms`: the names of the classes, and of imported terms
+- `vocabularies/`: for each kind of feature, the words' centres, or the projection and the mixture
+- `trust/`: the calibration, the summaries that tell unfamiliar samples, and a mark of each training file
+- `weighting/`: the formula, the layout, and what the formula's symbols learned. A fusion has one for a part
+- `svm/`: `weights`, with the bias as the last row, and `c`
+- `parts/` and `ridge/`, instead, for `best`: each part's channel, share, map and weights, and the bias
+- `ensemble/` and `projection`, instead, for an ensemble: the columns' encoding, each member's arrays, and the
+  reduction of words
+"""
 
 import json
 from collections import defaultdict

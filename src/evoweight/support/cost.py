@@ -1,4 +1,4 @@
-"""What a job is expected to need. docs/performance.md sets that against measured peaks."""
+"""What a job is expected to need. `python -m benchmarks.asked` sets that against measured peaks."""
 
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass

@@ -1,4 +1,4 @@
-"""Every kind of stored file, with the version that is written today. See docs/outputs.md."""
+"""Every kind of stored file, with the version that is written today."""
 
 from evoweight.support.storage import Format
 

@@ -1,4 +1,29 @@
-"""The language's operators. Each is protected: outside its domain it gives a number, not NaN."""
+"""The language's operators. Each is protected: outside its domain it gives a number, not NaN.
+
+- `+`, `-`, `*`, `neg` (or a leading minus), `abs`, `square`, `min`, `max`, `cos` and `sin` are as usual
+- `/`: a / 0 = a, so `TF / TF` is 1 where a term occurs and 0 elsewhere
+- `^` (or `**`): 0 where a real power is undefined
+- `sqrt`: 0 for negative values
+- `log2` and `log`: of the absolute value, and 0 at 0
+- `log1p`: sign(x) ln(1 + |x|)
+- `sat`: x / (1 + |x|)
+- `root`: sign(x) sqrt(|x|)
+- `byword`: a word's residuals in a cell, scaled to unit length. Of a single value, it is the sign
+- `frequent`: `frequent(x, k)` is x for the k terms with the highest total count in training rows, and else 0
+
+The others mix the terms of one sample. Without a layout, all terms are words of a single cell. For a word in
+a cell, they give:
+
+- `whole`: its mean over all cells of all levels
+- `row` and `column`: its mean over the cell's row or column, on that level
+- `near`: its mean over the cells that share an edge with this one
+- `mirror`: its value in the cell opposite, left to right
+- `whiten`: the cell's vector of words, with the directions in which words vary together damped
+
+`whiten` learns, without labels, the first k principal directions of log(1 + count) over the finest cells of
+the training rows. With variances v, it scales direction j by sqrt((5 mean(v) + v[k+1]) / (5 mean(v) + v[j])).
+k is the least of 64, half the words, and a twentieth of the cells seen.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,23 @@
-"""Terminals that are learned from training rows: a number, or one number a term."""
+"""Terminals that are learned from training rows: a number, or one number a term.
+
+For one class against the rest, `TP` and `FP` count the rows that hold the term inside and outside the class.
+`FN` and `TN` count those that lack it. P and Q are the sizes of the class and of the rest, tpr is TP / P, and
+fpr is FP / Q. The key `class_reduction` makes one value of those of all classes.
+
+- `CHI`: N (TP TN - FP FN)^2 / (P Q (TP + FP)(FN + TN)), or 0
+- `IG` is in bits
+- `ACC`: (TP + TN) / N
+- `ACCBAL`: |tpr - fpr|
+- `BNS`: |z(tpr) - z(fpr)|, with the rates clipped to 0.0005 and 0.9995
+- `F1`: 2 TP / (P + TP + FP)
+- `ODDS`: TP TN / (FP FN), where a 0 in the denominator counts as 1
+- `POWER`: (1 - fpr)^5 - (1 - tpr)^5
+- `PR`: tpr / fpr, where an fpr of 0 counts as 1e-8
+- `PR1`: the same, but an FP of 0 counts as 1. The `paper` search uses it in place of `PR`
+- `RF`: log2(2 + TP / max(1, FP))
+- `IDF`: ln(N / DF), or 0 if DF is 0
+- `IGM`: with the classes' tpr sorted downwards, the first over the sum of rank times tpr
+"""
 
 from collections.abc import Callable, Collection
 from functools import cached_property

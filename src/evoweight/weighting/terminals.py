@@ -1,4 +1,18 @@
-"""The language's terminals, and what must be learned from training rows before a symbol can be used."""
+"""The language's terminals, and what must be learned from training rows before a symbol can be used.
+
+`TFIDF` is TF IDF, and `TFRF` is TF RF. `KIN` is the mean count, in this cell, of the 20 words that correlate
+most with this one, or of a tenth of the words if that is fewer.
+
+For the encoders' terminals, n is the number of the sample's descriptors, and g a descriptor's probability of
+belonging to the word. p is the word's prior, and z the descriptor's distance from the word's mean, in
+standard deviations. Sums run over the cell.
+
+- `SOFT`: the sum of g
+- `RES1` of `fisher`: the sum of g z, over n sqrt(p)
+- `RES1` of `vlad`: the sum of the differences from the word's centre, over n
+- `RES2`: the sum of g (z^2 - 1), over n sqrt(2 p)
+- `RES`: `RES1` and `RES2` together. It cannot stand in one formula with either
+"""
 
 from collections.abc import Callable, Iterable
 from typing import Any

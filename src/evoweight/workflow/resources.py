@@ -1,4 +1,4 @@
-"""The threads, memory and time that a job asks for. docs/performance.md has the measured peaks."""
+"""The threads, memory and time that a job asks for. docs/cluster.md states the margins."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Our default ensemble: the mean probability of four unlike models. docs/ensembles.md says why these."""
+"""Our default ensemble: the mean probability of four unlike models. See docs/ensembles.md."""
 
 import warnings
 
