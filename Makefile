@@ -66,6 +66,7 @@ compare-release: $(INSTALLED)
 # Needs Graphviz. The graph is of the demo.
 docs: $(INSTALLED)
 	$(BIN)/python docs/write_reference.py
+	$(BIN)/python docs/write_figures.py
 	$(BIN)/python docs/draw_words.py
 	$(BIN)/snakemake --rulegraph | sed 's/, color = "[^"]*"//' | dot -Tsvg -Grankdir=LR -Granksep=0.2 > docs/dag.svg
 

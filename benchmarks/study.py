@@ -24,7 +24,7 @@ _BENCHMARKS = (
     *("closing", "series", "sound-and-depth", "tables-peers", "few-samples"),
     *("shuffled", "unfamiliar", "coverage", "heat-maps"),
     *("fit-network", "fit-overhead", "starting", "fisher", "mixture", "kmeans", "phow", "ltp"),
-    *("search-caltech", "many-images", "release", "planning", "redrawing"),
+    *("search-caltech", "release", "planning", "redrawing"),
 )
 
 

@@ -35,6 +35,15 @@ def test_the_reference_is_that_of_the_code():
     assert [key for key in keys if f"`{key}`" not in pages["config.md"] + pages["features.md"]] == []
 
 
+def test_the_docs_quote_the_stored_study():
+    """A figure that is typed beside the quoted ones fails too."""
+    writer = runpy.run_path(str(ROOT / "docs/write_figures.py"))
+    for file, text in writer["pages"]().items():
+        assert file.read_text() == text
+        typed = re.sub(r"0\.1\.0|3\.1[13]|95% interval", "", writer["QUOTED"].sub("", text))
+        assert re.findall(r"\d\.\d+|\d+ ?(?:%|x\b(?! \d)|s\b|GB)", typed) == [], file
+
+
 def test_the_site_builds_with_search_and_without_a_broken_link(tmp_path):
     result = run([sys.executable, "-m", "mkdocs", "build", "--site-dir", tmp_path], ROOT)
     assert result.returncode == 0, result.stdout

@@ -7,7 +7,7 @@ from commands import SNAKEFILE, snakemake, table
 from made_up_study import ODD_CLASSES, ODD_DATASETS, SECRET, write_tables
 from studies import TINY, planned_rules, rules_run
 
-from evoweight.report.contents import PIXEL_FIGURES
+from evoweight.report.contents import PIXEL_FIGURES, STORED
 from evoweight.report.stored import Stored
 from evoweight.report.tables.typesetting import tables_of
 
@@ -112,5 +112,7 @@ def test_the_methods_paragraph_has_the_real_settings(finished):
 def test_the_stored_study_opens(tmp_path):
     folder = SNAKEFILE.parent / "docs/study"
     assert planned_rules(tmp_path, {"tables": str(folder)}) == {"figures", "all"}
-    rows = tables_of(Stored.read(list(folder.glob("*.csv"))))["comparison"].rows
-    assert {"83.17 ± 0.48", "69.16 ± 0.54"} <= {cell for row in rows for cell in row}
+    stored = Stored.read([folder / f"{name}.csv" for name in STORED])
+    evolved = stored["scores"].query("dataset == 'caltech101' and method == 'evolved' and preset == 'robust'")
+    cells = [cell for row in tables_of(stored)["comparison"].rows for cell in row]
+    assert any(cell.startswith(f"{100 * evolved.macro_f1.mean():.2f}") for cell in cells)

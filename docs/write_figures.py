@@ -1,0 +1,248 @@
+"""Writes every measured figure of the docs from the study's stored tables. `make study` runs it.
+
+In a page, the paragraph after `<!-- study: NAME -->` is what the function of that name gives.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from evoweight.evaluation import ranks
+from evoweight.report.stored import read_csv
+from evoweight.report.tables.ensembles import ALPHA, pools
+from evoweight.support.errors import listed
+
+ROOT = Path(__file__).parents[1]
+PAGES = ("README.md", "docs/results.md", "docs/performance.md")
+QUOTED = re.compile(r"(<!-- study: (\w+) -->\n\n)(?:.+\n)+")
+
+_IMAGES = {
+    "blood-cells": "blood cells",
+    "flowers17": "Flowers-17",
+    "uc-merced": "UC Merced",
+    "scenes15": "15 Scenes",
+    "caltech101": "Caltech-101",
+    "kth-tips": "KTH-TIPS",
+}
+# What Escalante et al. give for Caltech-101 and for 15 Scenes.
+_PUBLISHED = {
+    "tf": ("52.26", "59.12"),
+    "boolean": ("58.43", "61.26"),
+    "tf-idf": ("48.08", "56.51"),
+    "tf-rf": ("52.30", "59.12"),
+    "tf-chi": ("52.00", "55.02"),
+    "tf-ig": ("51.43", "55.07"),
+    "paper": ("61.05", "63.43"),
+}
+_BASE_METHODS = ("svm", "rs-svm", "gpc", "rs-ab", "rs-rb", "s-d")
+
+
+@cache
+def _stored(name: str) -> pd.DataFrame:
+    file = ROOT / f"docs/study/{name}.csv"
+    return pd.read_csv(file, dtype=str, keep_default_na=False) if name == "benchmarks" else read_csv(file)
+
+
+def _where(name: str, **cells: str) -> pd.DataFrame:
+    table = _stored(name)
+    return table[(table[list(cells)] == list(cells.values())).all(axis=1)]
+
+
+def _tenths(figure: str | float) -> str:
+    return f"{float(figure):.1f}"
+
+
+def _f1(dataset: str, method: str, features: str = "auto", preset: str = "") -> str:
+    """The mean over seeds and folds, or nothing if the method was not run."""
+    rows = _where("scores", dataset=dataset, features=features, method=method, preset=preset)
+    return _tenths(100 * rows.macro_f1.mean()) if len(rows) else ""
+
+
+def _measured(benchmark: str, start: str = "") -> pd.Series:
+    rows = _where("benchmarks", benchmark=benchmark)
+    return rows[rows.what.str.startswith(start)].iloc[0]
+
+
+def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    first, *others = (" ".join(f"| {' | '.join(cells)} |".split()) for cells in (header, *rows))
+    return "\n".join([first, "|---" * (first.count("|") - 1) + "|", *others])
+
+
+def _benchmark_rows(names: Iterable[str], columns: list[str]) -> list[list[str]]:
+    """A figure that misses its target is bold. Indented rows are details of the row above."""
+    rows = pd.concat(_where("benchmarks", benchmark=name) for name in names)
+    figure = "result" if "result" in columns else "ours"
+    rows[figure] = rows[figure].where(rows.met != "NO", "**" + rows[figure] + "**")
+    return rows[~rows.what.str.startswith(" ")][columns].values.tolist()
+
+
+def closing() -> str:
+    return f"```text\n{_measured('closing').result}\n```"
+
+
+def headline() -> str:
+    rows = []
+    for name, what in (
+        ("blood-cells", "blood cells"),
+        ("uc-merced", "aerial images"),
+        ("flowers17", "flowers"),
+    ):
+        ours = f"{_f1(name, 'best')}, or {_f1(f'{name}-deep', 'best')} with `--deep`"
+        rows.append([what, ours, f"the network DINOv2: {_f1(f'{name}-deep', 'pooled-svm')}"])
+    for what, rival, row in (
+        ("twelve sets of series", "MultiRocket", _measured("series", "mean accuracy")),
+        ("nine tables", "AutoGluon", _measured("tables-peers", "mean AUC against autogluon")),
+    ):
+        rows.append([what, _tenths(row.ours), f"{rival}: {_tenths(row.peer)}"])
+    return _table(["[test score](docs/results.md), in percent", "evoweight", "rival"], rows)
+
+
+def images() -> str:
+    rivals, rows = ("simple", "plain-sum", "fixed-recipe", "random-search"), []
+    for name, title in _IMAGES.items():
+        own = _where("estimates", dataset=name, method="best", level="samples", measure="macro_f1").iloc[0]
+        best = f"**{_f1(name, 'best')}** ({100 * own.low:.0f} to {100 * own.high:.0f})"
+        deep = (_f1(f"{name}-deep", method) for method in ("pooled-svm", "best"))
+        rows.append([title, *(_f1(name, rival) for rival in rivals), best, *deep])
+    return _table(["set", *(f"`{r}`" for r in rivals), "`best`", "the network alone", "with `--deep`"], rows)
+
+
+def few_samples() -> str:
+    rows = []
+    for name, title in ("flowers17", "Flowers-17"), ("uc_merced", "UC Merced"):
+        for count in (1, 5):
+            start = f"{name}, {count} a class, macro-F1 against"
+            simple, log_tf = (_measured("few-samples", f"{start} {rival}") for rival in ("simple", "log-tf"))
+            figures = map(_tenths, (simple.peer, log_tf.peer, simple.ours))
+            rows.append([title, str(count), *figures])
+    return _table(["set", "images a class", "`simple`", "`log-tf`", "`best`"], rows)
+
+
+def media() -> str:
+    def beside(rival: str, benchmark: str, score: str, time: str) -> list[str]:
+        scores, times = _measured(benchmark, score), _measured(benchmark, time)
+        return [
+            f"{_tenths(scores.ours)} in {times.ours}",
+            f"{rival} {_tenths(scores.peer)} in {times.peer}",
+        ]
+
+    series = _where("benchmarks", benchmark="series")
+    sets = series[series.what.str.endswith(", accuracy")].sort_values("result", key=pd.to_numeric)
+    rows = [["twelve UCR sets of series", "accuracy", *beside("MultiRocket", "series", "mean", "time")]]
+    for extreme, row in ("our largest lead", sets.iloc[-1]), ("our worst loss", sets.iloc[0]):
+        name, measure = row.what.split(", ")
+        rows.append([f"{extreme}: {name}", measure, _tenths(row.ours), f"MultiRocket {_tenths(row.peer)}"])
+    for rival in ("AutoGluon", "CatBoost"):
+        starts = (f"{what} against {rival.lower()}" for what in ("mean AUC", "time"))
+        rows.append(["nine UCI tables", "AUC", *beside(rival, "tables-peers", *starts)])
+    for what, measure, start in ("spoken digits", "macro-F1", "spoken"), ("depth clips", "accuracy", "msr"):
+        row = _measured("sound-and-depth", start)
+        rows.append([what, measure, row.ours, row.peer.replace("simple", "`simple`")])
+    return _table(["data", "measure", "`best`", "beside it"], rows)
+
+
+def trust() -> str:
+    errors = _where("estimates", features="auto", measure="calibration_error").set_index("dataset").estimate
+    gaps = "; ".join(f"{title} {100 * errors[name]:.1f}" for name, title in _IMAGES.items())
+    covered = _where("benchmarks", benchmark="coverage")
+    shares = sorted(float(share) for span in covered.ours for share in re.findall(r"([\d.]+)%", span))
+    short = "".join(
+        f". Off target with {row.what.partition(', ')[2]}: {row.ours}"
+        for row in covered[covered.met == "NO"].itertuples()
+    )
+    rows = [
+        *_benchmark_rows(("shuffled", "unfamiliar", "heat-maps"), ["what", "ours"]),
+        ["points between probability and accuracy, on average", gaps],
+        ["95% intervals that cover the truth", f"{shares[0]}% to {shares[-1]}%{short}"],
+    ]
+    return _table(["what", "result"], rows)
+
+
+def escalante() -> str:
+    rows, searches = [], {name: ("evolved", name) for name in ("paper", "robust")}
+    searches["random-search"] = "random-search", "robust"
+    for name in (*_PUBLISHED, "log-tf", "best-standard", "fixed-recipe", "random-search", "robust"):
+        (method, preset), theirs = searches.get(name, (name, "")), _PUBLISHED.get(name, ("", ""))
+        ours = [_f1(dataset, method, "phow", preset) for dataset in ("caltech101", "scenes15")]
+        rows.append([f"`{name}`", theirs[0], ours[0], theirs[1], ours[1]])
+    return _table(["method", "Caltech-101: theirs", "ours", "15 Scenes: theirs", "ours"], rows)
+
+
+def formulas() -> str:
+    found = _where("formulas", method="evolved", preset="robust", seed="0")
+    return "\n".join(f"- {_IMAGES[row.dataset]}: `{row.formula}`" for row in found.itertuples())
+
+
+def _aucs(features: str) -> pd.DataFrame:
+    return dict(pools(_stored("scores")))[features, "robust"]
+
+
+def nanni() -> str:
+    methods = [*_BASE_METHODS, "e1", "e2", "e3", "e4", "ensemble"]
+    rows = (
+        [title, *map(_tenths, _aucs(features).mean()[methods])]
+        for title, features in (("nine tables", "table"), ("KTH-TIPS, LPQ", "lpq"))
+    )
+    return _table(["data", *(f"`{method}`" for method in methods)], rows)
+
+
+def claims() -> str:
+    aucs = _aucs("table")
+
+    def against_base_methods(method: str) -> str:
+        wins, losses = list[str](), list[str]()
+        for other in (other for other in _BASE_METHODS if other != method):
+            if (test := ranks.wilcoxon(aucs[method], aucs[other])).p < ALPHA:
+                (wins if test.leads else losses).append(f"`{other}`")
+        return f"`{method}` beats {listed(wins or ['none'])}, and loses to {listed(losses or ['none'])}"
+
+    leads, on_images = aucs["rs-svm"] - aucs["svm"], _aucs("lpq").mean().drop("ensemble")
+    rows = [
+        ["on images, E4 is the best", f"`{on_images.idxmax()}` leads, but one image set allows no test"],
+        ["no SVM beats another base method", against_base_methods("svm")],
+        ["S_D is level with the other base methods", against_base_methods("s-d")],
+        ["the ensembles beat the base methods", against_base_methods("e4")],
+        ["RS_SVM beats the tuned SVM on most tables", f"it leads on {(leads > 0).sum()} of {len(leads)}"],
+        [
+            "RS_SVM does poorly on Haberman and Transfusion",
+            f"{leads['haberman']:+.1f} and {leads['transfusion']:+.1f} points against `svm`",
+        ],
+    ]
+    return _table(["the paper's claim", "what we find"], rows)
+
+
+def machine() -> str:
+    row = _measured("machine")
+    return f"The study ran on {row.ours} cores of a processor that LLVM calls `{row.what}`."
+
+
+def peers() -> str:
+    names = ("fit-network", "fit-overhead", "starting", "fisher", "mixture", "kmeans", "phow", "ltp")
+    columns = ["what", "ours", "peer", "result", "target"]
+    rows = _benchmark_rows((*names, "search-caltech", "redrawing", "planning"), columns)
+    return _table(columns, (row for row in rows if row[-1]))
+
+
+def release() -> str:
+    rows = _benchmark_rows(["release"], ["what", "peer", "ours", "result", "target"])
+    return _table(["study", "0.1.0", "this version", "result", "target"], rows)
+
+
+def million() -> str:
+    hours = float(_measured("fit-network", "predicting").ours.removesuffix(" ms")) * 1000 / 3600
+    return f"At the pace of `predict`, a million images would take {hours:.0f} core-hours to describe."
+
+
+def pages() -> dict[Path, str]:
+    def quoted(found: re.Match[str]) -> str:
+        return f"{found[1]}{globals()[found[2]]()}\n"
+
+    return {ROOT / page: QUOTED.sub(quoted, (ROOT / page).read_text(encoding="utf-8")) for page in PAGES}
+
+
+if __name__ == "__main__":
+    for file, text in pages().items():
+        file.write_text(text, encoding="utf-8")
