@@ -19,6 +19,7 @@ from evoweight.methods.method import Method
 from evoweight.support.settings import Settings
 from evoweight.weighting.operators import OPERATORS
 from evoweight.weighting.reduction import Reduction
+from evoweight.weighting.schemes import ALL_SCHEMES
 from evoweight.weighting.terminals import TERMINALS
 from evoweight.workflow.config import Config
 
@@ -87,9 +88,9 @@ def test_the_citation_names_this_version():
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == project["version"]
 
 
-def test_every_symbol_is_documented():
-    manual = (ROOT / "docs/reference/symbols.md").read_text()
-    assert [name for name in (*TERMINALS, *OPERATORS) if f"`{name}`" not in manual] == []
+def test_every_symbol_and_scheme_is_documented():
+    manual = "".join((ROOT / f"docs/reference/{page}.md").read_text() for page in ("symbols", "config"))
+    assert [name for name in (*TERMINALS, *OPERATORS, *ALL_SCHEMES) if f"`{name}`" not in manual] == []
 
 
 def test_imports_follow_the_data_flow():

@@ -113,6 +113,7 @@ def test_the_stored_study_opens(tmp_path):
     folder = SNAKEFILE.parent / "docs/study"
     assert planned_rules(tmp_path, {"tables": str(folder)}) == {"figures", "all"}
     stored = Stored.read([folder / f"{name}.csv" for name in STORED])
-    evolved = stored["scores"].query("dataset == 'caltech101' and method == 'evolved' and preset == 'robust'")
-    cells = [cell for row in tables_of(stored)["comparison"].rows for cell in row]
-    assert any(cell.startswith(f"{100 * evolved.macro_f1.mean():.2f}") for cell in cells)
+    evolved = stored["scores"].query("method == 'evolved' and preset == 'robust'")
+    means = 100 * evolved.groupby("dataset").macro_f1.mean()
+    shown = {cell.partition(" ")[0] for row in tables_of(stored)["comparison"].rows for cell in row}
+    assert {f"{means[name]:.2f}" for name in ("caltech101", "scenes15")} <= shown
