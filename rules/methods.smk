@@ -74,7 +74,7 @@ rule save_model:
         method=field(runs.saving, "method"),
         fold=field(study.splits, "model_fold"),
         channels=field(runs.saving, "channels"),
-        reading=field(study.dataset, "survey.reading"),
+        reading=field(study.dataset, "survey.model_reading"),
         train=study.model_samples,
         cost=field(runs.saving, "cost"),
         python=engine.python,

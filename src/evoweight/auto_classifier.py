@@ -13,8 +13,11 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from evoweight.data.folders import read_folders
 from evoweight.data.layout import Layout
+from evoweight.data.likeness import traits_of
 from evoweight.data.media.excerpt import Excerpt, name_of
+from evoweight.data.media.intensity import learned_from
 from evoweight.data.media.kinds import MEDIA, ImageSettings, Seen, medium_of, reader_of
+from evoweight.data.tables.data_frames import columns_like, form_of, has_names, id_columns
 from evoweight.descriptors.descriptor import Described, Shared
 from evoweight.encoders.auto_channels import DEEP_WORDS, VOCABULARY_ROWS, image_channels, reading_for
 from evoweight.encoders.channel import Channel, features_of, sample_list
@@ -22,7 +25,8 @@ from evoweight.encoders.features import Features
 from evoweight.encoders.sampling import sample_described
 from evoweight.encoders.sequence_channels import WHOLE_SERIES, sequence_channels
 from evoweight.encoders.whole import Whole
-from evoweight.estimators import checked_groups, seed_of
+from evoweight.estimator_groups import groups_of_files, groups_of_rows
+from evoweight.estimators import seed_of
 from evoweight.evaluation.results import BEST
 from evoweight.methods.auto import POOLED, auto_methods, needs_search
 from evoweight.methods.members.columns import as_cells
@@ -47,12 +51,14 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
     Samples are files of any medium, or images as arrays or Pillow's images, each perhaps as (image, mask).
     A sound may be (array, samples a second). A folder stands for its files in the order of their paths,
     and without `y` its subfolders are the classes.
-    A matrix with one row a sample is a table, or counts if it is sparse.
+    A matrix with one row a sample is a table, or counts if it is sparse. A DataFrame's columns go by name.
 
     Parameters
     ----------
     deep : bool
         Add a pretrained network's channels. This needs the extra `deep`, and images.
+    independent : bool
+        Your word that the samples share no source. Otherwise their names or columns of ids make groups.
     random_state : int or RandomState
         The seed of the search.
     n_jobs : int, optional
@@ -77,11 +83,12 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
 
     _: KW_ONLY
     deep: bool = False
+    independent: bool = False
     random_state: Any = 0
     n_jobs: int | None = None
 
     def fit(self, samples: Any, y: Any = None, groups: Any = None) -> Self:
-        """Search for the best mixture of channels. Samples of a group never validate each other."""
+        """Search for the best mixture of channels. Samples of a group, and copies, never validate each other."""
         samples, y = _labelled(samples) if y is None else (samples, y)
         y, threads = column_or_1d(y), usable_threads(self.n_jobs)
         check_classification_targets(y)
@@ -90,26 +97,33 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"there are {count} samples, but y has {len(y)} labels")
         if len(np.unique(y)) < 2:
             raise InputError("there is only one class, or none; classification needs at least two")
-        kind, groups = _kind_of(samples), checked_groups(groups, y)
+        kind = _kind_of(samples)
         if self.deep and kind != "images":
             raise InputError(f"deep=True needs images, but these samples are {kind}")
-        seen = _inspected(kind, samples, threads) if kind in MEDIA else []
-        channels = self._channels(kind, samples, seen) if kind in MEDIA else {}
-        learned = _with_vocabularies(channels, samples, threads)
-        features = features_of(samples, learned, threads) or {ROWS: _rows(kind, samples)}
+        if kind in MEDIA:
+            seen = _inspected(kind, samples, threads)
+            groups = groups_of_files(samples, seen, kind, y, groups, self.independent)
+            learned = _with_vocabularies(self._channels(kind, samples, seen), samples, threads)
+            features, reading = features_of(samples, learned, threads), traits_of(seen, kind)
+            is_masked = kind == "images" and all(isinstance(sample, tuple) for sample in samples)
+            reading |= {"masks": "all"} if is_masked else {}
+        else:
+            ids = id_columns(samples, y.astype(str).tolist()) if has_names(samples) else {}
+            learned, reading = {}, form_of(samples, ids) if has_names(samples) else {}
+            features = {ROWS: _rows(kind, columns_like(samples, reading) if reading else samples)}
+            groups = groups_of_rows(features[ROWS].values, y, groups, ids, self.independent)
         method, _ = auto_methods(kind, list(features), Sizes(), PooledSvm())[BEST]
         training = Training(features, y, groups, threads=threads)
         if needs_search(method):
             found = evolve(training, ChannelSettings(), seed_of(self.random_state), threads, Journal())
             training = replace(training, formulas={ROWS: {"formula": found.formula}})
         classifier = method.fit(training)
-        is_masked = kind == "images" and all(isinstance(sample, tuple) for sample in samples)
-        reading: dict[str, Any] = {"masks": "all"} if is_masked else {}
-        reading |= {"in_colour": all(own.is_in_colour for own in seen)} if kind == "images" else {}
-        files = [own for own in samples if isinstance(own, str | PathLike)] if channels else []
+        files = [own for own in samples if isinstance(own, str | PathLike)] if learned else []
         digests = (content_digest(Path(file)) for file in files if Path(file).is_file())
         trust = Trust.learn(classifier, training, classifier.held_out(training), digests)
-        self._model = Model(method.kind, classifier, learned, (), reading, self.n_jobs, trust)
+        self._model = Model(
+            method.kind, classifier, learned, (), reading, self.n_jobs, trust
+        ).for_new_samples()
         self.classes_, self.formula_ = classifier.classes, classifier.formula
         return self
 
@@ -133,12 +147,12 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
 
     def _channels(self, kind: str, samples: list[Any], seen: list[Seen]) -> dict[str, Channel]:
         if kind != "images":
-            found = sequence_channels(kind, seen, {})
+            found = sequence_channels(kind, seen, {}, len(seen))
             usual = {MEDIA[kind].features: Channel.of({"kind": MEDIA[kind].features})}
             return {name: own for name, own in found.items() if name != WHOLE_SERIES} or usual
-        images = reading_for(ImageSettings())
+        images = learned_from(seen, reading_for(ImageSettings()))
         channels = image_channels(
-            {f"{name_of(samples[at])} (sample {at})": s for at, s in enumerate(seen)}, images
+            {f"{name_of(samples[at])} (sample {at})": s for at, s in enumerate(seen)}, images, len(seen)
         )
         if self.deep:
             channels["deep"] = words = Channel.of({"kind": "deep", "images": images, **DEEP_WORDS})

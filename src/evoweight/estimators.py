@@ -2,21 +2,26 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from evoweight.data.folds import validation_groups
 from evoweight.data.layout import Layout
+from evoweight.data.media.intensity import learned_from
+from evoweight.data.media.kinds import reader_of
+from evoweight.data.tables.data_frames import has_names, id_columns
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
 from evoweight.encoders.laid_out import laid_out
+from evoweight.estimator_groups import groups_of_rows
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.members.columns import as_cells
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, Recipe, sizes_of
@@ -84,8 +89,13 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         channel = Channel.of({**(self.settings or {}), **{k: v for k, v in named.items() if v is not None}})
         if not channel.encoder.layout:
             raise InputError(f"the features '{self.features}' describe a whole sample, and give no words")
-        threads = usable_threads(self.n_jobs)
-        described = thread_map(channel.sampler.extract, sample_list(X, channel.descriptor.takes), threads)
+        threads, samples = usable_threads(self.n_jobs), sample_list(X, channel.descriptor.takes)
+        if channel.descriptor.takes == "images":
+            samples = list(samples)
+            reading = channel.descriptor.reading()
+            findings = list(thread_map(partial(reader_of("images").inspect, **reading), samples, threads))
+            channel = channel.with_images(learned_from(findings, reading["images"]))
+        described = thread_map(channel.sampler.extract, samples, threads)
         self.vocabulary_ = channel.encoder.learn(described, threads)
         self._channel, self.layout_ = channel, channel.encoder.layout
         return self
@@ -93,16 +103,18 @@ class BagOfWords(TransformerMixin, BaseEstimator):
     def transform(self, X: Iterable[Any]) -> Counts:
         """Return the counts, with one row for each sample."""
         check_is_fitted(self)
-        words = {"words": (self._channel, self.vocabulary_)}
-        samples = sample_list(X, self._channel.descriptor.takes)
-        return laid_out(
-            features_of(samples, words, usable_threads(self.n_jobs))["words"].values, self.layout_
-        )
+        return self._counts(X, self._channel.for_new_samples())
 
     def fit_transform(self, X: Iterable[Any], y: Any = None) -> Counts:
         """Samples are read twice, so those of a generator are first gathered in a list."""
         samples = list(sample_list(X)) if isinstance(X, Iterator) else X
-        return self.fit(samples).transform(samples)
+        return self.fit(samples)._counts(samples, self._channel)
+
+    def _counts(self, X: Iterable[Any], channel: Channel) -> Counts:
+        samples, words = sample_list(X, channel.descriptor.takes), {"words": (channel, self.vocabulary_)}
+        return laid_out(
+            features_of(samples, words, usable_threads(self.n_jobs))["words"].values, self.layout_
+        )
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Return names such as "word7_level0_cell3".
@@ -253,14 +265,16 @@ class EvolvedWeighting(_Weighting):
     n_jobs: int | None = None
 
     def fit(self, X: Counts, y: Any, groups: Any = None) -> Self:
-        """Run the search. Samples of one group are never validated against each other."""
+        """Run the search. Samples of one group, and equal rows, are never validated against each other."""
         settings = search_settings(self.preset, self.settings, "settings")
         layout, (X, y) = self._layout_of(X), validate_data(self, X, y, accept_sparse="csr")
         start = self._weigher_for("TF", X, layout)
         if start.layout.components:
             raise InputError("the search takes hard counts, and not the rows of another encoder")
         check_classification_targets(y)
-        problem = Problem.of(X, y, checked_groups(groups, y), start.layout, start.settings)
+        problem = Problem.of(
+            X, y, groups_of_rows(sparse.csr_array(X), y, groups), start.layout, start.settings
+        )
         found = evolve(problem, settings, seed_of(self.random_state), usable_threads(self.n_jobs), Journal())
         self.formula_, self.fitness_, self.fallback_ = found.formula, found.fitness, found.fallback
         self.history_, self.front_ = found.history, found.front
@@ -290,6 +304,8 @@ class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
         The sizes of the members.
     settings : dict, optional
         Changes to those sizes, with the keys of the config, such as `{"epochs": 500}`.
+    independent : bool
+        Your word that the rows share no source, whatever a column of ids says.
     random_state : int or RandomState
         The seed of the members.
     n_jobs : int, optional
@@ -308,23 +324,30 @@ class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
     rule: str = "sum"
     preset: str = "robust"
     settings: Mapping[str, Any] | None = None
+    independent: bool = False
     random_state: Any = 0
     n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Train the members. Samples of one group are never validated against each other."""
+        """Train the members. Samples of one group are never validated against each other.
+
+        A DataFrame's columns of ids are no features. Like equal rows, they make groups.
+        """
         sizes = sizes_of(
             self.preset, {"seed": seed_of(self.random_state), **(self.settings or {})}, "settings"
         )
         is_named = isinstance(self.method, str)
         recipe = self.method if is_named else Recipe.parse({"members": tuple(self.method), "rule": self.rule})
         method = Ensemble.of(recipe, sizes)
-        X, y = validate_data(self, as_cells(X), y, **_ANY_CELLS)
+        frame, (X, y) = X, validate_data(self, as_cells(X), y, **_ANY_CELLS)
         check_classification_targets(y)
+        ids = id_columns(frame, y.astype(str).tolist()) if has_names(frame) else {}
+        self._used = [at for at, name in enumerate(frame.columns) if name not in ids] if ids else slice(None)
+        X = X[:, self._used]
         self.classes_ = np.unique(y)
         if len(self.classes_) < 2:
             raise InputError(f"there is only one class, '{y[0]}'; classification needs at least two")
-        groups, threads = checked_groups(groups, y), usable_threads(self.n_jobs)
+        groups, threads = groups_of_rows(X, y, groups, ids, self.independent), usable_threads(self.n_jobs)
         self._trained = method.fit(Training({"table": Features(X)}, y, groups, threads=threads))
         return self
 
@@ -332,7 +355,7 @@ class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
         """Return one column for each class, even if there are two."""
         check_is_fitted(self)
         cells = validate_data(self, as_cells(X), reset=False, **_ANY_CELLS)
-        return self._trained.scores({"table": Features(cells)})
+        return self._trained.scores({"table": Features(cells[:, self._used])})
 
     def decision_function(self, X: Any) -> np.ndarray:
         scores = self.class_scores(X)
@@ -356,9 +379,3 @@ def seed_of(random_state: Any) -> int:
     if isinstance(random_state, Integral):
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31))
-
-
-def checked_groups(groups: Any, y: np.ndarray) -> np.ndarray | None:
-    if groups is not None and len(groups) != len(y):
-        raise InputError(f"there are {len(y)} samples, but groups has {len(groups)} entries")
-    return None if groups is None else validation_groups(y, np.asarray(groups))

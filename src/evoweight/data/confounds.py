@@ -6,9 +6,10 @@ from statistics import mode
 
 import numpy as np
 
-from evoweight.data.dataset import Sample
+from evoweight.data.dataset import Sample, columns_of
 from evoweight.data.media.kinds import Seen
 from evoweight.data.splits import Splits
+from evoweight.support.errors import listed
 
 # Each is a share of the way from chance to a perfect score.
 _PREDICTS, _PARTS_THE_SIDES, _IS_THE_LABEL = 0.2, 0.6, 0.9
@@ -18,11 +19,6 @@ _MOST_BINS, _SAMPLES_A_BIN = 20, 8
 
 Traits = dict[str, tuple[list[str], np.ndarray]]
 """By name: each sample's value as it is shown, and the number of its category."""
-
-
-def columns_of(samples: Sequence[Sample]) -> dict[str, list[str]]:
-    headers = [header for header, _ in samples[0].further] if samples else []
-    return {header: [sample.further[at][1] for sample in samples] for at, header in enumerate(headers)}
 
 
 def confound_warnings(findings: Mapping[Sample, Seen], kind: str, splits: Splits) -> list[str]:
@@ -91,6 +87,10 @@ def _of_files(findings: Mapping[Sample, Seen], kind: str) -> Traits:
         "the file type": [sample.path.suffix.lower().replace("jpeg", "jpg") for sample in findings],
         "the bit depth" if kind == "images" else "the recording's format": [
             seen.form for seen in findings.values()
+        ],
+        "having a mask": ["a mask" if sample.source.mask else "none" for sample in findings],
+        "the names of the channels": [
+            listed(sorted(seen.stain_names) or ["none"]) for seen in findings.values()
         ],
     }
     traits = {name: (own, _numbered(own)) for name, own in values.items() if len(set(own)) > 1}

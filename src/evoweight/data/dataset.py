@@ -14,21 +14,15 @@ from evoweight.support.errors import InputError, some, stop_if_any, suggest
 
 Side = Literal["train", "val", "test"]
 
-ON_BOTH_SIDES = "identical samples in both training and test rows, which inflates the scores"
 MSR_NAME = re.compile(r"(a\d\d)_s\d\d_e\d\d")
 """Action, subject and take."""
 
-_MSR_SUBJECT = re.compile(r"a\d\d_(s\d\d)_e\d\d")
 _SIDES: dict[Side, str] = {
     "train": r"train(ing)?|trainingsdaten|lernen|apprentissage|entra[iî]nement|entrenamiento"
     r"|treino|treinamento|addestramento|训练集?|обучение",
     "val": r"val|valid|validation|validate|dev|validierung|validaci[oó]n|valida[cç][aã]o|验证集?",
     "test": r"test(ing|e|daten)?|eval(uation)?|holdout|essai|prueba|prova|测试集?|тест",
 }
-# As Roboflow's exports and augmentation scripts name a changed copy.
-_COPY = re.compile(
-    r"(?i)(_[a-z]+)?\.rf\.[0-9a-f]{32}$|[-_ ](aug(mented)?|[hv]?flip(ped)?|rot(ated)?|mirror(ed)?)[-_]?\d*$"
-)
 
 
 def side_named(text: str, among_words: bool = False) -> Side | None:
@@ -65,6 +59,8 @@ class Sample:
     """Where the data gives the folds, the one that tests it."""
     further: tuple[tuple[str, str], ...] = ()
     """The header and the cell of each column that has no role, such as a site."""
+    origin: str = ""
+    """The file that it is cut from, or its id in a table. Other samples may have the same."""
 
     @cached_property
     def source(self) -> Excerpt:
@@ -74,6 +70,11 @@ class Sample:
         # macOS stores an accent as a character of its own, and the two forms look the same.
         for name in ("label", "group", "fold"):
             object.__setattr__(self, name, unicodedata.normalize("NFC", getattr(self, name)))
+
+
+def columns_of(samples: Sequence[Sample]) -> dict[str, list[str]]:
+    headers = [header for header, _ in samples[0].further] if samples else []
+    return {header: [sample.further[at][1] for sample in samples] for at, header in enumerate(headers)}
 
 
 @dataclass(frozen=True)
@@ -98,30 +99,6 @@ class Dataset:
         )
         return replace(self, samples=samples, warnings=(*self.warnings, note))
 
-    def by_source_if_copied(self) -> "Dataset":
-        """Changed copies of one image must not validate or test each other."""
-        sources = [f"{own.label}/{_COPY.sub('', Path(own.name).stem)}" for own in self.samples]
-        copies = [
-            own
-            for own, sample in zip(sources, self.samples, strict=True)
-            if _COPY.search(Path(sample.name).stem)
-        ]
-        sizes, homes = (
-            Counter(sources),
-            {*zip(sources, ((own.side, own.fold) for own in self.samples), strict=True)},
-        )
-        if not any(sizes[own] > 1 for own in copies) or any(sample.group for sample in self.samples):
-            return self
-        if len(homes) > len(sizes):
-            note = f"{len(homes) - len(sizes)} set(s) of changed or {ON_BOTH_SIDES}"
-            return replace(self, warnings=(*self.warnings, note))
-        grouped = tuple(replace(sample, group=own) for sample, own in zip(self.samples, sources, strict=True))
-        note = (
-            "the names show changed copies of one source, so each source is a group; 'group_pattern' sets "
-            "others"
-        )
-        return replace(self, samples=grouped, warnings=(*self.warnings, note))
-
     def only_classes(self, classes: Sequence[str]) -> "Dataset":
         known = sorted({sample.label for sample in self.samples})
         stop_if_any([f"classes: no class '{c}'. {suggest(c, known)}" for c in classes if c not in known])
@@ -133,10 +110,3 @@ class Dataset:
         groups = found_in([sample.name for sample in self.samples], pattern, "group_pattern")
         grouped = (replace(sample, group=group) for sample, group in zip(self.samples, groups, strict=True))
         return replace(self, samples=tuple(grouped))
-
-    def by_subject_if_msr(self) -> "Dataset":
-        """Group MSR's files by subject, unless the data gives groups or a split of its own."""
-        if not self.samples or any(s.group or s.side or not MSR_NAME.search(s.name) for s in self.samples):
-            return self
-        note = "the names are of MSR's form, so each subject (sNN) is a group"
-        return replace(self.grouped_by(_MSR_SUBJECT), warnings=(*self.warnings, note))

@@ -16,9 +16,9 @@ from evoweight.data.media.kinds import (
     suffix_of,
     suffixes_of,
 )
+from evoweight.data.source_words import level_of_word, plain
 from evoweight.support.errors import InputError, listed, some
 
-SAME_SUBFOLDERS = "every top folder holds the same subfolders"
 _FOLD = re.compile(r"(?i)(fold|split|cv|k|part(ition)?|pli)[-_ ]?\d+")
 _MASK = re.compile(r"(?i)(.+?)[-_. ](masks?|seg(mentation)?|gt|roi)([-_ ]?\d+)?")
 
@@ -113,11 +113,11 @@ def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[str]) -> 
             return homes, f"class folders that each hold {listed(sorted(shared))}"
         if all(_FOLD.fullmatch(top.name) for top in inside):
             tops, layout = [_Home(top, "", fold=top.name) for top in inside], "class folders under folds"
-        elif len(shared) > len(set.union(*inside.values())) / 2:
-            notes.append(
-                f"{SAME_SUBFOLDERS} ({some(sorted(shared))}), and yet the top folders are taken for the "
-                "classes. If they are a split, name them train and test. If they are batches, set "
-                "label_pattern='/([^/]+)/' and group_pattern='^[^/]+'"
+        elif len(shared) > len(set.union(*inside.values())) / 2 and not all(map(_is_a_source, shared)):
+            raise InputError(
+                f"{root}: every top folder holds the same subfolders ({some(sorted(shared))}), so either may be "
+                "the classes. If the subfolders are, set label_pattern='/([^/]+)/'. If the top folders are, "
+                "set label_pattern='^[^/]+'. If they are a split, name them train and test."
             )
     ignored += strays if tops[:1] != [_Home(root, "")] else []
     if is_flat:
@@ -125,6 +125,14 @@ def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[str]) -> 
     return [
         top._replace(folder=own, label=own.name) for top in tops for own in _subfolders(top.folder, ignored)
     ], layout
+
+
+def _is_a_source(folder: str) -> bool:
+    """A subfolder such as patient03 or masks is no class."""
+    word = re.sub(r"[\W\d_]+$", "", plain(folder))
+    return bool(
+        _MASK.fullmatch(f"x {folder}") or word == "images" or (word != plain(folder) and level_of_word(word))
+    )
 
 
 def _masks_among(chosen: Collection[Path], home_of: Mapping[Path, _Home]) -> set[Path]:

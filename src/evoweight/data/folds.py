@@ -12,6 +12,7 @@ Fold = tuple[np.ndarray, np.ndarray]
 """Training rows and held-out rows."""
 
 _LEAST_IN_SUBSET = 10
+_MOST_GROUPS_DEALT, _BUNDLES_A_FOLD = 1000, 8
 
 
 def stratified_folds(
@@ -86,8 +87,18 @@ def _split(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> 
         warnings.filterwarnings("ignore", "The least populated class")
         return [
             (train.astype(np.int64), held.astype(np.int64))
-            for train, held in splitter.split(labels, labels, groups)
+            for train, held in splitter.split(labels, labels, _bundled(labels, groups, k, seed))
         ]
+
+
+def _bundled(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> np.ndarray | None:
+    """scikit-learn is slow to deal out thousands of groups, so those of a class go into bundles of like size."""
+    if groups is None or len((unique := np.unique(groups, True, True, True))[0]) <= _MOST_GROUPS_DEALT:
+        return groups
+    _, firsts, numbers, sizes = unique
+    classes, bundles = np.unique(labels[firsts], return_inverse=True)[1], _BUNDLES_A_FOLD * k
+    order = np.lexsort((np.random.default_rng(seed).random(len(sizes)), sizes, classes))
+    return (classes * bundles + np.argsort(order) % bundles)[numbers]
 
 
 def _check_feasible(labels: np.ndarray, groups: np.ndarray | None, k: int, key: str) -> None:

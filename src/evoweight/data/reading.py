@@ -1,7 +1,7 @@
 """The one entry to every layout of data."""
 
 import sys
-from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 from evoweight.data.dataset import Dataset, Sample, side_named
@@ -18,7 +18,7 @@ from evoweight.data.tables.count_tables import against_counts, read_count_table
 from evoweight.data.tables.feature_tables import from_matrix, read_feature_table
 from evoweight.data.tables.imported import ImportedCounts, ImportedRows
 from evoweight.data.tables.spreadsheet import Table, find_table, folded
-from evoweight.support.errors import InputError, some
+from evoweight.support.errors import InputError
 
 _MATLAB_ADVICE = " MATLAB's categorical and string arrays cannot be read; save them with cellstr(labels)."
 
@@ -113,14 +113,14 @@ def _checked_counts(path: Path, imported: ImportedCounts, settings: DataSettings
     return imported
 
 
-def read_unlabelled_counts(path: Path, settings: DataSettings) -> ImportedCounts:
+def read_unlabelled_counts(path: Path, settings: DataSettings, terms: Collection[str] = ()) -> ImportedCounts:
     imported = read_count_file(_existing(str(path)))
     if imported:
         return imported
     # New rows need none of the columns that training had beside its counts.
     table = _table(path, settings, labelled=False)
     present = {role: name for role, name in settings.columns.named.items() if table.column(name) is not None}
-    return read_count_table(table, Columns(**present), settings.decimal)
+    return read_count_table(table, Columns(**present), settings.decimal, set(terms))
 
 
 def _existing(text: str) -> Path:
@@ -176,10 +176,8 @@ def _row_samples(path: Path, imported: ImportedRows) -> Dataset:
             side = side_named(row.get("split", ""))
             own = tuple((header, column[at]) for header, column in imported.further.items())
             about_it = (row["label"], row.get("group", ""), side, at, None, row.get("fold", ""), own)
-            samples.append(Sample(name, path, *about_it))
+            samples.append(Sample(name, path, *about_it, origin=row.get("sample", "")))
         problems += found
-    if repeated := [name for name, times in Counter(imported.names).items() if times > 1]:
-        problems.append(f"the sample {some(repeated)} has several rows")
     return Dataset(
         tuple(samples),
         tuple(imported.warnings),

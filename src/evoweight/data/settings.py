@@ -35,7 +35,7 @@ class TableSettings(Settings):
     ignore: tuple[str, ...] = ()
     """Columns that are no features. They still break the scores down."""
     keep: tuple[str, ...] = ()
-    """Columns that are features, though they look like dates or row numbers."""
+    """Columns that are features, though they look like ids, dates or row numbers."""
 
 
 class DataSettings(Settings):
@@ -70,9 +70,12 @@ class DataSettings(Settings):
     """
     group_pattern: re.Pattern[str] | None = None
     """The same for the group."""
-    duplicates: Literal["warn", "drop", "refuse"] = "warn"
-    """What to do about identical samples: `warn`, `refuse`, or `drop` all but the first. A training row
-    counts as first.
+    independent: bool = False
+    """Your word that the samples share no source. No groups are then looked for; given ones still hold."""
+    duplicates: Literal["group", "warn", "drop", "refuse"] = "group"
+    """What to do about copies. With `group`, they share a group, and test copies of training samples are left
+    out. `drop` also leaves out all but the first of identical samples, and `refuse` stops at them. `warn`
+    keeps every sample where it is, as for a published split.
     """
     skip_unreadable: bool = False
     """Leave out files that cannot be read, with a warning."""

@@ -13,6 +13,7 @@ from pathlib import Path
 from evoweight.data.dataset import Dataset, Sample, side_named
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import IMAGE_SUFFIXES, suffixes_of
+from evoweight.data.source_words import level_of_header
 from evoweight.data.tables.numbers import looks_numeric
 from evoweight.data.tables.spreadsheet import Table, folded
 from evoweight.support.errors import InputError, some
@@ -31,7 +32,7 @@ _OTHER_FRAME_HEADERS = {
     "last frame": "end",
 }
 _HINTS = {
-    "group": r"\b(group|patient|subject|donor|animal|mouse|case|slide|participant|batch|site)s?(id)?\b",
+    "group": r"\b(group|batch|site)s?\b",
     "split": r"\b(split|partition|subset)s?\b",
     "fold": r"^(cv |k-?)?fold( id)?$",
 }
@@ -71,6 +72,9 @@ class Columns(Settings):
         for role, place in places.items():
             if place is None and role in self.named:
                 raise table.lacks(self.named[role], f"columns.{role}")
+        # A template's column of groups that nobody has filled in gives none.
+        if (at := places.get("group")) is not None and "group" not in self.named and not any(table.cells(at)):
+            del places["group"]
         return {role: place for role, place in places.items() if place is not None}
 
 
@@ -106,7 +110,8 @@ def read_sheet(table: Table, columns: Columns, roles: tuple[str, ...] = ("path",
             found += [] if os.path.exists(sheet.parent / mask) else [f"no such mask: {mask}"]  # noqa: PTH110
         about = (row.get("label", ""), row.get("group", ""), side_named(row.get("split", "")))
         own = tuple((header, column[at]) for header, column in further.items())
-        sample = Sample(name + span, sheet.parent / name, *about, 0, excerpt, row.get("fold", ""), own)
+        about_part = (excerpt, row.get("fold", ""), own, os.path.normpath(name) if span else "")
+        sample = Sample(name + span, sheet.parent / name, *about, 0, *about_part)
         if name and not os.path.exists(sample.path):  # noqa: PTH110  Unlike Path's, it takes any text.
             advice = ". Make the path relative to the sheet." if re.match(r"[A-Za-z]:/", name) else ""
             found.append(f"no such file: {name}{advice}")
@@ -123,11 +128,6 @@ def read_sheet(table: Table, columns: Columns, roles: tuple[str, ...] = ("path",
     if any(masks) and not all(masks):
         bare = some([sample.name for sample in samples if not sample.source.mask], 20)
         warnings.append(f"{sheet.name}: some samples have no mask, which may betray a class: {bare}")
-    if "group" not in places and len({sample.path for sample in samples}) < len(samples):
-        warnings.append(
-            f"{sheet.name}: several samples come from one {'image' if any(masks) else 'recording'}, "
-            "and may land on both sides of a split. Give a column 'group'."
-        )
     if find.elsewhere:
         warnings.append(
             f"{sheet.name}: {len(find.elsewhere)} file(s) were found by their name alone: "
@@ -247,8 +247,9 @@ def _whole_number(text: str) -> int | None:
 
 
 def unused_column_hints(table: Table, places: dict[str, int]) -> Iterator[str]:
-    """A group or split that goes unused changes the scores, so columns that look like one are pointed out."""
-    others = [name for place, name in enumerate(table.header) if place not in places.values()]
+    """A site or a split that goes unused changes what the scores mean, so such columns are pointed out."""
+    unused = (at for at in range(len(table.header)) if at not in places.values() and any(table.cells(at)))
+    others = [table.header[at] for at in unused if level_of_header(table.header[at]) is None]
     for role in (role for role in _HINTS if role not in places):
         for name in others:
             # A slip of the hand keeps a word's letters, or all but one.

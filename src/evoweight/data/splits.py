@@ -67,9 +67,9 @@ class Splits:
                 np.zeros(len(labels), bool),
             )
             for is_own in labels == np.unique(labels)[:, None]:
-                wanted = max(_LEAST_IN_A_CURVE, round(share * is_own.sum()))
-                for unit in order[np.isin(order, units[is_own])]:
-                    is_kept |= (units == unit) & ((is_kept & is_own).sum() < wanted)
+                lacking = max(_LEAST_IN_A_CURVE, round(share * is_own.sum())) - (is_kept & is_own).sum()
+                gains = np.bincount(units[is_own & ~is_kept], minlength=len(order))[order]
+                is_kept |= np.isin(units, order[(gains > 0) & (np.cumsum(gains) - gains < lacking)])
             folds[fold] = sides | {"train": np.array(sides["train"])[is_kept].tolist()}
         return replace(self, folds=folds)
 
@@ -95,6 +95,10 @@ class SplitSettings(Settings):
     """With `train_per_class`: test on at most this many of each class, and leave the others unused."""
     seed: NonNegativeInt = 0
     """The seed of the draw."""
+
+    @property
+    def is_drawn(self) -> bool:
+        return bool(self.folds or self.train_fraction or self.train_per_class)
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from tabulate import tabulate
 
 from evoweight.data.confounds import confound_warnings
-from evoweight.data.survey import Survey
+from evoweight.data.contents import Survey
+from evoweight.data.groups import ONLY_COPIES
 from evoweight.support.errors import some
 
 
@@ -28,11 +29,19 @@ def understood(survey: Survey) -> str:
     kind = f"{survey.kind} ({some(forms)})" if forms else survey.kind
     classes = len({sample.label for sample in survey.findings})
     first = ", ".join([f"{len(survey.findings)} samples, read as {kind}", *facts, f"in {classes} classes"])
-    return (
-        f"{first}.\nLayout: {survey.layout_read[0].lower()}{survey.layout_read[1:]}."
-        if survey.layout_read
-        else first
+    layout = (
+        f"\nLayout: {survey.layout_read[:1].lower()}{survey.layout_read[1:]}." if survey.layout_read else ""
     )
+    return f"{first}.{layout}\n{_groups_line(survey)}"
+
+
+def _groups_line(survey: Survey) -> str:
+    if not survey.grouped_by:
+        return "No groups: samples count as independent."
+    sizes = Counter(sample.group for sample in survey.findings)
+    if survey.grouped_by == ONLY_COPIES:
+        return "Copies share a group. All other samples count as independent."
+    return f"{len(sizes)} groups, by {survey.grouped_by}: {some(sorted(sizes), 10)}."
 
 
 def _span(numbers: Iterable[int]) -> str:
@@ -42,13 +51,12 @@ def _span(numbers: Iterable[int]) -> str:
 
 def describe(survey: Survey) -> str:
     samples, splits = list(survey.findings), survey.splits
-    sizes, groups = Counter(s.label for s in samples), sorted({s.group for s in samples} - {""})
+    sizes = Counter(s.label for s in samples)
     groups_of = Counter(label for label, group in {(s.label, s.group) for s in samples} if group)
     classes = [[label, size, groups_of[label] or ""] for label, size in sorted(sizes.items())]
     sections = [
         f"{survey.path}: {understood(survey)}",
         tabulate(classes, ["class", "samples", "groups"], disable_numparse=bool(classes)),
-        f"{len(groups)} groups: {some(groups, 30)}" if groups else "No groups: samples count as independent.",
     ]
     if splits.folds:
         folds = [[fold, *map(len, splits.folds[fold].values())] for fold in splits.scored_folds]

@@ -1,27 +1,28 @@
-"""The check of a data set: everything that is wrong with it, found at once, and its split."""
+"""The whole check of a data set: its samples, their groups and its split, with all that is wrong with them."""
 
 import contextlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from statistics import mode
 from typing import Any, Literal
 
 import xxhash
 
-from evoweight.data.checks import duplicate_warnings, spelling_warnings, split_warnings
-from evoweight.data.confounds import confound_warnings
-from evoweight.data.dataset import ON_BOTH_SIDES, Dataset, Sample
-from evoweight.data.folders import SAME_SUBFOLDERS
+from evoweight.data.checks import (
+    ON_BOTH_SIDES,
+    duplicate_warnings,
+    identical_sets,
+    on_both_sides,
+    split_warnings,
+    vocabulary_problems,
+)
+from evoweight.data.contents import Survey, read_samples
+from evoweight.data.dataset import Sample
 from evoweight.data.folds import can_validate, inner_fold_count, sole_groups, validation_groups
-from evoweight.data.inspection import inspect_samples, names_by, notes_of
-from evoweight.data.layout import Layout
-from evoweight.data.media.kinds import MEDIA, Seen, medium_of
-from evoweight.data.reading import locate, read_data
+from evoweight.data.groups import Grouping, Parting, group_samples
 from evoweight.data.settings import DataSettings
 from evoweight.data.splits import ALL_ROWS, DEFAULT_FOLDS, Splits, fold_names, split_samples
+from evoweight.data.tables.imported import ImportedRows
 from evoweight.support.code_digest import code_digest
 from evoweight.support.errors import InputError, some
 from evoweight.support.formats import SPLITS
@@ -35,43 +36,6 @@ UNVALIDATED = (
     "without a search, and its probabilities mean little"
 )
 
-_FEW_COLUMNS = 20
-
-
-@dataclass
-class Survey:
-    path: Path
-    kind: str
-    """A medium, "counts" or "table"."""
-    findings: dict[Sample, Seen]
-    """What the check found in the samples that are used, in order."""
-    warnings: list[str]
-    problems: list[str]
-    splits: Splits = field(default_factory=lambda: Splits([], [], [], {}))
-    columns: int = 0
-    layout: Layout | None = None
-    terms: Sequence[str] = ()
-    reading: dict[str, Any] = field(default_factory=dict)
-    """What a model needs to read new samples the same way."""
-    layout_read: str = ""
-    options: Mapping[str, Any] = field(default_factory=dict)
-    """The options that the samples were read with."""
-
-    @cached_property
-    def doubts(self) -> list[str]:
-        """The warnings that put the scores themselves in doubt. They name no sample."""
-        leaks = [warning.partition(": ")[0] for warning in self.warnings if ON_BOTH_SIDES in warning]
-        # In a table of a few coarse columns, different samples are often equal.
-        leaks = [] if self.kind == "table" and self.columns <= _FEW_COLUMNS else leaks
-        leaks += [warning.partition(". ")[0] for warning in self.warnings if SAME_SUBFOLDERS in warning]
-        few = [UNVALIDATED] if UNVALIDATED in self.warnings else []
-        return [*confound_warnings(self.findings, self.kind, self.splits), *leaks, *few]
-
-    def keep(self, wanted: set[Sample], reason: str) -> None:
-        if dropped := [sample.name for sample in self.findings if sample not in wanted]:
-            self.warnings.append(f"{len(dropped)} sample(s) left out as {reason}: {some(dropped, 20)}")
-            self.findings = {sample: found for sample, found in self.findings.items() if sample in wanted}
-
 
 def survey(
     settings: DataSettings,
@@ -80,84 +44,124 @@ def survey(
     downloads: Path,
     memo: Path | None,
     wanted: str | None = None,
-    purpose: Literal["usual", "few", "cohort"] = "usual",
+    purpose: Literal["usual", "few"] = "usual",
 ) -> Survey:
     """`inner_folds` gives the number of folds and their seed, by the key that sets them.
 
-    For "few", the split makes do with few samples a class. A "cohort" is not split, but all tested on.
+    For "few", the split makes do with few samples a class.
 
     `options_for` gives the options that a medium is read with.
     """
-    path = locate(settings, downloads)
-    dataset, imported = read_data(path, settings, wanted)
-    if settings.classes:
-        dataset = dataset.only_classes(settings.classes)
-    pattern = settings.group_pattern
-    dataset = dataset.grouped_by(pattern) if pattern else dataset.by_subject_if_msr().by_source_if_copied()
-    if imported:
-        kind, findings = imported.kind, [imported.seen(sample.row) for sample in dataset.samples]
-    else:
-        kind = wanted if wanted in MEDIA else _commonest_medium(dataset)
-        findings = inspect_samples(
-            [s.source for s in dataset.samples], kind, options := options_for(kind), memo
-        )
-    by_sample = dict(zip(dataset.samples, findings, strict=True))
-    found = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
-    found.layout_read = dataset.layout
-    if imported:
-        found.columns, found.layout, found.terms = imported.values.shape[1], imported.layout, imported.terms
-        found.reading = imported.form
-    else:
-        found.options = options
-        form = "" if MEDIA[kind].mixed_forms else next((seen.form for seen in findings if seen.form), "")
-        found.reading = {"form": form, "archive": any(s.source.row is not None for s in dataset.samples)}
-        if any(sample.source.label_last for sample in dataset.samples):
-            found.reading["label_last"] = True
-        if kind == "images":
-            found.reading["stains"] = max(seen.stains for seen in findings) if findings else 0
-            found.reading["in_colour"] = all(seen.is_in_colour for seen in findings)
-        if any(masked := [sample.source.mask for sample in dataset.samples]):
-            found.reading["masks"] = "all" if all(masked) else "some"
-            if kind != "images":
-                found.problems.append(f"{path}: only images take masks, and it lists {kind}")
-    if settings.skip_unreadable:
-        found.keep({sample for sample, finding in by_sample.items() if not finding.problem}, "unreadable")
-    found.problems += [finding.problem for finding in found.findings.values() if finding.problem]
-    _check_contents(found, settings)
-    inner_folds = {} if kind == "table" else inner_folds
-    if purpose == "few":
-        settings, notes = _for_few_samples(list(found.findings), settings)
-        found.warnings += notes
-    if purpose == "cohort":
-        found.splits = _splits_of(
-            list(found.findings), {"0": {"train": [], "test": [*range(len(found.findings))]}}
-        )
-    elif purpose == "few" and found.warnings[-1:] == [UNSCORED]:
-        found.splits = _splits_of(
-            list(found.findings), {ALL_ROWS: {"train": [*range(len(found.findings))], "test": []}}
-        )
-    else:
-        found.splits, notes, problems = _remembered_split(list(found.findings), settings, inner_folds, memo)
-        found.warnings += [*notes, *split_warnings(found.splits)]
-        found.problems += problems
-    trained = (found.splits.rows(fold, "train").labels for fold in found.splits.folds)
-    if purpose == "few" and kind != "table" and not all(map(can_validate, trained)):
-        found.warnings.append(UNVALIDATED)
-    duplicates = duplicate_warnings(
-        {sample: f.content or f.digest for sample, f in found.findings.items()}, found.splits
+    checked, imported = read_samples(settings, options_for, downloads, memo, wanted)
+    first = next(iter(checked.findings), None)
+    parting: Parting = (
+        "" if settings.split.is_drawn or not first else "fold" if first.fold else "side" if first.side else ""
     )
-    (found.problems if settings.duplicates == "refuse" else found.warnings).extend(duplicates)
-    found.warnings += spelling_warnings(found.findings)
-    return found
+    grouping = _group(checked, settings, imported, parting)
+    if problems := list(grouping.problems(parting)):
+        checked.problems += problems
+        return checked
+    samples, is_scored = list(checked.findings), True
+    if purpose == "few":
+        is_scored = not _is_too_small_to_score(samples, settings)
+        settings, notes = _with_fewer_folds(samples, settings)
+        checked.warnings += notes if is_scored else [UNSCORED]
+    if is_scored:
+        inner_folds = {} if checked.kind == "table" else inner_folds
+        checked.splits, notes, problems = _remembered_split(samples, settings, inner_folds, memo)
+        checked.warnings += [*notes, *split_warnings(checked.splits)]
+        checked.problems += [problem + grouping.advice for problem in problems]
+    else:
+        checked.splits = _splits_of(samples, {ALL_ROWS: {"train": [*range(len(samples))], "test": []}})
+    trained = (checked.splits.rows(fold, "train").labels for fold in checked.splits.folds)
+    if purpose == "few" and checked.kind != "table" and not all(map(can_validate, trained)):
+        checked.warnings.append(UNVALIDATED)
+        checked.flaws.append(UNVALIDATED)
+    _check_identical(checked, settings, imported)
+    if imported:
+        checked.problems += vocabulary_problems(
+            checked.path, imported.vocabulary_rows, samples, checked.splits
+        )
+    return checked
 
 
-def _for_few_samples(samples: list[Sample], settings: DataSettings) -> tuple[DataSettings, list[str]]:
-    """Where no split is given or asked for, a small class gets fewer folds. With one sample, it gets none."""
+def survey_cohort(
+    settings: DataSettings,
+    options: Mapping[str, Any],
+    downloads: Path,
+    wanted: str,
+    were_trained_on: Callable[[Iterable[str]], Iterable[bool]],
+) -> Survey:
+    """A cohort is not split, but all tested on. `were_trained_on` tells a model's own samples by their digests."""
+    checked, imported = read_samples(settings, lambda _: options, downloads, None, wanted)
+    if not (imported and imported.is_coarse):
+        is_known = dict(
+            zip(checked.findings, were_trained_on(s.digest for s in checked.findings.values()), strict=True)
+        )
+        known, count = sum(is_known.values()), len(is_known)
+        if known and settings.duplicates == "warn":
+            checked.flaws.append(
+                f"{known} of the {count} samples were used in training, which inflates the scores"
+            )
+        elif known and known == count:
+            checked.problems.append(
+                f"{checked.path}: the model was trained on all of these samples, so they cannot test it. Give new "
+                "samples, or set 'duplicates' to warn to score these all the same."
+            )
+        else:
+            checked.keep({sample for sample in is_known if not is_known[sample]}, "used in training")
+    _group(checked, settings, imported, "")
+    checked.splits = _splits_of(
+        list(checked.findings), {"0": {"train": [], "test": [*range(len(checked.findings))]}}
+    )
+    _check_identical(checked, settings, imported)
+    return checked
+
+
+def _group(
+    checked: Survey, settings: DataSettings, imported: ImportedRows | None, parting: Parting
+) -> Grouping:
+    grouping = group_samples(
+        checked.findings,
+        checked.kind,
+        parting,
+        finds_sources=not settings.independent,
+        finds_copies=settings.duplicates != "warn" and not (imported and imported.is_coarse),
+    )
+    checked.warnings += grouping.notes
+    if left := grouping.test_copies:
+        checked.warnings.append(
+            f"{len(left)} test sample(s) left out as copies of training samples: {some(left, 20)}"
+        )
+    checked.findings, checked.grouped_by = grouping.findings, grouping.grouped_by
+    return grouping
+
+
+def _check_identical(checked: Survey, settings: DataSettings, imported: ImportedRows | None) -> None:
+    """Tells of identical samples where they were not made a group."""
+    if settings.duplicates != "warn":
+        return
+    sets = identical_sets(checked.findings)
+    checked.warnings += duplicate_warnings(sets, list(checked.findings), checked.splits)
+    if (parted := on_both_sides(sets, checked.splits)) and not (imported and imported.is_coarse):
+        checked.flaws.append(f"{len(parted)} set(s) of {ON_BOTH_SIDES}")
+
+
+def _is_split_given(samples: list[Sample], settings: DataSettings) -> bool:
+    return bool(samples[0].side or samples[0].fold or settings.split.model_fields_set - {"seed"})
+
+
+def _is_too_small_to_score(samples: list[Sample], settings: DataSettings) -> bool:
     sizes = Counter(sample.label for sample in samples).values()
-    if len(sizes) < 2 or samples[0].side or samples[0].fold or settings.split.model_fields_set - {"seed"}:
+    is_small = len(sizes) > 1 and min(sizes) == 1 and max(sizes) < DEFAULT_FOLDS
+    return is_small and not _is_split_given(samples, settings)
+
+
+def _with_fewer_folds(samples: list[Sample], settings: DataSettings) -> tuple[DataSettings, list[str]]:
+    """Where no split is given or asked for, a small class gets fewer folds."""
+    sizes = Counter(sample.label for sample in samples).values()
+    if len(sizes) < 2 or _is_split_given(samples, settings):
         return settings, []
-    if min(sizes) == 1:
-        return settings, [UNSCORED] if max(sizes) < DEFAULT_FOLDS else []
     folds = min(*sizes, len({sample.group or sample.name for sample in samples}))
     if min(sizes) >= DEFAULT_FOLDS or folds < 2:
         return settings, []
@@ -165,32 +169,6 @@ def _for_few_samples(samples: list[Sample], settings: DataSettings) -> tuple[Dat
     return settings.model_copy(update={"split": split}), [
         f"a class has only {min(sizes)} samples, so there are {folds} folds"
     ]
-
-
-def _commonest_medium(dataset: Dataset) -> str:
-    """The commonest medium of a few samples, so that one damaged file does not decide."""
-    few = dataset.samples[:: len(dataset.samples) // 5 + 1]
-    return mode(["series" if s.source.row is not None else medium_of(s.path) for s in few] or ["images"])
-
-
-def _check_contents(found: Survey, settings: DataSettings) -> None:
-    if settings.duplicates == "drop":
-        first: dict[str, Sample] = {}
-        for sample in sorted(found.findings, key=lambda sample: sample.side == "test"):
-            first.setdefault(
-                found.findings[sample].content or found.findings[sample].digest or sample.name, sample
-            )
-        found.keep(set(first.values()), "copies of others")
-    if blank := [sample.name for sample, finding in found.findings.items() if finding.blank]:
-        found.warnings.append(f"{len(blank)} sample(s) are blank: {some(blank, 20)}")
-    by_name = {sample.name: finding for sample, finding in found.findings.items()}
-    found.warnings += notes_of(by_name)
-    if len(forms := names_by("form", by_name)) > 1:
-        mixture = "; ".join(f"{len(names)} of {form} ({some(names, 3)})" for form, names in forms.items())
-        if warning := MEDIA[found.kind].mixed_forms:
-            found.warnings.append(f"{warning} may betray a class: {mixture}")
-        else:
-            found.problems.append(f"the samples' {found.kind} differ in form: {mixture}")
 
 
 def _remembered_split(

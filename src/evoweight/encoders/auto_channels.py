@@ -30,8 +30,8 @@ def reading_for(images: ImageSettings) -> ImageSettings:
     return images.model_copy(update={"channel": "all"}) if images.channel is None else images
 
 
-def image_channels(seen: Mapping[str, Seen], images: ImageSettings) -> dict[str, Channel]:
-    """`seen` is by the samples' names."""
+def image_channels(seen: Mapping[str, Seen], images: ImageSettings, count: int) -> dict[str, Channel]:
+    """`seen` is by the samples' names. `count` is the number of samples that the words are to serve."""
     bands = _bands(seen)
     # Nearly all images are then shrunk. An enlarged one would betray its size by its blur.
     native = float(np.quantile([found.size for found in seen.values()], 0.05, method="lower")) ** 0.5
@@ -39,8 +39,8 @@ def image_channels(seen: Mapping[str, Seen], images: ImageSettings) -> dict[str,
     common = reading_for(images).model_dump() | {"size": size}
     room = round(size * np.median([found.shorter_side / found.size**0.5 for found in seen.values()]))
     # Small images fill few words, and many rows must fit on a disk.
-    words = 32 if size <= 32 or len(seen) > 16_000 else 64 if size <= 64 or len(seen) > 8000 else 128
-    draw = 2 ** int(min(np.log2(2e5 / min(len(seen), VOCABULARY_ROWS)), 9))
+    words = 32 if size <= 32 or count > 16_000 else 64 if size <= 64 or count > 8000 else 128
+    draw = 2 ** int(min(np.log2(2e5 / min(count, VOCABULARY_ROWS)), 9))
     shared = {
         "words": words,
         "step": min(max(1, round(size / 64)), 4),
@@ -61,7 +61,7 @@ def image_channels(seen: Mapping[str, Seen], images: ImageSettings) -> dict[str,
         "sift-turned": sift | turned,
         "colour": colour | {"words": words // 2},
         "colour-turned": colour | turned,
-        HISTOGRAM: {"kind": "histogram", "bands": bands, "images": _unstretched(seen, images)},
+        HISTOGRAM: {"kind": "histogram", "bands": bands},
         "ltp": {"kind": "ltp"},
         "ltp-turned": {"kind": "ltp", "mapping": "riu2"},
         "lpq": {"kind": "lpq"},
@@ -87,12 +87,3 @@ def _bands(seen: Mapping[str, Seen]) -> int:
         mixture = "; ".join(f"{bands} in {some(of, 3)}" for bands, of in sorted(names.items()))
         raise InputError(f"the images differ in their number of channels: {mixture}. Set 'images.channel'.")
     return max(names)
-
-
-def _unstretched(seen: Mapping[str, Seen], images: ImageSettings) -> dict[str, Any]:
-    """Deep images are each stretched, which hides how bright they are. The histogram is to see that."""
-    if images.range or len(forms := {found.form for found in seen.values()}) > 1 or forms == {"uint8"}:
-        return {}
-    black = np.quantile([found.darkest for found in seen.values()], 0.05, method="lower")
-    white = np.quantile([found.brightest for found in seen.values()], 0.95, method="higher")
-    return {"range": (float(black), float(white))} if black < white else {}

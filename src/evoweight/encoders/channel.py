@@ -8,7 +8,7 @@ from typing import Any
 
 from evoweight.data.folders import files_under, samples_among
 from evoweight.data.media.excerpt import name_of
-from evoweight.data.media.kinds import MEDIA
+from evoweight.data.media.kinds import MEDIA, ImageSettings, Learned
 from evoweight.descriptors.descriptor import Described, Descriptor, Shared
 from evoweight.encoders.encoder import Encoder
 from evoweight.encoders.features import Features
@@ -50,6 +50,19 @@ class Channel(Settings):
         """The keys that `of` takes."""
         own = self.encoder.model_dump(mode="json")
         return {"encoder": own.pop("kind"), **self.descriptor.model_dump(mode="json"), **own}
+
+    def with_images(self, images: ImageSettings) -> "Channel":
+        return Channel(descriptor=self.descriptor.model_copy(update={"images": images}), encoder=self.encoder)
+
+    def for_new_samples(self, rescale: float | None = None) -> "Channel":
+        """It refuses images of another depth, unless `rescale` converts their values."""
+        images = getattr(self.descriptor, "images", None)
+        if images and images.learned:
+            learned = Learned.parse(dict(images.learned, refuses_others=True, rescale=rescale))
+            return self.with_images(images.model_copy(update={"learned": learned}))
+        if rescale is not None:
+            raise InputError("rescale: only a model of images that is trained with 0.3 or later takes it")
+        return self
 
     @property
     def sampler(self) -> Descriptor:

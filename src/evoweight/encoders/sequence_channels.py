@@ -16,12 +16,14 @@ Entries = dict[str, dict[str, Any]]
 _MOST_ROWS_OF_CELLS, _DESCRIPTORS_A_WORD = 12, 40
 
 
-def sequence_channels(kind: str, seen: Collection[Seen], reading: Mapping[str, Any]) -> dict[str, Channel]:
+def sequence_channels(
+    kind: str, seen: Collection[Seen], reading: Mapping[str, Any], count: int
+) -> dict[str, Channel]:
     """The channels of this medium, or none if it has only its usual words.
 
-    `reading` are the options of its reader.
+    `reading` are the options of its reader. `count` is the number of samples that the words are to serve.
     """
-    entries = _ENTRIES[kind](seen) if kind in _ENTRIES else {}
+    entries = _ENTRIES[kind](seen, count) if kind in _ENTRIES else {}
     return {name: Channel.of(keys | dict(reading)) for name, keys in entries.items()}
 
 
@@ -30,14 +32,14 @@ def _words(most: int, descriptors: float) -> int:
     return int(np.clip(2 ** np.floor(np.log2(max(1, descriptors / _DESCRIPTORS_A_WORD))), 2, most))
 
 
-def _of_series(seen: Collection[Seen]) -> Entries:
+def _of_series(seen: Collection[Seen], count: int) -> Entries:
     steps, channels = int(np.median([own.length for own in seen])), max(own.bands for own in seen)
-    rows, descriptors = min(channels, _MOST_ROWS_OF_CELLS), len(seen) * min(steps * channels, 256)
+    rows, descriptors = min(channels, _MOST_ROWS_OF_CELLS), count * min(steps * channels, 256)
 
     def windows(
-        words: int, shortest: float = 6, longest: float = 0.6, count: int = 7, points: int = 8
+        words: int, shortest: float = 6, longest: float = 0.6, rungs: int = 7, points: int = 8
     ) -> dict:
-        lengths = np.unique(np.geomspace(max(6, shortest), max(8, longest * steps), count).astype(int))
+        lengths = np.unique(np.geomspace(max(6, shortest), max(8, longest * steps), rungs).astype(int))
         keys = {"kind": "windows", "lengths": lengths.tolist(), "points": points, "components": points + 3}
         keys |= {"words": _words(words, descriptors), "sample_per_image": 512, "vocabulary_sample": 20_000}
         return keys | {"grids": [(rows, 1), (rows, 4)], "position": "none"}
@@ -55,10 +57,10 @@ def _of_series(seen: Collection[Seen]) -> Entries:
     }
 
 
-def _of_sounds(seen: Collection[Seen]) -> Entries:
+def _of_sounds(seen: Collection[Seen], count: int) -> Entries:
     """Only the frequencies that every training sound has count, so that its rate betrays nothing."""
     common = {"top_frequency": float(np.clip(0.475 * min(own.rate for own in seen), 500, 11_000))}
-    frames = sum(min(256, 100 * own.length / own.rate) for own in seen)
+    frames = count * np.mean([min(256, 100 * own.length / own.rate) for own in seen])
     patches = common | {"kind": "patches", "words": _words(64, 5 * frames), "vocabulary_sample": 30_000}
     cepstra = common | {"kind": "cepstra", "words": _words(32, frames), "vocabulary_sample": 30_000}
     return {
@@ -72,13 +74,13 @@ def _of_sounds(seen: Collection[Seen]) -> Entries:
     }
 
 
-def _of_depth(seen: Collection[Seen]) -> Entries:
-    normals = {"kind": "normals", "sample_per_image": 512, "words": _words(64, 256 * len(seen))}
+def _of_depth(seen: Collection[Seen], count: int) -> Entries:
+    normals = {"kind": "normals", "sample_per_image": 512, "words": _words(64, 256 * count)}
     return {
         "normals": normals,
         "normals-phases": normals | {"grids": [1, 3], "position": "none", "softness": 4},
         "normals-places": normals
-        | {"grids": [(3, 3)], "position": "none", "softness": 4, "words": _words(32, 128 * len(seen))},
+        | {"grids": [(3, 3)], "position": "none", "softness": 4, "words": _words(32, 128 * count)},
         MOTION_MAPS: {"kind": "motion_maps"},
     }
 

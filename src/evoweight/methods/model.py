@@ -16,7 +16,7 @@ The file holds:
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -77,6 +77,15 @@ class Model:
     def descriptor(self) -> Descriptor:
         """Its first channel's, which says how samples are read."""
         return next(iter(self.channels.values()))[0].descriptor
+
+    def for_new_samples(self, rescale: float | None = None) -> "Model":
+        """It refuses images unlike those of training. `rescale` converts the values of another depth."""
+        if rescale is not None and not self.takes_images:
+            raise InputError("rescale: it converts the values of images, and this model takes none")
+        channels = {
+            name: (own.for_new_samples(rescale), words) for name, (own, words) in self.channels.items()
+        }
+        return replace(self, channels=channels)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Class scores: one row a sample, and one column a class even for two classes."""
@@ -144,8 +153,13 @@ class Model:
     def _checked(self, X: Any) -> Any:
         from sklearn.utils import check_array  # Slow to import.
 
+        from evoweight.data.tables.data_frames import columns_like, has_names
+
         if not self.classifier.layout:
+            X = columns_like(X, self.reading) if self.reading else X
             return check_array(as_cells(X), dtype=None, ensure_all_finite=False)
+        if self.terms and has_names(X):
+            X = columns_like(X, {"header": list(self.terms), "used": range(len(self.terms)), "headed": True})
         counts, terms = check_array(X, accept_sparse="csr"), self.classifier.layout.terms
         if counts.shape[1] != terms:
             raise InputError(f"there are {counts.shape[1]} terms, but the model was trained on {terms}")
@@ -180,6 +194,7 @@ def load_model(
     *,
     allow: Sequence[str] = (),
     seen: float | None = None,
+    rescale: float | None = None,
 ) -> Model:
     """Open a model that the workflow saved.
 
@@ -195,6 +210,8 @@ def load_model(
         The modules that may be imported for a descriptor of your own.
     seen : float, optional
         New samples are only about this many percent of their sequences. The model needs the key `early`.
+    rescale : float, optional
+        For images of another bit depth: the factor that turns their values into those of training.
 
     Returns
     -------
@@ -223,7 +240,8 @@ def load_model(
             classifier = Method.named(about["method"]).restored(state, get_texts(file, "classes"))
             terms = get_texts(file, "terms").tolist()
             trust = Trust.restored(state["trust"]) if "trust" in state else None
-            return Model(about["method"], classifier, channels, terms, about["reading"], n_jobs, trust)
+            model = Model(about["method"], classifier, channels, terms, about["reading"], n_jobs, trust)
+            return model.for_new_samples(rescale)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         except (LookupError, OSError, AttributeError, TypeError, ValueError, RuntimeError) as error:

@@ -25,7 +25,9 @@ def new_rows(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
             )
         imported: Any
         if layout:
-            imported = read_unlabelled_counts(path, DataSettings.parse({"path": str(path), **model.reading}))
+            imported = read_unlabelled_counts(
+                path, DataSettings.parse({"path": str(path), **model.reading}), model.terms
+            )
             imported.problems += imported.bad_cells()
         elif model.reading:
             imported = read_like(path, model.reading)

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from evoweight.data.inspection import inspect_samples, notes_of
+from evoweight.data.likeness import differences, refuse_unlike
 from evoweight.data.media.kinds import Seen
 from evoweight.data.new_samples import new_samples
+from evoweight.methods.familiarity import SHARE_FLAGGED
 from evoweight.methods.model import Model
 from evoweight.support.csv_text import escape
 from evoweight.support.errors import DataWarning, some, stop_if_any
@@ -28,17 +30,19 @@ def samples_in(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
 
 def predictions(model: Model, names: Sequence[str], samples: Any, probabilities: bool) -> str:
     """CSV of the class scores, or else of each sample's probabilities and whether it is unfamiliar."""
-    if probabilities:
-        scores, unfamiliar, _ = model.judged(samples)
-        values, flags = model.known_trust().calibration(scores), [[str(own).lower()] for own in unfamiliar]
-        if unfamiliar.any():
-            _warn(
-                f"{unfamiliar.sum()} of {len(names)} sample(s) are unlike the training samples, "
-                "so their labels and probabilities cannot be trusted"
-            )
-    else:
-        scores = values = model.decision_function(samples)
-        flags = [[]] * len(names)
+    scores, unfamiliar, _ = model.judged(samples)
+    values = model.known_trust().calibration(scores) if probabilities else scores
+    flags = [[str(own).lower()] for own in unfamiliar] if probabilities else [[]] * len(names)
+    if unfamiliar is not None and unfamiliar.any():
+        _warn(
+            f"{unfamiliar.sum()} of {len(names)} sample(s) are unfamiliar, where up to {SHARE_FLAGGED:.1%} of "
+            "ordinary ones are. They are unlike the training samples, so their labels cannot be trusted: "
+            f"{some([name for name, flag in zip(names, unfamiliar, strict=True) if flag])}"
+        )
+    elif probabilities and not model.known_trust().familiarity.has_bar:
+        _warn(
+            "the model had too few training samples, or groups of them, to tell which samples are unfamiliar"
+        )
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(
         ["sample", "label", *(["unfamiliar"] if probabilities else []), *map(escape, model.classes_)]
@@ -46,6 +50,16 @@ def predictions(model: Model, names: Sequence[str], samples: Any, probabilities:
     for name, best, flag, row in zip(names, scores.argmax(axis=1), flags, values, strict=True):
         writer.writerow([escape(name), escape(model.classes_[best]), *flag, *row.tolist()])
     return text.getvalue()
+
+
+def compared_with_training(model: Model, findings: Mapping[str, Seen]) -> list[str]:
+    """Refuse samples that the model cannot take, and name what else differs from its training samples."""
+    refuse_unlike(model.reading or {}, findings)
+    images = getattr(model.descriptor, "images", None)
+    rescale = images.learned.rescale if images and images.learned else None
+    return list(
+        differences(model.reading or {}, findings.values(), bool(images and images.size), rescale or 1)
+    )
 
 
 def _warn(message: str) -> None:
@@ -60,7 +74,8 @@ def _files(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
     seen = inspect_samples(samples, descriptor.takes, descriptor.reading(), memo=None)
     findings = dict(zip(names, seen, strict=True))
     stop_if_any([finding.problem for finding in findings.values() if finding.problem])
-    refuse_unlike(reading, findings)
+    for difference in compared_with_training(model, findings):
+        _warn(difference)
     if ignored:
         _warn(f"ignored: {some(sorted(map(str, ignored)), 20)}")
     if blank := [name for name, finding in findings.items() if finding.blank]:
@@ -68,17 +83,3 @@ def _files(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
     for note in notes_of(findings):
         _warn(note)
     return names, [sample.given for sample in samples]
-
-
-def refuse_unlike(reading: Mapping[str, Any], findings: Mapping[str, Seen]) -> None:
-    """Samples must have the form of those that the model was trained on."""
-    if wanted := reading.get("form"):
-        others = ((name, f.form) for name, f in findings.items() if f.form not in ("", wanted))
-        stop_if_any([f"{name}: has {form}, but the model takes {wanted}" for name, form in others])
-    if (stains := reading.get("stains")) is not None:
-        kinds = {
-            count: f"an image of {count} channels" if count else "grey or RGB"
-            for count in (stains, *(f.stains for f in findings.values()))
-        }
-        unlike = ((name, kinds[f.stains]) for name, f in findings.items() if f.stains != stains)
-        stop_if_any([f"{name}: is {kind}, but the model takes {kinds[stains]}" for name, kind in unlike])

@@ -8,8 +8,8 @@ import numpy as np
 import PIL.Image
 from PIL import ImageDraw
 
+from evoweight.data.contents import Survey
 from evoweight.data.media.kinds import reader_of
-from evoweight.data.survey import Survey
 
 _CLIPS, _FRAMES, _SIDE, _TITLE = 12, 6, 160, 14
 

@@ -3,34 +3,37 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import xxhash
 
-from evoweight.data.confounds import columns_of
+from evoweight.data.contents import Survey
+from evoweight.data.dataset import columns_of
 from evoweight.data.fingerprints import fingerprint_of
-from evoweight.data.layout import Layout
-from evoweight.data.media.kinds import MEDIA
+from evoweight.data.media.intensity import learned_from
+from evoweight.data.media.kinds import MEDIA, ImageSettings
 from evoweight.data.other_predictions import read_predictions
-from evoweight.data.survey import Survey, survey
+from evoweight.data.survey import survey
 from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, image_channels, reading_for
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.sequence_channels import sequence_channels
-from evoweight.encoders.whole import Whole
 from evoweight.evaluation.results import AUTO, POOLED_SVM
 from evoweight.methods.auto import POOLED
 from evoweight.methods.method import ROWS
-from evoweight.support.cost import Size
 from evoweight.support.errors import InputError, stop_if_any
 from evoweight.workflow import paths
 from evoweight.workflow.config import IMPORTED, Config
+from evoweight.workflow.feature_set import FeatureSet
 from evoweight.workflow.job import Samples
 
 _LARGEST_MEAN_SHARD = 512
 _TEXTURES = ("ltp", "lpq")
+
+_Parts = dict[str, dict[str, FeatureSet]]
+"""Sets by the name of the files that they share, and then by their part."""
 
 
 def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None) -> Survey:
@@ -39,7 +42,10 @@ def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None
     named = [f for f in (*config.named_features(name), *settings.channels) if f not in IMPORTED]
 
     def options_for(medium: str) -> dict[str, Any]:
-        channels = (_channel_for(medium, f, name, config) for f in (*named, MEDIA[medium].features))
+        channels = (
+            _channel_for(medium, f, name, config, settings.images, {})
+            for f in (*named, MEDIA[medium].features)
+        )
         return next(found.descriptor for found in channels if found.descriptor.takes == medium).reading()
 
     wanted = next(
@@ -68,16 +74,32 @@ def context_of(found: Survey, compared: Mapping[str, str]) -> dict[str, Any]:
     }
 
 
-def _channel_for(medium: str, features: str, dataset: str, config: Config, **found: Any) -> Channel:
+def _channel_for(
+    medium: str,
+    features: str,
+    dataset: str,
+    config: Config,
+    images: ImageSettings,
+    further: Mapping[str, Any],
+) -> Channel:
     keys = type(config.channel(features).descriptor).model_fields
-    images = config.datasets[dataset].images
     offered = {
         "images": reading_for(images) if config.is_auto(dataset) else images,
         "medium": medium if medium in MEDIA else "",
         "frames_axis": config.datasets[dataset].frames_axis
         or config.features.get(features, {}).get("frames_axis"),
     }
-    return config.channel(features, **{key: value for key, value in offered.items() if key in keys}, **found)
+    return config.channel(
+        features, **{key: value for key, value in offered.items() if key in keys}, **further
+    )
+
+
+def _by_files(sets: Iterable[FeatureSet]) -> _Parts:
+    parts: _Parts = defaultdict(dict)
+    for each in sets:
+        if not each.is_beside_words:
+            parts[each.name][each.part] = each
+    return parts
 
 
 class PlannedDataset:
@@ -96,12 +118,23 @@ class PlannedDataset:
             textures = _TEXTURES if self.settings.ensembles and kind == "images" else ()
             usual = MEDIA[kind].features if kind in MEDIA else kind
             names = config.named_features(name) if self.settings.features else (usual, *textures)
-            self.sets = {paths.safe_id(features): self._set(features, config) for features in names}
-            self.auto = self._auto_sets(usual, config) if config.is_auto(name) else {}
-            """The channels of `auto`, by their names in the report."""
+            self.splits, self._config = self.survey.splits, config
+            sets, self.auto_by_fold, self.parts_by_fold = (
+                {},
+                dict[str, dict[str, FeatureSet]](),
+                dict[str, _Parts](),
+            )
+            for fold in self.splits.folds:
+                sets[fold] = {paths.safe_id(features): self._set(features, fold) for features in names}
+                self.auto_by_fold[fold] = self._auto_sets(usual, fold) if config.is_auto(name) else {}
+                self.parts_by_fold[fold] = _by_files(
+                    [*self.auto_by_fold[fold].values(), *sets[fold].values()]
+                )
+            self.sets = sets[self.splits.model_fold]
+            self.auto = self.auto_by_fold[self.splits.model_fold]
+            """The saved model's channels of `auto`, by their names in the report."""
         except InputError as error:
             raise InputError(f"data set '{name}': {error}") from None
-        self.splits = self.survey.splits
         self.fingerprint = "" if kind in MEDIA else fingerprint_of(self.survey.path)
         """Only a file of rows has one."""
         self.class_count = len(set(self.splits.labels))
@@ -119,20 +152,21 @@ class PlannedDataset:
             # It stands for all channels in the report, whose pictures show what it sees.
             self.by_id[AUTO] = replace(self.auto.get(HISTOGRAM) or next(iter(self.auto.values())), name=AUTO)
 
-    def _auto_sets(self, usual: str, config: Config) -> dict[str, "FeatureSet"]:
-        survey, rows = self.survey, set(self.survey.splits.folds[self.survey.splits.model_fold]["train"])
-        seen = {s.name: found for at, (s, found) in enumerate(survey.findings.items()) if at in rows}
+    def _auto_sets(self, usual: str, fold: str) -> dict[str, FeatureSet]:
+        survey, config, seen = self.survey, self._config, self.survey.training_findings(fold)
+        # Were it each fold's own, folds would differ in their words for no gain, and share no work.
+        count = len(self.splits.folds[self.splits.model_fold]["train"])
         if survey.kind == "images":
-            channels = image_channels(seen, self.settings.images)
+            channels = image_channels(seen, self._images[fold], count)
         else:
-            channels = sequence_channels(survey.kind, seen.values(), survey.options)
-        sets = {name: FeatureSet(self, AUTO, channel, part=name) for name, channel in channels.items()}
+            channels = sequence_channels(survey.kind, seen.values(), survey.options, count)
+        sets = {name: FeatureSet(self, fold, AUTO, channel, part=name) for name, channel in channels.items()}
         # These names only say how to read the data, unless the user has made them sets of features.
         ways = {"series", "audio", "normals"} - set(config.features) if sets else set()
         for name in (*([] if sets else [usual]), *(own for own in self.settings.channels if own not in ways)):
             is_network = name not in IMPORTED and config.channel(name).descriptor.baseline == POOLED_SVM
             keys = DEEP_WORDS | config.features.get(name, {}) if is_network else {}
-            found = self._set(name, config, **keys)
+            found = self._set(name, fold, **keys)
             if is_network:
                 found = replace(found, name=f"{AUTO}.{name}")
             sets[paths.safe_id(name) if found.channel else ROWS] = found
@@ -140,17 +174,24 @@ class PlannedDataset:
                 sets[POOLED] = found.whole
         return sets
 
-    def _set(self, name: str, config: Config, **keys: Any) -> "FeatureSet":
-        kind, example = self.survey.kind, next(iter(self.survey.findings)).source.given
-        channel = None if name in IMPORTED else _channel_for(kind, name, self.name, config, **keys)
+    @cached_property
+    def _images(self) -> dict[str, ImageSettings]:
+        """How images are read in each fold."""
+        if self.survey.kind != "images":
+            return dict.fromkeys(self.splits.folds, self.settings.images)
+        training = {fold: self.survey.training_findings(fold).values() for fold in self.splits.folds}
+        return {fold: learned_from(seen, self.settings.images) for fold, seen in training.items()}
+
+    def _set(self, name: str, fold: str, **keys: Any) -> FeatureSet:
+        kind, config, example = self.survey.kind, self._config, next(iter(self.survey.findings)).source.given
+        channel_with = partial(_channel_for, kind, name, self.name, config, self._images[fold])
+        channel = None if name in IMPORTED else channel_with(keys)
         if (takes := channel.descriptor.takes if channel else name) != kind:
             raise InputError(f"the features '{name}' need {takes}, but this data holds {kind}")
         if channel:
             channel.descriptor.reading()
-            channel = _channel_for(
-                kind, name, self.name, config, **keys | channel.descriptor.found_keys(example)
-            )
-        found = FeatureSet(self, name, channel)
+            channel = channel_with(keys | channel.descriptor.found_keys(example))
+        found = FeatureSet(self, fold, name, channel)
         if found.layout and not config.standard(found.layout):
             raise InputError(f"schemes: none of them can weight the features '{name}'; add one such as tf")
         return found
@@ -191,79 +232,3 @@ class PlannedDataset:
         for name in self._samples:
             shards[str(xxhash.xxh3_64_intdigest(name.encode()) % count)].append(name)
         return dict(sorted(shards.items()))
-
-
-@dataclass(frozen=True)
-class FeatureSet:
-    """One channel of a data set, and where its files are."""
-
-    dataset: PlannedDataset
-    name: str
-    channel: Any
-    """None for a file of rows."""
-    is_beside_words: bool = False
-    """Its vectors are kept in the files of a set with words."""
-    part: str = ""
-    """Its name in files that it shares. The channels of `auto` are made together, in one pass."""
-
-    @property
-    def made_with(self) -> dict[str, "FeatureSet"]:
-        """All in its files, by their parts."""
-        return {own.part: own for own in self.dataset.auto.values() if own.part} if self.part else {"": self}
-
-    @property
-    def kept(self) -> str:
-        """The folder of what is kept of its samples."""
-        return "descriptors" if self.layout or self.is_beside_words or self.part else "columns"
-
-    @property
-    def layout(self) -> Layout | None:
-        return self.channel.encoder.layout if self.channel else self.dataset.survey.layout
-
-    @property
-    def is_counted(self) -> bool:
-        """Hard counts are gathered in one file, and can be searched."""
-        return bool(self.layout and not self.layout.components)
-
-    @property
-    def baseline(self) -> str:
-        return self.channel.descriptor.baseline if self.channel and self.layout else ""
-
-    @property
-    def whole(self) -> "FeatureSet":
-        """The same samples without words."""
-        return replace(
-            self, channel=Channel(descriptor=self.channel.descriptor, encoder=Whole()), is_beside_words=True
-        )
-
-    @property
-    def names(self) -> dict[str, str]:
-        """Its names as the report gives them."""
-        return {"dataset": self.dataset.name, "features": self.name}
-
-    @cached_property
-    def ids(self) -> dict[str, str]:
-        return {key: paths.safe_id(name) for key, name in self.names.items()}
-
-    def path(self, pattern: str, **wildcards: Any) -> str:
-        return pattern.format_map(wildcards | self.ids)
-
-    def shard_files(self, pattern: str) -> list[str]:
-        return [self.path(pattern, kept=self.kept, shard=shard) for shard in self.dataset.shards]
-
-    def files(self, fold: str) -> list[str]:
-        """The files that hold its features."""
-        if self.layout:
-            return (
-                [self.path(paths.COUNTS, fold=fold)]
-                if self.is_counted
-                else self.shard_files(paths.SHARD_COUNTS)
-            )
-        return self.shard_files(paths.DESCRIPTORS) if self.channel else [self.path(paths.TABLE)]
-
-    def size(self, fold: str) -> Size:
-        dataset = self.dataset
-        columns = self.layout.width if self.layout else dataset.survey.columns
-        columns = columns or self.channel.descriptor.whole_length(dataset.largest)
-        rows = len(dataset.splits.folds[fold]["train"])
-        return Size(len(dataset.splits.samples), rows, columns, dataset.class_count)

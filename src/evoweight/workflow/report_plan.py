@@ -25,8 +25,8 @@ from evoweight.support.csv_text import unescape
 from evoweight.support.errors import InputError, stop_if_any
 from evoweight.support.formats import REPORT
 from evoweight.workflow import paths
+from evoweight.workflow.feature_set import FeatureSet
 from evoweight.workflow.job import Samples
-from evoweight.workflow.planned_dataset import FeatureSet
 from evoweight.workflow.runs import Runs
 from evoweight.workflow.searches import Searches
 from evoweight.workflow.study import Inputs, Study, Wildcards

@@ -30,8 +30,9 @@ from evoweight.methods.weighted import Weighted
 from evoweight.support.cost import Cost
 from evoweight.support.errors import InputError
 from evoweight.workflow import paths
+from evoweight.workflow.feature_set import FeatureSet
 from evoweight.workflow.job import Samples
-from evoweight.workflow.planned_dataset import FeatureSet, PlannedDataset
+from evoweight.workflow.planned_dataset import PlannedDataset
 from evoweight.workflow.searches import Searches, formula_file
 from evoweight.workflow.study import Inputs, Study, Wildcards
 
@@ -132,6 +133,7 @@ class Runs:
             for preset in self._config.presets(source.dataset.name)
             for target in sets
             if target.dataset is not source.dataset
+            and (source.dataset.name, target.dataset.name) not in self._study.overlaps
         ]
 
     def models(self) -> list[str]:
@@ -242,10 +244,10 @@ class Runs:
         inputs: Inputs = {}
         keeps = False
         if w["features"] == AUTO and dataset.auto:
-            if name not in (methods := self._study.auto_methods(dataset)):
+            if name not in (methods := self._study.auto_methods(dataset, folds[0])):
                 raise InputError(f"the features '{AUTO}' have no method '{name}'")
             method, channels = methods[name]
-            sets = {channel: dataset.auto[channel] for channel in channels}
+            sets = {channel: dataset.auto_by_fold[folds[0]][channel] for channel in channels}
             if needs_search(method):
                 seeds = self._searches.scores_of_best(dataset.by_id[AUTO], folds[0]) if as_model else []
                 only = formula_file({"seed": "0", **w, "fold": folds[0]})
@@ -269,6 +271,7 @@ class Runs:
             found = self._study.set_of(w)
             sets = {ROWS: found.whole if name == found.baseline else found}
             method, inputs = self._on_one_set(name, found, w, folds, as_model)
+        sets = {part: found.in_fold(folds[0]) for part, found in sets.items()}
         inputs["splits"] = [paths.SPLITS.format_map(w)]
         if not any(name.startswith(("features/", "members/")) for name in inputs):
             inputs |= {f"features/{f}/{part}": found.files(f) for f in folds for part, found in sets.items()}

@@ -10,7 +10,7 @@ from evoweight.search.settings import ChannelSettings, RobustSettings, SearchSet
 from evoweight.support.cost import Cost
 from evoweight.weighting.schemes import SCHEMES
 from evoweight.workflow import paths
-from evoweight.workflow.planned_dataset import FeatureSet
+from evoweight.workflow.feature_set import FeatureSet
 from evoweight.workflow.study import Inputs, Study, Wildcards
 
 
@@ -77,7 +77,10 @@ class Searches:
         dataset, (*control, last) = found.dataset, w["search"].split("/")
         settings: SearchSettings | ChannelSettings
         if w["features"] == AUTO and dataset.auto:
-            sets = {name: dataset.auto[name] for name in self._study.auto_methods(dataset)[BEST][1]}
+            sets = {
+                name: dataset.auto_by_fold[fold][name]
+                for name in self._study.auto_methods(dataset, fold)[BEST][1]
+            }
             settings, run = self._config.search.best, {"method": last, "preset": ""}
             cost = settings.cost([own.size(fold) for own in sets.values()])
         else:

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
+from itertools import permutations
 from math import ceil
 from typing import NamedTuple
 
 import xxhash
 
 from evoweight.data.layout import Layout
+from evoweight.data.overlap import trains_on_tests
 from evoweight.data.settings import DataFile, DataSettings
 from evoweight.data.splits import Splits
 from evoweight.data.summary import understood
@@ -25,8 +28,9 @@ from evoweight.support.errors import InputError
 from evoweight.weighting.reduction import Reduction
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config
+from evoweight.workflow.feature_set import FeatureSet
 from evoweight.workflow.job import Samples
-from evoweight.workflow.planned_dataset import FeatureSet, PlannedDataset
+from evoweight.workflow.planned_dataset import PlannedDataset
 
 Wildcards = Mapping[str, str]
 Inputs = dict[str, list[str]]
@@ -57,7 +61,12 @@ class Study:
     @property
     def understood(self) -> str:
         """What was understood of the first few data sets."""
-        return "".join(f"{own.name}: {understood(own.survey)}\n" for own in list(self.datasets.values())[:3])
+        lines = [f"{own.name}: {understood(own.survey)}" for own in list(self.datasets.values())[:3]]
+        lines += (
+            f"No transfer from {first} to {second}, which tests on its samples."
+            for first, second in self.overlaps
+        )
+        return "".join(f"{line}\n" for line in lines)
 
     def dataset(self, w: Wildcards) -> PlannedDataset:
         return self.datasets[w["dataset"]]
@@ -65,18 +74,36 @@ class Study:
     def set_of(self, w: Wildcards) -> FeatureSet:
         return self.dataset(w).by_id[w["features"]]
 
+    def _set_in_fold(self, w: Wildcards) -> FeatureSet:
+        """With the settings of the job's fold, or of the fold that its shard is for."""
+        fold = w.get("fold") or w["shard"].partition("-")[2] or self.splits(w).model_fold
+        return self.set_of(w).in_fold(fold)
+
+    def _shard_names(self, w: Wildcards) -> list[str]:
+        return self.dataset(w).shards[w["shard"].partition("-")[0]]
+
     def splits(self, w: Wildcards) -> Splits:
         return self.dataset(w).splits
 
     def counts(self) -> list[str]:
-        of_auto = (
-            found for dataset in self.datasets.values() for found in dataset.auto.values() if found.layout
-        )
         return [
             file
-            for s in (*self.word_sets, *of_auto)
-            for fold in s.dataset.splits.scored_folds
-            for file in s.files(fold)
+            for dataset in self.datasets.values()
+            for fold in dataset.splits.scored_folds
+            for words in (*dataset.sets.values(), *dataset.auto_by_fold[fold].values())
+            if words.layout
+            for file in words.files(fold)
+        ]
+
+    @cached_property
+    def overlaps(self) -> list[tuple[str, str]]:
+        """Pairs of data sets, where the first's formula is learned from samples that the second tests on."""
+        datasets = {words.dataset for words in self.searched} if self.config.report.transfer else set()
+        pairs = permutations(sorted(datasets, key=lambda dataset: dataset.name), 2)
+        return [
+            (first.name, second.name)
+            for first, second in pairs
+            if trains_on_tests(first.survey, second.survey)
         ]
 
     def rivals(self, words: FeatureSet, fold: str, preset: str | None) -> list[str]:
@@ -92,7 +119,7 @@ class Study:
     # sample_descriptors, learn_vocabulary and count_shard
 
     def shard(self, w: Wildcards) -> Samples:
-        return self.dataset(w).samples(self.dataset(w).shards[w["shard"]])
+        return self.dataset(w).samples(self._shard_names(w))
 
     def shard_to_sample(self, w: Wildcards) -> Samples:
         samples, splits = self.shard(w), self.splits(w)
@@ -113,13 +140,15 @@ class Study:
     def _vocabulary_shards(self, found: FeatureSet, fold: str) -> list[str]:
         """Shards are drawn at random, so of a large data set a few give `auto` its vocabularies."""
         shards, rows = list(found.dataset.shards), len(found.dataset.splits.folds[fold]["train"])
-        is_enough = found not in found.dataset.sets.values() and not found.is_counted
-        return shards[: ceil(len(shards) * VOCABULARY_ROWS / rows)] if is_enough else shards
+        is_enough = found.ids["features"] not in found.dataset.sets and not found.is_counted
+        return list(
+            map(found.shard_id, shards[: ceil(len(shards) * VOCABULARY_ROWS / rows)] if is_enough else shards)
+        )
 
     def _sampled(self, w: Wildcards) -> dict[str, Channel]:
-        found = self.set_of(w)
+        found = self._set_in_fold(w)
         gives_words = not found.part or any(
-            w["shard"] in self._vocabulary_shards(found, fold) for fold in self.splits(w).folds
+            w["shard"] in self._vocabulary_shards(found, fold) for fold in found.folds
         )
         return {part: own.channel for part, own in found.made_with.items() if gives_words or not own.layout}
 
@@ -130,26 +159,25 @@ class Study:
         return {part: channel.encoder.draw for part, channel in self._sampled(w).items()}
 
     def word_channels(self, w: Wildcards) -> dict[str, Channel]:
-        return {part: own.channel for part, own in self.set_of(w).made_with.items() if own.layout}
+        return {part: own.channel for part, own in self._set_in_fold(w).made_with.items() if own.layout}
 
     def encoders(self, w: Wildcards) -> dict[str, Encoder]:
         return {part: channel.encoder for part, channel in self.word_channels(w).items()}
 
     def all_descriptors(self, w: Wildcards) -> Inputs:
-        found = self.set_of(w)
+        found = self._set_in_fold(w)
         shards = self._vocabulary_shards(found, w["fold"])
         return {"descriptors": [found.path(paths.DESCRIPTORS, kept=found.kept, shard=s) for s in shards]}
 
     def counting_inputs(self, w: Wildcards) -> Inputs:
         """Costly descriptors are read, and the others are computed again."""
-        words = self.set_of(w)
-        inputs = {f"vocabulary/{f}": [words.path(paths.VOCABULARY, fold=f)] for f in self.splits(w).folds}
+        words = self._set_in_fold(w)
+        inputs = {f"vocabulary/{f}": [words.path(paths.VOCABULARY, fold=f)] for f in words.folds}
         kept = words.path(paths.DESCRIPTORS, kept=words.kept, shard=w["shard"])
         return inputs | {"descriptors": [kept]} if words.channel.descriptor.costly else inputs
 
     def _describing_cost(self, w: Wildcards, channel: Channel) -> Cost:
-        dataset = self.dataset(w)
-        return channel.descriptor.cost(dataset.sizes(dataset.shards[w["shard"]]), channel.encoder.draw)
+        return channel.descriptor.cost(self.dataset(w).sizes(self._shard_names(w)), channel.encoder.draw)
 
     def describing_cost(self, w: Wildcards) -> Cost:
         return Cost.in_turn(self._describing_cost(w, channel) for channel in self._sampled(w).values())
@@ -159,7 +187,7 @@ class Study:
         return Cost.in_turn(channel.encoder.cost(rows, channel.descriptor.costly) for channel in channels)
 
     def counting_cost(self, w: Wildcards) -> Cost:
-        folds, samples = len(self.splits(w).folds), len(self.dataset(w).shards[w["shard"]])
+        folds, samples = len(self._set_in_fold(w).folds), len(self._shard_names(w))
 
         def cost_of(channel: Channel) -> Cost:
             describing, layout = self._describing_cost(w, channel), channel.encoder.layout
@@ -190,7 +218,10 @@ class Study:
             return Gathering(inputs, fold, self.reduction(w["preset"]), cost)
         if found.channel:
             return Gathering(
-                inputs | {"shards": found.shard_files(paths.SHARD_COUNTS)}, fold, found.layout, cost
+                inputs | {"shards": found.in_fold(fold).shard_files(paths.SHARD_COUNTS)},
+                fold,
+                found.layout,
+                cost,
             )
         dataset, survey = found.dataset, found.dataset.survey
         facts = (dataset.samples(dataset.splits.samples).digest, survey.layout, survey.terms, survey.reading)
@@ -208,10 +239,12 @@ class Study:
     def ensemble_presets(self, dataset: PlannedDataset) -> tuple[str, ...]:
         return self.config.ensembles.presets or self.config.presets(dataset.name)
 
-    def auto_methods(self, dataset: PlannedDataset) -> dict[str, tuple[Method, list[str]]]:
+    def auto_methods(self, dataset: PlannedDataset, fold: str = "") -> dict[str, tuple[Method, list[str]]]:
+        """In this fold, or else in that of the saved model."""
+        channels = list(dataset.auto_by_fold[fold] if fold else dataset.auto)
         config, rival = self.config, PooledSvm(scoring=self.config.scoring)
         sizes = config.ensembles.sizes(self.ensemble_presets(dataset)[0])
-        return auto_methods(dataset.survey.kind, list(dataset.auto), sizes, rival, config.search.controls)
+        return auto_methods(dataset.survey.kind, channels, sizes, rival, config.search.controls)
 
 
 class Gathering(NamedTuple):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import soundfile
 
+from evoweight.data.media import sketches
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import Seen, digest_of
 from evoweight.support.errors import InputError
@@ -43,6 +44,7 @@ def inspect(sample: Any) -> Seen:
         length=len(values),
         rate=rate,
         content=digest_of(values),
+        sketch=sketches.of_sound(values, rate),
     )
 
 

@@ -1,5 +1,6 @@
 """Image files of every format, told apart by content."""
 
+import warnings
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,6 +17,9 @@ from evoweight.data.media.planes import Plane, refuse_huge, upright, with_alpha_
 from evoweight.support.errors import InputError
 
 _PNG_DEPTH_AT, _DICOM_MARK_AT = 24, 128
+
+# Pillow warns from half of the size that `refuse_huge` allows.
+warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
 
 
 def planes_of(image: Any) -> list[Plane]:
@@ -93,7 +97,8 @@ def _dicom(file: BinaryIO) -> list[Plane]:
     scale = pydicom.pixels.apply_color_lut if kind == "PALETTE COLOR" else pydicom.pixels.apply_modality_lut
     values = scale(found.pixel_array, found).reshape(frames, found.Rows, found.Columns, -1)
     values = values.max() - values + values.min() if kind == "MONOCHROME1" else values
-    return [Plane(frame, frame.shape[2] == 3) for frame in values]
+    patient, study = str(found.get("PatientID") or ""), str(found.get("StudyInstanceUID") or "")
+    return [Plane(frame, frame.shape[2] == 3, patient=patient, study=study) for frame in values]
 
 
 def _deep_values(file: BinaryIO, picture: PIL.Image.Image, header: bytes) -> np.ndarray | None:

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import PIL.Image
 
+from evoweight.data.media import sketches
 from evoweight.data.media.decoding import planes_of
 from evoweight.data.media.excerpt import name_of
+from evoweight.data.media.intensity import ranges_of, thinned, to_unit_range, with_stains_in_order
 from evoweight.data.media.kinds import ImageSettings, Seen, digest_of
 from evoweight.data.media.masks import image_and_mask, masked, read_mask
 from evoweight.data.media.planes import Plane, with_gaps_filled
@@ -59,12 +61,21 @@ def inspect(sample: Any, images: ImageSettings, max_height: int | None = None) -
         np.array_equal(flat[bands:], flat[:-bands]),
         pixels.shape[0] * pixels.shape[1],
         plane.note,
-        content=digest_of(pixels[..., 0] if is_grey else pixels, str(pixels.shape[:2])),
+        content=digest_of(
+            values[..., 0] if is_grey else values,
+            f"{values.shape[:2]} {plane.alpha is None or digest_of(plane.alpha)}",
+        ),
         bands=1 if is_grey else values.shape[2],
         is_rgb=is_rgb,
         shorter_side=min(pixels.shape[:2]),
         darkest=float(values.min()),
         brightest=float(values.max()),
+        sketch=sketches.of_image(np.atleast_3d(pixels)),
+        mean=float(thinned(values).mean(dtype=float)),
+        ranges=() if stored_type == "uint8" else ranges_of(plane),
+        stain_names=plane.stain_names,
+        patient=plane.patient,
+        study=plane.study,
     )
 
 
@@ -72,24 +83,23 @@ def _read_pixels(sample: Any, settings: ImageSettings, decode: Callable) -> tupl
     """The pixels, the type that they were stored in, such as "uint16", and their values before scaling."""
     image, mask = image_and_mask(sample)
     try:
-        chosen = [_channel(plane, settings.channel) for plane in _chosen_planes(decode(image), settings)]
+        chosen = [
+            _channel(with_stains_in_order(plane, settings.learned), settings.channel)
+            for plane in _chosen_planes(decode(image), settings)
+        ]
         stored = chosen[0].values.dtype
         if stored.kind == "f":
             chosen = [with_gaps_filled(plane, ~np.isfinite(plane.values)) for plane in chosen]
         plane = chosen[0] if len(chosen) == 1 else _projected(chosen, str(settings.projection))
         plane = plane if mask is None else masked(plane, read_mask(mask))
-        pixels = _to_unit_range(plane, stored, settings.range)
+        pixels = to_unit_range(plane, stored, settings)
     except InputError as error:
         raise InputError(
             f"{image if isinstance(image, str | PathLike) else 'image array'}: {error}"
         ) from None
     if plane.alpha is not None:
         pixels = (pixels * plane.alpha + (1 - plane.alpha)).astype(np.float32)
-    return (
-        pixels[..., 0] if pixels.shape[2] == 1 else pixels,
-        stored.name,
-        plane._replace(note=chosen[0].note),
-    )
+    return pixels[..., 0] if pixels.shape[2] == 1 else pixels, stored.name, plane
 
 
 def _chosen_planes(planes: list[Plane], settings: ImageSettings) -> list[Plane]:
@@ -118,7 +128,7 @@ def _channel(plane: Plane, channel: int | str | None) -> Plane:
         return plane
     if channel >= channels:
         raise InputError(f"'images.channel' is {channel}, counted from 0, but it has {channels} channel(s)")
-    return Plane(plane.values[..., channel : channel + 1], False, plane.alpha, plane.note)
+    return plane._replace(values=plane.values[..., channel : channel + 1], is_rgb=False)
 
 
 def _projected(planes: list[Plane], projection: str) -> Plane:
@@ -127,21 +137,7 @@ def _projected(planes: list[Plane], projection: str) -> Plane:
     combine = np.max if projection == "max" else np.mean
     alphas = [plane.alpha for plane in planes if plane.alpha is not None]
     alpha = combine(alphas, axis=0) if len(alphas) == len(planes) else None
-    return Plane(combine([plane.values for plane in planes], axis=0), planes[0].is_rgb, alpha)
-
-
-def _to_unit_range(plane: Plane, stored: np.dtype, fixed: tuple[float, float] | None) -> np.ndarray:
-    """8-bit images keep their scale. Deeper ones are stretched, as they rarely fill their type's range."""
-    values = plane.values
-    if stored == np.uint8 and not fixed:
-        return np.ascontiguousarray(values, dtype=np.float32) / np.float32(255)
-    if stored.kind not in "buif":
-        raise InputError("it holds pixels that are not real numbers")
-    # Stains differ in brightness, so each is stretched by itself. Red, green and blue keep their balance.
-    axes = None if plane.is_rgb else (0, 1)
-    black, white = np.array(fixed or (values.min(axis=axes), values.max(axis=axes)), np.float64)
-    shifted = np.ascontiguousarray(values, dtype=np.float64) - black
-    return np.clip(shifted / np.where(white == black, 1, white - black), 0, 1).astype(np.float32)
+    return planes[0]._replace(values=combine([plane.values for plane in planes], axis=0), alpha=alpha)
 
 
 def _resized(pixels: np.ndarray, height: int) -> np.ndarray:

@@ -4,7 +4,7 @@ A reader is a module of the medium's name. It has `read(sample, **options)`, who
 and `inspect(sample, **options) -> Seen`. If an earlier medium shares a suffix, it has `claims(path)` too.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 import numpy as np
 import xxhash
 from pydantic import Field, NonNegativeInt, model_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from evoweight.data.tables.text import PACKED_SUFFIXES
 from evoweight.support.errors import InputError
@@ -49,6 +50,25 @@ FramesAxis = Literal["first", "last"] | None
 """Where an array of depths has its frames. None means last in MATLAB's files, and first in NumPy's."""
 
 
+class Learned(Settings):
+    """What the training images have shown of how to read an image."""
+
+    depths: tuple[str, ...] = ()
+    """The types that they are stored in, without strays."""
+    ranges: tuple[tuple[float, float], ...] = ()
+    """Black and white of images deeper than 8 bits, for each band or for all."""
+    stains: tuple[str, ...] = ()
+    """The names of the channels, in the order that is used."""
+    refuses_others: bool = False
+    """A finished model refuses another depth, and other stains."""
+    rescale: Annotated[float, Field(gt=0)] | None = None
+    """The user's factor from the values of new images to those of training."""
+
+    @property
+    def is_eight_bit(self) -> bool:
+        return self.depths == ("uint8",)
+
+
 class ImageSettings(Settings):
     """How an image file's values become one picture."""
 
@@ -59,9 +79,10 @@ class ImageSettings(Settings):
     projection: Literal["max", "mean"] | None = None
     """Join all planes by their `max` or `mean`."""
     range: tuple[float, float] | None = None
-    """The stored values of black and white, such as `[0, 4095]`."""
+    """The stored values of black and white, such as `[0, 4095]`. By default, the training images set them."""
     size: Annotated[int, Field(ge=8, le=8192)] | None = None
     """Scale every image to the area of a square of this side."""
+    learned: SkipJsonSchema[Learned | None] = None
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -101,6 +122,16 @@ class Seen(NamedTuple):
     """A digest of the decoded values, which finds a copy in another format."""
     fingerprints: str = ""
     """Its file's fingerprint and, after a space, its mask's."""
+    sketch: str = ""
+    """It is nearly the same for a changed copy."""
+    mean: float = 0
+    """An image's mean stored value."""
+    ranges: Sequence[Sequence[float]] = ()
+    """The darkest and brightest values of each band of a deep image, without hot pixels."""
+    stain_names: Sequence[str] = ()
+    patient: str = ""
+    study: str = ""
+    """Both are DICOM's ids."""
 
     @property
     def is_in_colour(self) -> bool:
@@ -131,9 +162,7 @@ class Medium(NamedTuple):
 
 
 MEDIA = {
-    "images": Medium(
-        "phow", (IMAGE_SUFFIXES,), ("max_height", "images"), "mixed depths are scaled differently, and", False
-    ),
+    "images": Medium("phow", (IMAGE_SUFFIXES,), ("max_height", "images"), "mixed bit depths", False),
     "descriptors": Medium("descriptors", (ARRAY_SUFFIXES,), ("packed_bits", "grids"), is_sequence=False),
     "video": Medium("video", (VIDEO_SUFFIXES, FRAME_FOLDER), ("max_height",), "mixed frame rates"),
     "audio": Medium("audio", (AUDIO_SUFFIXES,), (), "mixed sampling rates"),

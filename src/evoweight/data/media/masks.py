@@ -29,8 +29,8 @@ def refuse_unmasked(samples: Sequence[Any]) -> None:
 def read_mask(mask: Any) -> np.ndarray:
     """True wherever it is neither black nor transparent."""
     try:
-        (values, _, alpha, _), *others = planes_of(mask)
-        inside = (values != 0).any(axis=2) & (True if alpha is None else alpha[..., 0] > 0)
+        plane, *others = planes_of(mask)
+        inside = (plane.values != 0).any(axis=2) & (True if plane.alpha is None else plane.alpha[..., 0] > 0)
         if others or not inside.any():
             raise InputError("holds several planes" if others else "is black all over, so nothing is inside")
     except InputError as error:
@@ -56,7 +56,9 @@ def masked(plane: Plane, inside: np.ndarray) -> Plane:
     def filled(values: np.ndarray) -> np.ndarray:
         return np.where(inside[box][..., None], values[box], values[inside].mean(axis=0, dtype=np.float64))
 
-    return Plane(filled(plane.values), plane.is_rgb, None if plane.alpha is None else filled(plane.alpha))
+    return plane._replace(
+        values=filled(plane.values), alpha=None if plane.alpha is None else filled(plane.alpha)
+    )
 
 
 def mask_for(sample: Any, shape: tuple[int, ...]) -> np.ndarray | None:

@@ -18,6 +18,10 @@ class Plane(NamedTuple):
     """(height, width, 1), from 0 to 1."""
     note: str = ""
     """A warning, as in `Seen`."""
+    stain_names: tuple[str, ...] = ()
+    """The channels' names, if the file gives each its own."""
+    patient: str = ""
+    study: str = ""
 
 
 def refuse_huge(height: int, width: int, values: int) -> None:

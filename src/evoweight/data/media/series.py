@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import xxhash
 
+from evoweight.data.media import sketches
 from evoweight.data.media.arrays import read_array
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.kinds import ARRAY_SUFFIXES, Seen
@@ -55,6 +56,7 @@ def inspect(sample: Any) -> Seen:
         digest,
         bands=values.shape[1],
         length=len(values),
+        sketch=sketches.of_series(np.nan_to_num(with_gaps_filled(values))),
     )
 
 

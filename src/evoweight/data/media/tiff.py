@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
+from xml.etree import ElementTree
 
 import numpy as np
 import tifffile
@@ -38,7 +39,28 @@ def tiff_planes(file: BinaryIO, is_ome: bool | None = None) -> list[Plane]:
             refuse_huge(series.keyframe.imagelength, series.keyframe.imagewidth, sum(s.size for s in found))
             if any(page is None for page in series.pages) or _ends_early(tiff, series.keyframe):
                 raise InputError("the file is cut short")
-        return [plane for series in found for plane in _planes_of(series)]
+        names, planes = _stain_names(tiff), (plane for series in found for plane in _planes_of(series))
+        return [
+            plane._replace(stain_names=names)
+            if 1 < len(names) == plane.values.shape[2] and not plane.is_rgb
+            else plane
+            for plane in planes
+        ]
+
+
+def _stain_names(tiff: Any) -> tuple[str, ...]:
+    """As OME or ImageJ names the channels. Names that do not tell them apart are none."""
+    if tiff.is_ome:
+        names = [
+            own.get("Name", "") for own in ElementTree.fromstring(tiff.ome_metadata).iterfind(".//{*}Channel")
+        ]
+    else:
+        labels = (tiff.imagej_metadata or {}).get("Labels")
+        # ImageJ labels a plane of Bio-Formats by its place and its file, as in "c:1/2 - cells.czi".
+        names = [own for own in labels if not own.startswith("c:")] if isinstance(labels, list) else []
+    distinct = tuple(dict.fromkeys(name.strip().upper() for name in names))
+    is_by_file = any(re.search(r"\.TIFF?\b", name) for name in distinct)
+    return distinct if all(distinct) and not is_by_file else ()
 
 
 def _lacks_pages(tiff: Any) -> bool:

@@ -1,27 +1,40 @@
 """Which columns of a table are no measurements, though nobody has said so, and which hold categories."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
 
+from evoweight.data.source_words import (
+    Level,
+    is_no_source,
+    level_of_header,
+    may_be_a_measure,
+    may_number_rows,
+)
 from evoweight.data.tables.numbers import MISSING, looks_numeric
 from evoweight.data.tables.spreadsheet import Table, folded
 
+IDS = "ids"
 CLOCK = re.compile(
     r"(time|time ?stamp|date|date ?time|epoch|elapsed|elapsed time|unix ?time|unix)"
     r"( ?\(.*\)| ?\[.*\]| (in )?([mun]?s|sec|seconds|min|utc))?"
 )
 """It matches a folded header."""
 SINCE_1970 = 1e9
+_YES_OR_NO = {"0", "1", "yes", "no", "y", "n", "true", "false", "case", "control", "patient"}
+_CODE = re.compile(r"([^\W\d_]+)[-_ ]?\d[\w-]*")
 _DATE = re.compile(
     r"(?i)(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}\.?[- ]\d\d(\d\d)?"
     r"|[a-z]{3,9}\.? \d\d?,? \d{4})([T ]\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d\S*"
 )
 
 
-def no_measurements(table: Table, places: Sequence[int], labels: Sequence[str]) -> dict[int, str]:
+def no_measurements(
+    table: Table, places: Sequence[int], labels: Sequence[str], among_counts: bool = False
+) -> dict[int, str]:
     """The columns that are no measurements, by place, with what each is.
 
     In a table that is sorted by class, they would give the labels away.
@@ -39,6 +52,8 @@ def no_measurements(table: Table, places: Sequence[int], labels: Sequence[str]) 
         elif _numbers_blocks(cells, numbers, labels, header):
             found[at] = "the numbers or names of blocks of rows"
             restarts.append(np.array(cells[1:]) != np.array(cells[:-1]))
+        if at not in found and holds_ids(table.header[at], cells, labels, among_counts):
+            found[at] = IDS
     for at in places if restarts else ():
         steps = None if (numbers := _whole_numbers(table.cells(at))) is None else np.diff(numbers)
         if steps is not None and any(
@@ -46,6 +61,45 @@ def no_measurements(table: Table, places: Sequence[int], labels: Sequence[str]) 
         ):
             found.setdefault(at, "the numbers of rows within blocks")
     return found
+
+
+def level_of_column(header: str, cells: Sequence[str], labels: Sequence[str]) -> Level | None:
+    """The level of the source that a column names, if it names one. Its header or its cells may tell."""
+    sizes = Counter(_present(cells))
+    is_fraction = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in sizes)
+    if not sizes or is_fraction or {cell.casefold() for cell in sizes} <= _YES_OR_NO:
+        return None
+    if (level := level_of_header(header)) is not None or is_no_source(header):
+        return level
+    prefixes = {code[1] if (code := _CODE.fullmatch(cell)) else None for cell in sizes}
+    are_codes = None not in prefixes and len(prefixes) <= 3 and max(sizes.values()) <= len(cells) / 7
+    return (
+        Level.UNNAMED
+        if are_codes or _numbers_blocks(cells, _whole_numbers(cells), labels, folded(header))
+        else None
+    )
+
+
+def holds_ids(header: str, cells: Sequence[str], labels: Sequence[str], among_counts: bool = False) -> bool:
+    """Whether a column that could be data names samples or their sources.
+
+    `among_counts`, a header such as patient may be a word that is counted. Most counts are then the same.
+    """
+    if _whole_numbers(cells) is not None:
+        commonest = max(Counter(cells).values())
+        if commonest == 1 and may_number_rows(header):
+            return True
+        if may_be_a_measure(header) or (among_counts and commonest > len(cells) / 4):
+            return False
+    return level_of_column(header, cells, labels) is not None
+
+
+def numbers_rows(values: np.ndarray) -> bool:
+    """Whether whole numbers only rise or only fall, as record numbers do, with or without gaps."""
+    steps = np.diff(values)
+    if len(values) <= 5 or not (values == np.round(values)).all():
+        return False
+    return bool((steps == 1).all() or (len(values) >= 10 and ((steps > 0).all() or (steps < 0).all())))
 
 
 def _present(cells: Sequence[str]) -> list[str]:

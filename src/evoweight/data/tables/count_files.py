@@ -118,11 +118,9 @@ def _from_our_file(path: Path) -> ImportedCounts:
     }
     about_rows["sample"] = about_rows.pop("name")
     imported = ImportedCounts(counts[used], terms, about_rows=about_rows, layout=layout)
+    imported.vocabulary_rows = [at for at, side in enumerate(about_rows["split"]) if side == "train"]
     if "test" not in about_rows["split"]:
         del about_rows["split"]
-        imported.warnings.append(
-            f"the vocabulary of {path.name} has seen the samples that now become test rows"
-        )
     return imported
 
 

@@ -1,6 +1,5 @@
 """A table of measurements: one row a sample, with numbers, categories and missing cells."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,13 @@ import numpy as np
 
 from evoweight.data.settings import DataSettings
 from evoweight.data.sheets import empty_column_notes, further_columns, roles_text, unused_column_hints
-from evoweight.data.tables.column_roles import is_text, no_measurements, numbers_in_text
+from evoweight.data.tables.column_roles import (
+    holds_ids,
+    is_text,
+    no_measurements,
+    numbers_in_text,
+    numbers_rows,
+)
 from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts, ImportedTable
 from evoweight.data.tables.numbers import MISSING, number_values
 from evoweight.data.tables.spreadsheet import Table, folded
@@ -70,9 +75,11 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
         place_of(table, name, "table.categorical")
         for name in (*settings.table.categorical, *table.categorical)
     }
-    meant = texts | {place_of(table, name, "table.keep") for name in settings.table.keep}
+    kept = {place_of(table, name, "table.keep") for name in settings.table.keep}
     labels = table.cells(places["label"]) if "label" in places else []
-    for at, what in sorted(no_measurements(table, [at for at in used if at not in meant], labels).items()):
+    for at, what in sorted(no_measurements(table, [at for at in used if at not in kept], labels).items()):
+        if at in texts and not holds_ids(table.header[at], table.cells(at), labels):
+            continue
         used.remove(at)
         ignored.add(at)
         notes.append(
@@ -90,9 +97,9 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
             )
     imported = _converted(table, used, texts, settings.decimal, places)
     imported.further = further_columns(table, places, ignored)
-    imported.problems += _leaks(table, used, texts, imported.values, meant - texts)
+    imported.problems += _leaks(table, used, texts, imported.values, kept)
     imported.roles = roles_text(table, places, {"categories": texts & {*used}, "numbers": {*used} - texts})
-    imported.warnings += [*notes, *unused_column_hints(table, places), *_repeated_ids(imported, path)]
+    imported.warnings += [*notes, *unused_column_hints(table, places)]
     imported.form = {"header": table.header, "headed": headed, "used": used, "places": places}
     imported.form |= {"texts": sorted(texts), "decimal": settings.decimal}
     return imported
@@ -170,24 +177,10 @@ def _leaks(
 ) -> list[str]:
     """Columns that name or number the rows. In a table sorted by class, they would give the labels away."""
     return [
-        f"the column '{table.header[at]}' just names or numbers the rows. "
-        "Set 'columns.sample' to it, or list it in 'table.ignore'."
+        f"the column '{table.header[at]}' just names or numbers the rows, it seems. If so, set "
+        "'columns.sample' to it, or list it in 'table.ignore'. If it is a measurement, list it in 'table.keep'."
         for at, column in zip(used, cells.T, strict=True)
         if len(column) > 5
         and at not in kept
-        and (len(set(column)) > 0.9 * len(column) if at in texts else all(np.diff(column) == 1))
+        and (len(set(column)) > 0.9 * len(column) if at in texts else numbers_rows(column.astype(float)))
     ]
-
-
-def _repeated_ids(imported: ImportedTable, path: Path) -> list[str]:
-    """Tells rows of one id apart by their number, and returns a warning."""
-    ids = imported.about_rows.get("sample", [])
-    times = Counter(ids)
-    if len(times) == len(ids):
-        return []
-    imported.about_rows["sample"] = [
-        name if times[name] == 1 else f"{name} (row {imported.row_number(at)})" for at, name in enumerate(ids)
-    ]
-    repeated = some([name for name, count in times.items() if count > 1])
-    hint = f"{path.name}: the id {repeated} repeats. To keep its rows together, set 'columns.group'."
-    return [] if "group" in imported.about_rows else [hint]

@@ -1,6 +1,8 @@
 """A file of many samples, with whatever it says of its rows and columns."""
 
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -11,6 +13,7 @@ from evoweight.data.layout import Layout
 from evoweight.data.media.kinds import Seen
 
 MOST_CELLS_NAMED = 20
+_TELLING_COLUMNS, _RARE = 100, 1e-3
 _MISSING = "the count is missing. If these are measurements and not counts, use the features 'table'"
 
 
@@ -31,6 +34,8 @@ class ImportedRows:
     """What each column is taken for."""
     row_numbers: Sequence[int] = ()
     """Where the rows stand in the file, if not at 1, 2, 3 and so on."""
+    vocabulary_rows: Sequence[int] = ()
+    """The rows that its words are known to be learned from."""
     problems: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -39,7 +44,23 @@ class ImportedRows:
 
     @property
     def names(self) -> Sequence[str]:
-        return self.about_rows.get("sample") or [str(row + 1) for row in range(self.values.shape[0])]
+        """Rows of one id are told apart by their number."""
+        ids = self.about_rows.get("sample") or [str(row + 1) for row in range(self.values.shape[0])]
+        times = Counter(ids)
+        return [
+            name if times[name] == 1 else f"{name} (row {self.row_number(at)})" for at, name in enumerate(ids)
+        ]
+
+    @property
+    def is_coarse(self) -> bool:
+        """Whether different samples are likely to have equal rows, as in a table of a few scores."""
+        chances = (
+            np.square(np.array(list(Counter(cells).values())) / len(cells)).sum() for cells in self._columns()
+        )
+        return bool(math.prod(chances) * self.values.shape[0] ** 2 / 2 > _RARE)
+
+    def _columns(self) -> Iterator[list[Any]]:
+        raise NotImplementedError
 
     def seen(self, row: int) -> Seen:
         raise NotImplementedError
@@ -49,6 +70,9 @@ class ImportedTable(ImportedRows):
     """The values are floats, or objects if some are text. A gap is NaN, or an empty text."""
 
     kind = "table"
+
+    def _columns(self) -> Iterator[list[Any]]:
+        return (list(map(repr, column.tolist())) for column in self.values.T[:_TELLING_COLUMNS])
 
     def seen(self, row: int) -> Seen:
         cells = self.values[row].tolist()
@@ -60,6 +84,10 @@ class ImportedTable(ImportedRows):
 class ImportedCounts(ImportedRows):
     kind = "counts"
     lists_only_used_terms: bool = False
+
+    def _columns(self) -> Iterator[list[Any]]:
+        commonest = np.argsort(-np.bincount(self.values.indices, minlength=1))[:_TELLING_COLUMNS]
+        return iter(self.values[:, commonest].toarray().T.tolist())
 
     def seen(self, row: int) -> Seen:
         stretch = slice(*self.values.indptr[row : row + 2])

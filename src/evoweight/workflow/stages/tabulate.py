@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evoweight.data.dataset import ON_BOTH_SIDES
+from evoweight.data.checks import ON_BOTH_SIDES
 from evoweight.data.splits import ALL_ROWS
 from evoweight.evaluation.results import Key, Result, with_best_standard
 from evoweight.evaluation.scores import read_scores

@@ -1,0 +1,145 @@
+"""Reads a data set and decodes every sample, to find what it holds and what is wrong with that."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from statistics import mode
+from typing import Any
+
+from evoweight.data.checks import duplicate_warnings, identical_sets, label_problems
+from evoweight.data.confounds import confound_warnings
+from evoweight.data.dataset import Dataset, Sample
+from evoweight.data.inspection import inspect_samples, names_by, notes_of
+from evoweight.data.layout import Layout
+from evoweight.data.likeness import traits_of
+from evoweight.data.media.kinds import MEDIA, Seen, medium_of
+from evoweight.data.reading import locate, read_data
+from evoweight.data.settings import DataSettings
+from evoweight.data.splits import Splits
+from evoweight.data.tables.imported import ImportedRows
+from evoweight.support.errors import some
+
+
+@dataclass
+class Survey:
+    path: Path
+    kind: str
+    """A medium, "counts" or "table"."""
+    findings: dict[Sample, Seen]
+    """What the check found in the samples that are used, in order."""
+    warnings: list[str]
+    problems: list[str]
+    splits: Splits = field(default_factory=lambda: Splits([], [], [], {}))
+    columns: int = 0
+    layout: Layout | None = None
+    terms: Sequence[str] = ()
+    reading: dict[str, Any] = field(default_factory=dict)
+    """What a model needs to read new samples the same way."""
+    layout_read: str = ""
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The options that the samples were read with."""
+    grouped_by: str = ""
+    """What makes the groups, in words that name no sample."""
+    flaws: list[str] = field(default_factory=list)
+    """What the user's settings, or too few samples, have left wrong with the scores. They name no sample."""
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """All that puts the scores themselves in doubt."""
+        return [*confound_warnings(self.findings, self.kind, self.splits), *self.flaws]
+
+    def training_findings(self, fold: str) -> dict[str, Seen]:
+        """By the samples' names."""
+        findings = list(self.findings.values())
+        return {self.splits.samples[row]: findings[row] for row in self.splits.folds[fold]["train"]}
+
+    @property
+    def model_reading(self) -> dict[str, Any]:
+        """`reading`, with what new samples are compared to."""
+        training = self.training_findings(self.splits.model_fold).values()
+        return self.reading | (traits_of(training, self.kind) if self.kind in MEDIA else {})
+
+    def keep(self, wanted: set[Sample], reason: str) -> None:
+        if dropped := [sample.name for sample in self.findings if sample not in wanted]:
+            self.warnings.append(f"{len(dropped)} sample(s) left out as {reason}: {some(dropped, 20)}")
+            self.findings = {sample: found for sample, found in self.findings.items() if sample in wanted}
+
+
+def read_samples(
+    settings: DataSettings,
+    options_for: Callable[[str], Mapping[str, Any]],
+    downloads: Path,
+    memo: Path | None,
+    wanted: str | None,
+) -> tuple[Survey, ImportedRows | None]:
+    """A survey that has no split yet, and the samples' rows if one file holds them."""
+    path = locate(settings, downloads)
+    dataset, imported = read_data(path, settings, wanted)
+    if settings.classes:
+        dataset = dataset.only_classes(settings.classes)
+    if settings.group_pattern:
+        dataset = dataset.grouped_by(settings.group_pattern)
+    if imported:
+        kind, findings = imported.kind, [imported.seen(sample.row) for sample in dataset.samples]
+    else:
+        kind = wanted if wanted in MEDIA else _commonest_medium(dataset)
+        findings = inspect_samples(
+            [s.source for s in dataset.samples], kind, options := options_for(kind), memo
+        )
+    by_sample = dict(zip(dataset.samples, findings, strict=True))
+    checked = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
+    checked.layout_read = dataset.layout
+    if imported:
+        checked.columns, checked.layout, checked.terms = (
+            imported.values.shape[1],
+            imported.layout,
+            imported.terms,
+        )
+        checked.reading = imported.form
+    else:
+        checked.options = options
+        checked.reading = {"archive": any(sample.source.row is not None for sample in dataset.samples)}
+        if any(sample.source.label_last for sample in dataset.samples):
+            checked.reading["label_last"] = True
+        if any(masked := [sample.source.mask for sample in dataset.samples]):
+            checked.reading["masks"] = "all" if all(masked) else "some"
+            if kind != "images":
+                checked.problems.append(f"{path}: only images take masks, and it lists {kind}")
+    if settings.skip_unreadable:
+        checked.keep({sample for sample, finding in by_sample.items() if not finding.problem}, "unreadable")
+    checked.problems += [finding.problem for finding in checked.findings.values() if finding.problem]
+    _check_contents(checked, settings)
+    return checked, imported
+
+
+def _commonest_medium(dataset: Dataset) -> str:
+    """The commonest medium of a few samples, so that one damaged file does not decide."""
+    few = dataset.samples[:: len(dataset.samples) // 5 + 1]
+    return mode(["series" if s.source.row is not None else medium_of(s.path) for s in few] or ["images"])
+
+
+def _check_contents(checked: Survey, settings: DataSettings) -> None:
+    if settings.duplicates == "drop":
+        first: dict[str, Sample] = {}
+        for sample in sorted(checked.findings, key=lambda sample: sample.side == "test"):
+            first.setdefault(
+                checked.findings[sample].content or checked.findings[sample].digest or sample.name, sample
+            )
+        checked.keep(set(first.values()), "copies of others")
+    if settings.duplicates == "refuse":
+        checked.problems += duplicate_warnings(
+            identical_sets(checked.findings), list(checked.findings), checked.splits
+        )
+    if not settings.classes:
+        checked.problems += label_problems(checked.findings)
+    if blank := [sample.name for sample, finding in checked.findings.items() if finding.blank]:
+        checked.warnings.append(f"{len(blank)} sample(s) are blank: {some(blank, 20)}")
+    by_name = {sample.name: finding for sample, finding in checked.findings.items()}
+    checked.warnings += notes_of(by_name)
+    if len(forms := names_by("form", by_name)) > 1:
+        mixture = "; ".join(f"{len(names)} of {form} ({some(names, 3)})" for form, names in forms.items())
+        if warning := MEDIA[checked.kind].mixed_forms:
+            checked.warnings.append(f"{warning} may betray a class: {mixture}")
+        else:
+            checked.problems.append(f"the samples' {checked.kind} differ in form: {mixture}")

@@ -1,0 +1,71 @@
+"""Finds the samples that are copies of each other, also when saved again, rescaled, brightened or flipped."""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from evoweight.data.media import sketches
+from evoweight.data.media.kinds import Seen
+
+_MOST_DIFFERENT_SIGNS = {"images": 0.12, "audio": 0.2}
+"""Unrelated samples differ in half of their signs."""
+_ORDERS, _NEIGHBOURS = 32, 2
+_SERIES_NEIGHBOUR, _SERIES_SHARE, _SERIES_FARTHEST = 10, 0.05, 0.05
+_BLOCK = 512
+
+
+def copy_numbers(findings: Sequence[Seen], kind: str) -> np.ndarray:
+    """A number for each sample, which it shares with its copies. Blank samples are copies of nothing."""
+    rows = np.flatnonzero([bool(seen.sketch) for seen in findings])
+    links = [links_of("" if seen.blank else seen.content or seen.digest for seen in findings)]
+    if len(rows) > 1:
+        texts = [findings[row].sketch for row in rows]
+        near = _near_series(texts) if kind == "series" else _near_pictures(texts, _MOST_DIFFERENT_SIGNS[kind])
+        links.append(rows[near])
+    return joined(len(findings), links)
+
+
+def links_of(keys: Iterable[Hashable]) -> np.ndarray:
+    """Pairs of rows, which link each row to the first with its key. An empty key links nothing."""
+    firsts: dict[Hashable, int] = {}
+    pairs = [(row, firsts.setdefault(key, row)) for row, key in enumerate(keys) if key != ""]
+    return np.array(pairs, np.intp).reshape(-1, 2)
+
+
+def joined(count: int, links: Sequence[np.ndarray]) -> np.ndarray:
+    """For each row, the first row that a chain of links leads to."""
+    pairs = np.vstack([np.empty((0, 2), np.intp), *links])
+    graph = sparse.coo_array((np.ones(len(pairs), bool), pairs.T), (count, count))
+    numbers = connected_components(graph, directed=False)[1]
+    return np.unique(numbers, return_index=True)[1][numbers]
+
+
+def _near_pictures(texts: Sequence[str], most_different: float) -> np.ndarray:
+    """Sorted by a few of their bytes, copies often lie side by side. So only neighbours are compared."""
+    signs, rng, pairs = np.vstack(list(sketches.picture_orientations(texts))), np.random.default_rng(0), []
+    words = np.pad(signs, ((0, 0), (0, -signs.shape[1] % 8))).view(np.uint64)
+    for _ in range(_ORDERS):
+        keys = np.ascontiguousarray(signs[:, rng.choice(signs.shape[1], 4, replace=False)]).view(np.uint32)
+        order = keys.ravel().argsort(kind="stable")
+        in_order = words[order]
+        for step in range(1, _NEIGHBOURS + 1):
+            different = np.bitwise_count(in_order[step:] ^ in_order[:-step]).sum(axis=1, dtype=np.uint16)
+            near = np.flatnonzero(different <= most_different * sketches.SIDE**2)
+            pairs.append(np.column_stack([order[near], order[near + step]]) % len(texts))
+        pairs = [links_of(joined(len(texts), pairs).tolist())]
+    return pairs[0]
+
+
+def _near_series(texts: Sequence[str]) -> np.ndarray:
+    """All spectra of one wine are nearly equal. So a copy must be far nearer than a series' tenth neighbour."""
+    vectors, pairs = sketches.series_vectors(texts), []
+    squares, neighbour = np.square(vectors).sum(axis=1), min(_SERIES_NEIGHBOUR, len(texts) - 1)
+    for start in range(0, len(texts), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        squared = squares[block, None] + squares - 2 * vectors[block] @ vectors.T
+        usual = np.partition(squared, neighbour, axis=1)[:, [neighbour]]
+        is_near = squared <= np.clip(_SERIES_SHARE**2 * usual, 1e-12, _SERIES_FARTHEST**2)
+        pairs.append(np.argwhere(is_near) + np.array([start, 0]))
+    return np.vstack(pairs)

@@ -1,0 +1,65 @@
+"""The groups that an estimator's validation keeps whole: those given, and those found as the workflow does."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from evoweight.data.dataset import Sample
+from evoweight.data.folds import validation_groups
+from evoweight.data.groups import group_samples
+from evoweight.data.media.excerpt import Excerpt
+from evoweight.data.media.kinds import Seen, digest_of
+from evoweight.data.tables.imported import ImportedCounts, ImportedTable
+from evoweight.support.errors import InputError, stop_if_any
+
+
+def groups_of_files(
+    given: Sequence[Any], findings: Sequence[Seen], kind: str, y: np.ndarray, groups: Any, independent: bool
+) -> np.ndarray | None:
+    """`given` are files, parts of files or arrays, and `findings` what the check found in them."""
+    samples = []
+    for row, (sample, label, group) in enumerate(zip(given, y, _texts(groups, y), strict=True)):
+        file = sample[0] if isinstance(sample, tuple) else sample
+        name = Path(file).as_posix() if isinstance(file, str | PathLike) else ""
+        part = Excerpt(Path(name)) if name else None
+        samples.append(
+            Sample(name or str(row), Path(name), str(label), group, row=row, excerpt=part, origin=name)
+        )
+    return _validation_groups(dict(zip(samples, findings, strict=True)), kind, y, independent, True)
+
+
+def groups_of_rows(
+    rows: Any,
+    y: np.ndarray,
+    groups: Any,
+    ids: Mapping[str, list[str]] | None = None,
+    independent: bool = False,
+) -> np.ndarray | None:
+    """`rows` are a table's cells or sparse counts, and `ids` its columns that are no features."""
+    table = ImportedCounts(sparse.csr_array(rows)) if sparse.issparse(rows) else ImportedTable(rows)
+    is_numeric = table.kind == "table" and rows.dtype.kind in "buif"
+    findings = {}
+    for row, (label, group) in enumerate(zip(y, _texts(groups, y), strict=True)):
+        further = tuple((header, cells[row]) for header, cells in (ids or {}).items())
+        sample = Sample(str(row), Path(), str(label), group, row=row, further=further)
+        findings[sample] = Seen(digest=digest_of(rows[row])) if is_numeric else table.seen(row)
+    return _validation_groups(findings, table.kind, y, independent, not table.is_coarse)
+
+
+def _texts(groups: Any, y: np.ndarray) -> list[str]:
+    if groups is not None and len(groups) != len(y):
+        raise InputError(f"there are {len(y)} samples, but groups has {len(groups)} entries")
+    return [""] * len(y) if groups is None else [str(group) or "''" for group in groups]
+
+
+def _validation_groups(
+    findings: dict[Sample, Seen], kind: str, y: np.ndarray, independent: bool, finds_copies: bool
+) -> np.ndarray | None:
+    grouping = group_samples(findings, kind, finds_sources=not independent, finds_copies=finds_copies)
+    stop_if_any(list(grouping.problems("")) if grouping.sources else [])
+    names = np.array([sample.group for sample in grouping.findings])
+    return validation_groups(y, names) if grouping.grouped_by else None
