@@ -10,6 +10,9 @@ include: "rules/report.smk"
 include: "rules/upkeep.smk"
 
 
+engine.guard(with_prefix(""), study)
+
+
 rule all:
     """Make everything. This is the default."""
     default_target: True

@@ -114,6 +114,6 @@ onerror:
 
     engine.on_end()
     if engine.keeps_going:
-        launch.report_what_finished(engine.unfinished())
+        launch.report_what_finished(engine.unfinished(), engine.make_way)
         launch.print_summary(STARTED, is_brief=bool(engine.progress))
     launch.stop_on_input_errors()

@@ -1,7 +1,7 @@
 rule estimate:
     """Print the time, memory and disk that the remaining jobs need."""
     log:
-        "logs/estimate.log",
+        "logs/.estimate.log",
     localrule: True
     conda:
         "../envs/evoweight.yaml"
@@ -14,7 +14,7 @@ rule estimate:
 rule progress:
     """Print how far each search is. This may run beside the study."""
     log:
-        "logs/progress.log",
+        "logs/.progress.log",
     localrule: True
     conda:
         "../envs/evoweight.yaml"

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evoweight.support.errors import BAD_INPUT_STATUS, DataWarning, InputError, stop_if_any
+from evoweight.support.full_disk import full_disk_message, has_no_room, is_full_disk
 from evoweight.support.threads import ONE_BLAS_THREAD, usable_threads
 
 if TYPE_CHECKING:
@@ -50,6 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # As in `evoweight predict ... | head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        if not is_full_disk(error):
+            raise
+        print(f"error: {full_disk_message(error.strerror)}", file=sys.stderr)
         return 1
 
 
@@ -221,25 +227,39 @@ def _run(arguments: argparse.Namespace) -> int:
 
 def _workflow(arguments: argparse.Namespace, changed: Callable[[dict[str, Any]], dict[str, Any]]) -> int:
     """`changed` gives the config, from the one that is there already."""
-    import yaml
+    import tempfile
 
-    from evoweight.support.storage import write_text
     from evoweight.workflow import quiet
     from evoweight.workflow.closing import closing_lines
+    from evoweight.workflow.config_file import ConfigFile
+    from evoweight.workflow.results_folder import ResultsFolder
     from evoweight.workflow.run_config import read_config
 
     path = (out := _out(arguments)) / _CONFIG_NAME
     try:
-        before = read_config(path) if path.exists() else {}
-        if (config := changed(before)) != before:
-            write_text(path, yaml.safe_dump(config, allow_unicode=True, sort_keys=False))
+        config_file = ConfigFile(path, changed(read_config(path) if path.exists() else {}))
+        # The workflow checks all of its files, but only after it has stored what it found in the data.
+        ResultsFolder(out).refuse_to_replace_report()
+        (out / ".snakemake").mkdir(parents=True, exist_ok=True)
+        # Snakemake reads a copy, so that the folder's config stays as it is unless the run starts.
+        scratch = tempfile.TemporaryDirectory(dir=out / ".snakemake", ignore_cleanup_errors=True)
     except OSError as error:
+        if is_full_disk(error):
+            raise
         raise InputError(f"--out {arguments.out}: cannot be written ({error.strerror})") from None
-    command = ["--snakefile", str(_ROOT / "Snakefile"), "--configfile", str(path), "--directory", str(out)]
+    copy = Path(scratch.name, _CONFIG_NAME)
+    command = ["--snakefile", str(_ROOT / "Snakefile"), "--configfile", str(copy), "--directory", str(out)]
     # A profile's cores are those of the cluster, and not of this machine.
     if arguments.cores or not any(word.startswith("--profile") for word in arguments.snakemake):
         command += ["--cores", str(arguments.cores or usable_threads(-1))]
-    started, status = time.time(), quiet.run([*command, *arguments.snakemake], arguments.verbose)
+    with scratch:
+        copy.write_bytes(config_file.content)
+        started = time.time()
+        status = quiet.run([*command, *arguments.snakemake], arguments.verbose, config_file.save)
+        if status == 1 and has_no_room(out):
+            print(f"error: {full_disk_message()}", file=sys.stderr)
+    if status == BAD_INPUT_STATUS:
+        config_file.restore()
     # Further arguments may have asked for a dry run or an earlier target, which leave older scores in place.
     if not status:
         print(closing_lines(arguments.out, since=started if arguments.snakemake else 0), end="")

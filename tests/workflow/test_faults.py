@@ -53,13 +53,16 @@ def test_a_job_killed_after_writing_its_output_is_done_again(study):
     finally:
         kill(running)
     assert rules_run(study) == {"figures": 1}
+    assert not (study / "set-aside").exists()
 
 
 def test_a_failed_seed_gives_a_partial_report(study):
     obstacle = study / FOLD / "search/quick/seed-1.checkpoint"
     obstacle.mkdir()
+    (study / "reports/tables/methods.md").write_text("edited")
     result = snakemake(study, "--keep-going", config=TINY | {"search": TINY["search"] | {"seeds": 3}})
     assert result.returncode == 1
+    assert [file.read_text() for file in study.glob("set-aside/*/**/*.*")] == ["edited"]
     for text in (
         result.stdout,
         *(
@@ -116,10 +119,11 @@ def test_a_full_disk(finished, tmp_path):
         {shlex.join(map(str, SNAKEMAKE))} {FOLD}/vocabulary.h5 || exit 9
         head -c 100M /dev/zero > filler; truncate -s -120K filler
         {shlex.join(map(str, SNAKEMAKE))} && exit 9
+        find . -name '.????????????????????????????????.*' | grep . && exit 9
         rm filler
         {shlex.join(map(str, SNAKEMAKE))} && cp -r reports ../source
     """
     result = run(["unshare", "--map-root-user", "--mount", "bash", "-c", script], tmp_path)
     assert result.returncode == 0, result.stdout
-    assert "No space left" in result.stdout
+    assert "the disk is full" in result.stdout and "memory runs out" not in result.stdout
     assert_same_results(finished, source)

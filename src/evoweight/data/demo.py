@@ -1,12 +1,14 @@
 """The demo's data, made from photographs that scikit-image ships."""
 
 from collections.abc import Callable, Iterator
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import PIL.Image
 
-from evoweight.support.storage import write_text
+from evoweight.support.set_aside import SetAside
+from evoweight.support.storage import replacing, write_text
 
 _Row = tuple[str, str, np.ndarray]
 """Label, side and pixels."""
@@ -37,10 +39,14 @@ def builtin_sheet(name: str, folder: Path) -> Path:
     """The sample sheet of a built-in set. The first call writes it, after its images."""
     sheet = folder / name / "samples.csv"
     if not sheet.exists():
-        sheet.parent.mkdir(parents=True, exist_ok=True)
-        lines = ["path,label,split"]
+        lines, images = ["path,label,split"], {}
         for number, (label, side, pixels) in enumerate(BUILTIN[name]()):
-            PIL.Image.fromarray(pixels).save(sheet.with_name(f"{label}-{number}.png"))
+            PIL.Image.fromarray(pixels).save(content := BytesIO(), "PNG")
+            images[sheet.with_name(f"{label}-{number}.png")] = content.getvalue()
             lines.append(f"{label}-{number}.png,{label},{side}")
+        SetAside(folder).move(file for file in images if file.exists() and file.read_bytes() != images[file])
+        for file, image in images.items():
+            with replacing(file) as scratch:
+                scratch.write_bytes(image)
         write_text(sheet, "\n".join(lines) + "\n")
     return sheet

@@ -1,19 +1,26 @@
 """Heat maps of new images, as `evoweight predict` writes them."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import PIL.Image
-from PIL import ImageDraw
+import xxhash
+from PIL import ImageDraw, PngImagePlugin
 
 from evoweight.methods.heat_maps import HeatMap, heat_map
 from evoweight.methods.model import Model
 from evoweight.report.pictures import overlay
 from evoweight.support.errors import InputError
+from evoweight.support.full_disk import is_full_disk
+from evoweight.support.set_aside import SetAside
+from evoweight.support.storage import replacing
 from evoweight.support.threads import thread_map, usable_threads
 
 _LEAST_WIDTH, _CAPTION_HEIGHT = 256, 20
@@ -23,17 +30,44 @@ def write_heat_maps(model: Model, names: Sequence[str], samples: Sequence[Any], 
     """For each sample, write a picture and the map's values. Returns whether the maps are exact."""
     stems = [re.sub(r"[^\w.+-]+", "_", Path(name).name) for name in names]
     times, is_exact = Counter(stem.casefold() for stem in stems), True
+    stems = [stem if times[stem.casefold()] == 1 else f"{row}-{stem}" for row, stem in enumerate(stems, 1)]
+    pairs = [[folder / f"{stem}.heat.{end}" for end in ("png", "tif")] for stem in stems]
+    SetAside(folder).move(
+        file for pair in pairs for file in pair if os.path.lexists(file) and not _is_own(file)
+    )
     maps = thread_map(lambda sample: heat_map(model, sample), samples, usable_threads(model.n_jobs))
-    for row, (stem, drawn) in enumerate(zip(stems, maps, strict=True), 1):
-        start = folder / (stem if times[stem.casefold()] == 1 else f"{row}-{stem}")
+    for pair, drawn in zip(pairs, maps, strict=True):
+        images = _picture(drawn), PIL.Image.fromarray(drawn.values.astype(np.float32))
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            _picture(drawn).save(f"{start}.heat.png")
-            PIL.Image.fromarray(drawn.values.astype(np.float32)).save(f"{start}.heat.tif")
+            for file, image in zip(pair, images, strict=True):
+                with replacing(file) as scratch:
+                    scratch.write_bytes(_signed(image, file.suffix))
         except OSError as error:
+            if is_full_disk(error):
+                raise
             raise InputError(f"--heat-maps {folder}: cannot be written ({error.strerror})") from None
         is_exact &= drawn.is_exact
     return is_exact
+
+
+def _signed(image: PIL.Image.Image, suffix: str) -> bytes:
+    """The file's bytes. They hold a digest of the pixels, so that a later run can tell an edited file."""
+    signature, content = f"evoweight {xxhash.xxh3_128_hexdigest(image.tobytes())}", BytesIO()
+    if suffix == ".png":
+        (texts := PngImagePlugin.PngInfo()).add_text("Software", signature)
+        image.save(content, "PNG", pnginfo=texts)
+    else:
+        image.save(content, "TIFF", software=signature)
+    return content.getvalue()
+
+
+def _is_own(file: Path) -> bool:
+    # Pillow raises errors of many types for a damaged file.
+    with suppress(Exception):
+        if b"evoweight " in (content := file.read_bytes()):
+            with PIL.Image.open(file, formats=("PNG", "TIFF")) as image:
+                return content == _signed(PIL.Image.fromarray(np.asarray(image)), file.suffix)
+    return False
 
 
 def _picture(drawn: HeatMap) -> PIL.Image.Image:

@@ -1,8 +1,9 @@
 """Versioned HDF5 and JSON files with checksums, written whole or not at all."""
 
+import io
 import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,12 @@ from evoweight.support.errors import DamagedError, InputError
 Provenance = Mapping[str, Any]
 """What a stored file says of the job that made it."""
 
+SCRATCH_PREFIX = "." + "[0-9a-f]" * 32 + "."
+"""A glob pattern for what stands before a file's name while it is written."""
+
+before_replacing: list[Callable[[Path, Path], None]] = []
+"""Each is told a file's path, and the finished scratch file that is about to take its place."""
+
 _CHUNK = 1 << 18
 
 
@@ -32,6 +39,8 @@ def replacing(path: Path) -> Iterator[Path]:
         # A full disk may show only now, and a crash must not leave the name without the bytes.
         with scratch.open("rb") as written:
             os.fsync(written.fileno())
+        for listener in before_replacing:
+            listener(path, scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -40,6 +49,26 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+class _DeferringFile(io.FileIO):
+    """HDF5 crashes after a failed write, as on a full disk. So it is told of none until it has closed."""
+
+    failure: OSError | None = None
+
+    def write(self, content: Any) -> int:
+        rest = whole = memoryview(content).cast("B")
+        try:
+            while rest and not self.failure:
+                rest = rest[super().write(rest) :]
+        except OSError as error:
+            self.failure = error
+        return len(whole)
+
+    def __exit__(self, *raised: Any) -> None:
+        super().__exit__(*raised)
+        if self.failure:
+            raise self.failure
 
 
 @dataclass(frozen=True)
@@ -52,7 +81,10 @@ class Format:
     @contextmanager
     def create_hdf5(self, path: Path, provenance: Provenance) -> Iterator[h5py.File]:
         with replacing(path) as scratch:
-            with h5py.File(scratch, "w", locking=False, userblock_size=checksums.HEADER_BYTES) as file:
+            with (
+                _DeferringFile(scratch, "w+") as stream,
+                h5py.File(stream, "w", userblock_size=checksums.HEADER_BYTES) as file,
+            ):
                 file.attrs.update(format=self.name, version=self.version)
                 put_provenance(file, provenance)
                 yield file

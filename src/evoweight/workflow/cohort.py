@@ -1,6 +1,5 @@
 """`evoweight evaluate`: a saved model on labelled data. It runs the report's stages by itself."""
 
-import shutil
 from contextlib import chdir
 from pathlib import Path
 from typing import Any
@@ -26,8 +25,10 @@ from evoweight.support.storage import read_provenance
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config, DatasetConfig
 from evoweight.workflow.job import Job
+from evoweight.workflow.own_files import keeping_ledger, provenance_in
 from evoweight.workflow.planned_dataset import context_of
 from evoweight.workflow.report_plan import stem_of
+from evoweight.workflow.results_folder import ResultsFolder
 from evoweight.workflow.stages import figures, tabulate
 
 _SCORES, _PICTURES = Path(paths.DERIVED, "cohort/scores.h5"), Path(paths.DERIVED, "cohort/explanation.h5")
@@ -35,8 +36,9 @@ _SCORES, _PICTURES = Path(paths.DERIVED, "cohort/scores.h5"), Path(paths.DERIVED
 
 def evaluate(model: Model, file: Path, config: Config, out: Path) -> str:
     """Write the tables, the figures and the page under `out`, and return the summary."""
-    if (out / "reports").exists() and not (out / _SCORES).exists():
+    if _holds_a_study(out):
         raise InputError(f"--out {out} holds a report that evaluate did not write; choose another folder")
+    ResultsFolder(out).refuse_to_replace_report()
     if config.report.learning_curve:
         raise InputError("report.learning_curve: evaluate trains nothing, so it has no learning curve")
     require_font(config.report.font)
@@ -48,25 +50,38 @@ def evaluate(model: Model, file: Path, config: Config, out: Path) -> str:
     key |= {"preset": "", "seed": "", "fold": "0"}
     scores, facts = _scores(model, found, samples), _facts(found, key, config, file)
     shown = _pictures(model, scores, samples) if model.takes_images and not config.report.hide_samples else {}
+    names = {"dataset": name, "features": key["features"]}
+    filled = ["precision_recall", *(["calibration"] if model.trust else [])]
+    subjects = [*contents.figures_of([key], filled), *(contents.Subject(kind, **names) for kind in shown)]
+    stems = {stem_of(subject): subject for subject in subjects}
+    scoring = Job("score", {}, {"key": key}, {}, {"scores": [_SCORES]}, "", warnings=found.warnings)
+    explaining = Job("explain", {}, {"key": names}, {}, {"explanation": [_PICTURES]}, "")
+    jobs = [scoring, explaining, tabulating := _tabulating(name), drawing := _drawing(list(stems), config)]
+    ResultsFolder(out).refuse_to_replace(out / output for job in jobs for output in job.output_files)
     try:
         (out / _SCORES).parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"--out {out}: cannot be written ({error.strerror})") from None
     with chdir(out):
-        scoring = Job("score", {}, {"key": key}, {}, {}, "", warnings=found.warnings)
+        folder, digests = ResultsFolder(Path()), (seen.digest for seen in found.findings.values())
+        folder.keep_results_of_other_data({paths.safe_id(name): digests}, makes_report=True)
+        for job in jobs:
+            folder.make_way(job)
         write_scores(_SCORES, scoring.provenance(), {"0": scores}, at_top=True)
-        shutil.rmtree(paths.FIGURES, ignore_errors=True)
-        shutil.rmtree(Path(paths.CLASS_SCORES).parent, ignore_errors=True)
-        names = {"dataset": name, "features": key["features"]}
-        EXPLANATION.write_states(
-            _PICTURES, Job("explain", {}, {"key": names}, {}, {}, "").provenance(), **shown
-        )
-        tabulate.main(_tabulating(name), facts, {name: context}, config.report.hide_samples)
-        filled = ["precision_recall", *(["calibration"] if model.trust else [])]
-        subjects = [*contents.figures_of([key], filled), *(contents.Subject(kind, **names) for kind in shown)]
-        stems = {stem_of(subject): subject for subject in subjects}
-        figures.main(_drawing(list(stems), config), stems, config.report, from_tables=False, texts="")
+        EXPLANATION.write_states(_PICTURES, explaining.provenance(), **shown)
+        with keeping_ledger(tabulating.output, tabulating.output_files):
+            tabulate.main(tabulating, facts, {name: context}, config.report.hide_samples)
+        with keeping_ledger(drawing.output, drawing.output_files):
+            figures.main(drawing, stems, config.report, from_tables=False, texts="")
         return f"{REPORT.read_json(Path(paths.PAGE_RECORD))['brief']}\nPage: {Path(paths.PAGE).resolve()}\n"
+
+
+def _holds_a_study(out: Path) -> bool:
+    """A study's report is made from other scores, or from stored tables."""
+    if tabulated := provenance_in(out / paths.TABLES_RECORD):
+        return str(_SCORES) not in tabulated.get("inputs", ())
+    is_started = any(out.glob(paths.SPLITS.format(dataset="*"))) or provenance_in(out / paths.PAGE_RECORD)
+    return bool(is_started) and not (out / _SCORES).exists()
 
 
 def _surveyed(model: Model, settings: DatasetConfig, out: Path) -> Survey:
@@ -155,7 +170,7 @@ def _tabulating(dataset: str) -> Job:
     none = ("formulas", "model_seeds", "explanations", "transfers", "learning_curves", "early_curves")
     names = (*contents.STORED, *contents.OF_SAMPLES, f"class_scores/{paths.safe_id(dataset)}")
     outputs = {name: [Path(paths.TABLES, f"{name}.csv")] for name in names}
-    outputs["provenance"] = [Path(paths.TABLES, "provenance.json")]
+    outputs["provenance"] = [Path(paths.TABLES_RECORD)]
     return Job("tabulate", {}, {}, {"scores": [_SCORES]} | {name: [] for name in none}, outputs, "")
 
 

@@ -6,6 +6,7 @@ A cluster's job reads the rules twice more, so this module imports nothing heavy
 import asyncio
 import atexit
 import json
+import logging
 import math
 import os
 import re
@@ -26,8 +27,10 @@ from snakemake.dag import DAG
 from snakemake.exceptions import WorkflowError
 from snakemake.jobs import Job as SnakemakeJob
 from snakemake.resources import GroupResources, Resources
+from snakemake_interface_logger_plugins.common import LogEvent
 
 from evoweight.support.cost import Cost
+from evoweight.support.errors import BAD_INPUT_STATUS, InputError
 from evoweight.support.threads import ONE_BLAS_THREAD, usable_threads
 from evoweight.workflow import paths, resources
 from evoweight.workflow.workers import Workers
@@ -35,6 +38,10 @@ from evoweight.workflow.workers import Workers
 if TYPE_CHECKING:
     from evoweight.workflow.job import Job
     from evoweight.workflow.progress import Progress
+    from evoweight.workflow.results_folder import ResultsFolder
+    from evoweight.workflow.study import Study
+
+LOGGER = "snakemake.logging"
 
 _STAGE = re.compile(r"-m evoweight\.workflow\.stages (\w+)")
 _OUR_COMMAND = re.compile(rf"{{params.python}} {_STAGE.pattern} --log {{log:q}}")
@@ -59,8 +66,10 @@ class Engine:
         handlers = (getattr(own, "progress", None) for own in workflow.logger_manager.get_log_handlers())
         self.progress: Progress | None = next(filter(None, handlers), None)
         """The display of a quiet run."""
+        self._studies: dict[ResultsFolder, Study] = {}
         if not self.is_queued_job:
             _open_run_folder()
+            logging.getLogger(LOGGER).addHandler(_Listener(self._on_event))
         self._judge_by_provenance()
         self._cap_groups()
 
@@ -89,6 +98,16 @@ class Engine:
     @property
     def keeps_going(self) -> bool:
         return self._workflow.execution_settings.keep_going
+
+    def guard(self, prefix: str, study: "Study") -> None:
+        """Keep users' files under this prefix from being replaced."""
+        if not self.is_queued_job:
+            from evoweight.workflow.results_folder import ResultsFolder
+
+            self._studies[ResultsFolder(Path(prefix))] = study
+
+    def make_way(self, job: "Job") -> None:
+        self._folder_of(job).make_way(job)
 
     def on_start(self, size: str, understood: str) -> None:
         """`size` starts the line that says how long the run will take. `understood` comes after it."""
@@ -146,6 +165,46 @@ class Engine:
                 raise WorkflowError(f"the job ended with status {status}; see {log}")
             if record:
                 record.cpu_time = sum(worker.process.cpu_times()[:4]) - before
+
+    # Users' files.
+
+    def _on_event(self, event: dict[str, Any]) -> None:
+        """Snakemake logs the run once it holds the lock, and each job before it deletes that job's files.
+
+        `onstart` would not do: it is not called in a module, and would miss an edit made during the run.
+        """
+        is_real = not (self._workflow.dryrun or self._workflow.touch)
+        try:
+            if event["event"] == LogEvent.RUN_INFO:
+                self._open_folders(is_real)
+            elif is_real and (job := self._jobs.get(next(iter(event["log"]), ""))):
+                self.make_way(job)
+        except InputError as error:
+            print(f"error: {error}", file=sys.stderr)
+            sys.exit(BAD_INPUT_STATUS)
+
+    def _open_folders(self, is_real: bool) -> None:
+        to_do = self.unfinished()
+        for folder, study in self._studies.items():
+            jobs = [job for job in to_do if self._folder_of(job) is folder]
+            folder.refuse_to_replace(folder.foreign_files(jobs))
+            if is_real:
+                makes_report = any(job.stage == "tabulate" for job in jobs)
+                worked_on = study.datasets if makes_report else {job.wildcards.get("dataset") for job in jobs}
+                samples = {
+                    key: [seen.digest for seen in dataset.survey.findings.values()]
+                    for key, dataset in study.datasets.items()
+                    if key in worked_on
+                }
+                folder.keep_results_of_other_data(samples, makes_report)
+                # A cluster's plugin need not log the jobs that it submits.
+                folder.keep_foreign_files(jobs)
+
+    def _folder_of(self, job: "Job") -> "ResultsFolder":
+        file = job.output if job.outputs else Path(job.log)
+        return max(
+            self._studies, key=lambda folder: (file.is_relative_to(folder.root), len(folder.root.parts))
+        )
 
     # What is run.
 
@@ -233,6 +292,18 @@ class Engine:
         for job in filter(_stage_of, dag.needrun_jobs()):
             frozen = json.loads(paths.job_file(str(job.log[0])).read_bytes())["job"]
             self._asks[job.rule.name, *job.wildcards] = frozen["threads"], Cost(**frozen["cost"])
+
+
+class _Listener(logging.Handler):
+    """Unlike a logger plugin, it needs no flag, and Snakemake waits for it."""
+
+    def __init__(self, on_event: Callable[[dict[str, Any]], None]) -> None:
+        super().__init__()
+        self._on_event = on_event
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if getattr(record, "event", None) in (LogEvent.RUN_INFO, LogEvent.JOB_INFO):
+            self._on_event(vars(record))
 
 
 class Unplanned:

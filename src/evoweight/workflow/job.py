@@ -105,6 +105,11 @@ class Job:
         return [file for files in self.outputs.values() for file in files]
 
     @property
+    def has_record(self) -> bool:
+        """Tables, figures and pages cannot hold a checksum, so the provenance beside them does."""
+        return "provenance" in self.outputs
+
+    @property
     def output(self) -> Path:
         """The file that holds the provenance."""
         return self.outputs.get("provenance", self.output_files)[0]
@@ -129,8 +134,7 @@ class Job:
         paths.job_file(self.log).write_text(frozen, encoding="utf-8")
 
     def side_digests(self) -> dict[str, str]:
-        """Tables, figures and pages cannot hold a checksum, so the provenance beside them does."""
-        files = self.output_files if "provenance" in self.outputs else []
+        files = self.output_files if self.has_record else []
         written = (file for file in files if file != self.output and file.exists())
         return {os.path.relpath(file, self.output.parent): content_digest(file) for file in written}
 

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -42,7 +42,7 @@ def plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> 
         runs = Runs(study, searches := Searches(study))
         return Plan(study, searches, runs, ReportPlan(study, searches, runs))
     except InputError as error:
-        if "no such folder or file" in str(error) and Path(paths.TABLES, "provenance.json").exists():
+        if "no such folder or file" in str(error) and Path(paths.TABLES_RECORD).exists():
             print(f"To redraw without the data, add: --config tables={paths.TABLES}", file=sys.stderr)
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT_STATUS)
@@ -66,7 +66,7 @@ def print_summary(started: float, is_brief: bool) -> None:
         print(f"\n{text}", *places, sep="\n", flush=True)
 
 
-def report_what_finished(unfinished: Sequence[Job]) -> None:
+def report_what_finished(unfinished: Sequence[Job], make_way: Callable[[Job], None]) -> None:
     """Make the report without the results that are missing. The next run then finds it stale."""
     reporting = [job for stage in ("tabulate", "figures") for job in unfinished if job.stage == stage]
     lacking = {job.output: job for job in unfinished if job.outputs and job not in reporting}
@@ -77,8 +77,10 @@ def report_what_finished(unfinished: Sequence[Job]) -> None:
         inputs = {name: [file for file in files if file not in lacking] for name, files in job.inputs.items()}
         params = job.params | {"missing": missing} if job.stage == "tabulate" else job.params
         replace(job, inputs=inputs, params=params, recipe={}).freeze()
-        for old in (file for later in reporting[reporting.index(job) :] for file in later.output_files):
-            old.unlink(missing_ok=True)
+        for later in reporting[reporting.index(job) :]:
+            make_way(later)
+            for old in later.output_files:
+                old.unlink(missing_ok=True)
         command = [sys.executable, "-m", "evoweight.workflow.stages", job.stage, "--log", job.log]
         if subprocess.run(command, check=False).returncode:
             # Too little has finished. That is no fault of the input, so it must not set the exit status.

@@ -10,6 +10,8 @@ DOWNLOADS = Path("data/downloads")
 DERIVED = "data/derived"
 INSPECTIONS = Path(DERIVED, ".inspections")
 VERIFIED = Path(DERIVED, ".verified.json")
+SAMPLE_MARKS = DERIVED + "/.samples"
+"""For each data set, a mark of each sample that its results were made from."""
 RUNS = Path(".snakemake/evoweight-runs")
 RUN_VARIABLE = "EVOWEIGHT_RUN"
 """It names the folder, under `RUNS`, that holds the descriptions of this run's jobs."""
@@ -53,6 +55,7 @@ OF_SCORES = (
 )
 
 TABLES = "reports/tables"
+TABLES_RECORD = TABLES + "/provenance.json"
 CLASS_SCORES = TABLES + "/class_scores/{dataset}.csv"
 FIGURES = "reports/figures"
 SUMMARY = TABLES + "/summary.txt"

@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from evoweight.workflow import paths
+from evoweight.workflow import job_log, paths
 from evoweight.workflow.forecast import Forecast, Outlook
 from evoweight.workflow.job import Job
 from evoweight.workflow.overview import duration
@@ -110,7 +110,7 @@ def _state(now: Outlook) -> str:
 
 
 def _log_of(job: Job) -> list[str]:
-    return Path(job.log).read_text("utf-8", "replace").splitlines() if Path(job.log).exists() else []
+    return job_log.lines_of(Path(job.log))
 
 
 def _failure(job: Job) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import chdir, redirect_stderr
 from io import StringIO
 from pathlib import Path
@@ -16,6 +16,7 @@ from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
 
 from evoweight.support.errors import BAD_INPUT_STATUS
 from evoweight.workflow.closing import closing_lines
+from evoweight.workflow.engine import LOGGER
 from evoweight.workflow.progress import Progress
 
 _NOTHING_TO_DO = "Nothing to be done"
@@ -68,11 +69,24 @@ class LogHandler(LogHandlerBase):
         super().close()
 
 
-def run(arguments: Sequence[str], is_verbose: bool = False) -> int:
-    """The exit status."""
+def run(
+    arguments: Sequence[str], is_verbose: bool = False, on_accepted: Callable[[], None] | None = None
+) -> int:
+    """The exit status. `on_accepted` is called when a real run makes a result, or finds all up to date."""
+
+    def watch(record: logging.LogRecord) -> bool:
+        makes_result = getattr(record, "event", None) == LogEvent.JOB_INFO and vars(record)["output"]
+        is_accepted = makes_result or record.getMessage().startswith(_NOTHING_TO_DO)
+        if on_accepted and is_accepted and not (parsed.dryrun or parsed.executor == "dryrun"):
+            on_accepted()
+        return True
+
+    # On a full disk, each line of Snakemake's log would otherwise print a traceback.
+    logging.raiseExceptions = False
     LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_evoweight", sys.modules[__name__])
     try:
         parser, parsed = _parsed([*(() if is_verbose else ("--logger", "evoweight")), *arguments])
+        logging.getLogger(LOGGER).addFilter(watch)
         with chdir(Path.cwd()):
             return 0 if args_to_api(parsed, parser) else 1
     except SystemExit as end:
@@ -80,6 +94,8 @@ def run(arguments: Sequence[str], is_verbose: bool = False) -> int:
     except Exception as error:
         print_exception(error)
         return 1
+    finally:
+        logging.getLogger(LOGGER).removeFilter(watch)
 
 
 def _parsed(arguments: list[str]) -> tuple[Any, Any]:

@@ -21,7 +21,9 @@ def read_config(path: Path) -> Json:
         config = yaml.safe_load(path.read_bytes())
         Config.parse(config)
     except (yaml.YAMLError, InputError) as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(
+            f"{path}: {error}\nCorrect this file. If it is not for evoweight, choose another folder."
+        ) from None
     return config
 
 

@@ -8,7 +8,7 @@ import sys
 import tempfile
 import time
 import warnings
-from contextlib import closing, suppress
+from contextlib import nullcontext, suppress
 from functools import cache
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -18,9 +18,11 @@ from typing import Any, get_type_hints
 from pydantic import TypeAdapter
 
 from evoweight.support.errors import BAD_INPUT_STATUS, DamagedError, DataWarning, InputError
+from evoweight.support.full_disk import full_disk_message, is_full_disk
 from evoweight.support.threads import usable_threads
-from evoweight.workflow import paths
+from evoweight.workflow import job_log, paths
 from evoweight.workflow.job import Job, log
+from evoweight.workflow.own_files import keeping_ledger
 
 _SECONDS_BETWEEN_PROGRESS = 15
 _adapter = cache(TypeAdapter)
@@ -39,12 +41,10 @@ class _Throttle(logging.Filter):
         return due or record.levelno > logging.INFO
 
 
-def _keep_log(job: Job) -> logging.Handler:
+def _keep_log(job: Job, file: logging.Handler) -> None:
     console = logging.StreamHandler()
     console.addFilter(_Throttle())
     console.setFormatter(logging.Formatter(f"[{job.name}] %(message)s"))
-    Path(job.log).parent.mkdir(parents=True, exist_ok=True)
-    file = logging.FileHandler(job.log, "w", encoding="utf-8", errors="replace")
     log.handlers, log.propagate = [file] if job.is_quiet else [file, console], False
     log.setLevel(logging.INFO)
 
@@ -56,7 +56,6 @@ def _keep_log(job: Job) -> logging.Handler:
     warnings.showwarning = show  # type: ignore[assignment]
     # An earlier job of this process may have given the same warning.
     warnings.simplefilter("always", DataWarning)
-    return file
 
 
 def _run(log_file: str) -> int:
@@ -64,11 +63,14 @@ def _run(log_file: str) -> int:
     job = _adapter(Job).validate_python(frozen["job"])
     job.threads = usable_threads(job.threads)
     sys.path += [folder for folder in frozen["import_path"] if folder not in sys.path]
-    with closing(_keep_log(job)):
+    with job_log.log_file(Path(job.log)) as file:
+        _keep_log(job, file)
         try:
             stage = import_module(f"evoweight.workflow.stages.{job.stage}").main
             types = get_type_hints(stage)
-            stage(job, **{name: _adapter(types[name]).validate_python(v) for name, v in job.params.items()})
+            params = {name: _adapter(types[name]).validate_python(v) for name, v in job.params.items()}
+            with keeping_ledger(job.output, job.output_files) if job.has_record else nullcontext():
+                stage(job, **params)
         except InputError as error:
             advice = ""
             if isinstance(error, DamagedError) and error.path in job.input_files:
@@ -81,8 +83,11 @@ def _run(log_file: str) -> int:
         except KeyboardInterrupt:
             log.error("it was interrupted")
             raise
-        except Exception:
-            log.exception("failed")
+        except Exception as error:
+            if isinstance(error, OSError) and is_full_disk(error):
+                log.error("%s", full_disk_message(error.strerror))
+            else:
+                log.exception("failed")
             return 1
     return 0
 
@@ -106,6 +111,8 @@ def main() -> int:
     source.add_argument("--log", help="that of the one job")
     source.add_argument("--pipe", type=int, help="the descriptor over which jobs come")
     arguments = parser.parse_args()
+    # On a full disk, each line of the log would otherwise print a traceback.
+    logging.raiseExceptions = False
     status = _run(arguments.log) if arguments.log else _serve(Connection(arguments.pipe))
     # Python's exit would search every imported module for garbage once more.
     gc.freeze()

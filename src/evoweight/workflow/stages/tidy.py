@@ -3,25 +3,33 @@
 from contextlib import suppress
 from pathlib import Path
 
+from evoweight.search.settings import PRESETS
 from evoweight.support.errors import InputError
 from evoweight.support.formats import FREED
+from evoweight.support.storage import SCRATCH_PREFIX
 from evoweight.workflow.job import FREED_SUFFIX, Job
+from evoweight.workflow.own_files import is_own_result
 from evoweight.workflow.staleness import UNUSABLE, current_provenance
 
 _BULKY = ("*/*/descriptors/*.h5", "*/*/shard-counts/*.h5", "*/*/columns/*.h5", "*/*/fold-*/reduced/*.h5")
-_LEFT_BY_KILLED_JOBS = "." + "[0-9a-f]" * 32 + ".*"
 
 
 def main(job: Job, derived: Path, is_busy: bool) -> None:
     if is_busy:
         raise InputError("another run is using this folder; tidy it when that one has ended")
     freed = 0
-    bulky = [file for pattern in _BULKY for file in derived.glob(pattern) if not file.name.startswith(".")]
+    bulky = [file for pattern in _BULKY for file in derived.glob(pattern) if _is_intermediate(file)]
     for file in bulky:
         with suppress(*UNUSABLE):
             FREED.write_json(file.with_name(file.name + FREED_SUFFIX), current_provenance(file), {})
-    for file in (*bulky, *derived.rglob(_LEFT_BY_KILLED_JOBS), *derived.glob(".jobs/*.json")):
+    for file in (*bulky, *derived.rglob(f"{SCRATCH_PREFIX}*"), *derived.glob(".jobs/*.json")):
         with suppress(FileNotFoundError):
             freed += file.stat().st_size
             file.unlink()
     print(f"\nFreed {freed / 1e6:.0f} MB.\n")
+
+
+def _is_intermediate(file: Path) -> bool:
+    """A user's copy of one, under another name, is none. Ours are named by their shard or preset."""
+    is_named_so = file.stem.isdecimal() or (file.parent.name == "reduced" and file.stem in PRESETS)
+    return is_named_so and is_own_result(file)
