@@ -107,13 +107,13 @@ def test_a_report_without_digests_is_kept_whole(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("now", "is_kept"), [(range(10), False), (range(3), False), (range(2, 90), False), (range(9, 19), True)]
+    ("now", "is_kept"), [(range(10), False), (range(90), False), (range(9), True), (range(1, 19), True)]
 )
 def test_results_of_other_data_are_kept(tmp_path, now, is_kept):
-    ResultsFolder(tmp_path).keep_results_of_other_data({"a": map(str, range(10))}, True)
+    ResultsFolder(tmp_path).keep_results_of_other_data({"a": set(range(10))}, True)
     report(tmp_path, table := "reports/tables/class_scores/a.csv")
     put(tmp_path, model := "reports/models/a/best.h5", "reports/models/a/mine.h5", "reports/models/b/best.h5")
-    ResultsFolder(tmp_path).keep_results_of_other_data({"a": map(str, now)}, True)
+    ResultsFolder(tmp_path).keep_results_of_other_data({"a": set(now)}, True)
     assert [name for name, _ in set_aside(tmp_path)] == [model, paths.PAGE_RECORD, table] * is_kept
 
 

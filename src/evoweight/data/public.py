@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from evoweight.data.folders import is_hidden
 from evoweight.support.errors import InputError
+from evoweight.support.full_disk import is_full_disk
 
 _PONCE = "https://web.archive.org/web/20070829035029/http://www-cvr.ai.uiuc.edu/ponce_grp/data/"
 _IICBU = "http://ome.grc.nia.nih.gov/iicbu2008/"
@@ -120,6 +121,8 @@ def _fetched(source: Source, downloads: Path, mirror: str | None) -> Path:
             url, source.checksum, archive.name, downloads, downloader=pooch.HTTPDownloader(timeout=60)
         )
     except (OSError, ValueError) as error:
+        if is_full_disk(error):
+            raise
         raise InputError(
             f"could not download {url} ({error}).\n"
             f"Fetch it on another machine and put it at {archive.resolve()}"

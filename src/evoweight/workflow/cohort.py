@@ -28,7 +28,7 @@ from evoweight.workflow.job import Job
 from evoweight.workflow.own_files import keeping_ledger, provenance_in
 from evoweight.workflow.planned_dataset import context_of
 from evoweight.workflow.report_plan import stem_of
-from evoweight.workflow.results_folder import ResultsFolder
+from evoweight.workflow.results_folder import ResultsFolder, sample_marks
 from evoweight.workflow.stages import figures, tabulate
 
 _SCORES, _PICTURES = Path(paths.DERIVED, "cohort/scores.h5"), Path(paths.DERIVED, "cohort/explanation.h5")
@@ -63,8 +63,8 @@ def evaluate(model: Model, file: Path, config: Config, out: Path) -> str:
     except OSError as error:
         raise InputError(f"--out {out}: cannot be written ({error.strerror})") from None
     with chdir(out):
-        folder, digests = ResultsFolder(Path()), (seen.digest for seen in found.findings.values())
-        folder.keep_results_of_other_data({paths.safe_id(name): digests}, makes_report=True)
+        folder = ResultsFolder(Path())
+        folder.keep_results_of_other_data({paths.safe_id(name): sample_marks(found)}, makes_report=True)
         for job in jobs:
             folder.make_way(job)
         write_scores(_SCORES, scoring.provenance(), {"0": scores}, at_top=True)

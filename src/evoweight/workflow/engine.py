@@ -184,6 +184,8 @@ class Engine:
             sys.exit(BAD_INPUT_STATUS)
 
     def _open_folders(self, is_real: bool) -> None:
+        from evoweight.workflow.results_folder import sample_marks
+
         to_do = self.unfinished()
         for folder, study in self._studies.items():
             jobs = [job for job in to_do if self._folder_of(job) is folder]
@@ -191,12 +193,10 @@ class Engine:
             if is_real:
                 makes_report = any(job.stage == "tabulate" for job in jobs)
                 worked_on = study.datasets if makes_report else {job.wildcards.get("dataset") for job in jobs}
-                samples = {
-                    key: [seen.digest for seen in dataset.survey.findings.values()]
-                    for key, dataset in study.datasets.items()
-                    if key in worked_on
+                marks = {
+                    key: sample_marks(study.datasets[key].survey) for key in study.datasets.keys() & worked_on
                 }
-                folder.keep_results_of_other_data(samples, makes_report)
+                folder.keep_results_of_other_data(marks, makes_report)
                 # A cluster's plugin need not log the jobs that it submits.
                 folder.keep_foreign_files(jobs)
 

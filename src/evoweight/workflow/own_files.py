@@ -30,7 +30,8 @@ def is_own_result(file: Path) -> bool:
     with suppress(OSError, InputError):
         if file.suffix == ".json":
             checksums.verify_json(file, document := _document(file))
-            return str(document.get("format")).startswith("evoweight-")
+            # Users delete the checksum when they edit a file on purpose.
+            return "checksum" in document and has_our_format(file)
         if checksums.has_checksum(file):
             checksums.verify_hdf5(file)
             return True
@@ -38,6 +39,10 @@ def is_own_result(file: Path) -> bool:
         with file.open("rb") as opened:
             return b"evoweight-" in opened.read(4096)
     return False
+
+
+def has_our_format(json_file: Path) -> bool:
+    return str(_document(json_file).get("format")).startswith("evoweight-")
 
 
 def is_own_benchmark(file: Path) -> bool:

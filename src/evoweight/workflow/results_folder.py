@@ -1,14 +1,14 @@
 """Makes way for new results. Only our own unedited files are replaced; all others are moved aside."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-import h5py
 import xxhash
 
+from evoweight.data.survey import Survey
 from evoweight.report.contents import OF_SAMPLES, PIXEL_FIGURES, STORED, TEXTS, TYPESET
 from evoweight.support.checksums import content_digest
 from evoweight.support.errors import InputError, some
@@ -27,14 +27,13 @@ class ResultsFolder:
         self._records = [root / paths.TABLES_RECORD, root / paths.PAGE_RECORD]
 
     def holds_results(self) -> bool:
-        results = chain(
-            self._records,
-            self.root.glob(f"{paths.SAMPLE_MARKS}/*.json"),
-            self.root.glob(paths.SPLITS.format(dataset="*")),
-            self.root.glob(f"{paths.DERIVED}/*/**/*.h5"),
-            self._models("*"),
+        marks, splits = f"{paths.SAMPLE_MARKS}/*.json", paths.SPLITS.format(dataset="*")
+        documents = chain(self._records, self.root.glob(marks), self.root.glob(splits))
+        return (
+            any(map(own_files.has_our_format, documents))
+            or any(map(own_files.is_own_result, self._models("*")))
+            or any(map(own_files.listed_in, self._records))
         )
-        return any(map(own_files.is_own_result, results)) or any(map(own_files.listed_in, self._records))
 
     def refuse_to_replace(self, files: Iterable[Path]) -> None:
         """Where we have no results yet, a file in our way means that the folder serves something else."""
@@ -82,38 +81,43 @@ class ResultsFolder:
                 if scratch.name.split(".", 2)[2] in names:
                     scratch.unlink(missing_ok=True)
 
-    def keep_results_of_other_data(self, samples: Mapping[str, Iterable[str]], makes_report: bool) -> None:
-        """`samples` has the digests of the samples, by the id of each data set that the run works on."""
-        marks = {dataset: _marks_of(digests) for dataset, digests in samples.items()}
+    def keep_results_of_other_data(self, marks: Mapping[str, set[int]], makes_report: bool) -> None:
+        """`marks` are those of each data set that the run works on, by its id.
+
+        Results can be made again only while all of their samples are there, with the same labels.
+        """
         earlier = {dataset: self._earlier_marks(dataset) for dataset in marks}
-        replaced = [dataset for dataset in marks if not _is_same_data(marks[dataset], earlier[dataset])]
+        replaced = {dataset for dataset, then in earlier.items() if not then or not then <= marks[dataset]}
         files = [file for dataset in replaced for file in self._models(dataset)]
         report = [file for record in self._records for file in (*own_files.listed_in(record), record)]
         class_scores = (self.root / paths.CLASS_SCORES).parent
         reported = {file.stem for file in report if file.parent == class_scores}
-        if reported & set(replaced) or (makes_report and reported and not reported & set(marks)):
+        if reported & replaced or (makes_report and reported and not reported & set(marks)):
             files += filter(Path.is_file, report)
-        self._aside.move(sorted(files), "that are not known to be results of this data")
+        self._aside.move(sorted(files), "made from other data, or by an earlier version")
         for dataset in marks:
-            if marks[dataset] != earlier[dataset] or not self._marks_file(dataset).exists():
+            if marks[dataset] != earlier[dataset]:
                 MEMO.write_json(self._marks_file(dataset), {}, {"marks": sorted(marks[dataset])})
 
     def _marks_file(self, dataset: str) -> Path:
         return self.root / paths.SAMPLE_MARKS / f"{dataset}.json"
 
     def _earlier_marks(self, dataset: str) -> set[int]:
-        """Without their file, as in a folder of version 0.2.0, a model may know its training samples."""
         with suppress(InputError, KeyError):
             return set(MEMO.read_json(self._marks_file(dataset))["marks"])
-        for model in filter(own_files.is_own_result, self._models(dataset)):
-            with suppress(OSError, KeyError), h5py.File(model, locking=False) as file:
-                # A file of version 0.1.0 has no user block, and no marks.
-                return set(file["trust/seen"][:].tolist()) if file.userblock_size else set()
         return set()
 
     def _models(self, dataset: str) -> Iterator[Path]:
         for pattern in (paths.BEST_MODEL, paths.MODEL):
             yield from self.root.glob(pattern.format(dataset=dataset, features="*", preset="*", method="*"))
+
+
+def sample_marks(survey: Survey) -> set[int]:
+    """A number for each sample, from its content and its label. Names and places may change."""
+    return {
+        xxhash.xxh3_64_intdigest(repr((finding.digest, sample.label)).encode())
+        for sample, finding in survey.findings.items()
+    }
 
 
 def _ownership(job: Job) -> Iterator[tuple[Path, bool]]:
@@ -128,15 +132,6 @@ def _ownership(job: Job) -> Iterator[tuple[Path, bool]]:
             yield log, own_files.is_own_log(log, benchmark)
         if job.outputs and os.path.lexists(benchmark):
             yield benchmark, own_files.is_own_benchmark(benchmark)
-
-
-def _marks_of(digests: Iterable[str]) -> set[int]:
-    return {xxhash.xxh3_64_intdigest(digest.encode()) for digest in digests}
-
-
-def _is_same_data(now: Collection[int], earlier: Collection[int]) -> bool:
-    """Samples may have been added or removed, so half of the smaller set must be in the other."""
-    return bool(earlier) and 2 * len({*now} & {*earlier}) >= min(len(now), len(earlier))
 
 
 def _remove_empty_folders(file: Path, top: Path) -> None:
