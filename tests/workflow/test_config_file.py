@@ -1,5 +1,7 @@
 """Changing `config.yaml` keeps all that the change does not touch."""
 
+import json
+
 import pytest
 import yaml
 from hypothesis import given
@@ -55,6 +57,7 @@ CONFIGS = st.dictionaries(KEYS, st.recursive(VALUES, lambda inner: st.dictionari
 
 @given(CONFIGS, CONFIGS)
 def test_any_change_keeps_every_comment(before, after):
+    before, after = json.loads(json.dumps([before, after]))  # Shared lists would be written with anchors.
     lines = yaml.safe_dump(before, allow_unicode=True).splitlines()
     text = "".join(f"{line}  # <{number}>\n" for number, line in enumerate(lines))
     changed = with_values(text.encode(), after).decode()

@@ -50,6 +50,7 @@ def set_aside(folder):
 def report(folder, *names, is_killed=False, **params):
     """A job that writes these files as the report's stages do."""
     files, record = [folder / name for name in names], folder / paths.PAGE_RECORD
+    params = {"style": ReportSettings()} | params
     job = Job("figures", {}, params, {}, {"files": files, "provenance": [record]}, "", recipe={"recipe": ""})
     ResultsFolder(folder).make_way(job)
     record.unlink(missing_ok=True)
@@ -97,6 +98,19 @@ def test_a_redrawing_keeps_the_pixel_figures_until_they_are_to_be_hidden(tmp_pat
     assert not set_aside(tmp_path)
 
 
+def test_hiding_samples_moves_pixel_figures_that_no_record_lists(tmp_path):
+    put(tmp_path, unlisted := "reports/figures/samples/a/phow.png", thesis := "reports/figures/samples/1.pdf")
+    report(tmp_path, METHODS, style=ReportSettings(hide_samples=True))
+    assert set_aside(tmp_path) == [(unlisted, b"mine")] and (tmp_path / thesis).exists()
+
+
+def test_a_result_whose_checksum_was_deleted_counts_as_edited(tmp_path):
+    REPORT.write_json(file := tmp_path / "a.json", {}, {})
+    assert own_files.is_own_result(file)
+    file.write_text("\n".join(line for line in file.read_text().splitlines() if "checksum" not in line))
+    assert not own_files.is_own_result(file)
+
+
 def test_a_report_without_digests_is_kept_whole(tmp_path):
     put(tmp_path, METHODS, SAMPLES)
     for record, name in ((paths.PAGE_RECORD, METHODS), ("reports/figures/samples/a/b.json", SAMPLES)):
@@ -115,6 +129,15 @@ def test_results_of_other_data_are_kept(tmp_path, now, is_kept):
     put(tmp_path, model := "reports/models/a/best.h5", "reports/models/a/mine.h5", "reports/models/b/best.h5")
     ResultsFolder(tmp_path).keep_results_of_other_data({"a": set(now)}, True)
     assert [name for name, _ in set_aside(tmp_path)] == [model, paths.PAGE_RECORD, table] * is_kept
+
+
+def test_other_labels_under_the_same_name_do_not_replace_the_model(finished, study):
+    sheet = study / "my images/sheet.csv"
+    sheet.write_text(sheet.read_text().replace(",brick,", ",stone,"))
+    result = snakemake(study, "data/derived/tiny/splits.json")
+    assert (result.returncode, str(study / "set-aside") in result.stdout) == (0, True), result.stdout
+    kept = dict(set_aside(study))
+    assert all(kept[name] == (finished / name).read_bytes() for name in (MODEL, paths.PAGE))
 
 
 def test_a_folder_of_the_users_is_refused_untouched(tmp_path, capsys, monkeypatch):
@@ -201,6 +224,16 @@ def test_the_demo_keeps_an_image_of_the_users(tmp_path, monkeypatch):
     put(tmp_path, "one/a-0.png")
     builtin_sheet("one", tmp_path)
     assert set_aside(tmp_path) == [("one/a-0.png", b"mine")]
+
+
+def test_a_full_disk_is_named_and_leaves_no_scratch_file(finished, tmp_path, monkeypatch, capsys):
+    def fail(descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fail)
+    assert main(["evaluate", str(finished / MODEL), str(finished / "my images"), f"--out={tmp_path}"]) == 1
+    assert "the disk is full" in capsys.readouterr().err
+    assert not contents(tmp_path)
 
 
 def test_a_failed_write_is_an_error_and_no_crash(tmp_path):

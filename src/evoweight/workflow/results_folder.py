@@ -63,10 +63,13 @@ class ResultsFolder:
         outputs = job.output_files
         listed = own_files.listed_in(job.output) if job.has_record else {}
         outdated = [file for file in listed if file not in outputs and file.is_file()]
-        if job.params.get("from_tables") and not job.params["style"].hide_samples:
+        pixel_folders = [self.root / paths.FIGURES / kind for kind in PIXEL_FIGURES]
+        if job.stage == "figures" and job.params["style"].hide_samples:
+            # Up to version 0.2.0, no record listed the figures that were left from an earlier run.
+            outdated += (file for folder in pixel_folders for file in folder.glob("*/*.*") if file.is_file())
+        elif job.params.get("from_tables"):
             # Without the data they cannot be drawn again.
-            folders = [self.root / paths.FIGURES / kind for kind in PIXEL_FIGURES]
-            kept = [file for file in outdated if any(map(file.is_relative_to, folders))]
+            kept = [file for file in outdated if any(map(file.is_relative_to, pixel_folders))]
             unedited = (file for file in kept if own_files.is_as_listed(file, listed))
             own_files.add_to_ledger(job.output, {file: content_digest(file) for file in unedited})
             outdated = [file for file in outdated if file not in kept]
@@ -75,11 +78,7 @@ class ResultsFolder:
         for file in outdated:
             file.unlink(missing_ok=True)
             _remove_empty_folders(file, job.output.parent)
-        names = {file.name for file in outputs}
-        for folder in {file.parent for file in outputs}:
-            for scratch in folder.glob(f"{SCRATCH_PREFIX}*"):
-                if scratch.name.split(".", 2)[2] in names:
-                    scratch.unlink(missing_ok=True)
+        _remove_scratch_files(outputs)
 
     def keep_results_of_other_data(self, marks: Mapping[str, set[int]], makes_report: bool) -> None:
         """`marks` are those of each data set that the run works on, by its id.
@@ -88,13 +87,13 @@ class ResultsFolder:
         """
         earlier = {dataset: self._earlier_marks(dataset) for dataset in marks}
         replaced = {dataset for dataset, then in earlier.items() if not then or not then <= marks[dataset]}
-        files = [file for dataset in replaced for file in self._models(dataset)]
+        files = [file for dataset in sorted(replaced) for file in self._models(dataset)]
         report = [file for record in self._records for file in (*own_files.listed_in(record), record)]
         class_scores = (self.root / paths.CLASS_SCORES).parent
         reported = {file.stem for file in report if file.parent == class_scores}
         if reported & replaced or (makes_report and reported and not reported & set(marks)):
-            files += filter(Path.is_file, report)
-        self._aside.move(sorted(files), "made from other data, or by an earlier version")
+            files += sorted(filter(Path.is_file, report))
+        self._aside.move(files, "made from other data, or by an earlier version")
         for dataset in marks:
             if marks[dataset] != earlier[dataset]:
                 MEMO.write_json(self._marks_file(dataset), {}, {"marks": sorted(marks[dataset])})
@@ -132,6 +131,15 @@ def _ownership(job: Job) -> Iterator[tuple[Path, bool]]:
             yield log, own_files.is_own_log(log, benchmark)
         if job.outputs and os.path.lexists(benchmark):
             yield benchmark, own_files.is_own_benchmark(benchmark)
+
+
+def _remove_scratch_files(outputs: list[Path]) -> None:
+    """A killed job leaves them. Those of other outputs may be in use."""
+    names = {file.name for file in outputs}
+    for folder in {file.parent for file in outputs}:
+        for scratch in folder.glob(f"{SCRATCH_PREFIX}*"):
+            if scratch.name.split(".", 2)[2] in names:
+                scratch.unlink(missing_ok=True)
 
 
 def _remove_empty_folders(file: Path, top: Path) -> None:
