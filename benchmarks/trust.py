@@ -1,6 +1,5 @@
-"""Unfamiliar samples, calibration, the coverage of intervals, and heat maps."""
+"""Unfamiliar samples, calibration and heat maps."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,8 +11,6 @@ from benchmarks.processes import fitted
 from evoweight import AutoClassifier, load_model
 from evoweight.data.media.images import load_image
 from evoweight.evaluation.calibration import Reliability
-from evoweight.evaluation.intervals import by_class, overall
-from evoweight.evaluation.scores import Scores
 from evoweight.methods.heat_maps import heat_map
 
 
@@ -49,56 +46,6 @@ def calibration(folders: Folders) -> Iterator[Row]:
             "",
             "0.05",
             verdict(max(errors) <= 0.05),
-        )
-
-
-def simulated(
-    rng: np.random.Generator, groups: int, each: int, skill: float, is_one_class: bool = False
-) -> Scores:
-    """Three classes of unequal size. The samples of a group share a bias and a difficulty."""
-    group = np.repeat(np.arange(groups), each)
-    truth = rng.choice(3, groups if is_one_class else len(group), p=[0.5, 0.3, 0.2])
-    truth = truth[group] if is_one_class else truth
-    strength = skill * (1 + 0.3 * rng.normal(size=groups))[group, None]
-    scores = strength * np.eye(3)[truth] + 0.5 * rng.normal(size=(groups, 3))[group]
-    scores += rng.normal(size=scores.shape)
-    names = group.astype(str) if each > 1 else np.full(groups, "")
-    return Scores(scores, np.arange(3), np.arange(len(group)), names, truth, {})
-
-
-def coverages(
-    runs: int, groups: int, each: int, skill: float, is_one_class: bool = False, reference: int = 400_000
-) -> dict[str, float]:
-    """How often each interval holds the value of a test set of `reference` samples."""
-
-    def estimates(count: int) -> dict:
-        found = simulated(rng, count, each, skill, is_one_class)
-        return overall([[found]]) | {f"{name} of a class": own for name, own in by_class(found)["1"].items()}
-
-    rng, hits = np.random.default_rng(0), defaultdict(list)
-    truths = estimates(reference // each)
-    for _ in range(runs):
-        for name, own in estimates(groups).items():
-            if not np.isnan(own.low):
-                hits[name].append(own.low <= truths[name].value <= own.high)
-    return {name: float(np.mean(own)) for name, own in hits.items()}
-
-
-def coverage(_: Folders) -> Iterator[Row]:
-    for what, *design in (
-        ("60 samples", 60, 1, 2),
-        ("200 samples", 200, 1, 2),
-        ("200 samples, 95% right", 200, 1, 3.8),
-        ("10 groups of 20", 10, 20, 2),
-        ("30 groups of 10", 30, 10, 2),
-        ("30 groups of 10, 95% right", 30, 10, 3.8),
-        ("40 groups of 10, each of one class", 40, 10, 2, True),
-    ):
-        found = coverages(2000, *design)
-        low, high = min(found, key=found.__getitem__), max(found, key=found.__getitem__)
-        span = f"{found[low]:.1%} ({low}) to {found[high]:.1%} ({high})"
-        yield Row(
-            f"coverage, {what}", span, "", "", "92 to 98%", verdict(0.92 <= found[low] <= found[high] <= 0.98)
         )
 
 

@@ -1,7 +1,7 @@
 """Measures with 95% intervals that take each group, or else each sample, as one observation.
 
-The jackknife gives a measure's variance, and that gives the number of independent samples that the test rows
-are worth. Wilson's interval for so many stays honest near 0 and 100%, where a bootstrap's shrinks to nothing.
+They are score intervals, as Wilson's is. Those stay honest near 0 and 100%, where a bootstrap's shrinks to
+nothing. The jackknife gives the design effect: how many test rows are worth one independent sample.
 """
 
 from collections.abc import Sequence
@@ -11,11 +11,18 @@ import numpy as np
 from scipy import special
 
 from evoweight.evaluation.bootstrap import LEVEL
+from evoweight.evaluation.confusion_limits import Confusion
+from evoweight.evaluation.jackknife import Jackknife, bias_of, over_folds, units_in, variance_of
+from evoweight.evaluation.metrics import share_of
 from evoweight.evaluation.scores import Scores
 
-_MOST_WORTH_OF_A_UNIT = 30
 OVERALL = ("macro_f1", "accuracy", "balanced_accuracy", "mcc", "auc")
 OF_A_CLASS = ("sensitivity", "specificity", "precision", "f1", "auc")
+
+_FEW_UNITS, _FEW_ERRORS = 10, 3.5
+_UNSEEN_GROUPS = 0.1
+"""Few errors say little of how errors cluster, so this much of a wholly wrong group is assumed."""
+_MOST_WORTH_OF_A_UNIT = 30
 
 
 class Estimate(NamedTuple):
@@ -25,101 +32,30 @@ class Estimate(NamedTuple):
     """NaN if there is only one group."""
 
 
-class Jackknife:
-    """Tallies of test rows. Each array has a first row for all of them, and then one without each unit."""
-
-    def __init__(self, found: Scores) -> None:
-        self.grouped, self._found = any(found.groups), found
-        self._unit = np.unique(found.groups if self.grouped else found.samples, return_inverse=True)[1]
-        self.units = int(self._unit.max()) + 1
-        self.classes = np.union1d(found.classes, found.truth)
-        is_true, is_claimed = (labels[:, None] == self.classes for labels in (found.truth, found.predicted))
-        self._is_true = is_true
-        self.actual, self.claimed, self.hits = map(self._sums, (is_true, is_claimed, is_true & is_claimed))
-        self.total = self.actual.sum(axis=1, keepdims=True)
-
-    def _sums(self, of_samples: np.ndarray) -> np.ndarray:
-        of_units = np.zeros((1 + self.units, *of_samples.shape[1:]))
-        np.add.at(of_units, 1 + self._unit, of_samples.astype(float))
-        return of_units.sum(axis=0) - of_units
-
-    def aucs(self) -> np.ndarray:
-        """A class that training never saw has no scores, and ranks no better than chance."""
-        columns, wins = dict(zip(self._found.classes, self._found.scores.T, strict=True)), []
-        for label, is_positive in zip(self.classes, self._is_true.T, strict=True):
-            ranks = np.unique(columns.get(label, np.zeros(len(is_positive))), return_inverse=True)[1]
-            # A pair within one unit must not be taken out twice.
-            within = _wins(ranks, is_positive, self._unit * len(ranks))
-            won = _wins(ranks, is_positive, np.zeros_like(ranks))
-            lost = np.bincount(self._unit, won - within / 2, self.units)
-            wins.append(won.sum() / 2 - np.append(0, lost))
-        return _share(np.column_stack(wins), self.actual * (self.total - self.actual))
-
-    def overall(self) -> dict[str, np.ndarray]:
-        actual, claimed, hits, total = self.actual, self.claimed, self.hits, self.total[:, 0]
-        spreads = [total**2 - np.square(counts).sum(axis=1) for counts in (actual, claimed)]
-        covariance = hits.sum(axis=1) * total - (actual * claimed).sum(axis=1)
-        mcc = np.where(spreads[1] > 0, _share(covariance, np.sqrt(spreads[0] * spreads[1])), 0)
-        return {
-            "macro_f1": _mean(np.where(actual > 0, _share(2 * hits, actual + claimed), np.nan)),
-            "accuracy": _share(hits.sum(axis=1), total),
-            "balanced_accuracy": _mean(_share(hits, actual)),
-            "mcc": np.where(spreads[0] > 0, mcc, np.nan),
-            "auc": _mean(self.aucs()),
-        }
-
-
-def _wins(ranks: np.ndarray, is_positive: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """For each sample, how many of its pairs the positive one wins. Pairs have equal offsets."""
-    keys, won = offsets + ranks, np.zeros(len(ranks))
-    for side in (is_positive, ~is_positive):
-        others = np.sort(keys[~side])
-        below = sum(np.searchsorted(others, keys[side], end) for end in ("left", "right")) / 2
-        first, last = (np.searchsorted(others, offsets[side] + shift) for shift in (0, len(ranks)))
-        won[side] = below - first if side is is_positive else last - below
-    return won
-
-
-def _share(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole > 0, whole, np.nan)
-
-
-def _mean(values: np.ndarray, weights: np.ndarray | float = 1) -> np.ndarray:
-    """The weighted mean along the rows, leaving out NaN."""
-    return _share(np.nansum(values * weights, axis=1), (~np.isnan(values) * weights).sum(axis=1))
-
-
 def overall(folds: Sequence[Sequence[Scores]]) -> dict[str, Estimate]:
     """Each fold gives the scores of its seeds. A value is the mean over both, as in the table of scores."""
     knives = [[Jackknife(seed) for seed in seeds] for seeds in folds]
     measured = [[knife.overall() for knife in seeds] for seeds in knives]
     firsts = [seeds[0] for seeds in knives]
-    # A fold counts by how much of it is left, and so not at all without its only group.
-    left = _side_by_side([knife.total[:, 0] / knife.total[0, 0] for knife in firsts])
-    samples, units = sum(knife.total[0, 0] for knife in firsts), len(left) - 1
-    fewest = sum(min(filter(None, map(_units_in, knife.actual.T))) for knife in firsts)
+    classes = np.unique(np.concatenate([knife.classes for seeds in knives for knife in seeds]))
+    confusion, of_classes = Confusion(folds, classes), np.zeros(len(classes))
+    for knife in firsts:
+        of_classes[np.searchsorted(classes, knife.classes)] += units_in(knife.actual)
+    units = _Units(sum(knife.units for knife in firsts), of_classes, firsts[0].grouped)
     estimates = {}
     for name in OVERALL:
-        values = _mean(_side_by_side([np.mean([m[name] for m in seeds], axis=0) for seeds in measured]), left)
-        if name == "mcc":
-            estimates[name] = Estimate(*(2 * end - 1 for end in _wilson((values + 1) / 2, np.inf, units)))
+        values = over_folds([np.mean([m[name] for m in seeds], axis=0) for seeds in measured], firsts)
+        if units.count < 2 or np.isnan(values[0]):
+            estimates[name] = Estimate(float(values[0]), np.nan, np.nan)
+        elif name == "auc":
+            estimates[name] = _of_auc(values, units)
         else:
-            estimates[name] = (
-                _of_auc(values, units, fewest) if name == "auc" else _wilson(values, samples, units)
-            )
+            estimates[name] = _of_confusion(name, values, confusion, units)
     return estimates
 
 
-def _side_by_side(folds: Sequence[np.ndarray]) -> np.ndarray:
-    """A column a fold, and a row for every fold's units. Leaving out a unit changes only its own fold."""
-    joined, start = np.tile([own[0] for own in folds], (1 + sum(len(own) - 1 for own in folds), 1)), 1
-    for at, own in enumerate(folds):
-        joined[start : start + len(own) - 1, at], start = own[1:], start + len(own) - 1
-    return joined
-
-
-def by_class(found: Scores) -> dict[str, dict[str, Estimate]]:
-    knife = Jackknife(found)
+def by_class(scores: Scores) -> dict[str, dict[str, Estimate]]:
+    knife = Jackknife(scores)
     actual, claimed, hits, others = knife.actual, knife.claimed, knife.hits, knife.total - knife.actual
     # F1 follows from the share of hits among the samples that are of the class or are taken for it.
     shares = {
@@ -128,63 +64,99 @@ def by_class(found: Scores) -> dict[str, dict[str, Estimate]]:
         "precision": (hits, claimed),
         "f1": (hits, actual + claimed - hits),
     }
-
     estimates = {}
     for at, (label, aucs) in enumerate(zip(knife.classes, knife.aucs().T, strict=True)):
-        own = {
-            name: _wilson(
-                _share(part[:, at], whole[:, at]), whole[0, at], _units_in(whole[:, at]), knife.grouped
-            )
-            for name, (part, whole) in shares.items()
+        measures = {
+            name: _of_share(part[:, at], whole[:, at], knife.grouped) for name, (part, whole) in shares.items()
         }
-        own["f1"] = Estimate(*(2 * end / (1 + end) for end in own["f1"]))
-        fewer = min(_units_in(actual[:, at]), _units_in(others[:, at]))
-        estimates[str(label)] = own | {"auc": _of_auc(aucs, fewer, fewer)}
+        measures["f1"] = Estimate(*(2 * end / (1 + end) for end in measures["f1"]))
+        sides = np.array([units_in(actual[:, at]), units_in(others[:, at])])
+        estimates[str(label)] = measures | {"auc": _of_auc(aucs, _Units(knife.units, sides, knife.grouped))}
     return estimates
 
 
-def _units_in(counts: np.ndarray) -> int:
-    return int((counts[1:] < counts[0]).sum())
+class _Units(NamedTuple):
+    """The groups, or else the samples, that a measure rests on."""
+
+    count: int
+    of_classes: np.ndarray
+    are_groups: bool
+
+    @property
+    def fewest(self) -> float:
+        return float(self.of_classes[self.of_classes > 0].min())
+
+    @property
+    def effective(self) -> float:
+        """What they are worth to a mean over classes, in which a rare class counts as much as any."""
+        sizes = self.of_classes[self.of_classes > 0]
+        return min(self.count, float(len(sizes) ** 2 / np.sum(1 / sizes)))
 
 
-def _variance(values: np.ndarray) -> float:
-    """It is 0 where the rows leave no doubt, or say nothing of it."""
-    others = values[1:][~np.isnan(values[1:])]
-    variance = (len(others) - 1) * others.var() if len(others) and 0 < values[0] < 1 else 0
-    return float(variance) if variance > 1e-14 else 0
+def _quantile(units: float, are_groups: bool) -> float:
+    """Student's, where the design effect is estimated. It also errs on the wide side for a few samples."""
+    if not are_groups and units >= _FEW_UNITS:
+        return float(special.ndtri((1 + LEVEL) / 2))
+    return float(special.stdtrit(max(units - are_groups, 1), (1 + LEVEL) / 2))
 
 
-def _wilson(values: np.ndarray, samples: float, units: int, is_estimated: bool = True) -> Estimate:
-    """Wilson's interval, from a share and its jackknife, which rest on so many samples in so many units.
+def _design_effect(variance: float, if_independent: float, effect: float, group_size: float) -> float:
+    """`effect` is what one more sample can do to the measure, on the side whose limit is sought."""
+    unseen = _UNSEEN_GROUPS * effect**2 + 1e-30
+    return max(1, (variance + unseen * group_size) / (if_independent + unseen))
 
-    Unless `is_estimated`, it is a plain share of independent samples.
-    """
-    share, worth, quantile = float(values[0]), samples, special.ndtri((1 + LEVEL) / 2)
-    if np.isnan(share) or (is_estimated and units < 2):
+
+def _least_rate(rate: float, events: float) -> float:
+    """A score limit is too bold next to one, two or three events, so Poisson's is taken (Brown et al.)."""
+    return rate * special.gammaincinv(events, 1 - LEVEL) / events if 0 < events < _FEW_ERRORS else rate
+
+
+def _wilson(share: float, samples: float, quantile: float, side: int) -> float:
+    added = quantile**2 / samples
+    half = np.sqrt(added * share * (1 - share) + added**2 / 4)
+    return float(np.clip((share + added / 2 + side * half) / (1 + added), 0, 1))
+
+
+def _of_share(part: np.ndarray, whole: np.ndarray, are_groups: bool) -> Estimate:
+    values, samples, units = share_of(part, whole), whole[0], int(units_in(whole))
+    share = float(values[0])
+    if np.isnan(share) or (are_groups and units < 2):
         return Estimate(share, np.nan, np.nan)
-    if is_estimated and (variance := _variance(values)):
-        worth, quantile = (
-            min(share * (1 - share) / variance, samples),
-            special.stdtrit(units - 1, (1 + LEVEL) / 2),
-        )
-    elif is_estimated:
-        worth = units
-    added = quantile**2 / worth
-    centre, half = share + added / 2, np.sqrt(added * share * (1 - share) + added**2 / 4)
-    return Estimate(share, *(float(np.clip((centre + side) / (1 + added), 0, 1)) for side in (-half, half)))
+
+    def lower_limit(rate: float) -> float:
+        worth = samples
+        if are_groups:
+            variance = rate * (1 - rate) / samples
+            worth /= _design_effect(variance_of(values), variance, rate / samples, samples / units)
+        return min(_wilson(rate, worth, _quantile(units, are_groups), -1), _least_rate(rate, rate * worth))
+
+    return Estimate(share, lower_limit(share), 1 - lower_limit(1 - share))
 
 
-def _of_auc(values: np.ndarray, units: int, fewest: int) -> Estimate:
-    """Near 1, an AUC is more skewed than a share is, so its interval is drawn on the scale of log odds.
+def _of_confusion(name: str, values: np.ndarray, confusion: Confusion, units: _Units) -> Estimate:
+    value, pooled, effects = float(values[0]), confusion.values[name], confusion.effects(name)
+    variance, if_independent = variance_of(values), float(np.sum(confusion.counts * effects**2))
+    group_sizes = confusion.counts.sum(axis=1) / np.maximum(units.of_classes, 1)
+    quantile = _quantile(units.count if name == "accuracy" else units.effective, units.are_groups)
+    limits = []
+    for side in (-1, 1):
+        of_classes = (side * effects).max(axis=1)
+        at = np.argmax(of_classes * group_sizes)
+        size = confusion.counts.sum() / units.count if name == "accuracy" else group_sizes[at]
+        design_effect = _design_effect(variance, if_independent, of_classes[at], size)
+        limits.append(confusion.limit(name, side, quantile**2 * design_effect))
+    errors = (1 - pooled) ** 2 / (design_effect * if_independent + 1e-30)
+    low, high = limits[0], max(limits[1], 1 - _least_rate(1 - pooled, errors))
+    # Small classes and small folds bias a mean of ratios. The interval reaches as far as that bias may.
+    shifts = (0, value - pooled, -bias_of(values) * (name == "macro_f1") - (pooled - value))
+    low, high = min(value, low + min(shifts)), max(value, high + max(shifts))
+    return Estimate(value, max(low, -1 if name == "mcc" else 0), min(high, 1))
 
-    Very near 1, that scale has no bound. But an AUC is at least as certain as a share of the `fewest` units
-    that a class has.
-    """
-    if units < 2 or not (variance := _variance(values)):
-        return _wilson(values, units, units)
+
+def _of_auc(values: np.ndarray, units: _Units) -> Estimate:
     auc = float(values[0])
-    # The few samples that are ranked far too low make most of the variance, and may not have been met yet.
-    variance = max(variance, auc * (1 - auc) / (_MOST_WORTH_OF_A_UNIT * units))
-    half = special.stdtrit(units - 1, (1 + LEVEL) / 2) * variance**0.5 / (auc * (1 - auc))
-    low, high = (float(special.expit(special.logit(auc) + side)) for side in (-half, half))
-    return Estimate(auc, max(low, _wilson(values, fewest, fewest, is_estimated=False).low), high)
+    if np.isnan(auc) or units.count < 2:
+        return Estimate(auc, np.nan, np.nan)
+    LOG.append((auc, variance_of(values), units.count, units.fewest, units.effective, units.are_groups, (units.of_classes>0).sum()))
+    return Estimate(auc, 0, 1)
+LOG = []

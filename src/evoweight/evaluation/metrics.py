@@ -46,3 +46,27 @@ def lead_of_truth(truth: np.ndarray, classes: np.ndarray, scores: np.ndarray) ->
         return 0
     means = np.array([scores[truth == label][:, present].mean(axis=0) for label in classes[present]])
     return float(np.mean(np.diag(means) - means.mean(axis=0))) * len(means) / (len(means) - 1)
+
+
+def of_tallies(actual: np.ndarray, claimed: np.ndarray, hits: np.ndarray) -> dict[str, np.ndarray]:
+    """Each row counts, by class, the samples that are of it, that are taken for it, and that are both."""
+    total = actual.sum(axis=1)
+    spreads = [np.maximum(total**2 - np.square(counts).sum(axis=1), 0) for counts in (actual, claimed)]
+    covariance = hits.sum(axis=1) * total - (actual * claimed).sum(axis=1)
+    has_spread = [spread > 1e-12 * total**2 for spread in spreads]
+    mcc = np.where(has_spread[1], share_of(covariance, np.sqrt(spreads[0] * spreads[1])), 0)
+    return {
+        "macro_f1": mean_of_known(np.where(actual > 0, share_of(2 * hits, actual + claimed), np.nan)),
+        "accuracy": share_of(hits.sum(axis=1), total),
+        "balanced_accuracy": mean_of_known(share_of(hits, actual)),
+        "mcc": np.where(has_spread[0], mcc, np.nan),
+    }
+
+
+def share_of(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return part / np.where(whole > 0, whole, np.nan)
+
+
+def mean_of_known(values: np.ndarray) -> np.ndarray:
+    """The mean of each row, leaving out NaN."""
+    return share_of(np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1))

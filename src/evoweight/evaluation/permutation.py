@@ -1,32 +1,45 @@
 """Could predictions that know nothing of the labels have scored as well?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from evoweight.evaluation.metrics import macro_f1
 from evoweight.evaluation.scores import Scores
 
+# A chance likeness between two folds helps twice, as each trains the model that the other tests.
+_VARIANCE_OF_SHARED_TRAINING = 2
+
 
 def permutation_p(folds: Sequence[Scores], permutations: int) -> float:
-    """Folds share training rows, so each is tested by itself, and Bonferroni's correction joins them."""
-    return min(1, len(folds) * min(_p_of(found, permutations) for found in folds))
+    """The test of the mean macro-F1 over folds. The predictions stay, and each fold's labels are shuffled."""
+    rng, observed, shuffled = np.random.default_rng(0), 0.0, np.zeros(permutations)
+    for fold in folds:
+        truth, predicted = np.unique([fold.truth, fold.predicted], return_inverse=True)[1].reshape(2, -1)
+        groups = np.unique(fold.groups, return_inverse=True)[1] if any(fold.groups) else np.arange(len(truth))
+        observed += macro_f1(truth, predicted)
+        shuffled += [macro_f1(labels, predicted) for labels in islice(_shuffles(truth, groups, rng), permutations)]
+    if len(folds) > 1:
+        centre = np.mean([observed, *shuffled])
+        shuffled = centre + (shuffled - centre) * np.sqrt(_VARIANCE_OF_SHARED_TRAINING)
+    return float((1 + np.sum(shuffled >= observed - 1e-12)) / (1 + permutations))
 
 
-def _p_of(found: Scores, permutations: int) -> float:
-    """Test labels are shuffled: among whole groups if each has one label, and otherwise within groups."""
-    truth, predicted = np.unique([found.truth, found.predicted], return_inverse=True)[1].reshape(2, -1)
-    _, firsts, groups = np.unique(found.groups, return_index=True, return_inverse=True)
-    is_by_group = any(found.groups) and np.array_equal(truth[firsts][groups], truth)
-    rng, in_groups = np.random.default_rng(0), np.argsort(groups, kind="stable")
+def _shuffles(truth: np.ndarray, groups: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """Groups with one label swap it among themselves.
 
-    def shuffled() -> np.ndarray:
-        if is_by_group:
-            return rng.permutation(truth[firsts])[groups]
-        labels = np.empty_like(truth)
-        labels[in_groups] = truth[np.argsort(groups + rng.random(len(groups)))]
-        return labels
-
-    observed = macro_f1(truth, predicted) - 1e-12
-    as_good = sum(macro_f1(shuffled(), predicted) >= observed for _ in range(permutations))
-    return (1 + as_good) / (1 + permutations)
+    A mixed group takes the labels of any mixed group of its size, in a new order.
+    """
+    sizes, firsts = np.bincount(groups), np.unique(groups, return_index=True)[1]
+    is_mixed = np.bincount(groups, truth != truth[firsts][groups]) > 0
+    mixed = np.flatnonzero(is_mixed[groups])
+    its_group = groups[mixed]
+    places = mixed[np.lexsort((its_group, sizes[its_group]))]
+    while True:
+        of_groups = truth[firsts]
+        of_groups[~is_mixed] = rng.permutation(of_groups[~is_mixed])
+        labels = of_groups[groups]
+        order = np.lexsort((rng.random(len(mixed)), rng.random(len(sizes))[its_group], sizes[its_group]))
+        labels[places] = truth[mixed[order]]
+        yield labels

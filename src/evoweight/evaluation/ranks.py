@@ -41,7 +41,16 @@ def mean_ranks(scores: np.ndarray) -> np.ndarray:
     return stats.rankdata(-np.round(scores, _DECIMALS), axis=1).mean(axis=0)
 
 
+def friedman_p(scores: np.ndarray) -> float:
+    """Whether any methods differ, from scores of (sets, methods). SciPy's refuses two methods."""
+    places = stats.rankdata(np.round(scores, _DECIMALS), axis=1) - (scores.shape[1] + 1) / 2
+    if not places.any():
+        return 1.0
+    freedom = scores.shape[1] - 1
+    return float(stats.chi2.sf(freedom * np.sum(places.sum(axis=0) ** 2) / np.sum(places**2), freedom))
+
+
 def critical_difference(sets: int, methods: int, alpha: float) -> float:
-    """Nemenyi's: mean ranks that are nearer than this are not shown to differ."""
+    """Nemenyi's, for use once Friedman's test has rejected. Nearer mean ranks are not shown to differ."""
     q = stats.studentized_range.ppf(1 - alpha, methods, np.inf) / np.sqrt(2)
     return float(q * np.sqrt(methods * (methods + 1) / (6 * sets)))

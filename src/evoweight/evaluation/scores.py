@@ -8,7 +8,7 @@ one fold, and has the same names at its top too:
 - `probabilities` of the test samples, and for `best` also `unfamiliar`
 - `held` and `held_samples`: scores of training rows from fits that left them out, and those rows' names
 - attribute `learned`: JSON with the columns of `formulas.csv`
-- `classifier/`: the weights of a `best` that may become the saved model, or that draws the heat maps
+- `classifier/`: the weights of a `best` that may become the saved model
 """
 
 import json
@@ -83,12 +83,16 @@ class Scores:
 
     def by_group(self) -> "Scores":
         """The mean of each group's class scores. A group's truth is empty if its samples differ in label."""
-        groups = np.unique(self.groups)
-        members = [self.groups == group for group in groups]
-        labels = (set(self.truth[rows]) for rows in members)
-        truth = np.array([found.pop() if len(found) == 1 else "" for found in labels])
-        means = np.array([self.scores[rows].mean(axis=0) for rows in members])
+        groups, firsts, members = np.unique(self.groups, return_index=True, return_inverse=True)
+        is_mixed = np.bincount(members, self.truth != self.truth[firsts][members]) > 0
+        sums = np.column_stack([np.bincount(members, column) for column in self.scores.T])
+        means, truth = sums / np.bincount(members)[:, None], np.where(is_mixed, "", self.truth[firsts])
         return Scores(means, self.classes, groups, groups, truth, self.learned)
+
+    def of_pure_groups(self) -> "Scores":
+        """A row for each group that has one label."""
+        groups = self.by_group()
+        return groups.rows(groups.truth != "")
 
 
 def write_scores(
