@@ -15,7 +15,7 @@ rule explain:
         **RESOURCES,
     params:
         key=field(study.set_of, "names"),
-        fold=reporting.first_fold,
+        fold=reporting.model_fold,
         svm=reporting.scored_svm,
         descriptor=reporting.pixel_descriptor,
         images=reporting.images,

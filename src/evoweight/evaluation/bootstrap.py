@@ -30,7 +30,7 @@ def paired_gain(folds: Sequence[tuple[Sequence[Scores], Sequence[Scores]]]) -> G
     Test samples are resampled, or whole groups where there are groups, and all methods get the same draws.
     The spread between seeds then widens the interval.
     """
-    grouped = any(folds[0][0][0].groups)
+    grouped = any(rivals[0].is_grouped for rivals, _ in folds)
     names = [rivals[0].groups if grouped else rivals[0].samples for rivals, _ in folds]
     units = np.unique(np.concatenate(names))
     members = [np.searchsorted(units, of_fold) for of_fold in names]

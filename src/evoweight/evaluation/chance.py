@@ -1,26 +1,36 @@
-"""The chance level: what guessing scores in the long run, if it names each class as often as that occurs."""
+"""The one chance level of a report: what guessing scores in the long run.
+
+Each of K classes is guessed as often as it occurs. Macro-F1 and balanced accuracy are then 1 / K.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from evoweight.evaluation.metrics import mean_of_known, of_tallies
+from evoweight.evaluation.metrics import mean_of_known
 from evoweight.evaluation.scores import Scores
 
 
-def chance_by_fold(folds: Sequence[Scores]) -> dict[str, np.ndarray]:
-    """Each measure in each fold. With the same K classes in all, macro-F1 and balanced accuracy are 1 / K."""
+def chance_by_fold(folds: Sequence[Scores]) -> list[dict[str, float]]:
     classes = np.unique(np.concatenate([labels for fold in folds for labels in (fold.classes, fold.truth)]))
-    actual = np.array([np.bincount(np.searchsorted(classes, s.truth), minlength=len(classes)) for s in folds])
-    sizes = actual.sum(axis=0)
-    # A guess does not know which of the model's classes the test rows lack.
-    guessed = np.where(sizes > 0, sizes, sizes[sizes > 0].mean())
-    guessed = guessed / guessed.sum()
-    levels = of_tallies(actual, actual.sum(axis=1, keepdims=True) * guessed, actual * guessed)
-    has_two = np.where(np.count_nonzero(actual, axis=1) > 1, 1, np.nan)
-    return levels | {"mcc": 0 * has_two, "auc": 0.5 * has_two}
+    return [_of_fold(fold.truth, len(classes)) for fold in folds]
 
 
 def chance(folds: Sequence[Scores]) -> dict[str, float]:
     """The mean over folds, as every other score is."""
-    return {name: float(mean_of_known(levels[None])[0]) for name, levels in chance_by_fold(folds).items()}
+    levels = chance_by_fold(folds)
+    means = mean_of_known(np.array([list(level.values()) for level in levels]).T)
+    return dict(zip(levels[0], means.tolist(), strict=True))
+
+
+def _of_fold(truth: np.ndarray, classes: int) -> dict[str, float]:
+    """A guess does not know which classes the fold lacks, so each of those is guessed once in K times."""
+    shares = np.unique(truth, return_counts=True)[1] / len(truth)
+    tested = len(shares)
+    return {
+        "macro_f1": 2 / (classes + tested),
+        "accuracy": float(shares @ shares) * tested / classes,
+        "balanced_accuracy": 1 / classes,
+        "mcc": 0 if tested > 1 else np.nan,
+        "auc": 0.5 if tested > 1 else np.nan,
+    }

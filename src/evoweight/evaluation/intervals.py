@@ -41,7 +41,7 @@ def overall(folds: Sequence[Sequence[Scores]]) -> dict[str, Estimate]:
     confusion, of_classes = Confusion(folds, classes), np.zeros(len(classes))
     for knife in firsts:
         of_classes[np.searchsorted(classes, knife.classes)] += units_in(knife.actual)
-    units = _Units(sum(knife.units for knife in firsts), of_classes, firsts[0].grouped)
+    units = _Units(sum(knife.units for knife in firsts), of_classes, any(knife.grouped for knife in firsts))
     estimates = {}
     for name in OVERALL:
         values = over_folds([np.mean([m[name] for m in seeds], axis=0) for seeds in measured], firsts)
@@ -67,7 +67,8 @@ def by_class(scores: Scores) -> dict[str, dict[str, Estimate]]:
     estimates = {}
     for at, (label, aucs) in enumerate(zip(knife.classes, knife.aucs().T, strict=True)):
         measures = {
-            name: _of_share(part[:, at], whole[:, at], knife.grouped) for name, (part, whole) in shares.items()
+            name: _of_share(part[:, at], whole[:, at], knife.grouped)
+            for name, (part, whole) in shares.items()
         }
         measures["f1"] = Estimate(*(2 * end / (1 + end) for end in measures["f1"]))
         sides = np.array([units_in(actual[:, at]), units_in(others[:, at])])
@@ -157,6 +158,18 @@ def _of_auc(values: np.ndarray, units: _Units) -> Estimate:
     auc = float(values[0])
     if np.isnan(auc) or units.count < 2:
         return Estimate(auc, np.nan, np.nan)
-    LOG.append((auc, variance_of(values), units.count, units.fewest, units.effective, units.are_groups, (units.of_classes>0).sum()))
+    LOG.append(
+        (
+            auc,
+            variance_of(values),
+            units.count,
+            units.fewest,
+            units.effective,
+            units.are_groups,
+            (units.of_classes > 0).sum(),
+        )
+    )
     return Estimate(auc, 0, 1)
+
+
 LOG = []

@@ -12,7 +12,7 @@ class Jackknife:
     """Tallies of test rows. Each array has a first row for all of them, and then one without each unit."""
 
     def __init__(self, scores: Scores) -> None:
-        self.grouped, self._scores = any(scores.groups), scores
+        self.grouped, self._scores = scores.is_grouped, scores
         self._unit = np.unique(scores.groups if self.grouped else scores.samples, return_inverse=True)[1]
         self.units = int(self._unit.max()) + 1
         self.classes = np.union1d(scores.classes, scores.truth)

@@ -19,7 +19,9 @@ def permutation_p(folds: Sequence[Scores], permutations: int) -> float:
         truth, predicted = np.unique([fold.truth, fold.predicted], return_inverse=True)[1].reshape(2, -1)
         groups = np.unique(fold.groups, return_inverse=True)[1] if any(fold.groups) else np.arange(len(truth))
         observed += macro_f1(truth, predicted)
-        shuffled += [macro_f1(labels, predicted) for labels in islice(_shuffles(truth, groups, rng), permutations)]
+        shuffled += [
+            macro_f1(labels, predicted) for labels in islice(_shuffles(truth, groups, rng), permutations)
+        ]
     if len(folds) > 1:
         centre = np.mean([observed, *shuffled])
         shuffled = centre + (shuffled - centre) * np.sqrt(_VARIANCE_OF_SHARED_TRAINING)

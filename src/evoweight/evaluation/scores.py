@@ -53,6 +53,17 @@ class Scores:
     def predicted(self) -> np.ndarray:
         return self.classes[self.scores.argmax(axis=1)] if self.named is None else self.named
 
+    @property
+    def probability_of_predicted(self) -> np.ndarray:
+        """It need not be the highest: the label weighs all classes alike, and probabilities do not."""
+        assert self.probabilities is not None
+        return self.probabilities[np.arange(len(self.scores)), self.scores.argmax(axis=1)]
+
+    @property
+    def is_grouped(self) -> bool:
+        """Whether any samples share a group. Groups of one are independent samples."""
+        return any(self.groups) and len(set(self.groups.tolist())) < len(self.groups)
+
     def of(self, samples: np.ndarray) -> np.ndarray:
         """The scores of these samples.
 

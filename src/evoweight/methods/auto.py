@@ -6,14 +6,12 @@ from evoweight.encoders.auto_channels import HISTOGRAM
 from evoweight.encoders.sequence_channels import MOTION_MAPS, SPECTRUM, WHOLE_SERIES
 from evoweight.evaluation.results import (
     BEST,
-    CHANCE,
     FIXED_RECIPE,
     PLAIN_SUM,
     POOLED_SVM,
     RANDOM_SEARCH,
     SIMPLE,
 )
-from evoweight.methods.chance import Chance
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, Sizes
@@ -32,21 +30,19 @@ def auto_methods(
     joined, first = [name for name in channels if name != WHOLE_SERIES], [channels[0]]
     if kind == "table":
         members = {BEST: DEFAULT_ENSEMBLE, PLAIN_SUM: "svm", SIMPLE: "logistic"}
-        of_table = {name: (Ensemble.of(member, sizes), first) for name, member in members.items()}
-        return {**of_table, CHANCE: (Chance(), first)}
+        return {name: (Ensemble.of(member, sizes), first) for name, member in members.items()}
     simple: tuple[Method, list[str]] = KernelSum(recipe="counts"), first
     if kind in _PLAINEST:
         simple = KernelSum(recipe="plain-sum"), [_PLAINEST[kind]]
     elif WHOLE_SERIES in channels:
         simple = NearestNeighbour(), [WHOLE_SERIES]
-    of_controls = {RANDOM_SEARCH: KernelSum(), FIXED_RECIPE: KernelSum(recipe="fixed-recipe")}
     return {
         BEST: (KernelSum(), joined),
-        **{name: (method, joined) for name, method in of_controls.items() if name in controls},
+        **({RANDOM_SEARCH: (KernelSum(), joined)} if RANDOM_SEARCH in controls else {}),
+        FIXED_RECIPE: (KernelSum(recipe="fixed-recipe"), joined),
         PLAIN_SUM: (KernelSum(recipe="plain-sum"), joined),
         **({POOLED_SVM: (rival, [POOLED])} if POOLED in channels else {}),
         SIMPLE: simple,
-        CHANCE: (Chance(), simple[1]),
     }
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from evoweight.evaluation.chance import chance
 from evoweight.evaluation.intervals import overall
 from evoweight.evaluation.results import NEAREST_NEIGHBOUR, POOLED_SVM, SIMPLE
 from evoweight.evaluation.scores import Scores
@@ -33,12 +34,16 @@ def alarms(
 def _of_scores(folds: list[Scores]) -> Iterator[str]:
     pooled = Scores.pooled(folds)
     # A few groups widen any interval, which is no sign that the model has failed.
-    measured = overall([[replace(pooled, groups=np.full(len(pooled.truth), ""))]])
-    balanced, f1, chance = measured["balanced_accuracy"], measured["macro_f1"], 1 / len(pooled.classes)
-    figures = f"its balanced accuracy is {balanced.value:.0%}, and guessing gets {chance:.0%}"
-    if balanced.value < chance + _NEAR_CHANCE * (1 - chance):
+    measured = overall([[replace(fold, groups=np.full(len(fold.truth), ""))] for fold in folds])
+    balanced, f1, level = (
+        measured["balanced_accuracy"],
+        measured["macro_f1"],
+        chance(folds)["balanced_accuracy"],
+    )
+    figures = f"its balanced accuracy is {balanced.value:.1%}, and chance is {level:.1%}"
+    if balanced.value < level + _NEAR_CHANCE * (1 - level):
         yield f"the model scores near chance, or worse: {figures}"
-    elif balanced.low <= chance:
+    elif balanced.low <= level:
         yield f"with so few test samples, the score cannot be told from chance: {figures}"
     if unknown := np.setdiff1d(pooled.truth, pooled.classes).tolist():
         yield (

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoweight.evaluation.bootstrap import LEAST_UNITS
-from evoweight.report.contents import METHOD
+from evoweight.report.contents import COPIES, METHOD
 from evoweight.report.stored import Stored, method_name
 from evoweight.report.tables.cells import counted
 
@@ -20,11 +20,14 @@ class Answers(NamedTuple):
     tested: str
     model: str
     """Its file, or nothing if none is saved."""
+    is_made_here: bool
+    """Otherwise the model was only evaluated, and lies elsewhere."""
 
 
 def answers(stored: Stored) -> list[Answers]:
     """The answers for each data set. Tables of version 0.1.0 give none."""
     estimates, alarms, models = stored["estimates"], stored["alarms"], dict(stored.about("model"))
+    grouped_by = dict(stored.about("groups"))
     sizes, found = stored["features"].groupby("dataset").first(), []
     for _, lead in estimates[estimates.measure == "chance"].iterrows():
         own = estimates[(estimates[METHOD] == lead[METHOD]).all(axis=1) & (estimates.level == "samples")]
@@ -33,7 +36,7 @@ def answers(stored: Stored) -> list[Answers]:
         meaning = (
             f"It got {right.accuracy:.0%} of {counted(lead.units, 'test sample')} right. Always naming the "
             f"commonest class would get {right.commonest:.0%}. Macro-F1 counts every class alike; "
-            f"guessing gets about {right.chance:.0%}."
+            f"its chance level is {right.chance:.1%}."
         )
         interval = "" if np.isnan(f1.low) else f"95% interval {100 * f1.low:.1f} to {100 * f1.high:.1f}"
         name = method_name(lead.method, lead.preset)
@@ -45,18 +48,21 @@ def answers(stored: Stored) -> list[Answers]:
                 interval,
                 meaning,
                 list(alarms.alarm[alarms.dataset == lead.dataset]),
-                _tested(bool(size.groups), int(f1.units)),
+                _tested(bool(size.groups), grouped_by.get(lead.dataset, ""), int(f1.units)),
                 models.get(lead.dataset, ""),
+                bool(size.train),
             )
         )
     return found
 
 
-def _tested(is_grouped: bool, units: int) -> str:
-    if not is_grouped:
+def _tested(has_groups: bool, grouped_by: str, units: int) -> str:
+    if not has_groups or grouped_by == COPIES:
+        copies = " apart from copies, which count as one" * has_groups
         return (
-            "No groups were given. If several samples share a patient, a slide or a session, "
-            "the score may be too high."
+            f"Samples were taken to be independent{copies}. If several share a patient, a slide or a "
+            "session, the score may be too high."
         )
+    source = f", made by {grouped_by}" * bool(grouped_by)
     few = " That is too few to say how it will do on the next one." if units < LEAST_UNITS else ""
-    return f"It was tested on {counted(units, 'whole group')}.{few}"
+    return f"It was tested on {counted(units, 'whole group')}{source}.{few}"

@@ -30,7 +30,7 @@ def write_contact_sheet(survey: Survey, path: Path) -> None:
         low, high = np.quantile(frames[frames > 0], [0, 1]) if frames.any() else (0, 1)
         shades = np.where(frames > 0, 50 + 205 * (frames - low) / (high - low or 1), 0).astype(np.uint8)
         top = row * (_SIDE + _TITLE)
-        ImageDraw.Draw(sheet).text((2, top + 1), f"{sample.label}: {sample.name}, {length} frames", "black")
+        ImageDraw.Draw(sheet).text((2, top + 1), f"{sample.label}: its first clip, {length} frames", "black")
         for column, shade in enumerate(shades):
             (picture := PIL.Image.fromarray(shade)).thumbnail((_SIDE, _SIDE))
             sheet.paste(picture, (column * (_SIDE + 2), top + _TITLE))

@@ -54,7 +54,7 @@ ADDED = ("parts", *list(STORED)[list(STORED).index("alarms") :])
 """The tables that version 0.1.0 did not store."""
 OF_SAMPLES = {
     "predictions": [*KEY_COLUMNS, "sample", "group", "truth", "predicted"],
-    "group_scores": [*KEY_COLUMNS, *_METRICS],
+    "group_scores": [*KEY_COLUMNS, *_METRICS, "groups", "mixed_groups"],
     "group_predictions": [*KEY_COLUMNS, "group", "samples", "accuracy", "truth", "predicted"],
 }
 TYPESET = (
@@ -78,8 +78,10 @@ TITLED = (
     "ranks",
     "scheme_ranks",
 )
-TEXTS = ("methods.md", "methods.tex", "methods.bib", "all.tex")
+TEXTS = ("methods.md", "methods.tex", "methods.bib", "all.tex", "key.csv")
 THUMBNAIL_SIDE = 158
+COPIES = "copies"
+"""What made a data set's groups, if they only join the copies of a sample."""
 
 CAPTIONS = Path(__file__).with_name("captions")
 PAGE_TEMPLATE = Path(__file__).with_name("page.html")

@@ -11,9 +11,10 @@ import pandas as pd
 from evoweight.data.other_predictions import OtherPredictions
 from evoweight.evaluation.bootstrap import paired_gain
 from evoweight.evaluation.calibration import Reliability
+from evoweight.evaluation.chance import chance
 from evoweight.evaluation.intervals import by_class, overall
 from evoweight.evaluation.permutation import permutation_p
-from evoweight.evaluation.results import Result
+from evoweight.evaluation.results import AUTO, BEST, CHANCE, Result
 from evoweight.evaluation.scores import Scores
 from evoweight.report.contents import METHOD
 from evoweight.report.outcomes import Method
@@ -34,6 +35,8 @@ class Context:
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
     """Each further column's value, by sample."""
     others: dict[str, OtherPredictions] = field(default_factory=dict)
+    groups_are_copies: bool = False
+    """They then stand for no patient or other source, and get no scores of their own."""
 
 
 def of_leaders(
@@ -53,22 +56,24 @@ def of_leaders(
         for name, other in context.others.items():
             rivals[leader[0], "", name, ""] = [[_as_scores(other, found)] for found in folds]
         rows = {
-            "estimates": [*_estimates(runs[leader]), *_of_the_model(folds, pooled, permutations)],
+            "estimates": [*_estimates(runs[leader], context), *_of_the_model(folds, pooled, permutations)],
             "class_estimates": _of_classes(pooled),
-            "strata": _strata(pooled, context.columns),
+            "strata": _strata(pooled, context),
             "calibration": zip(*_reliability(pooled), strict=True)
             if pooled.probabilities is not None
             else (),
-            "channel_gains": _channel_gains(runs[leader]),
+            "channel_gains": _channel_gains(folds),
             "mistakes": ([pooled.samples[at], *cells] for at, *cells in mistakes(pooled)),
         }
         for name, own in rows.items():
             tables[name] += ([*leader, *row] for row in own)
         for method, theirs in rivals.items():
             gain = paired_gain(list(zip(runs[leader], theirs, strict=True)))
-            own = [*_estimates(theirs), ["samples", "against_leader", *gain[:4]]]
+            own = [*_estimates(theirs, context), ["samples", "against_leader", *gain[:4]]]
             has_scores = method[1] or context.others[method[2]].classes
             tables["estimates"] += ([*method, *row] for row in own if has_scores or row[1] != "auc")
+        if leader[1:3] == (AUTO, BEST):
+            tables["estimates"] += ([*leader[:2], CHANCE, "", *row] for row in _of_chance(runs[leader]))
     return {name: table_of(name, rows).round(6) for name, rows in tables.items()}
 
 
@@ -92,17 +97,31 @@ def _units(folds: Folds) -> int:
     return len({unit for s in firsts for unit in (s.groups if any(s.groups) else s.samples)})
 
 
-def _estimates(folds: Folds) -> Iterator[Row]:
+def _estimates(folds: Folds, context: Context) -> Iterator[Row]:
     levels = {"samples": folds}
-    if any(folds[0][0].groups) and all(all(seeds[0].by_group().truth) for seeds in folds):
-        levels["groups"] = [[found.by_group() for found in seeds] for seeds in folds]
-    for level, own in levels.items():
-        yield from ([level, name, *estimate, _units(folds)] for name, estimate in overall(own).items())
+    if not context.groups_are_copies and any(seeds[0].is_grouped for seeds in folds):
+        pure = ([scores.of_pure_groups() for scores in seeds] for seeds in folds)
+        levels["groups"] = [seeds for seeds in pure if len(seeds[0].truth)]
+    for level, tested in levels.items():
+        units = _units(tested)
+        yield from ([level, name, *ends, units] for name, ends in (overall(tested) if tested else {}).items())
+
+
+def _of_chance(folds: Folds) -> Iterator[Row]:
+    """The level is known exactly, so its difference from the leader has the leader's interval."""
+    level, units, f1 = chance([seeds[0] for seeds in folds]), _units(folds), overall(folds)["macro_f1"]
+    yield from (["samples", name, value, np.nan, np.nan, units] for name, value in level.items())
+    yield [
+        "samples",
+        "against_leader",
+        *(level["macro_f1"] - end for end in (f1.value, f1.high, f1.low)),
+        units,
+    ]
 
 
 def _of_the_model(folds: list[Scores], pooled: Scores, permutations: int) -> Iterator[Row]:
     sizes = np.unique(pooled.truth, return_counts=True)[1]
-    plain = {"chance": 1 / len(pooled.classes), "commonest": sizes.max() / sizes.sum()}
+    plain = {"chance": chance(folds)["macro_f1"], "commonest": sizes.max() / sizes.sum()}
     if pooled.probabilities is not None:
         plain["calibration_error"] = _reliability(pooled).error
     if pooled.unfamiliar is not None:
@@ -117,9 +136,13 @@ def _of_classes(pooled: Scores) -> Iterator[Row]:
         yield from ([label, np.sum(pooled.truth == label), name, *own] for name, own in measures.items())
 
 
-def _strata(pooled: Scores, columns: Mapping[str, Mapping[str, str]]) -> Iterator[Row]:
-    by_header = {header: np.array([own[name] for name in pooled.samples]) for header, own in columns.items()}
-    if any(pooled.groups) and not any(np.array_equal(own, pooled.groups) for own in by_header.values()):
+def _strata(pooled: Scores, context: Context) -> Iterator[Row]:
+    by_header = {
+        header: np.array([cells[name] for name in pooled.samples])
+        for header, cells in context.columns.items()
+    }
+    is_listed = any(np.array_equal(cells, pooled.groups) for cells in by_header.values())
+    if any(pooled.groups) and not is_listed and not context.groups_are_copies:
         by_header["group"] = pooled.groups
     for header, cells in by_header.items():
         if 1 < len(values := np.unique(cells)) <= min(_MOST_STRATA, len(cells) // 2):
@@ -131,13 +154,12 @@ def _strata(pooled: Scores, columns: Mapping[str, Mapping[str, str]]) -> Iterato
 
 
 def _reliability(pooled: Scores) -> Reliability:
-    assert pooled.probabilities is not None
-    return Reliability.of(pooled.probabilities, pooled.predicted == pooled.truth)
+    return Reliability.of(pooled.probability_of_predicted[:, None], pooled.predicted == pooled.truth)
 
 
-def _channel_gains(folds: Folds) -> Iterator[Row]:
+def _channel_gains(folds: list[Scores]) -> Iterator[Row]:
     sums: dict[str, float] = defaultdict(float)
-    for channel, gain in (pair for seeds in folds for found in seeds for pair in found.gains.items()):
+    for channel, gain in (pair for scores in folds for pair in scores.gains.items()):
         sums[channel] += gain
     # A model that does no better than chance has no gain to share out.
     if (total := sum(sums.values())) > sum(map(abs, sums.values())) / 2:
@@ -150,7 +172,7 @@ def mistakes(found: Scores) -> list[tuple[int, str, str, float]]:
     Each has the row, its true and its predicted class, and that one's probability.
     """
     has_none = found.probabilities is None
-    sureness = (found.scores if found.probabilities is None else found.probabilities).max(axis=1)
+    sureness = found.scores.max(axis=1) if has_none else found.probability_of_predicted
     predicted, order = found.predicted, np.argsort(-sureness, kind="stable")
     wrong = order[(predicted != found.truth)[order]][:_MOST_MISTAKES]
     return [(at, found.truth[at], predicted[at], np.nan if has_none else sureness[at]) for at in wrong]

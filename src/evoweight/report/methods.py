@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from evoweight.evaluation.results import BEST, FIXED_RECIPE, POOLED_SVM, RANDOM_SEARCH, Search
+from evoweight.report.contents import COPIES
 from evoweight.report.tables.cells import counted
 from evoweight.support.errors import listed
 
@@ -19,8 +20,8 @@ _SIMPLE = {
 }
 _ON_COUNTS = "the same regression on plain counts"
 _INTERVALS = (
-    "Scores have Wilson's 95% intervals [@wilson1927], for an effective number of samples that was estimated "
-    "by a jackknife over {units}."
+    "Measures have 95% score intervals, which extend Wilson's [@wilson1927], with a design effect that was "
+    "estimated by a jackknife over {units}."
 )
 _CLOSING = (
     "Probabilities were a softmax of the class scores, scaled on held-out training rows. Everything that was "
@@ -28,7 +29,10 @@ _CLOSING = (
 )
 _CONTROLS = {
     RANDOM_SEARCH: "The control random-search drew as many formulas from the same language by chance.",
-    FIXED_RECIPE: "The control fixed-recipe applied one formula that had been found on public data sets.",
+    FIXED_RECIPE: (
+        "The control fixed-recipe applied one formula that had been found on public data sets. "
+        "Evolution was credited only with its gain over that."
+    ),
 }
 
 
@@ -45,10 +49,9 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     sentences += _for_each(
         ((s["dataset"], _split(s)) for s in sets), "The data {sets} {names} {was} scored {text}."
     )
-    grouped = ((s["dataset"], str(s["groups"])) for s in sets if s["groups"])
+    grouped = ((s["dataset"], _groups(s)) for s in sets if s["groups"])
     sentences += _for_each(
-        grouped,
-        "The samples of {names} formed {text} groups, each wholly on one side of a split.",
+        grouped, "The samples of {names} formed {text}, each wholly on one side of a split."
     )
     described = ((s["dataset"], s["described"]) for s in sets)
     sentences += _for_each(described, "The samples of {names} were described by {text}.")
@@ -65,8 +68,9 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     if any(s["searches"] for s in sets):
         sentences.append(
             f"Each search was run with {counted(study['seeds'], 'seed')} in every fold. "
-            "Gains over the best standard scheme have 95% intervals from a paired bootstrap of test samples, "
-            "or of groups where there are groups, widened by the spread between seeds."
+            "Gains over the fixed recipe and over the best standard scheme have 95% intervals from a "
+            "paired bootstrap of test samples, or of groups where there are groups, widened by the spread "
+            "between seeds."
         )
     sentences += (_CONTROLS[name] for name in study["controls"])
     ensembles = ((s["dataset"], _ensembles(p, e)) for s in sets for p, e in s["ensembles"].items())
@@ -76,7 +80,7 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     if study["permutations"]:
         sentences.append(
             f"For a permutation test, the test labels of each fold were shuffled {study['permutations']} "
-            "times."
+            "times, among whole groups if there were any. The statistic was the mean macro-F1 of the folds."
         )
     return " ".join([*sentences, intervals, _CLOSING])
 
@@ -107,6 +111,13 @@ def _fallbacks(searches: Sequence[Search]) -> Iterator[tuple[str, str]]:
             yield dataset, f"{which} ({search}) found nothing clearly better than {fixed}, so that was kept"
 
 
+def _groups(facts: Json) -> str:
+    groups, source = f"{facts['groups']} groups", facts.get("grouped_by")
+    if source == COPIES:
+        return f"{groups}, in which only copies of a sample were joined"
+    return f"{groups}, made by {source}" if source else groups
+
+
 def _split(found: Json) -> str:
     if found["fold_column"]:
         return (
@@ -120,7 +131,7 @@ def _split(found: Json) -> str:
 
 
 def _auto(found: Json, search: Json) -> str:
-    chance = "a random guess by the classes' frequencies (chance)"
+    chance = "the expected score of guessing by the classes' frequencies (chance)"
     if found["medium"] == "table":
         return (
             "the model (best) was a tuning-free ensemble of unlike classifiers, after Nanni and others "

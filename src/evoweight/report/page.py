@@ -10,7 +10,7 @@ from markupsafe import Markup
 from evoweight.report import citations
 from evoweight.report.answers import answers
 from evoweight.report.contents import PAGE_TEMPLATE, Subject, caption_file
-from evoweight.report.stored import Stored
+from evoweight.report.stored import Stored, lacks_saved_formulas
 from evoweight.report.tables.auto import headlines
 from evoweight.report.tables.cells import Best, Maths, Prose, Table
 from evoweight.report.tables.mathematics import MATHML, typeset
@@ -40,6 +40,7 @@ def page(stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path],
         sources=[source.text for source in citations.cited_in(methods).values()],
         headlines=list(headlines(stored["scores"]).values()),
         unfinished=unfinished(stored),
+        lacks_models=lacks_saved_formulas(stored["formulas"]),
         about=stored.about,
         tables=tables,
         overall=shown.pop(("", ""), []),

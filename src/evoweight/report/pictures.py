@@ -59,7 +59,10 @@ def errors(found: Scores, images: Mapping[str, Any], descriptor: Descriptor) -> 
 
 
 def heat_maps(model: Model, found: Scores, images: Mapping[str, Any]) -> Strips:
-    """Heat maps of the surest right answer for each of a few classes, and of the surest wrong ones."""
+    """Heat maps of the surest right answer for each of a few classes, and of the surest wrong ones.
+
+    Under k-fold, those answers are the folds'. The maps and their titles are the saved model's.
+    """
     order = np.argsort(found.scores.max(axis=1), kind="stable")
     surest = {found.truth[row]: row for row in order[(found.predicted == found.truth)[order]]}
     wrong = [row for row, *_ in mistakes(found)[:_WRONG_MAPS]]
@@ -67,7 +70,7 @@ def heat_maps(model: Model, found: Scores, images: Mapping[str, Any]) -> Strips:
     strips = []
     for row in (*right, *wrong):
         drawn = heat_map(model, images[found.samples[row]])
-        title = "{0}, recognised" if row in right else "{0} taken for {1}"
+        title = "{0}, recognised" if drawn.label == found.truth[row] else "{0} taken for {1}"
         strips.append(
             {
                 "title": f"{title}\n{'map of exact sums' if drawn.is_exact else 'approximate map'}",

@@ -3,12 +3,16 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from evoweight.data.splits import ALL_ROWS
+from evoweight.evaluation.chance import chance_by_fold
 from evoweight.evaluation.metrics import measure
-from evoweight.evaluation.results import BEST, EVOLVED, FUSED, Result, Search
+from evoweight.evaluation.results import AUTO, BEST, CHANCE, EVOLVED, FUSED, Result, Search
 from evoweight.report import methods, outcomes
 from evoweight.report.contents import METHOD
 from evoweight.report.stored import chosen_seeds, table_of
@@ -18,18 +22,23 @@ from evoweight.weighting.parser import parse
 Rows = list[dict[str, Any]]
 
 
-def of_results(results: Sequence[Result], searches: Sequence[Search]) -> dict[str, Any]:
-    """The rows of the tables that follow from scores and searches, by the table's name."""
+def of_results(
+    results: Sequence[Result], searches: Sequence[Search], of_models: Sequence[Result] = ()
+) -> dict[str, Any]:
+    """The rows of the tables that follow from scores and searches, by the table's name.
+
+    `of_models` are the fits to all rows, which have formulas but no test scores.
+    """
     shown = shown_of(results)
     grouped = [result for result in results if any(result.scores.groups)]
     return {
-        "scores": scores(results),
+        "scores": [*scores(results), *_chance(results)],
         "predictions": pd.concat(map(_predictions, results)),
         "group_scores": _group_scores(grouped),
-        "group_predictions": [row for result in grouped for row in _group_predictions(result)],
-        "formulas": _formulas(results),
+        "group_predictions": pd.concat(map(_group_predictions, grouped)) if grouped else [],
+        "formulas": _formulas([*results, *of_models]),
         "searches": [search | key for key, search in searches],
-        "generations": _generations(searches),
+        "generations": _generations([(key, s) for key, s in searches if key["fold"] != ALL_ROWS]),
         "fronts": [key | row for key, s in searches for row in s["front"] or _front_of_leaders(s["history"])],
         "parts": [
             key | row | {"part": at} for key, s in searches for at, row in enumerate(s.get("parts", ()))
@@ -58,20 +67,39 @@ def _predictions(result: Result) -> pd.DataFrame:
     return pd.DataFrame(dict(key, sample=s.samples, group=s.groups, truth=s.truth, predicted=s.predicted))
 
 
+def _chance(results: Iterable[Result]) -> Iterator[dict[str, Any]]:
+    """The chance level in each fold of `best`."""
+    folds: dict[str, dict[str, Result]] = defaultdict(dict)
+    for result in results:
+        if (result.key["features"], result.key["method"]) == (AUTO, BEST):
+            folds[result.key["dataset"]][result.key["fold"]] = result
+    for of_dataset in folds.values():
+        keys, tested = zip(*of_dataset.values(), strict=True)
+        for key, level in zip(keys, chance_by_fold(tested), strict=True):
+            yield key | {"method": CHANCE, "seed": ""} | level
+
+
 def _group_scores(results: Sequence[Result]) -> Rows:
-    """The metrics over whole groups, for the data sets in which every group has one label."""
-    by_group = [Result(key, s.by_group()) for key, s in results]
-    mixed = {key["dataset"] for key, s in by_group if not all(s.truth)}
-    return scores(result for result in by_group if result.key["dataset"] not in mixed)
+    """The metrics of the groups that have one label. A fold without any still has its row."""
+    pure = [Result(key, s.of_pure_groups()) for key, s in results]
+    counts = {
+        (key["dataset"], key["fold"]): {
+            "groups": len(s.truth),
+            "mixed_groups": len(set(whole.groups)) - len(s.truth),
+        }
+        for (key, s), (_, whole) in zip(pure, results, strict=True)
+    }
+    rows = [key | (measure(s.truth, s.classes, s.scores) if len(s.truth) else {}) for key, s in pure]
+    rows += _chance(result for result in pure if len(result.scores.truth))
+    return [row | counts[row["dataset"], row["fold"]] for row in rows]
 
 
-def _group_predictions(result: Result) -> Iterator[dict[str, Any]]:
+def _group_predictions(result: Result) -> pd.DataFrame:
     key, s = result
-    whole, is_right = s.by_group(), s.predicted == s.truth
-    for group, truth, predicted in zip(whole.groups, whole.truth, whole.predicted, strict=True):
-        hits = is_right[s.groups == group]
-        labels = {"truth": truth, "predicted": predicted if truth else ""}
-        yield key | {"group": group, "samples": len(hits), "accuracy": hits.mean()} | labels
+    whole, members = s.by_group(), np.unique(s.groups, return_inverse=True)[1]
+    sizes, hits = np.bincount(members), np.bincount(members, s.predicted == s.truth)
+    labels = {"truth": whole.truth, "predicted": np.where(whole.truth != "", whole.predicted, "")}
+    return pd.DataFrame(dict(key, group=whole.groups, samples=sizes, accuracy=hits / sizes, **labels))
 
 
 def _generations(searches: Sequence[Search]) -> pd.DataFrame:
@@ -112,7 +140,10 @@ def about(
         ("methods", "", methods.paragraph(facts, version, searches)),
         ("report", "control", facts["control"]),
     ]
-    rows += [("model", name, file) for name, file in facts["models"].items()]
+    rows += [
+        ("model", name, Path(file).name if "saved" in facts else file)
+        for name, file in facts["models"].items()
+    ]
     rows += [("unfinished", *note) for note in unfinished]
     rows += [(*key, ", ".join(sorted(values))) for key, values in seen.items()]
     names = ["weighting", "scoring", *["best"] * any("auto" in found for found in facts["sets"])]
@@ -120,5 +151,6 @@ def about(
     for found in facts["sets"]:
         own = json.dumps({key: found[key] for key in ("settings", "searches", "ensembles") if found[key]})
         rows.append(("settings", f"{found['dataset']}, {found['features']}", own))
+        rows.append(("groups", found["dataset"], found.get("grouped_by", "")))
         rows.append(("data", found["dataset"], found["digest"]))
     return list(dict.fromkeys(rows))

@@ -110,7 +110,9 @@ class Style(Settings):
 
 class ReportSettings(Style):
     hide_samples: bool = False
-    """Leave out sample names, group ids and the figures that show pixels."""
+    """Leave out the figures that show pixels, and keep sample names and group ids out of the stored tables
+    too. The page and the figures never name a sample.
+    """
     transfer: bool = True
     """Score each data set's formula on every other data set."""
     permutations: Annotated[int, Field(ge=0, le=100_000)] = 0

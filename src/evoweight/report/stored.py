@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from evoweight.data.splits import ALL_ROWS
 from evoweight.evaluation.results import BEST, BEST_STANDARD, EVOLVED, KEY_COLUMNS
 from evoweight.report.contents import ADDED, OF_SAMPLES, STORED, Subject
 from evoweight.support.csv_text import escape, unescape
@@ -87,8 +88,18 @@ def chosen_seeds(formulas: pd.DataFrame, methods: tuple[str, ...] = (EVOLVED,)) 
     return evolved.loc[evolved.groupby([*RUN, "fold"], sort=False).validation_f1.idxmax()]
 
 
-def of_first_fold(table: pd.DataFrame) -> pd.DataFrame:
-    return table[table.fold == table.groupby(SET).fold.transform("first")]
+def of_saved_models(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the fold that each model is trained on: that of all rows, or else the first."""
+    folds = table.groupby(RUN).fold.transform(
+        lambda folds: ALL_ROWS if ALL_ROWS in set(folds) else folds.iloc[0]
+    )
+    return table[table.fold == folds]
+
+
+def lacks_saved_formulas(formulas: pd.DataFrame) -> bool:
+    """That is so under k-fold in the tables of version 0.2.0, and where the search on all rows has failed."""
+    folds = searched(formulas).groupby(RUN).fold.unique()
+    return any(len(of_run) > 1 and ALL_ROWS not in list(of_run) for of_run in folds)
 
 
 def method_name(method: str, preset: str) -> str:

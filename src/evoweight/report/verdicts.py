@@ -1,4 +1,4 @@
-"""Did evolution help? One sentence for each data set, kind of feature, preset and rival."""
+"""Did evolution help? It is credited only with what it gains over the fixed recipe, where it starts."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,6 @@ from evoweight.evaluation.results import (
     BEST_STANDARD,
     EVOLVED,
     FIXED_RECIPE,
-    PLAIN_SUM,
     RANDOM_SEARCH,
     Result,
     Search,
@@ -20,51 +19,62 @@ from evoweight.evaluation.scores import Scores
 from evoweight.report.stored import run_name, table_of
 from evoweight.report.tables.cells import counted
 
-_BASELINES = {EVOLVED: BEST_STANDARD, BEST: PLAIN_SUM}
-
 
 def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFrame:
+    """A row for each data set, kind of feature, preset and rival. The fixed recipe's comes first."""
     runs: dict[tuple[str, ...], dict[str, list[Scores]]] = defaultdict(lambda: defaultdict(list))
     for key, scores in results:
         runs[key["dataset"], key["features"], key["preset"], key["method"]][key["fold"]].append(scores)
     fell_back = defaultdict(list)
     for key, search in searches:
-        if key["method"] in _BASELINES:
+        if key["method"] in (EVOLVED, BEST):
             fell_back[key["dataset"], key["features"], key["preset"], key["method"]].append(
-                bool(search["fallback"])
+                search["fallback"]
             )
     rows = []
     for (dataset, features, preset, method), fallbacks in fell_back.items():
-        folds = runs[dataset, features, preset, method]
-        for rival, its_preset in (_BASELINES[method], ""), (RANDOM_SEARCH, preset), (FIXED_RECIPE, ""):
+        folds, kept = runs[dataset, features, preset, method], list(filter(None, fallbacks))
+        for rival, its_preset in (FIXED_RECIPE, ""), (BEST_STANDARD, ""), (RANDOM_SEARCH, preset):
             if theirs := runs.get((dataset, features, its_preset, rival)):
                 gain = paired_gain([(theirs[fold], seeds) for fold, seeds in folds.items()])
-                sentence = _sentence(gain, rival, len(fallbacks) // len(folds), fallbacks)
+                evidence = _evidence(gain, rival, len(fallbacks) // len(folds))
+                if rival == FIXED_RECIPE:
+                    sentence = _verdict(gain, evidence, kept, len(fallbacks))
+                else:
+                    sentence = f"the search's result {_comparison(gain)} {rival}, {evidence}"
                 run = {"dataset": dataset, "features": features, "preset": preset, "rival": rival}
                 verdict = f"{run_name(dataset, features, preset)}: {sentence}."
-                rows.append(run | gain._asdict() | {"fallbacks": sum(fallbacks), "verdict": verdict})
+                rows.append(run | gain._asdict() | {"fallbacks": len(kept), "verdict": verdict})
     return table_of("verdicts", rows)
 
 
-def _sentence(gain: Gain, rival: str, seeds: int, fallbacks: list[bool]) -> str:
-    is_control = rival not in _BASELINES.values()
-    units = counted(gain.units, "test group" if gain.grouped else "test sample")
-    evidence = f"{LEVEL:.0%} interval {100 * gain.low:+z.2f} to {100 * gain.high:+z.2f} over {units}"
-    evidence += f" and {seeds} seeds" if seeds > 1 else ", for this one seed"
+def _verdict(gain: Gain, evidence: str, kept: list[str], searches: int) -> str:
+    """`kept` names what each search that found nothing has returned in its place."""
+    which = f"{len(kept)} of {searches} searches" if searches > 1 else "the search"
+    nothing = f"{which} found nothing better than {' or '.join(sorted(set(kept)))}, so that was kept"
+    if len(kept) == searches:
+        return f"evolution did not help: {nothing}"
     if gain.units < LEAST_UNITS:
-        answer, evidence = "it is not known whether evolution helped", f"{units}: too few to judge a gain"
+        answer = "it is not known whether evolution helped"
     elif gain.high < 0:
-        answer = "evolution lost to a control" if is_control else "evolution did harm"
+        answer = "evolution did harm"
     elif gain.low > 0:
-        answer = "evolution beat a control" if is_control else "evolution helped"
+        answer = "evolution helped"
     else:
-        answer = (
-            "evolution did not clearly beat a control" if is_control else "evolution made no clear difference"
-        )
-    if all(fallbacks) and not is_control:
-        answer = "evolution did not help"
-    verdict = f"{answer}, with {100 * gain.gain:+z.2f} macro-F1 points against {rival} ({evidence})"
-    if any(fallbacks) and not is_control:
-        fallback = f"{PLAIN_SUM} or {FIXED_RECIPE}" if rival == PLAIN_SUM else "a standard scheme"
-        verdict += f"; {sum(fallbacks)} of {len(fallbacks)} searches found nothing better than {fallback}"
-    return verdict
+        answer = "evolution made no clear difference"
+    return f"{answer}, {evidence}" + f"; {nothing}" * bool(kept)
+
+
+def _comparison(gain: Gain) -> str:
+    if gain.units < LEAST_UNITS or gain.low <= 0 <= gain.high:
+        return "does not clearly differ from"
+    return "beat" if gain.low > 0 else "lost to"
+
+
+def _evidence(gain: Gain, rival: str, seeds: int) -> str:
+    units = counted(gain.units, "test group" if gain.grouped else "test sample")
+    interval = f"{LEVEL:.0%} interval {100 * gain.low:+z.2f} to {100 * gain.high:+z.2f} over {units}"
+    interval += f" and {seeds} seeds" if seeds > 1 else ", for this one seed"
+    doubt = interval if gain.units >= LEAST_UNITS else f"{units}: too few to judge a gain"
+    against = f" against {rival}" * (rival == FIXED_RECIPE)
+    return f"with {100 * gain.gain:+z.2f} macro-F1 points{against} ({doubt})"

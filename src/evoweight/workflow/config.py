@@ -78,7 +78,7 @@ class SearchConfig(OwnSearch):
     and leaves `best` one.
     """
     controls: tuple[str, ...] = ()
-    """Any of `random-search` and `fixed-recipe`."""
+    """Any of `random-search` and `fixed-recipe`. The second is scored beside every search anyway."""
     best: ChannelSettings = ChannelSettings()
     """Changes to the search of `auto`."""
 
@@ -209,7 +209,7 @@ class Config(Settings):
             if len(set(map(str, grids := given.get("grids", ())))) < len(grids):
                 raise ValueError(f"features.{name}.grids: a grid is listed twice")
         for name, text in self.formulas.items():
-            if name in (*self.ensembles.custom, *_RESERVED_METHODS, *self.search.controls):
+            if name in (*self.ensembles.custom, *_RESERVED_METHODS, FIXED_RECIPE, *self.search.controls):
                 raise ValueError(f"formulas.{name}: a built-in method has this name; choose another")
             try:
                 parse(text)
@@ -279,7 +279,8 @@ class Config(Settings):
 
     def methods(self, layout: Layout | None) -> dict[str, str]:
         """The formula of every method that is not evolved, and that rows of this layout can serve."""
-        control = [FIXED_RECIPE] if FIXED_RECIPE in self.search.controls else []
+        is_searched = self.search.seeds and layout and not layout.components
+        control = [FIXED_RECIPE] if is_searched or FIXED_RECIPE in self.search.controls else []
         formulas = {name: ALL_SCHEMES[name] for name in (*self._schemes, *control)} | self.formulas
         return {n: text for n, text in formulas.items() if layout and _serves(layout, text)}
 

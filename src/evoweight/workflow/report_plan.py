@@ -8,7 +8,7 @@ import xxhash
 
 from evoweight.descriptors.pixels import PixelDescriptor
 from evoweight.encoders.channel import Channel, prose_of
-from evoweight.evaluation.results import BEST, FUSED, Key
+from evoweight.evaluation.results import BEST, FIXED_RECIPE, FUSED, Key
 from evoweight.methods.weighted import Weighted
 from evoweight.report.contents import (
     ADDED,
@@ -99,10 +99,10 @@ class ReportPlan:
         """Whether the ensembles have waited for every search that the report shows."""
         return all(words.dataset.settings.ensembles for words in self._study.word_sets)
 
-    # explain, which shows the first fold
+    # explain, which shows the saved model
 
     def explanation_inputs(self, w: Wildcards) -> Inputs:
-        found, fold = self._study.set_of(w), self.first_fold(w)
+        found, fold = self._study.set_of(w), self.model_fold(w)
         inputs = {"splits": [found.path(paths.SPLITS)]}
         if found.is_counted:
             presets = self._config.presets(found.dataset.name)
@@ -113,7 +113,7 @@ class ReportPlan:
         for name, own in self._explained_sets(found).items():
             if own.layout:
                 inputs[f"vocabulary/{name}"] = [own.path(paths.VOCABULARY, fold=fold)]
-        for scored in found.dataset.splits.scored_folds if found in self._mapped else ():
+        for scored in found.dataset.splits.folds if found in self._mapped else ():
             inputs[f"scores/{scored}"] = (
                 self._searches.scores_of_best(found, scored)
                 if found in self._study.auto
@@ -131,8 +131,8 @@ class ReportPlan:
     def explained_channels(self, w: Wildcards) -> dict[str, Channel]:
         return {name: own.channel for name, own in self._explained_sets(self._study.set_of(w)).items()}
 
-    def first_fold(self, w: Wildcards) -> str:
-        return self._study.splits(w).scored_folds[0]
+    def model_fold(self, w: Wildcards) -> str:
+        return self._study.splits(w).model_fold
 
     def scored_svm(self, w: Wildcards) -> Weighted:
         return Weighted(keeps_c=True, weighting=self._config.weighting, scoring=self._config.scoring)
@@ -148,7 +148,7 @@ class ReportPlan:
 
     def explanation_cost(self, w: Wildcards) -> Cost:
         found, descriptor = self._study.set_of(w), self.pixel_descriptor(w)
-        svm = self.scored_svm(w).cost([found.size(self.first_fold(w))]) if found.is_counted else Cost()
+        svm = self.scored_svm(w).cost([found.size(self.model_fold(w))]) if found.is_counted else Cost()
         images = descriptor.cost([found.dataset.largest] * 200, 0) if descriptor else Cost()
         memory = svm.mb + images.mb + images.mb_a_thread + images.decoding_mb + 200
         return Cost(svm.seconds + images.seconds, memory, 0, 8, True)
@@ -159,8 +159,8 @@ class ReportPlan:
         explained = [*self._study.searched, *(s for s in self._pictured if s not in self._study.searched)]
         return {
             "scores": self._scores,
-            "formulas": self._searches.formulas(),
-            "model_seeds": self._searches.scores_of_model_seeds(),
+            "formulas": [*self._searches.formulas(), *self._searches.formulas_of_models()],
+            "model_seeds": self._searches.scores_of_models(),
             "explanations": [found.path(paths.EXPLANATION) for found in explained],
             "transfers": self._runs.transfers(),
             "learning_curves": self._runs.learning_curves(),
@@ -182,7 +182,9 @@ class ReportPlan:
             "sets": [*map(self._facts_of_auto, self._auto), *map(self._facts_of, self._study.sets)],
             "seeds": config.search.seeds,
             "best": config.search.best.model_dump(mode="json") | {"seeds": config.search.seeds_of_best},
-            "controls": config.search.controls,
+            "controls": sorted(
+                {*config.search.controls, *([FIXED_RECIPE] if self._searches.scores() else [])}
+            ),
             "control": config.ensembles.control,
             "permutations": config.report.permutations,
             "models": {key["dataset"]: file for file, key in self._runs.leading_models().items()},
@@ -194,7 +196,7 @@ class ReportPlan:
         each = {name: self._facts_of(dataset.auto[name]) for name in methods[BEST][1]}
         described = self._facts_of(found)["described"]
         if len(each) > 1:
-            described = prose_of([dataset.auto[name].channel for name in each])
+            described = prose_of([_without_paths(dataset.auto[name].channel) for name in each])
             if found in self._pictured:
                 size = found.channel.descriptor.images.size
                 described += f". Images were first scaled to the area of {size} x {size} pixels"
@@ -207,7 +209,11 @@ class ReportPlan:
         )
 
     def _facts_of(self, found: FeatureSet) -> dict[str, Any]:
-        dataset, config, channel = found.dataset, self._config, found.channel
+        dataset, config, channel = (
+            found.dataset,
+            self._config,
+            found.channel and _without_paths(found.channel),
+        )
         splits, kind, first = dataset.splits, dataset.survey.kind, dataset.splits.scored_folds[0]
         contents = sorted((seen.digest, sample.label) for sample, seen in dataset.survey.findings.items())
         presets = config.presets(dataset.name) if found in self._study.searched else ()
@@ -218,6 +224,7 @@ class ReportPlan:
             "classes": dataset.class_count,
             "samples": len(splits.samples),
             "groups": len(set(splits.groups) - {""}),
+            "grouped_by": getattr(dataset.survey, "grouped_by", ""),
             "folds": len(splits.scored_folds),
             "fold_column": ""
             if dataset.settings.split.folds or len(splits.folds) < 2
@@ -266,6 +273,14 @@ class ReportPlan:
     def texts(self, w: Wildcards) -> str:
         """A digest of the page's template and of the captions."""
         return content_digest(PAGE_TEMPLATE, *sorted(CAPTIONS.glob("*.rst")))
+
+
+def _without_paths(channel: Channel) -> Channel:
+    """A network in a folder is called by that folder's name alone."""
+    if not Path(network := getattr(channel.descriptor, "network", "")).is_absolute():
+        return channel
+    descriptor = channel.descriptor.model_copy(update={"network": Path(network).name})
+    return Channel(descriptor=descriptor, encoder=channel.encoder)
 
 
 def stem_of(subject: Subject) -> str:

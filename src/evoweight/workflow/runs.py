@@ -249,13 +249,8 @@ class Runs:
             if needs_search(method):
                 seeds = self._searches.scores_of_best(dataset.by_id[AUTO], folds[0]) if as_model else []
                 only = formula_file({"seed": "0", **w, "fold": folds[0]})
-                is_scored = len(seeds) > 1 or folds[0] in dataset.splits.scored_folds
-                inputs = {"fitted": seeds} if seeds and is_scored else {f"rivals/{ROWS}": [only]}
-                # The first fold's draws the heat maps.
-                keeps = name == BEST and folds[0] in (
-                    dataset.splits.model_fold,
-                    *dataset.splits.scored_folds[:1],
-                )
+                inputs = {"fitted": seeds} if seeds else {f"rivals/{ROWS}": [only]}
+                keeps = name == BEST and folds[0] == dataset.splits.model_fold
                 if "percent" in w:
                     inputs, keeps = {f"rivals/{ROWS}": seeds}, False
         elif name == FUSED:

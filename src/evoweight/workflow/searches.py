@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from evoweight.data.splits import ALL_ROWS
 from evoweight.evaluation.results import AUTO, BEST, EVOLVED, RANDOM_SEARCH, Key
 from evoweight.methods.auto import needs_search
 from evoweight.methods.method import ROWS
@@ -45,15 +46,17 @@ class Searches:
     def scores_of_best(self, found: FeatureSet, fold: str) -> list[str]:
         return [_scores_file(w) for w in self._of(found, fold) if w["method"] == BEST]
 
-    def scores_of_model_seeds(self) -> list[str]:
-        """The seeds' scores that a model is chosen among, where there are several and no table has them."""
-        files: list[str] = []
+    def scores_of_models(self) -> list[str]:
+        return list(map(_scores_file, self._on_all_rows()))
+
+    def formulas_of_models(self) -> list[str]:
+        return list(map(formula_file, self._on_all_rows()))
+
+    def _on_all_rows(self) -> Iterator[Wildcards]:
+        """The further searches that make the models under k-fold."""
         for found in (*self._study.auto, *self._study.searched):
-            splits = found.dataset.splits
-            own = [w for w in self._of(found, splits.model_fold) if w["method"] != RANDOM_SEARCH]
-            if splits.model_fold not in splits.scored_folds and any(w["seed"] != "0" for w in own):
-                files += map(_scores_file, own)
-        return files
+            if found.dataset.splits.scored_folds and found.dataset.splits.model_fold == ALL_ROWS:
+                yield from (w for w in self._of(found, ALL_ROWS) if w["method"] != RANDOM_SEARCH)
 
     def _scored(self) -> Iterator[Wildcards]:
         for found in (*self._study.auto, *self._study.searched):

@@ -59,8 +59,10 @@ def _draw(axes: Any, scores: pd.DataFrame, alpha: float, style: Style) -> str:
     axes.set_ylim(methods - 0.5, -0.7)
     if (difference := ranks.critical_difference(sets, methods, alpha)) > methods - 1:
         return "too few for any difference to be significant"
+    if (p := ranks.friedman_p(scores.values)) >= alpha:
+        return f"Friedman's test shows no difference (p = {p:.2g})"
     axes.hlines(
         range(methods), means - difference / 2, means + difference / 2, style.colours[0], linewidth=1.6
     )
     axes.axvspan(*means.iloc[0] + np.array([-0.5, 0.5]) * difference, color="0.92", zorder=0)
-    return f"critical difference {difference:.1f} at {alpha}"
+    return f"Friedman's p = {p:.2g}, critical difference {difference:.1f} at {alpha}"

@@ -12,7 +12,7 @@ from evoweight.report.contents import Subject
 from evoweight.report.figures.labels import title_of
 from evoweight.report.figures.style import MARKERS, stroke
 from evoweight.report.settings import Style
-from evoweight.report.stored import Stored, of_first_fold
+from evoweight.report.stored import Stored, of_saved_models
 
 _MOST_SEEDS_NAMED = 10
 
@@ -32,7 +32,7 @@ def size_against_fitness(stored: Stored, subject: Subject, style: Style) -> Figu
         look = {"marker": MARKERS[number % len(MARKERS)], "ms": 3, "mew": 0.7, "mfc": "white", "lw": 0.8}
         axes.plot(rows["size"], rows.fitness, drawstyle="steps-post", **look, **stroke(style, number))
 
-    return _by_seed(of_first_fold(stored.of("fronts", subject)), subject, style, draw, "Nodes")
+    return _by_seed(of_saved_models(stored.of("fronts", subject)), subject, style, draw, "Nodes")
 
 
 def _by_seed(

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from evoweight.report.contents import Subject
 from evoweight.report.figures.labels import title_of
 from evoweight.report.settings import Style
-from evoweight.report.stored import Stored, chosen_seeds
+from evoweight.report.stored import Stored, chosen_seeds, of_saved_models
 from evoweight.weighting.formula import Node
 from evoweight.weighting.parser import parse
 
@@ -40,7 +40,7 @@ def tree(stored: Stored, subject: Subject, style: Style) -> Figure:
     def leaf(node: Node) -> _Branch:
         return _Branch(node if isinstance(node, str) else f"{node:g}")
 
-    formulas = parse(chosen_seeds(stored.of("formulas", subject)).formula.iloc[0])
+    formulas = parse(of_saved_models(chosen_seeds(stored.of("formulas", subject))).formula.iloc[0])
     parts = [
         formula.fold(leaf, lambda name, below: _Branch(_SIGNS.get(name, name), below)) for formula in formulas
     ]

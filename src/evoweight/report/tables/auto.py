@@ -7,7 +7,7 @@ import pandas as pd
 
 from evoweight.evaluation.results import AUTO, BEST
 from evoweight.report.glossary import CHANNELS
-from evoweight.report.stored import Stored, searched
+from evoweight.report.stored import Stored, chosen_seeds, of_saved_models
 from evoweight.report.tables.cells import Prose, Table, number
 from evoweight.support.errors import listed
 from evoweight.weighting.mixture import normalised, parse_mixture
@@ -32,19 +32,19 @@ def headlines(scores: pd.DataFrame) -> dict[str, str]:
 
 
 def channels(stored: Stored) -> Table:
-    formulas, gains, rows = searched(stored["formulas"]), stored["channel_gains"], list[list[str]]()
-    formulas = formulas[formulas.method == BEST]
+    formulas, gains, rows = stored["formulas"], stored["channel_gains"], list[list[str]]()
+    formulas = of_saved_models(chosen_seeds(formulas, (BEST,)))
     for dataset in dict.fromkeys([*formulas.dataset, *gains.dataset]):
         found, gained = formulas[formulas.dataset == dataset], gains[gains.dataset == dataset]
         of_gain, shares = dict(zip(gained.channel, gained.share, strict=True)), defaultdict[str, float](float)
         for part in (part for formula in found.formula for part in normalised(parse_mixture(formula))):
-            shares[part.channel] += part.share / len(found)
+            shares[part.channel] += part.share
         for channel in sorted(shares or of_gain, key=lambda name: -of_gain.get(name, shares.get(name, 0))):
             share, gain = (number(100 * own.get(channel, np.nan), 0) for own in (shares, of_gain))
             rows.append([dataset, channel, share, Prose(CHANNELS.get(channel, "")), gain])
     caption = (
-        "The channels that best relies on, in %, averaged over seeds and folds. The share scales a channel. "
-        "Its share of the gain is how much of the true class's lead over the others, on test rows, is its "
-        "doing."
+        "The channels that the saved model relies on, in %. The share scales a channel. Its share of the "
+        "gain is how much of the true class's lead over the others, on test rows, is its doing. With several "
+        "folds, that is measured on the folds' own models."
     )
     return Table("Channels", caption, ["dataset", "channel", "share", "sees", "share of the gain"], rows, 4)

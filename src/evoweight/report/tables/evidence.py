@@ -1,6 +1,6 @@
 """The tables of a clinical or biological paper: measures with their intervals, overall and in parts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ _HEADERS = {
     "f1": "F1",
 }
 _INTERVALS = "In brackets, 95% intervals that take each group, or else each sample, as one observation."
+_KEY = "The table key.csv says what each number stands for."
 
 
 def _cells(rows: pd.DataFrame, measures: Iterable[str]) -> list[str]:
@@ -39,6 +40,13 @@ def _headers(measures: Sequence[str]) -> list[str]:
     return [_HEADERS.get(name, name) for name in measures]
 
 
+def _mixed_groups(estimates: pd.DataFrame) -> Iterator[str]:
+    units = estimates[estimates.measure == "accuracy"].groupby(["dataset", "level"], sort=False).units.first()
+    for (dataset, level), pure in units.items():
+        if level == "groups" and (mixed := units[dataset, "samples"] - pure):
+            yield f" In {dataset}, {mixed} of {mixed + pure} groups have mixed labels and are left out."
+
+
 def performance(stored: Stored) -> Table:
     estimates, measures = stored["estimates"], (OVERALL[0], "against_leader", *OVERALL[1:])
     rows = [
@@ -53,7 +61,8 @@ def performance(stored: Stored) -> Table:
         "correlation, times 100."
     )
     if "groups" in set(estimates.level):
-        caption += " A group is classified by the mean of its samples' scores."
+        caption += " A group is classified by the mean of its samples' scores, if they all have one label."
+    caption += "".join(_mixed_groups(estimates))
     for row in estimates[estimates.measure == "permutation_p"].itertuples():
         caption += f" Permutation test of {row.dataset}'s first method: p = {row.estimate:.2g}."
     header = [*SET, "method", "of", "macro-F1", "difference", *_headers(OVERALL[1:])]
@@ -84,7 +93,7 @@ def breakdown(stored: Stored) -> Table:
     ]
     caption = (
         "The first method's test scores, %, for each value of the sheet's further columns, and for each "
-        f"group. Macro-F1 is over the classes that occur there. {_INTERVALS} One group alone has none."
+        f"group. Macro-F1 is over the classes that occur there. {_INTERVALS} One group alone has none. {_KEY}"
     )
     return Table("Performance by site, batch or group", caption, [*names, *_headers(measures)], rows, 3)
 
@@ -94,7 +103,7 @@ def errors(stored: Stored) -> Table:
         [row.dataset, row.sample, row.truth, row.predicted, number(100 * row.probability, 0)]
         for row in stored["mistakes"].itertuples()
     ]
-    caption = "The wrong answers that the first method was surest of, in %. Check their labels first."
+    caption = f"The wrong answers that the first method was surest of, in %. Check their labels first. {_KEY}"
     return Table(
         "Most confident errors", caption, ["dataset", "sample", "truth", "predicted", "probability"], rows, 4
     )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from evoweight.evaluation.results import BEST, EVOLVED, KEY_COLUMNS
 from evoweight.report import glossary
-from evoweight.report.stored import RUN, Stored, chosen_seeds, of_first_fold, searched
+from evoweight.report.stored import RUN, Stored, chosen_seeds, of_saved_models, searched
 from evoweight.report.tables.cells import Maths, Prose, Table, number
 from evoweight.weighting.mixture import GAUSSIAN, Mixture, Part, parse_mixture
 from evoweight.weighting.operators import INFIX_PRECEDENCE, PROTECTION_NOTE
@@ -33,7 +33,7 @@ def _searches(stored: Stored) -> pd.DataFrame:
 def formula_parts(stored: Stored) -> Table:
     keys, rows = len(KEY_COLUMNS), []
     measured = {tuple(own[: keys + 1]): own for own in stored["parts"].itertuples(index=False)}
-    for row in of_first_fold(chosen_seeds(_searches(stored), (BEST, EVOLVED))).itertuples(index=False):
+    for row in of_saved_models(chosen_seeds(_searches(stored), (BEST, EVOLVED))).itertuples(index=False):
         for at, part in enumerate(parts_of(row)):
             own = measured.get((*row[:keys], at))
             numbers = [number(100 * getattr(own, name, np.nan), digits) for name, digits in _DIGITS.items()]
@@ -41,8 +41,8 @@ def formula_parts(stored: Stored) -> Table:
             names = [row.dataset, part.channel or row.features, row.fallback or row.preset or "search"]
             rows.append([*names, *numbers, Prose(told), Maths(part.text)])
     caption = (
-        "The parts of the formula that validated best in the first fold, and the search or standard scheme "
-        "that it is from. The share is in %. The costs are the points of fitness and of macro-F1 that "
+        "The parts of the saved model's formula, and the search or standard scheme that it is from. "
+        "The share is in %. The costs are the points of fitness and of macro-F1 that "
         "training rows lose, each left out in turn, if the part is removed. A search has seen those rows, so "
         "its costs run high. They are blank for a lone part, for a standard scheme on counts, and for paper."
     )

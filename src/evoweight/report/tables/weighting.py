@@ -4,13 +4,26 @@ import numpy as np
 import pandas as pd
 
 from evoweight.evaluation import ranks
-from evoweight.evaluation.results import AUTO, BEST, BEST_STANDARD, CONTROLS, EVOLVED, KEY_COLUMNS, PLAIN_SUM
-from evoweight.report.stored import RUN, SET, Stored, chosen_seeds, method_name, of_first_fold
+from evoweight.evaluation.results import (
+    AUTO,
+    BEST,
+    BEST_STANDARD,
+    EVOLVED,
+    FIXED_RECIPE,
+    KEY_COLUMNS,
+    PLAIN_SUM,
+    RANDOM_SEARCH,
+)
+from evoweight.report.stored import RUN, SET, Stored, chosen_seeds, method_name, of_saved_models
 from evoweight.report.tables.cells import Maths, Table, number, with_best
 from evoweight.weighting.operators import PROTECTION_NOTE
 
 ALPHA = 0.05
 """The level that Escalante et al. use."""
+_CONTROLS = {
+    FIXED_RECIPE: "fixed-recipe is one formula that comes from other data.",
+    RANDOM_SEARCH: "random-search draws as many formulas by chance as the search tries.",
+}
 
 
 def _by_seed(scores: pd.DataFrame) -> pd.Series:
@@ -47,11 +60,11 @@ def comparison(stored: Stored) -> Table:
             " Evolved: mean ± standard deviation of the seeds. best-standard is chosen on training rows."
         )
     if {BEST, PLAIN_SUM} <= methods:
-        caption += " The method best is the saved model; plain-sum, simple and chance are its baselines."
-    if methods & set(CONTROLS):
         caption += (
-            " Controls: random-search draws as many formulas by chance; fixed-recipe comes from other data."
+            " The method best makes the saved model, and plain-sum and simple are its baselines. "
+            "chance is what guessing scores in the long run."
         )
+    caption += "".join(f" {text}" for name, text in _CONTROLS.items() if name in methods)
     if (by_seed := _by_seed(stored["scores"])).empty:
         return Table("Weighting methods", caption, SET, [], 2)
     means, deviations, whole = _wide(by_seed, "mean"), _wide(by_seed, "std"), by_dataset(stored["scores"])
@@ -96,10 +109,10 @@ def _wilcoxon_marks(f1s: pd.DataFrame) -> tuple[dict[str, str], str]:
 
 def chosen_formulas(stored: Stored) -> Table:
     caption = (
-        "For each data set, the formula of the seed that validated best on the first fold's training rows. "
+        "For each data set, the saved model's formula: that of the seed that validated best. "
         f"The outputs of several formulas are joined. {PROTECTION_NOTE}"
     )
-    chosen = of_first_fold(chosen_seeds(stored["formulas"]))
+    chosen = of_saved_models(chosen_seeds(stored["formulas"]))
     rows = [[r.dataset, r.features, r.preset, Maths(r.formula)] for r in chosen.itertuples()]
     return Table("Chosen formulas", caption, [*RUN, "formula"], rows, 3)
 

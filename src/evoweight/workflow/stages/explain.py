@@ -35,7 +35,7 @@ def main(
     images: Samples,
     channels: dict[str, Channel],
 ) -> None:
-    """Errors and heat maps are shown of the model that leads its data set, which has these `channels`."""
+    """`fold` is that of the saved model. Only the one that leads its data set has `channels`."""
     splits = Splits.read(job.input("splits"))
     training = training_of(job, splits, fold, job.threads)
     shown = {kind: list[dict]() for kind in PIXEL_FIGURES}
@@ -74,8 +74,7 @@ def _pictures(
     if seeds := job.inputs_under("scores"):
         classifier = classifier or scored_classifier(seeds[fold], KernelSum(), fold)[0]
         given = {name: source.given for name, source in images.sources.items()}
-        of_all_folds = Scores.pooled(list(map(best_scores, seeds.values())))
-        shown["errors"] = pictures.errors(of_all_folds, given, descriptor)
-        model = Model("", classifier, sources)
-        shown["heat_maps"] = pictures.heat_maps(model, best_scores(seeds[fold]), given)
+        tested = Scores.pooled([best_scores(seeds[scored]) for scored in splits.scored_folds])
+        shown["errors"] = pictures.errors(tested, given, descriptor)
+        shown["heat_maps"] = pictures.heat_maps(Model("", classifier, sources), tested, given)
     return shown

@@ -1,7 +1,6 @@
 """Draw the figures, typeset the tables, and write the page and the summary, from stored tables."""
 
 import multiprocessing
-import shutil
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -14,7 +13,7 @@ from evoweight.report.figures.drawing import DRAWINGS
 from evoweight.report.figures.pixels import strips
 from evoweight.report.figures.style import save, styled
 from evoweight.report.page import page
-from evoweight.report.privacy import anonymous
+from evoweight.report.privacy import numbered
 from evoweight.report.settings import ReportSettings, Style
 from evoweight.report.stored import Stored, csv_text
 from evoweight.report.tables import latex, markdown, terminal
@@ -27,18 +26,13 @@ from evoweight.workflow.job import Job
 _FIGURES_THAT_EARN_A_PROCESS = 5
 _WITHOUT_DATA = "Drawn from stored tables alone, so the figures that show pixels are skipped."
 _NONE = {"words": "No word favours a class", "errors": "No test image was misclassified"}
-_HIDDEN = "Sample names, group ids and the figures that show pixels are left out."
+_HIDDEN = "The figures that show pixels, and the key to the samples' numbers, are left out."
 
 
 def main(job: Job, figures: dict[str, Subject], style: ReportSettings, from_tables: bool, texts: str) -> None:
     """`texts` is the digest of the page's texts, which only makes an edit of them count as a change."""
-    stored, notes = Stored.read(job.inputs["tables"]), [_WITHOUT_DATA] if from_tables else []
-    if style.hide_samples:
-        notes.append(_HIDDEN)
-        stored.update({name: anonymous(stored[name]) for name in ("warnings", "strata", "mistakes")})
-        for kind in PIXEL_FIGURES:
-            shutil.rmtree(job.output.with_name("figures") / kind, ignore_errors=True)
-    stored["warnings"] = stored["warnings"].drop_duplicates()
+    stored, key = numbered(named := Stored.read(job.inputs["tables"]))
+    notes = [_WITHOUT_DATA] * from_tables + [_HIDDEN] * style.hide_samples
     processes = min(job.threads, 1 + len(figures) // _FIGURES_THAT_EARN_A_PROCESS)
     shares = (dict(list(figures.items())[at::processes]) for at in range(processes))
     draw = partial(_draw, job, stored, style)
@@ -51,8 +45,18 @@ def main(job: Job, figures: dict[str, Subject], style: ReportSettings, from_tabl
     shown = {
         subject: job.outputs[stem][0] for stem, subject in figures.items() if job.outputs[stem][0].exists()
     }
-    _publish(job, stored, tables := tables_of(stored, style.names), shown, notes)
-    brief = terminal.brief(stored, tables, notes)
+    tables = tables_of(stored, style.names)
+    # The terminal and summary.txt are for the user, who has to find the files that a warning is about.
+    for_user = stored if style.hide_samples else Stored(stored | {"warnings": named["warnings"]})
+    private = {
+        "key.csv": csv_text(key[:0] if style.hide_samples else key),
+        "summary.txt": terminal.summary(for_user, tables, notes),
+    }
+    texts_by_name = _shareable_texts(stored, tables, shown, notes) | private
+    for file in job.output_files:
+        if file.name in texts_by_name:
+            write_text(file, texts_by_name[file.name])
+    brief = terminal.brief(for_user, tables, notes)
     REPORT.write_json(job.output, job.provenance() | {"warnings": []}, {"brief": brief})
 
 
@@ -72,9 +76,9 @@ def _draw(job: Job, stored: Stored, style: Style, figures: dict[str, Subject]) -
                 save(DRAWINGS[subject.kind](stored, subject, style), job.outputs[stem])
 
 
-def _publish(
-    job: Job, stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path], notes: list[str]
-) -> None:
+def _shareable_texts(
+    stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path], notes: list[str]
+) -> dict[str, str]:
     ((_, methods),) = stored.about("methods")
     sources = (f"- {markdown.escape(source.text)}\n" for source in citations.cited_in(methods).values())
     texts = {
@@ -87,7 +91,4 @@ def _publish(
         texts[f"{name}.md"], texts[f"{name}.tex"] = markdown.table_text(table), latex.floats(name, table)
     texts["all.tex"] = latex.document(["methods", *tables], methods)
     texts["report.html"] = page(stored, tables, figures, notes)
-    texts["summary.txt"] = terminal.summary(stored, tables, notes)
-    for file in job.output_files:
-        if file.name in texts:
-            write_text(file, texts[file.name])
+    return texts

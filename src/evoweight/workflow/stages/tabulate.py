@@ -1,19 +1,20 @@
 """Gather every result into the small tables that the report is made from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from evoweight.data.dataset import ON_BOTH_SIDES
 from evoweight.data.splits import ALL_ROWS
 from evoweight.evaluation.results import Key, Result, with_best_standard
 from evoweight.evaluation.scores import read_scores
 from evoweight.report import evidence, outcomes, records
 from evoweight.report.alarms import alarms
+from evoweight.report.contents import COPIES
 from evoweight.report.evidence import Context
 from evoweight.report.gaps import Gaps
-from evoweight.report.model_seeds import model_seeds
 from evoweight.report.privacy import anonymous
+from evoweight.report.saved_models import origins
 from evoweight.report.stored import table_of, write_csv
 from evoweight.report.verdicts import verdicts
 from evoweight.support.errors import InputError
@@ -38,8 +39,8 @@ def main(
         [keys[file] for file in job.inputs["scores"]],
         facts["schemes"],
     )
-    scores, formulas = (
-        [f for f in job.inputs[name] if gaps.spare(keys[f])] for name in ("scores", "formulas")
+    scores, formulas, model_seeds = (
+        [f for f in job.inputs[name] if gaps.spare(keys[f])] for name in ("scores", "formulas", "model_seeds")
     )
     if not scores:
         raise InputError("no result has finished, so there is no report")
@@ -48,10 +49,16 @@ def main(
         return [Result(keys[f] | {"fold": fold}, s) for f in files for fold, s in read_scores(f).items()]
 
     results = with_best_standard(results_in(scores), facts["schemes"])
-    searches = [(keys[file], FORMULA.read_json(file)) for file in formulas]
-    warnings = [
-        (name, text) for name, own in contexts.items() for text in own.doubts if ON_BOTH_SIDES not in text
-    ]
+    of_models = results_in(model_seeds)
+    all_searches = [(keys[file], FORMULA.read_json(file)) for file in formulas]
+    searches = [(key, search) for key, search in all_searches if key["fold"] != ALL_ROWS]
+    of_copies = {
+        facts_of_set["dataset"] for facts_of_set in facts["sets"] if facts_of_set.get("grouped_by") == COPIES
+    }
+    contexts = {
+        name: replace(context, groups_are_copies=name in of_copies) for name, context in contexts.items()
+    }
+    warnings = [(name, text) for name, context in contexts.items() for text in context.doubts]
     warnings += [(keys[file]["dataset"], text) for file in scores for text in made[file]["warnings"]]
     for file in job.inputs["transfers"]:
         warnings += (
@@ -61,7 +68,7 @@ def main(
         curve for file in job.inputs["explanations"] for curve in EXPLANATION.read_state(file, "curves")
     )
     leading = outcomes.leading(shown := records.shown_of(results))
-    tables = records.of_results(results, searches)
+    tables = records.of_results(results, all_searches, of_models)
     tables |= evidence.of_leaders(results, leading, contexts, facts["schemes"], facts["permutations"])
     tables |= {
         "alarms": alarms(leading, tables["estimates"], contexts),
@@ -74,7 +81,7 @@ def main(
         "warnings": list(dict.fromkeys([*gaps.notes, *warnings])),
         "about": [
             *records.about(facts, [made[file] for file in (*scores, *formulas)], gaps.notes, searches),
-            *model_seeds(results, results_in(job.inputs["model_seeds"])),
+            *origins([*results, *of_models], all_searches),
         ],
     }
     tables = {name: table_of(name, rows) for name, rows in tables.items()}
