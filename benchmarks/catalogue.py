@@ -7,6 +7,7 @@ from functools import partial
 from threadpoolctl import threadpool_limits
 
 from benchmarks import (
+    coverage,
     fisher,
     fitting,
     images,
@@ -51,7 +52,9 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "unfamiliar": trust.unfamiliar,
     "calibration": trust.calibration,
     "shuffled": shuffled.of_blood_cells,
-    "coverage": trust.coverage,
+    "coverage": coverage.coverage,
+    "coverage-of-gains": coverage.gain_coverage,
+    "permutation": coverage.permutation_size,
     "heat-maps": trust.heat_maps,
     "series": media.series,
     "sound-and-depth": media.sound_and_depth,

@@ -24,6 +24,8 @@ class Design(NamedTuple):
     is_one_class: bool = False
     """Each group has one label, and the classes have exactly their shares, as after a stratified split."""
     folds: int = 1
+    copied: int = 0
+    """So many samples have a copy, which shares their group. Each other sample is a group of its own."""
 
     @property
     def is_small(self) -> bool:
@@ -50,6 +52,7 @@ DESIGNS = {
     "9 classes of 55 samples and one of 5": Design(500, 1, 4, _ONE_RARE_OF_TEN, True),
     "12 + 12 groups of 10": Design(24, 10, 2, _TWO, True),
     "36 + 4 groups of 10": Design(40, 10, 2.5, (0.9, 0.1), True),
+    "200 samples and 10 copies": Design(200, 1, 2.5, copied=10),
     "5 folds, 150 samples": Design(150, 1, 2, is_one_class=True, folds=5),
     "5 folds, 180 + 20 samples": Design(200, 1, 2.5, (0.9, 0.1), True, 5),
     "5 folds, 95 + 5 samples": Design(100, 1, 3, _RARE, True, 5),
@@ -70,7 +73,12 @@ def simulated(rng: np.random.Generator, design: Design) -> Scores:
     scores = strength * np.eye(classes)[truth] + 0.5 * rng.normal(size=(groups, classes))[group]
     scores += rng.normal(size=scores.shape)
     names = group.astype(str) if design.each > 1 else np.full(groups, "")
-    return Scores(scores, np.arange(classes), np.arange(len(group)), names, truth, {})
+    samples = np.arange(len(group))
+    scored = Scores(
+        scores, np.arange(classes), samples, samples.astype(str) if design.copied else names, truth, {}
+    )
+    with_copies = scored.rows(np.append(samples, samples[: design.copied]))
+    return replace(with_copies, samples=np.arange(len(with_copies.truth)))
 
 
 def _folds(scores: Scores, design: Design) -> list[Scores]:
@@ -166,7 +174,9 @@ def permutation_size(_: Folders) -> Iterator[Row]:
         rng = np.random.default_rng(0)
         learners = [(columns, nearest) for columns in (1, 50) for nearest in (False, True)]
         sizes = [
-            np.mean([permutation_p(cross_validated_noise(rng, *design, *learner), 99) <= 0.05 for _ in range(400)])
+            np.mean(
+                [permutation_p(cross_validated_noise(rng, *design, *learner), 99) <= 0.05 for _ in range(400)]
+            )
             for learner in learners
         ]
         span = f"{min(sizes):.1%} to {max(sizes):.1%}"

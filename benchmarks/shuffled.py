@@ -9,9 +9,12 @@ from benchmarks import processes
 from benchmarks.common import Folders, Row, verdict
 from benchmarks.controls import fitted, searched
 from benchmarks.derived import Derived
-from evoweight.evaluation.results import BEST, BEST_STANDARD, EVOLVED, FIXED_RECIPE, PLAIN_SUM, Result
+from evoweight.evaluation.results import BEST, EVOLVED, FIXED_RECIPE, Result
 from evoweight.evaluation.scores import Scores
+from evoweight.methods.recipes import fixed_recipe
 from evoweight.report.verdicts import verdicts
+from evoweight.weighting.mixture import mixture_text
+from evoweight.weighting.schemes import FIXED_RECIPE_OF_COUNTS
 
 _RUNS = 20
 
@@ -23,10 +26,10 @@ def _verdict(data: Derived, shuffle: int) -> str:
         replace(own, labels=rng.permutation(own.labels)) for own in (data.rows("0"), data.rows("0", "test"))
     )
     found = searched(training, BEST if is_auto else "quick", shuffle)
-    method, baseline = (BEST, PLAIN_SUM) if is_auto else (EVOLVED, BEST_STANDARD)
+    recipe = mixture_text(fixed_recipe(training.channels)) if is_auto else FIXED_RECIPE_OF_COUNTS
     models = {
-        method: fitted(training, FIXED_RECIPE, recipe=found.formula),
-        baseline: fitted(training, baseline),
+        BEST if is_auto else EVOLVED: fitted(training, FIXED_RECIPE, recipe=found.formula),
+        FIXED_RECIPE: fitted(training, FIXED_RECIPE, recipe=recipe),
     }
     key, samples = {"dataset": "", "features": "", "preset": "", "fold": "0"}, np.arange(len(test.labels))
     groups = np.full(len(samples), "") if test.groups is None else test.groups

@@ -89,18 +89,26 @@ def test_a_rival_with_seeds_of_its_own_gets_welchs_interval():
 )
 def test_verdicts(skill, groups, fallback, expected):
     truth, key = np.arange(300) % 3, {"dataset": "d", "features": "f", "preset": "p", "fold": "0"}
-    baseline, run = key | {"method": "best-standard", "preset": ""}, key | {"method": "evolved"}
+    baseline, run = key | {"method": "fixed-recipe", "preset": ""}, key | {"method": "evolved"}
     results = [Result(baseline, guesses(truth, 1, 0, groups)), Result(run, guesses(truth, skill, 0, groups))]
     assert expected in verdicts(results, [(run, {"fallback": fallback})]).verdict.item()
 
 
-def test_each_control_gets_a_verdict_of_its_own():
+def verdicts_of_best(skills, fallback):
     truth, key = np.arange(300) % 3, {"dataset": "d", "features": "auto", "preset": "", "fold": "0"}
-    skills = {"best": 2, "plain-sum": 0, "random-search": 2, "fixed-recipe": 5}
     results = [Result(key | {"method": name}, guesses(truth, skill, 0)) for name, skill in skills.items()]
-    found = verdicts(results, [(results[0].key, {"fallback": None})]).set_index("rival").verdict
-    assert found.str.extract(r"d \(auto\): (.*?),")[0].to_dict() == {
-        "plain-sum": "evolution helped",
-        "random-search": "evolution did not clearly beat a control",
-        "fixed-recipe": "evolution lost to a control",
+    return verdicts(results, [(results[0].key, {"fallback": fallback})]).set_index("rival").verdict
+
+
+def test_evolution_gets_no_credit_for_what_the_fixed_recipe_gains():
+    said = verdicts_of_best({"best": 2, "plain-sum": 0, "random-search": 1, "fixed-recipe": 2}, None)
+    assert said.str.extract(r"d \(auto\): (.*?),")[0].to_dict() == {
+        "fixed-recipe": "evolution made no clear difference",
+        "random-search": "the search's result beat random-search",
     }
+
+
+def test_a_search_that_found_nothing_quotes_no_gain():
+    assert verdicts_of_best({"best": 2, "plain-sum": 2, "fixed-recipe": 0}, "plain-sum").item() == (
+        "d (auto): evolution did not help: the search found nothing better than plain-sum, so that was kept."
+    )

@@ -1,8 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from scipy import stats
 
 from evoweight.evaluation import ranks
+from evoweight.report.figures.ranks import _draw
+from evoweight.report.settings import Style
 from evoweight.report.stored import Stored
 from evoweight.report.tables import ensembles
 
@@ -23,6 +27,20 @@ def test_known_values():
     # Demsar's table gives q = 2.291 for four methods at 0.10.
     assert ranks.critical_difference(14, 4, 0.1) == pytest.approx(2.291 * np.sqrt(20 / 84), abs=1e-3)
     np.testing.assert_array_equal(ranks.mean_ranks(np.array([[3, 1, 1], [2, 3, 1]])), [1.5, 1.75, 2.75])
+
+
+def test_friedmans_test_is_scipys_also_with_ties():
+    scores = np.random.default_rng(0).integers(0, 4, (12, 4)) + np.arange(4) // 2
+    assert ranks.friedman_p(scores) == pytest.approx(stats.friedmanchisquare(*scores.T).pvalue)
+
+
+@pytest.mark.parametrize(("lead", "has_bars"), [(0, False), (2, True)])
+def test_nemenyis_bars_are_drawn_only_after_friedmans_test(lead, has_bars):
+    scores = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(12, 3)) + lead * np.eye(3)[0], columns=list("abc")
+    )
+    note = _draw(axes := Figure().add_subplot(), scores, 0.05, Style())
+    assert (bool(axes.collections), "critical difference" in note) == (has_bars, has_bars)
 
 
 def table_of(make, sets):

@@ -3,7 +3,13 @@ from evoweight.report.methods import paragraph
 
 def test_the_paragraph_tells_of_groups_and_of_searches_that_found_nothing():
     found = {"dataset": "d", "groups": 9, "folds": 2, "fold_column": "", "described": "words", "terms": 0}
-    found |= {"baseline": "", "searches": {}, "ensembles": {}, "fused": False}
+    found |= {
+        "baseline": "",
+        "searches": {},
+        "ensembles": {},
+        "fused": False,
+        "grouped_by": "the column 'patient'",
+    }
     study = {"sets": [found], "controls": [], "permutations": 0, "best": {}}
     searches = [
         ({"dataset": "d", "method": method, "preset": ""}, {"fallback": fallback})
@@ -11,5 +17,7 @@ def test_the_paragraph_tells_of_groups_and_of_searches_that_found_nothing():
     ]
     text = paragraph(study, "9.9", searches)
     assert text.startswith("The analysis was done with evoweight 9.9.")
-    assert "formed 9 groups" in text and "a jackknife over groups." in text
+    assert (
+        "formed 9 groups, made by the column 'patient', each" in text and "a jackknife over groups." in text
+    )
     assert "1 of 2 searches (best) found nothing clearly better than plain-sum, so" in text

@@ -15,10 +15,14 @@ def result(dataset, truth):
 
 
 def test_only_groups_with_one_label_are_classified():
-    rows = of_results([result("pure", "aabb"), result("mixed", "abbb")], [])
+    rows = of_results([result("pure", "aabb"), result("mixed", "abbb"), result("all", "abab")], [])
     scores, predictions = (table_of(name, rows[name]) for name in ("group_scores", "group_predictions"))
-    assert scores[["dataset", "fold", "macro_f1"]].to_numpy().tolist() == [["pure", "3", 1]]
-    assert predictions[["group", "samples", "accuracy", "truth", "predicted"]].to_numpy().tolist() == [
+    assert scores[["dataset", "macro_f1", "groups", "mixed_groups"]].fillna(-1).to_numpy().tolist() == [
+        ["pure", 1, 2, 0],
+        ["mixed", 1, 1, 1],
+        ["all", -1, 0, 2],
+    ]
+    assert predictions[["group", "samples", "accuracy", "truth", "predicted"]][:4].to_numpy().tolist() == [
         ["g", 2, 0.5, "a", "a"],
         ["h", 2, 1, "b", "b"],
         ["g", 2, 1, "", ""],

@@ -1,6 +1,7 @@
 """What a reviewer asks for, and a saved model on a new cohort."""
 
 import io
+import re
 import shutil
 
 import numpy as np
@@ -39,7 +40,8 @@ def test_a_site_that_is_left_out_with_all_that_can_be_asked_for(tmp_path):
     ), result.stdout
     out = tmp_path / "out"
     assert "fold 1 tests on 'north'" in result.stdout
-    estimates = pd.read_csv(out / "reports/tables/estimates.csv").set_index(["method", "measure"])
+    estimates = pd.read_csv(out / "reports/tables/estimates.csv").query("level == 'samples'")
+    estimates = estimates.set_index(["method", "measure"])
     f1s = table(out, "scores").query("method == 'best'").macro_f1
     their_f1 = np.mean(
         [f1_score(classes[a : a + 40], theirs[a : a + 40], average="macro") for a in (0, 40, 80)]
@@ -47,7 +49,16 @@ def test_a_site_that_is_left_out_with_all_that_can_be_asked_for(tmp_path):
     assert estimates.estimate["best", "macro_f1"] == pytest.approx(f1s.mean(), abs=1e-5)
     assert estimates.estimate["Their net", "against_leader"] == pytest.approx(their_f1 - f1s.mean(), abs=1e-5)
     assert estimates.high["Their net", "against_leader"] < 0
-    assert estimates.estimate["best", "permutation_p"] == 0.03
+    assert estimates.estimate["best", "permutation_p"] == 0.01
+    page = (out / "reports/report.html").read_text()
+    assert [
+        name
+        for name in ("north", ">s1", "d.csv", str(tmp_path))
+        if name in re.sub('src="data:.*?"', "", page)
+    ] == []
+    assert set(table(out, "key").query("column == 'site'").name) == {"east", "north", "west"}
+    assert "its chance level is 33.3%" in page and "and chance 33.3%" in page
+    assert estimates.estimate["chance", "macro_f1"] == pytest.approx(1 / 3, abs=1e-5)
     assert list(table(out, "strata").query("measure == 'macro_f1'").estimate) == pytest.approx(
         list(f1s), abs=1e-5
     )
@@ -93,6 +104,7 @@ def test_a_new_cohort(finished, tmp_path, capsys):
     expected = table(finished, "scores").query("method == 'evolved'").iloc[0, -3:]
     assert list(table(tmp_path / "out", "scores").iloc[0, -3:]) == pytest.approx(list(expected))
     assert "used in training" not in capsys.readouterr().out
+    assert str(finished) not in (tmp_path / "out/reports/report.html").read_text()
     assert {f.name for f in (tmp_path / "out/reports/tables").iterdir()} == {
         f.name for f in (finished / "reports/tables").iterdir()
     }

@@ -22,11 +22,13 @@ from studies import SCORES, SEARCH, TINY, write_study
 
 from evoweight import load_model
 from evoweight.cli import main
+from evoweight.weighting.mixture import Part, parse_mixture
+from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import RICHER_SCHEMES
 from evoweight.workflow.config import Config
 
-METHODS = ["best", "plain-sum", "simple", "chance"]
-CONTROLS = ["random-search", "fixed-recipe"]
+METHODS = ["best", "fixed-recipe", "plain-sum", "simple", "chance"]
+CONTROLS = ["fixed-recipe", "random-search"]
 SMALL_FIGURES = ("--set", "report={formats: [png], dpi: 50}")
 
 
@@ -168,12 +170,17 @@ def test_seeds_and_controls_under_k_fold(tmp_path):
     assert result.returncode == 0, result.stdout
     assert table(tmp_path, "scores").groupby(["features", "method"], sort=False).size().to_dict() == {
         **{("auto", name): 4 for name in ("best", "random-search")},
-        **{("auto", name): 2 for name in ("fixed-recipe", *METHODS[1:])},
+        **{("auto", name): 2 for name in METHODS[1:]},
         **{("counts", name): 2 for name in ("tf", "fixed-recipe", "best-standard")},
         **{("counts", name): 4 for name in ("evolved", "random-search")},
     }
     assert set(table(tmp_path, "formulas").query("method == 'best-standard'").formula) == {"TF"}
-    assert list(table(tmp_path, "verdicts").rival) == ["plain-sum", *CONTROLS, "best-standard", *CONTROLS]
+    assert list(table(tmp_path, "verdicts").rival) == [
+        *CONTROLS,
+        "fixed-recipe",
+        "best-standard",
+        "random-search",
+    ]
     page = (tmp_path / "reports/report.html").read_text()
     for name, search, model in (
         ("auto", "auto/fold-all/search/best", "best"),
@@ -183,9 +190,16 @@ def test_seeds_and_controls_under_k_fold(tmp_path):
             "counts/quick/evolved",
         ),
     ):
-        (seed,) = re.findall(rf"d \({name}\): the saved model uses seed (\d)\. Of 2 further searches", page)
+        (seed,) = re.findall(rf"d \({name}\): [^<]*uses seed (\d)\. Of 2 searches", page)
         found = json.loads((tmp_path / f"data/derived/d/{search}/seed-{seed}.json").read_text())
         assert load_model(tmp_path / f"reports/models/d/{model}.h5").formula_ == found["formula"]
+    best, evolved = (
+        load_model(tmp_path / f"reports/models/d/{m}.h5").formula_ for m in ("best", "counts/quick/evolved")
+    )
+    explained = [part.text for part in (*parse_mixture(best), *map(Part, parse(evolved)))]
+    assert list(table(tmp_path, "formula_parts").formula) == explained
+    assert table(tmp_path, "chosen_formulas").formula.item() == evolved
+    assert page.count("trained again on all 90 samples") == 2 and "first fold is shown" not in page
     shown = set(re.findall(r"[A-Za-z]\w+", " ".join(table(tmp_path, "formula_parts").formula)))
     assert shown <= set(table(tmp_path, "symbols").symbol)
 

@@ -48,6 +48,13 @@ def test_every_format_is_redrawn_to_the_byte_with_its_fonts_embedded(awkward, tm
     assert "'=1+1" in set(table(awkward, "classes")["class"])
 
 
+def test_by_default_only_the_key_and_the_users_summary_name_a_sample(awkward):
+    named = {
+        file.name for file, content in files_in(awkward / "reports").items() if SECRET.encode() in content
+    }
+    assert named == {"key.csv", "summary.txt"}
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
 def test_the_page_in_a_browser(awkward, tmp_path):
     from playwright.sync_api import sync_playwright
@@ -77,7 +84,7 @@ def test_the_page_in_a_browser(awkward, tmp_path):
         assert len(widths) >= 10 and min(widths) > 100
         assert page.evaluate("document.documentElement.scrollWidth") <= 420
         assert page.locator(".answers section").last.bounding_box()["y"] < 700
-        assert SECRET in page.inner_text("body")
+        assert "1 sample(s) are blank" in page.inner_text("body")
     assert (set(requests) - {"data:"}, errors) == ({"file:"}, [])
 
 

@@ -29,7 +29,7 @@ def test_tables_have_the_public_columns_and_agree(finished):
     key = ["dataset", "features", "method", "preset", "seed", "fold"]
     assert list(scores) == [*key, "macro_f1", "accuracy", "auc"]
     assert list(predictions) == [*key, "sample", "group", "truth", "predicted"]
-    assert list(scores.method) == ["log-tf", "tf-chi", "best-standard", "evolved"]
+    assert list(scores.method) == ["log-tf", "tf-chi", "fixed-recipe", "best-standard", "evolved"]
     for method, rows in predictions.groupby("method"):
         expected = f1_score(rows.truth, rows.predicted, average="macro")
         assert scores.macro_f1[scores.method == method].item() == pytest.approx(expected)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import optimize, special
 
 from evoweight.evaluation.bootstrap import LEVEL
 from evoweight.evaluation.confusion_limits import Confusion
@@ -22,7 +22,9 @@ OF_A_CLASS = ("sensitivity", "specificity", "precision", "f1", "auc")
 _FEW_UNITS, _FEW_ERRORS = 10, 3.5
 _UNSEEN_GROUPS = 0.1
 """Few errors say little of how errors cluster, so this much of a wholly wrong group is assumed."""
-_MOST_WORTH_OF_A_UNIT = 30
+_UNSEEN_OUTLIERS, _UNSEEN_OUTLYING_GROUPS = 0.75, 0.025
+"""For an AUC, so many samples or groups that are ranked at random are assumed."""
+_TINY = 1e-9
 
 
 class Estimate(NamedTuple):
@@ -41,7 +43,9 @@ def overall(folds: Sequence[Sequence[Scores]]) -> dict[str, Estimate]:
     confusion, of_classes = Confusion(folds, classes), np.zeros(len(classes))
     for knife in firsts:
         of_classes[np.searchsorted(classes, knife.classes)] += units_in(knife.actual)
-    units = _Units(sum(knife.units for knife in firsts), of_classes, any(knife.grouped for knife in firsts))
+    units = _Units(
+        sum(knife.units for knife in firsts), of_classes, sum(knife.total[0, 0] for knife in firsts)
+    )
     estimates = {}
     for name in OVERALL:
         values = over_folds([np.mean([m[name] for m in seeds], axis=0) for seeds in measured], firsts)
@@ -72,7 +76,9 @@ def by_class(scores: Scores) -> dict[str, dict[str, Estimate]]:
         }
         measures["f1"] = Estimate(*(2 * end / (1 + end) for end in measures["f1"]))
         sides = np.array([units_in(actual[:, at]), units_in(others[:, at])])
-        estimates[str(label)] = measures | {"auc": _of_auc(aucs, _Units(knife.units, sides, knife.grouped))}
+        estimates[str(label)] = measures | {
+            "auc": _of_auc(aucs, _Units(knife.units, sides, knife.total[0, 0]))
+        }
     return estimates
 
 
@@ -81,11 +87,15 @@ class _Units(NamedTuple):
 
     count: int
     of_classes: np.ndarray
-    are_groups: bool
+    samples: float
 
     @property
-    def fewest(self) -> float:
-        return float(self.of_classes[self.of_classes > 0].min())
+    def are_groups(self) -> bool:
+        return bool(self.samples > self.count)
+
+    @property
+    def mean_size(self) -> float:
+        return self.samples / self.count
 
     @property
     def effective(self) -> float:
@@ -143,7 +153,7 @@ def _of_confusion(name: str, values: np.ndarray, confusion: Confusion, units: _U
     for side in (-1, 1):
         of_classes = (side * effects).max(axis=1)
         at = np.argmax(of_classes * group_sizes)
-        size = confusion.counts.sum() / units.count if name == "accuracy" else group_sizes[at]
+        size = units.mean_size if name == "accuracy" else group_sizes[at]
         design_effect = _design_effect(variance, if_independent, of_classes[at], size)
         limits.append(confusion.limit(name, side, quantile**2 * design_effect))
     errors = (1 - pooled) ** 2 / (design_effect * if_independent + 1e-30)
@@ -155,21 +165,27 @@ def _of_confusion(name: str, values: np.ndarray, confusion: Confusion, units: _U
 
 
 def _of_auc(values: np.ndarray, units: _Units) -> Estimate:
+    """Newcombe's score interval. Its model of the variance is scaled to what the jackknife has found."""
     auc = float(values[0])
     if np.isnan(auc) or units.count < 2:
         return Estimate(auc, np.nan, np.nan)
-    LOG.append(
-        (
-            auc,
-            variance_of(values),
-            units.count,
-            units.fewest,
-            units.effective,
-            units.are_groups,
-            (units.of_classes > 0).sum(),
-        )
-    )
-    return Estimate(auc, 0, 1)
+    each_side = units.effective / 2
+    # In a mean over more than two classes, a unit is a positive of one class and tells little of the others.
+    pairs = each_side**2 * (2 if np.count_nonzero(units.of_classes) > 2 else 1)
 
+    def modelled(value: float) -> float:
+        shape = (1 - value) / (2 - value) + value / (1 + value)
+        return value * (1 - value) * (1 + (each_side - 1) * shape) / pairs
 
-LOG = []
+    # The few samples that are ranked far too low make most of the variance, and may not have been met yet.
+    unseen = max(_UNSEEN_OUTLIERS / units.mean_size**2, _UNSEEN_OUTLYING_GROUPS) / units.effective**2
+    scale = (variance_of(values) + unseen) / (modelled(auc) + unseen)
+    reach = _quantile(units.effective, units.are_groups) ** 2 * scale
+
+    def limit(end: float) -> float:
+        if abs(end - auc) < _TINY:
+            return end
+        start = auc + np.sign(end - auc) * _TINY / 2
+        return float(optimize.brentq(lambda value: (auc - value) ** 2 - reach * modelled(value), start, end))
+
+    return Estimate(auc, limit(0), limit(1))

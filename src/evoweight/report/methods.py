@@ -65,6 +65,10 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     presets = ((s["dataset"], _search(p, given)) for s in sets for p, given in s["searches"].items())
     sentences += _for_each(presets, "For {names}, {text}.")
     sentences += _for_each(_fallbacks(searches), "For {names}, {text}.")
+    refitted = ((s["dataset"], "") for s in sets if s["folds"] > 1)
+    sentences += _for_each(
+        refitted, "For {names}, the saved model was made in the same way from all samples."
+    )
     if any(s["searches"] for s in sets):
         sentences.append(
             f"Each search was run with {counted(study['seeds'], 'seed')} in every fold. "

@@ -25,7 +25,7 @@ from evoweight.workflow.job import Job
 
 _FIGURES_THAT_EARN_A_PROCESS = 5
 _WITHOUT_DATA = "Drawn from stored tables alone, so the figures that show pixels are skipped."
-_NONE = {"words": "No word favours a class", "errors": "No test image was misclassified"}
+_NONE = {"words": "No word favours a class", "errors": "No wrong answer"}
 _HIDDEN = "The figures that show pixels, and the key to the samples' numbers, are left out."
 
 
