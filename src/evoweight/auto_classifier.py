@@ -88,7 +88,10 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
     n_jobs: int | None = None
 
     def fit(self, samples: Any, y: Any = None, groups: Any = None) -> Self:
-        """Search for the best mixture of channels. Samples of a group, and copies, never validate each other."""
+        """Search for the best mixture of channels.
+
+        Copies, and samples of a group, never validate each other.
+        """
         samples, y = _labelled(samples) if y is None else (samples, y)
         y, threads = column_or_1d(y), usable_threads(self.n_jobs)
         check_classification_targets(y)

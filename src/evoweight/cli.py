@@ -96,7 +96,9 @@ def _parser() -> argparse.ArgumentParser:
     study.add_argument("--out", metavar="DIR", type=Path, required=True, help="where results go")
     study.add_argument("--cores", metavar="N", type=_count, help="default: all")
     study.add_argument("--seeds", metavar="N", type=_count, help="searches a fold (default: fit 1, run 5)")
-    study.add_argument("--controls", action="store_true", help="add random-search and fixed-recipe")
+    study.add_argument(
+        "--controls", action="store_true", help="also score random-search, a search without selection"
+    )
     study.add_argument("--verbose", action="store_true", help="show Snakemake's own output, and no bar")
     about_study: dict[str, Any] = {
         "parents": [study],
@@ -136,6 +138,12 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         help="import this module, if the model needs a descriptor of your own from it; may be repeated",
+    )
+    saved.add_argument(
+        "--rescale",
+        metavar="FACTOR",
+        type=float,
+        help="for images of another bit depth: the factor that turns their values into those of training",
     )
     predict = commands.add_parser(
         "predict", parents=[saved], help="classify new samples; writes CSV to standard output"
@@ -297,7 +305,11 @@ def _saved_model(arguments: argparse.Namespace) -> Iterator["Model"]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DataWarning)
         yield load_model(
-            arguments.model, n_jobs=-1, allow=arguments.allow, seen=getattr(arguments, "seen", None)
+            arguments.model,
+            n_jobs=-1,
+            allow=arguments.allow,
+            seen=getattr(arguments, "seen", None),
+            rescale=arguments.rescale,
         )
     for message in dict.fromkeys(str(warning.message) for warning in caught):
         print(f"warning: {message}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""The groups that an estimator's validation keeps whole: those given, and those found as the workflow does."""
+"""The groups that an estimator's validation keeps whole: those given, and those that it finds."""
 
 from collections.abc import Mapping, Sequence
 from os import PathLike

@@ -87,7 +87,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         seed = None if self.random_state is None else seed_of(self.random_state)
         named = {"kind": self.features, "words": self.words, "grids": self.grids, "seed": seed}
         channel = Channel.of({**(self.settings or {}), **{k: v for k, v in named.items() if v is not None}})
-        if not channel.encoder.layout:
+        if not (layout := channel.encoder.layout):
             raise InputError(f"the features '{self.features}' describe a whole sample, and give no words")
         threads, samples = usable_threads(self.n_jobs), sample_list(X, channel.descriptor.takes)
         if channel.descriptor.takes == "images":
@@ -97,7 +97,7 @@ class BagOfWords(TransformerMixin, BaseEstimator):
             channel = channel.with_images(learned_from(findings, reading["images"]))
         described = thread_map(channel.sampler.extract, samples, threads)
         self.vocabulary_ = channel.encoder.learn(described, threads)
-        self._channel, self.layout_ = channel, channel.encoder.layout
+        self._channel, self.layout_ = channel, layout
         return self
 
     def transform(self, X: Iterable[Any]) -> Counts:

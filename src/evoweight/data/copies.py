@@ -21,7 +21,7 @@ def copy_numbers(findings: Sequence[Seen], kind: str) -> np.ndarray:
     rows = np.flatnonzero([bool(seen.sketch) for seen in findings])
     links = [links_of("" if seen.blank else seen.content or seen.digest for seen in findings)]
     if len(rows) > 1:
-        texts = [findings[row].sketch for row in rows]
+        texts = [seen.sketch for seen in findings if seen.sketch]
         near = _near_series(texts) if kind == "series" else _near_pictures(texts, _MOST_DIFFERENT_SIGNS[kind])
         links.append(rows[near])
     return joined(len(findings), links)
@@ -59,7 +59,7 @@ def _near_pictures(texts: Sequence[str], most_different: float) -> np.ndarray:
 
 
 def _near_series(texts: Sequence[str]) -> np.ndarray:
-    """All spectra of one wine are nearly equal. So a copy must be far nearer than a series' tenth neighbour."""
+    """Different spectra may be nearly equal. So a copy must be far nearer than the tenth neighbour."""
     vectors, pairs = sketches.series_vectors(texts), []
     squares, neighbour = np.square(vectors).sum(axis=1), min(_SERIES_NEIGHBOUR, len(texts) - 1)
     for start in range(0, len(texts), _BLOCK):

@@ -115,9 +115,9 @@ def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[str]) -> 
             tops, layout = [_Home(top, "", fold=top.name) for top in inside], "class folders under folds"
         elif len(shared) > len(set.union(*inside.values())) / 2 and not all(map(_is_a_source, shared)):
             raise InputError(
-                f"{root}: every top folder holds the same subfolders ({some(sorted(shared))}), so either may be "
-                "the classes. If the subfolders are, set label_pattern='/([^/]+)/'. If the top folders are, "
-                "set label_pattern='^[^/]+'. If they are a split, name them train and test."
+                f"{root}: every top folder holds the same subfolders ({some(sorted(shared))}), so either "
+                "may be the classes. If the subfolders are, set label_pattern='/([^/]+)/'. If the top "
+                "folders are, set label_pattern='^[^/]+'. If they are a split, name them train and test."
             )
     ignored += strays if tops[:1] != [_Home(root, "")] else []
     if is_flat:

@@ -92,7 +92,7 @@ def _split(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> 
 
 
 def _bundled(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> np.ndarray | None:
-    """scikit-learn is slow to deal out thousands of groups, so those of a class go into bundles of like size."""
+    """scikit-learn is slow to deal out thousands of groups, so those of a class go into even bundles."""
     if groups is None or len((unique := np.unique(groups, True, True, True))[0]) <= _MOST_GROUPS_DEALT:
         return groups
     _, firsts, numbers, sizes = unique

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -27,18 +27,18 @@ _COPY = re.compile(
 )
 
 
-@dataclass
+@dataclass(frozen=True)
 class Grouping:
     findings: dict[Sample, Seen]
     """The samples that are kept, each with its group."""
-    sources: list[Source] = field(default_factory=list)
+    sources: list[Source]
     """Those that were found, and not given."""
-    grouped_by: str = ""
+    grouped_by: str
     """What makes the groups, in words that name no sample."""
-    test_copies: list[str] = field(default_factory=list)
+    test_copies: list[str]
     """The samples that are left out."""
-    notes: list[str] = field(default_factory=list)
-    has_given_groups: bool = False
+    notes: list[str]
+    has_given_groups: bool
 
     def problems(self, parting: Parting) -> Iterator[str]:
         """What makes an honest split impossible, or leaves it in doubt."""
@@ -86,41 +86,40 @@ def group_samples(
     samples, copies = list(findings), copies[is_kept]
     sources = sources_of(findings) if finds_sources and findings else []
     given = Source("the given groups", Level.UNNAMED, [sample.group for sample in samples])
-    numbers, used = joined(len(samples), [links_of(given.keys)]), []
+    numbers, joining = joined(len(samples), [links_of(given.keys)]), []
     for source in sources:
-        if not np.array_equal(
-            wider := joined(len(samples), [links_of(numbers), links_of(source.keys)]), numbers
-        ):
-            numbers, used = wider, [*used, source]
+        wider = joined(len(samples), [links_of(numbers), links_of(source.keys)])
+        joining += [] if np.array_equal(wider, numbers) else [source]
+        numbers = wider
     numbers = joined(len(samples), [links_of(numbers), links_of(copies)])
-    phrases = [source.phrase for source in (given, *used) if any(source.names)]
-    copy_sets = _sets_of([sample.name for sample in samples], copies)
-    grouped_by = listed(phrases) if phrases else ONLY_COPIES if copy_sets else ""
-    grouping = Grouping(dict(findings), used, grouped_by, test_copies, has_given_groups=any(given.names))
+    phrases = [source.phrase for source in (given, *joining) if any(source.names)]
+    grouped_by = listed(phrases) if phrases else ONLY_COPIES if len(set(copies)) < len(copies) else ""
     if grouped_by:
-        headers = {source.header for source in sources}
-        grouping.findings = {
+        # Ids do not break the scores down, so that they stay off the page.
+        ids = {source.header for source in sources}
+        findings = {
             replace(
-                sample, group=name, further=tuple(p for p in sample.further if p[0] not in headers)
-            ): findings[sample]
-            for sample, name in zip(samples, _group_names(samples, [given, *used], numbers), strict=True)
+                sample, group=name, further=tuple(own for own in sample.further if own[0] not in ids)
+            ): seen
+            for (sample, seen), name in zip(
+                findings.items(), _group_names(samples, [given, *joining], numbers), strict=True
+            )
         }
-    if spellings := _sets_of(
-        list(distinct := dict(zip(given.names, given.keys, strict=True))), list(distinct.values())
-    ):
-        grouping.notes.append(f"groups that differ only in spelling count as one: {some(spellings, 20)}")
-    if copy_sets:
-        grouping.notes.append(f"{len(copy_sets)} set(s) of copies each share a group: {some(copy_sets, 20)}")
-    labels = [sample.label for sample in samples]
-    is_mixed = np.isin(
-        copies,
-        [n for n, count in Counter(n for n, _ in set(zip(copies, labels, strict=True))).items() if count > 1],
-    )
-    if mixed := _sets_of(
-        [s.name for s, mixed in zip(samples, is_mixed, strict=True) if mixed], copies[is_mixed]
-    ):
-        grouping.notes.append(f"{len(mixed)} set(s) of copies with different labels: {some(mixed, 20)}")
-    return grouping
+    notes = list(_notes(samples, given, copies))
+    return Grouping(dict(findings), joining, grouped_by, test_copies, notes, any(given.names))
+
+
+def _notes(samples: list[Sample], given: Source, copies: np.ndarray) -> Iterator[str]:
+    if spellings := _sets_of(dict(zip(given.names, given.keys, strict=True))):
+        yield f"groups that differ only in spelling count as one: {some(spellings, 20)}"
+    numbers, labels = {}, defaultdict(set)
+    for sample, number in zip(samples, copies, strict=True):
+        numbers[sample.name] = number
+        labels[number].add(sample.label)
+    if sets := _sets_of(numbers):
+        yield f"{len(sets)} set(s) of copies each share a group: {some(sets, 20)}"
+    if mixed := _sets_of({name: number for name, number in numbers.items() if len(labels[number]) > 1}):
+        yield f"{len(mixed)} set(s) of copies with different labels: {some(mixed, 20)}"
 
 
 def _copy_numbers(findings: Mapping[Sample, Seen], kind: str) -> np.ndarray:
@@ -155,10 +154,10 @@ def _group_names(samples: list[Sample], sources: list[Source], numbers: np.ndarr
     return [names[number] for number in numbers]
 
 
-def _sets_of(names: Sequence[str], keys: Sequence[str] | np.ndarray) -> list[str]:
+def _sets_of(keys: Mapping[str, Hashable]) -> list[str]:
     """The names that share a key, as "a = b"."""
     sets = defaultdict(list)
-    for name, key in zip(names, keys, strict=True):
+    for name, key in keys.items():
         sets[key].append(name)
     return [" = ".join(shared[:10]) for shared in sets.values() if len(shared) > 1]
 

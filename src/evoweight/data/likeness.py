@@ -45,7 +45,7 @@ def refuse_unlike(reading: Mapping[str, Any], findings: Mapping[str, Seen]) -> N
 def differences(
     reading: Mapping[str, Any], findings: Collection[Seen], is_resized: bool, rescale: float
 ) -> Iterator[str]:
-    """A sentence for each way in which some samples plainly differ from the training samples. None names one."""
+    """A sentence, without names, for each way in which some samples differ from the training samples."""
 
     def counted(unlike: list[Seen], text: str) -> str:
         return f"{len(unlike)} of {len(findings)} sample(s) {text}"
@@ -71,15 +71,14 @@ def differences(
                 usual = np.median([seen.mean for seen in unlike]) * rescale
                 yield counted(
                     unlike,
-                    f"are {how} than any training image: their mean value is about {usual:.3g}, against {low:g} to {high:g}",
+                    f"are {how} than any training image: their mean value is about {usual:.3g}, against "
+                    f"{low:g} to {high:g}",
                 )
     if reading.get("in_colour") and (grey := [seen for seen in findings if not seen.is_in_colour]):
         yield counted(grey, "are grey, and the training images were in colour")
     if (forms := reading.get("forms")) and (others := [seen for seen in findings if seen.form not in forms]):
-        yield counted(
-            others,
-            f"have {some(sorted({seen.form for seen in others}), 3)}, and the training samples had {some(forms, 3)}",
-        )
+        new = some(sorted({seen.form for seen in others}), 3)
+        yield counted(others, f"have {new}, and the training samples had {some(forms, 3)}")
     if lengths := reading.get("lengths"):
         low, high = lengths
         if unlike := [

@@ -16,29 +16,8 @@ _PIECE = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\
 _NUMBERED = re.compile(r"([^\W\d_]+)[-_ .#]?(\d+[a-z]?(?![^\W_])|\d+)")
 _MSR_SUBJECT = re.compile(r"a\d\d_(s\d\d)_e\d\d")
 _WELL = re.compile(r"[a-p](0[1-9]|1\d|2[0-4])")
-_NO_SOURCES = SHARED_BY_SOURCES | set(
-    [
-        "tile",
-        "patch",
-        "crop",
-        "frame",
-        "slice",
-        "take",
-        "rep",
-        "replicate",
-        "trial",
-        "aug",
-        "copy",
-        "row",
-        "col",
-        "channel",
-        "ch",
-        "x",
-        "y",
-        "z",
-        "w",
-    ]
-)
+_PARTS = "tile patch crop frame slice take rep replicate trial aug copy row col channel ch x y z w"
+_NO_SOURCES = SHARED_BY_SOURCES | set(_PARTS.split())
 """With a number, these say which part of a source a sample is, or where the source was kept."""
 
 

@@ -110,8 +110,10 @@ def read_sheet(table: Table, columns: Columns, roles: tuple[str, ...] = ("path",
             found += [] if os.path.exists(sheet.parent / mask) else [f"no such mask: {mask}"]  # noqa: PTH110
         about = (row.get("label", ""), row.get("group", ""), side_named(row.get("split", "")))
         own = tuple((header, column[at]) for header, column in further.items())
-        about_part = (excerpt, row.get("fold", ""), own, os.path.normpath(name) if span else "")
-        sample = Sample(name + span, sheet.parent / name, *about, 0, *about_part)
+        origin = os.path.normpath(name) if span else ""
+        sample = Sample(
+            name + span, sheet.parent / name, *about, 0, excerpt, row.get("fold", ""), own, origin
+        )
         if name and not os.path.exists(sample.path):  # noqa: PTH110  Unlike Path's, it takes any text.
             advice = ". Make the path relative to the sheet." if re.match(r"[A-Za-z]:/", name) else ""
             found.append(f"no such file: {name}{advice}")

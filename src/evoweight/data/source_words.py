@@ -18,10 +18,10 @@ class Level(IntEnum):
 
 
 _WORDS = {
-    Level.INDIVIDUAL: "patient pat pt pid mrn medicalrecord subject subj participant donor person individual volunteer "
-    "proband speaker user case animal mouse mice rat embryo patientin paciente paziente pacjent sujet sujeto "
-    "soggetto spender donneur donante doador donatore tier maus souris raton teilnehmer versuchsperson "
-    "пациент 患者 病人",
+    Level.INDIVIDUAL: "patient pat pt pid mrn medicalrecord subject subj participant donor person individual "
+    "volunteer proband speaker user case animal mouse mice rat embryo patientin paciente paziente pacjent "
+    "sujet sujeto soggetto spender donneur donante doador donatore tier maus souris raton teilnehmer "
+    "versuchsperson пациент 患者 病人",
     Level.SPECIMEN: "slide wsi specimen biopsy lesion coverslip organoid accession objekttrager lame lamina",
     Level.WELL: "well",
     Level.FIELD: "fov scan video recording",

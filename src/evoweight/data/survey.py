@@ -1,4 +1,4 @@
-"""The whole check of a data set: its samples, their groups and its split, with all that is wrong with them."""
+"""The whole check of a data set: its samples, their groups and its split, with all that is wrong."""
 
 import contextlib
 from collections import Counter
@@ -92,7 +92,7 @@ def survey_cohort(
     wanted: str,
     were_trained_on: Callable[[Iterable[str]], Iterable[bool]],
 ) -> Survey:
-    """A cohort is not split, but all tested on. `were_trained_on` tells a model's own samples by their digests."""
+    """A cohort is not split, but all tested on. `were_trained_on` takes the samples' digests."""
     checked, imported = read_samples(settings, lambda _: options, downloads, None, wanted)
     if not (imported and imported.is_coarse):
         is_known = dict(
@@ -105,8 +105,8 @@ def survey_cohort(
             )
         elif known and known == count:
             checked.problems.append(
-                f"{checked.path}: the model was trained on all of these samples, so they cannot test it. Give new "
-                "samples, or set 'duplicates' to warn to score these all the same."
+                f"{checked.path}: the model was trained on all of these samples, so they cannot test it. "
+                "Give new samples, or set 'duplicates' to warn to score these all the same."
             )
         else:
             checked.keep({sample for sample in is_known if not is_known[sample]}, "used in training")

@@ -35,8 +35,8 @@ def predictions(model: Model, names: Sequence[str], samples: Any, probabilities:
     flags = [[str(own).lower()] for own in unfamiliar] if probabilities else [[]] * len(names)
     if unfamiliar is not None and unfamiliar.any():
         _warn(
-            f"{unfamiliar.sum()} of {len(names)} sample(s) are unfamiliar, where up to {SHARE_FLAGGED:.1%} of "
-            "ordinary ones are. They are unlike the training samples, so their labels cannot be trusted: "
+            f"{unfamiliar.sum()} of {len(names)} sample(s) are unfamiliar, where up to {SHARE_FLAGGED:.1%} "
+            "of ordinary ones are. They are unlike the training samples, so their labels cannot be trusted: "
             f"{some([name for name, flag in zip(names, unfamiliar, strict=True) if flag])}"
         )
     elif probabilities and not model.known_trust().familiarity.has_bar:

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from evoweight.data.survey import Survey, survey
+from evoweight.data.contents import Survey
+from evoweight.data.survey import survey_cohort
 from evoweight.descriptors.pixels import PixelDescriptor
 from evoweight.evaluation.metrics import lead_of_truth
 from evoweight.evaluation.results import AUTO, BEST, SAVED, Key
 from evoweight.evaluation.scores import Scores, write_scores
 from evoweight.methods.model import Model
 from evoweight.methods.new_rows import new_rows
-from evoweight.methods.prediction import refuse_unlike
+from evoweight.methods.prediction import compared_with_training
 from evoweight.methods.trust import marks_of
 from evoweight.report import contents, pictures
 from evoweight.report.evidence import Context
@@ -44,7 +45,8 @@ def evaluate(model: Model, file: Path, config: Config, out: Path) -> str:
     require_font(config.report.font)
     ((name, settings),) = config.datasets.items()
     found = _surveyed(model, settings, out)
-    context, samples = _context(model, found, settings), _samples(model, found)
+    samples = _samples(model, found)
+    context = _context(model, found, settings)
     is_best = read_provenance(file).get("wildcards", {}).get("model", BEST) == BEST
     key = {"dataset": name, "features": AUTO if is_best else "saved", "method": BEST if is_best else SAVED}
     key |= {"preset": "", "seed": "", "fold": "0"}
@@ -94,8 +96,10 @@ def _surveyed(model: Model, settings: DatasetConfig, out: Path) -> Survey:
     if label := reading.get("columns", {}).get("label"):
         columns = type(settings.columns)(**{"label": label} | settings.columns.named)
         settings = settings.model_copy(update={"columns": columns})
-    found = survey(
-        settings, lambda _: model.descriptor.reading(), {}, out / paths.DOWNLOADS, None, wanted, "cohort"
+    options = model.descriptor.reading() if model.channels else {}
+    known = model.trust.seen if model.trust else marks_of([])
+    found = survey_cohort(
+        settings, options, out / paths.DOWNLOADS, wanted, lambda digests: np.isin(marks_of(digests), known)
     )
     stop_if_any(found.problems or ([] if found.findings else [f"{found.path}: it holds no usable samples"]))
     if found.kind != wanted:
@@ -106,7 +110,9 @@ def _surveyed(model: Model, settings: DatasetConfig, out: Path) -> Survey:
 def _samples(model: Model, found: Survey) -> Any:
     if not model.channels:
         return new_rows(model, [found.path])[1][[sample.row for sample in found.findings]]
-    refuse_unlike(model.reading or {}, {sample.name: seen for sample, seen in found.findings.items()})
+    found.flaws += compared_with_training(
+        model, {sample.name: seen for sample, seen in found.findings.items()}
+    )
     return [sample.source.given for sample in found.findings]
 
 
@@ -114,16 +120,12 @@ def _context(model: Model, found: Survey, settings: DatasetConfig) -> Context:
     context = Context(**context_of(found, settings.compare))
     if any(sample.side for sample in found.findings):
         context.columns["split"] = {sample.name: str(sample.side) for sample in found.findings}
-        found.warnings.append("all samples are scored, also those that the data marks for training")
-    marks = marks_of(seen.digest for seen in found.findings.values())
+    if any(sample.side == "train" for sample in found.findings):
+        found.warnings.append("samples that the data marks for training are scored too")
     if not model.trust:
         found.warnings.append(
             "this model is from evoweight 0.1.0: it has no probabilities, and cannot tell unfamiliar "
             "samples, nor those that it was trained on"
-        )
-    elif count := np.isin(marks, model.trust.seen).sum():
-        context.doubts.insert(
-            0, f"{count} of the {len(marks)} samples were used in training, which inflates the scores"
         )
     return context
 
@@ -155,7 +157,11 @@ def _facts(found: Survey, key: Key, config: Config, file: Path) -> dict[str, Any
     )
     sizes = {"classes": len(set(splits.labels)), "groups": len(set(splits.groups) - {""}), "folds": 1}
     sizes |= {"samples": len(splits.samples), "train": 0, "test": len(splits.samples), "terms": 0}
-    about = {"medium": found.kind, "digest": xxhash.xxh3_128_hexdigest(repr(marks).encode())}
+    about = {
+        "medium": found.kind,
+        "grouped_by": found.grouped_by,
+        "digest": xxhash.xxh3_128_hexdigest(repr(marks).encode()),
+    }
     return {
         "saved": True,
         "sets": [key | sizes | about | {"settings": {"model": file.name}, "searches": {}, "ensembles": {}}],

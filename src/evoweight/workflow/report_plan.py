@@ -224,7 +224,7 @@ class ReportPlan:
             "classes": dataset.class_count,
             "samples": len(splits.samples),
             "groups": len(set(splits.groups) - {""}),
-            "grouped_by": getattr(dataset.survey, "grouped_by", ""),
+            "grouped_by": dataset.survey.grouped_by,
             "folds": len(splits.scored_folds),
             "fold_column": ""
             if dataset.settings.split.folds or len(splits.folds) < 2

@@ -23,7 +23,7 @@ def thinned(values: np.ndarray) -> np.ndarray:
 
 
 def ranges_of(plane: Plane) -> list[list[float]]:
-    """Each band's range without its hot and dead pixels. Red, green and blue share one, to keep their balance."""
+    """Each band's range without hot and dead pixels. Red, green and blue share one, to keep their balance."""
     pixels = thinned(plane.values).astype(float)
     pixels = pixels.reshape(-1, 1) if plane.is_rgb else pixels
     lows = np.quantile(pixels, _STRAY_PIXELS, axis=0, method="higher")
@@ -76,7 +76,7 @@ def with_stains_in_order(plane: Plane, learned: Learned | None) -> Plane:
 
 
 def to_unit_range(plane: Plane, stored: np.dtype, settings: ImageSettings) -> np.ndarray:
-    """8-bit images keep their scale. Deeper ones rarely fill their type's range, so they get the learned one."""
+    """8-bit images keep their scale. Deeper ones rarely fill their type, so they get the learned range."""
     values, learned = plane.values, settings.learned
     if stored.kind not in "buif":
         raise InputError("it holds pixels that are not real numbers")
@@ -133,6 +133,6 @@ def _refuse_another_depth(values: np.ndarray, stored: np.dtype, settings: ImageS
     if not fits:
         raise InputError(
             f"it is {stored.name}, with values up to {float(values.max()):g}, but the model takes "
-            f"{' or '.join(learned.depths)}, with values up to about {white:g}. Give the factor that converts "
-            "the new values, as --rescale or load_model(rescale=...): 16 takes 8 bits to 12, and 0.0625 back."
+            f"{' or '.join(learned.depths)}, with values up to about {white:g}. Give the factor that "
+            "converts the new values, as --rescale or load_model(rescale=...). From 8 bits to 12: 16."
         )

@@ -29,8 +29,8 @@ def id_columns(frame: Any, labels: Sequence[str]) -> dict[str, list[str]]:
             is_sorted and column.dtype.kind in "iu" and numbers_rows(column.to_numpy(float, na_value=np.nan))
         ):
             raise InputError(
-                f"the column '{header}' just numbers the rows, it seems, and they are sorted by class. If so, "
-                "drop it. If it is a measurement, give it as floats."
+                f"the column '{header}' just numbers the rows, it seems, and they are sorted by class. "
+                "If so, drop it. If it is a measurement, give it as floats."
             )
     if len(ids) == frame.shape[1]:
         raise InputError(f"every column holds ids, and none is left as data: {some(list(ids))}")
@@ -56,6 +56,6 @@ def columns_like(table: Any, form: Mapping[str, Any]) -> Any:
     places = {header[at]: place_of.get(header[at], place_of.get(folded(header[at]))) for at in used}
     if missing := [repr(name) for name, place in places.items() if place is None]:
         raise InputError(
-            f"the table lacks the model's column {some(missing)}. To go by place instead, give its to_numpy()."
+            f"the table lacks the model's column {some(missing)}. To go by place, give its to_numpy()."
         )
     return table.iloc[:, list(places.values())]

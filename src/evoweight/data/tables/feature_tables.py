@@ -178,7 +178,8 @@ def _leaks(
     """Columns that name or number the rows. In a table sorted by class, they would give the labels away."""
     return [
         f"the column '{table.header[at]}' just names or numbers the rows, it seems. If so, set "
-        "'columns.sample' to it, or list it in 'table.ignore'. If it is a measurement, list it in 'table.keep'."
+        "'columns.sample' to it, or list it in 'table.ignore'. If it is a measurement, list it in "
+        "'table.keep'."
         for at, column in zip(used, cells.T, strict=True)
         if len(column) > 5
         and at not in kept
