@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 
-@pytest.fixture(scope="session", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda p: p.name)
-def released(request, tmp_path_factory):
-    """The files that a release wrote."""
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    """The files that 0.1.0 wrote."""
     folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(request.param) as archive:
+    with tarfile.open(Path(__file__).with_name("0.1.0.tar.xz")) as archive:
         archive.extractall(folder, filter="data")
     return folder
 

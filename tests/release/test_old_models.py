@@ -1,0 +1,34 @@
+"""The models of 0.2.0 give the labels, scores, probabilities and flags that the release printed."""
+
+import io
+import tarfile
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from evoweight.cli import main
+
+MODELS = (
+    *("8-bit.best", "8-bit.fused", "16-bit.best", "16-bit.best-standard"),
+    *("table.best", "table.e1", "counts.best", "series.best-standard"),
+)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("0.2.0")
+    with tarfile.open(Path(__file__).with_name("0.2.0.tar.xz")) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.mark.parametrize(("printed", "flags"), [("scores", []), ("probabilities", ["--probabilities"])])
+@pytest.mark.parametrize("model", MODELS)
+def test_it_predicts_as_before(folder, model, printed, flags, monkeypatch, capsys):
+    monkeypatch.chdir(folder)
+    (data,) = folder.glob(f"new/{model.partition('.')[0]}*")
+    assert main(["predict", f"{model}.h5", f"new/{data.name}", *flags]) == 0
+    now, then = pd.read_csv(io.StringIO(capsys.readouterr().out)), pd.read_csv(f"{model}.{printed}.csv")
+    # Another processor rounds single precision in another way.
+    pd.testing.assert_frame_equal(now, then, atol=1e-4)
