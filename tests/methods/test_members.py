@@ -145,7 +145,7 @@ def test_stored_boosting_is_scikit_learns(classes):
 def test_the_additive_models_basis_is_scikit_learns():
     expected = SplineTransformer(3, 2).fit_transform(quantile_transform(WINE, n_quantiles=100))
     np.testing.assert_allclose(
-        blend._splines(WINE, np.quantile(WINE, blend._LEVELS, axis=0)), expected, atol=0.03
+        blend._splines(WINE, np.quantile(WINE, np.linspace(0, 1, 100), axis=0)), expected, atol=0.03
     )
 
 

@@ -1,13 +1,13 @@
 """Patch tokens, or the last feature map, of a pretrained network; and its pooled feature."""
 
 from threading import Lock
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
 
 from evoweight.descriptors.descriptor import Described, Effort, Shared
-from evoweight.descriptors.network_files import pinned
+from evoweight.descriptors.network_files import pinned, shareable_name
 from evoweight.descriptors.pixels import PixelDescriptor, grey_or_rgb
 
 _loading = Lock()
@@ -38,6 +38,9 @@ class Deep(PixelDescriptor):
 
     def found_keys(self, example: Any) -> dict[str, Any]:
         return pinned(self.network, self.revision)
+
+    def without_paths(self) -> Self:
+        return self.model_copy(update={"network": shareable_name(self.network, self.revision)})
 
     def extract(self, sample: Any, shared: Shared | None = None) -> Described:
         """An unfit network is refused first, so that no sample gets the blame."""

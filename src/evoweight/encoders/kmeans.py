@@ -9,6 +9,10 @@ from evoweight.support.threads import one_blas_thread
 _SEEDING_POINTS_PER_WORD = 16
 # (points a word, iterations): the early, large moves need few points; None takes them all.
 _SCHEDULE = ((40, 8), (None, 12))
+# A vector that occurs this often, such as that of a flat patch, tells of no one sample or its copies.
+_COMMON_TIMES = 10
+_BLEND = (0.55, 0.25, 0.2)
+_ENTRIES_PER_BLOCK = 1 << 22
 
 
 def centres_of(
@@ -35,7 +39,32 @@ def kmeans(vectors: np.ndarray, words: int, seed: int, threads: int = 1) -> np.n
         centres = _spread_out(first, words, rng)
         for points_per_word, iterations in _SCHEDULE:
             subset = shuffled if points_per_word is None else shuffled[: points_per_word * words]
-            centres = _lloyd(subset, centres, iterations, threads)
+            centres, sizes = _lloyd(subset, centres, iterations, threads)
+    return without_lone_vectors(centres, sizes, shuffled)
+
+
+def without_lone_vectors(centres: np.ndarray, sizes: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """A model must hold no sample's own vector. So a centre that is one moves towards the next two vectors.
+
+    `sizes` say how many vectors each centre has.
+    """
+    if not len(small := np.flatnonzero(sizes < _COMMON_TIMES)):
+        return centres
+    centres, points = centres.copy(), np.asarray(vectors, np.float32)
+    squares = np.einsum("ij,ij->i", points, points)
+    tolerance = 1e-4 * float(points.var(axis=0).sum())
+    for words in np.array_split(small, 1 + len(small) * len(points) // _ENTRIES_PER_BLOCK):
+        with one_blas_thread():
+            rough = squares - 2 * centres[words].astype(np.float32) @ points.T
+        for word, distances in zip(words, rough, strict=True):
+            count = min(len(_BLEND) * _COMMON_TIMES, len(points))
+            near = points[np.argpartition(distances, count - 1)[:count]]
+            distinct, times = np.unique(near, axis=0, return_counts=True)
+            gaps = np.square(distinct - centres[word]).sum(axis=1)
+            nearest = np.argsort(gaps, kind="stable")[: len(_BLEND)]
+            if gaps[nearest[0]] <= tolerance and times[nearest[0]] < _COMMON_TIMES:
+                # The own vector counts most, so that it stays with its word, and no two words become one.
+                centres[word] = np.average(distinct[nearest], 0, _BLEND[: len(nearest)])
     return centres
 
 
@@ -52,7 +81,10 @@ def _spread_out(points: np.ndarray, words: int, rng: np.random.Generator) -> np.
     return points[chosen]
 
 
-def _lloyd(vectors: np.ndarray, centres: np.ndarray, iterations: int, threads: int) -> np.ndarray:
+def _lloyd(
+    vectors: np.ndarray, centres: np.ndarray, iterations: int, threads: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The centres, and how many vectors each is the mean of."""
     points = np.asarray(vectors, np.float32)
     ones, starts = np.ones(len(points), np.float32), np.arange(len(points) + 1)
     for _ in range(iterations):
@@ -67,4 +99,4 @@ def _lloyd(vectors: np.ndarray, centres: np.ndarray, iterations: int, threads: i
         if np.array_equal(moved, centres):
             break
         centres = moved
-    return centres
+    return centres, sizes

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evoweight.encoders.kmeans import kmeans
+from evoweight.encoders.kmeans import kmeans, without_lone_vectors
 from evoweight.encoders.moments import Moments
 from evoweight.support.threads import thread_map
 
@@ -25,6 +25,8 @@ def fit_mixture(points: np.ndarray, words: int, soft: bool, seed: int, threads: 
         means = np.where(sizes > 0.5, first / np.maximum(sizes, 0.5), means)
         variances = np.maximum(second / np.maximum(sizes, 0.5) - np.square(means), floor)
         found = {"priors": (sizes[:, 0] + 1) / (sizes + 1).sum(), "means": means, "variances": variances}
+    if soft:
+        found["means"] = without_lone_vectors(means, sizes[:, 0], points)
     return found
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -40,19 +40,19 @@ class Ensemble(Method):
             weighting, projection = self.reduction.learn(formula, features, training.labels)
             cells = project(weighting, projection, cells)
         names, classes = np.unique(training.labels, return_inverse=True)
-        coding = ColumnCoding.learn(cells)
-        X = coding(cells)
 
-        def train(name: str) -> tuple[Any, np.ndarray]:
-            member = new_member(name, self.sizes).fit(X, classes, training.groups)
+        def train(name: str) -> TrainedMember:
+            member = new_member(name, self.sizes)
+            coding = member.coding_of(cells, training.groups)
+            member.fit(X := coding(cells), classes, training.groups)
             # Only a rule needs held-out scores, and they cost another fit.
             if self.recipe == name:
-                return member, np.empty((0, len(names)))
-            return member, member.held_out(X, classes, training.groups)
+                return TrainedMember(member, coding, np.empty((0, len(names))))
+            return TrainedMember(member, coding, member.held_out(X, classes, training.groups))
 
         wanted = members_of(self.recipe)
         members = dict(zip(wanted, thread_map(train, wanted, training.threads), strict=True))
-        return TrainedEnsemble(names, self.recipe, coding, members, weighting, projection)
+        return TrainedEnsemble(names, self.recipe, members, weighting, projection)
 
     @staticmethod
     def restored(state: State, classes: np.ndarray) -> Classifier:
@@ -61,12 +61,16 @@ class Ensemble(Method):
         if not isinstance(recipe, str):
             recipe = Recipe.parse({"members": recipe, "rule": stored["rule"]})
         members = {
-            name: (new_member(name, Sizes()).restored(member["state"], len(classes)), member["held"])
+            name: TrainedMember(
+                new_member(name, Sizes()).restored(member["state"], len(classes)),
+                # Before version 3 of the model file, all members had one coding.
+                ColumnCoding(**member.get("encoder") or stored["encoder"]),
+                member["held"],
+            )
             for name, member in stored["members"].items()
         }
         weighting = state["weighting"] and Weigher.restored(state["weighting"])
-        coding = ColumnCoding(**stored["encoder"])
-        return TrainedEnsemble(classes, recipe, coding, members, weighting, state["projection"])
+        return TrainedEnsemble(classes, recipe, members, weighting, state["projection"])
 
     def cost(self, sizes: Sequence[Size]) -> Cost:
         size, words = sizes[0], Cost()
@@ -77,38 +81,57 @@ class Ensemble(Method):
         return replace(costs[0], seconds=seconds, mb=words.mb + sum(cost.mb for cost in costs))
 
 
+class TrainedMember(NamedTuple):
+    member: Any
+    coding: ColumnCoding
+    held: np.ndarray
+    """Its held-out scores, which say how to standardise its scores. A lone member keeps none."""
+
+
 @dataclass(frozen=True)
 class TrainedEnsemble(Classifier):
     classes: np.ndarray
     recipe: str | Recipe
-    coding: ColumnCoding
-    members: dict[str, tuple[Any, np.ndarray]]
-    """Each with its held-out scores, which say how to standardise its scores."""
+    members: dict[str, TrainedMember]
     weighting: Weigher | None = None
     projection: Any = None
 
+    @property
+    def coding(self) -> ColumnCoding:
+        """Its first member's."""
+        return next(iter(self.members.values())).coding
+
     def scores(self, channels: Channels) -> np.ndarray:
-        X = self._coded(channels)
-        scores = {name: MemberScores(held, m.class_scores(X)) for name, (m, held) in self.members.items()}
+        cells = self._cells(channels)
+        scores = {
+            name: MemberScores(held, member.class_scores(coding(cells)))
+            for name, (member, coding, held) in self.members.items()
+        }
         return fuse(self.recipe, scores).new
 
     def held_out(self, training: Training) -> np.ndarray:
-        X, classes = self._coded(training.channels), np.searchsorted(self.classes, training.labels)
+        cells, classes = self._cells(training.channels), np.searchsorted(self.classes, training.labels)
         held = {
-            name: known if len(known) else member.held_out(X, classes, training.groups)
-            for name, (member, known) in self.members.items()
+            name: known if len(known) else member.held_out(coding(cells), classes, training.groups)
+            for name, (member, coding, known) in self.members.items()
         }
         return fuse(self.recipe, {name: MemberScores(rows, rows) for name, rows in held.items()}).new
 
-    def _coded(self, channels: Channels) -> np.ndarray:
+    def _cells(self, channels: Channels) -> np.ndarray:
         values = only(channels).values
-        return self.coding(project(self.weighting, self.projection, values) if self.weighting else values)
+        return project(self.weighting, self.projection, values) if self.weighting else values
 
     def state(self) -> State:
         named: State = {"method": self.recipe}
         if isinstance(self.recipe, Recipe):
             named = {"method": self.recipe.members, "rule": self.recipe.rule}
-        members = {name: {"state": m.state_, "held": held} for name, (m, held) in self.members.items()}
-        ensemble = {**named, "encoder": vars(self.coding), "members": members}
+        members = {
+            name: {"state": member.state_, "encoder": vars(coding), "held": held}
+            for name, (member, coding, held) in self.members.items()
+        }
         weighting = self.weighting and self.weighting.state()
-        return {"weighting": weighting, "projection": self.projection, "ensemble": ensemble}
+        return {
+            "weighting": weighting,
+            "projection": self.projection,
+            "ensemble": named | {"members": members},
+        }

@@ -1,22 +1,27 @@
 """Whether a new sample is like those that a model was trained on. See docs/trust.md."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+import scipy
 
 from evoweight.data.layout import Layout
 from evoweight.encoders.features import Features
+from evoweight.methods.aggregates import block_means, centres_of, square_distances_among
 from evoweight.methods.method import Channels, Classifier, Training
 from evoweight.methods.solvers.linear_model import square_lengths
 from evoweight.support.threads import one_blas_thread
 from evoweight.weighting.counts import LARGE_BLOCK, dense, row_slices
 
 SHARE_FLAGGED = 0.025
-"""This share of the training rows is flagged, each judged as if it were new."""
+"""At most this share of new samples from the training samples' source is flagged, on average."""
+LEAST_SAMPLES = 39
+"""A new sample is the oddest of n + 1 once in n + 1 times, so fewer than these cannot set the bar."""
 
-_MOST_KNOWN, _MOST_VALUES = 1000, 1024
+_MOST_ROWS, _MOST_VALUES = 1000, 1024
+_FOLDS, _LEAST_GROUPS, _MOST_BLOCKS = 10, 5, 50
 _NEAREST, _NEIGHBOURHOOD = 2, 5
 # Of the low best score, and of the three signs of distance.
 _WEIGHTS = np.array([1, 0.4, 0.4, 0.4])
@@ -29,57 +34,53 @@ Views = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Familiarity:
-    known: Views
-    """The views of some training rows."""
-    room: dict[str, np.ndarray]
-    """For each view, the logarithm of each known row's distance to its nearest."""
-    ranges: dict[str, np.ndarray]
+    known: Views = field(default_factory=dict)
+    """Centres of the training rows' views. The models of 0.2.0 hold the rows' own."""
+    room: dict[str, np.ndarray] = field(default_factory=dict)
+    """For each view, the logarithm of each centre's distance to its nearest."""
+    ranges: dict[str, np.ndarray] = field(default_factory=dict)
     """For each view, each value's usual least and greatest, and its spread."""
-    usual: dict[str, np.ndarray]
+    usual: dict[str, np.ndarray] = field(default_factory=dict)
     """The mean and the deviation of the signs: in each `view`, and `joined`."""
-    threshold: float = 0
+    threshold: float = np.inf
+
+    @property
+    def has_bar(self) -> bool:
+        """Without one, the training samples or their groups were too few, and nothing is flagged."""
+        return bool(np.isfinite(self.threshold))
 
     @classmethod
     def learn(cls, classifier: Classifier, training: Training, held: np.ndarray) -> Self:
+        """To set the bar, each row is judged as a new one is: by what was learned without it and its group."""
         scored = np.flatnonzero(np.isfinite(held).all(axis=1))
-        rows = np.sort(np.random.default_rng(0).permutation(scored)[:_MOST_KNOWN])
-        known = {name: own.astype(np.float16) for name, own in views_of(classifier, training.channels, rows)}
-        groups = rows if training.groups is None else training.groups[rows]
-        is_own = groups[:, None] == groups if len(set(groups)) > 1 else np.eye(len(rows), dtype=bool)
-        near = {name: _neighbours(own, own, is_own) for name, own in known.items()}
-        room = {name: distance for name, (distance, _) in near.items()}
-        found = cls(known, room, {name: _range_of(own) for name, own in known.items()}, {})
-        in_views = found._in_views(known, near, len(rows))
-        found = replace(found, usual={"view": _usual(in_views)})
-        joined = found._joined(in_views, held[rows])
-        found = replace(found, usual=found.usual | {"joined": _usual(joined)})
-        # With few rows, the most extreme of them all sets the bar.
-        return replace(
-            found, threshold=np.quantile(found._summed(joined), 1 - SHARE_FLAGGED, method="higher")
-        )
+        rows = np.sort(np.random.default_rng(0).permutation(scored)[:_MOST_ROWS])
+        groups = np.unique(rows if training.groups is None else training.groups[rows], return_inverse=True)[1]
+        if len(rows) < LEAST_SAMPLES or groups.max() + 1 < _LEAST_GROUPS:
+            return cls()
+        folds = np.random.default_rng(0).permutation(groups.max() + 1)[groups] % _FOLDS
+        known, room, ranges, signs = {}, {}, {}, []
+        for name, view in views_of(classifier, training.channels, rows):
+            distances = square_distances_among(view)
+            known[name], room[name], ranges[name] = _reference(view, groups, distances)
+            signs.append(np.empty((len(rows), 3)))
+            for out in (folds == fold for fold in np.unique(folds)):
+                reference = _reference(view[~out], groups[~out], distances[np.ix_(~out, ~out)])
+                signs[-1][out] = _signs(view[out], *reference)
+        in_views = _stacked(signs, len(rows))
+        learned = cls(known, room, ranges, {"view": _usual(in_views)})
+        joined = learned._joined(in_views, held[rows])
+        learned = replace(learned, usual=learned.usual | {"joined": _usual(joined)})
+        return replace(learned, threshold=_bar(learned._summed(joined), groups))
 
     def is_unfamiliar(self, classifier: Classifier, channels: Channels, scores: np.ndarray) -> np.ndarray:
-        flags = [np.zeros(0, bool)]
-        for at in row_slices((len(scores), _MOST_KNOWN), LARGE_BLOCK):
+        flags = np.zeros(len(scores), bool)
+        for at in row_slices((len(scores), _MOST_ROWS), LARGE_BLOCK) if self.has_bar else ():
             rows = np.arange(len(scores))[at]
             views = dict(views_of(classifier, channels, rows))
-            near = {name: _neighbours(views[name], known) for name, known in self.known.items()}
-            joined = self._joined(self._in_views(views, near, len(rows)), scores[rows])
-            flags.append(self._summed(joined) > self.threshold + 1e-6)
-        return np.concatenate(flags)
-
-    def _in_views(self, views: Views, near: Mapping[str, Any], count: int) -> np.ndarray:
-        """Three signs for each sample and view.
-
-        They are its distance to the nearest rows, that less their own distances, and how odd its values are.
-        """
-        signs = np.zeros((count, max(1, len(near)), 3))
-        for at, (name, (distance, neighbours)) in enumerate(near.items()):
-            low, high, spread = self.ranges[name]
-            outside = np.maximum(np.maximum(low - views[name], views[name] - high), 0) / spread
-            crowding = self.room[name][neighbours].mean(axis=1)
-            signs[:, at] = np.column_stack([distance, distance - crowding, np.log(0.3 + outside.sum(axis=1))])
-        return signs
+            signs = [_signs(views[n], self.known[n], self.room[n], self.ranges[n]) for n in self.known]
+            joined = self._joined(_stacked(signs, len(rows)), scores[rows])
+            flags[at] = self._summed(joined) > self.threshold + 1e-6
+        return flags
 
     def _joined(self, in_views: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Distances count on average, and odd values in any one view."""
@@ -98,9 +99,49 @@ def _standardised(signs: np.ndarray, usual: np.ndarray) -> np.ndarray:
     return (signs - usual[0]) / usual[1]
 
 
-def _range_of(known: np.ndarray) -> np.ndarray:
-    spread = (values := known.astype(np.float32)).std(axis=0)
-    return np.vstack([np.quantile(values, [0.01, 0.99], axis=0), spread + (0.1 * spread.mean() or 1)])
+def _bar(oddness: np.ndarray, groups: np.ndarray) -> float:
+    """The oddness that a new sample of a new group passes with a chance of `SHARE_FLAGGED`.
+
+    It is the conformal quantile, for as many independent samples as the rows are worth. Where that lies
+    beyond the oddest row, Student's bound for a new value stands in, at a share that allows for a long tail.
+    """
+    worth = _independent_samples(oddness, groups)
+    if (level := (1 - SHARE_FLAGGED) * (1 + 1 / worth)) <= 1:
+        return float(np.quantile(oddness, level, method="inverted_cdf"))
+    reach = scipy.special.stdtrit(worth - 1, 1 - SHARE_FLAGGED / 5) * np.sqrt(1 + 1 / worth)
+    return float(max(oddness.max(), oddness.mean() + reach * oddness.std(ddof=1)))
+
+
+def _independent_samples(values: np.ndarray, groups: np.ndarray) -> float:
+    """Their number over Kish's design effect, with the correlation within groups from their pairs."""
+    sizes, deviations = np.bincount(groups), values - values.mean()
+    squares, pairs = deviations @ deviations, (sizes * (sizes - 1)).sum()
+    if not (squares and pairs):
+        return len(values)
+    products = np.square(np.bincount(groups, deviations)).sum() - squares
+    correlation = np.clip(products / pairs / (squares / len(values)), 0, 1)
+    return max(len(values) / (1 + correlation * pairs / len(values)), 2)
+
+
+def _reference(view: np.ndarray, groups: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, ...]:
+    """What is kept of one view of some rows: `known`, `room` and `ranges`."""
+    centres = centres_of(view, groups, distances).astype(np.float16)
+    room, _ = _neighbours(centres, centres, np.eye(len(centres), dtype=bool))
+    spread, (low, *_, high) = view.std(axis=0), block_means(view, groups, _MOST_BLOCKS)
+    return centres, room, np.vstack([low, high, spread + (0.1 * spread.mean() or 1)])
+
+
+def _signs(view: np.ndarray, known: np.ndarray, room: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+    """A sample's distance to the nearest centres, that less their own distances, and how odd its values are."""
+    (distance, neighbours), (low, high, spread) = _neighbours(view, known), ranges
+    outside = np.maximum(np.maximum(low - view, view - high), 0) / spread
+    crowding = room[neighbours].mean(axis=1)
+    return np.column_stack([distance, distance - crowding, np.log(0.3 + outside.sum(axis=1))])
+
+
+def _stacked(signs: list[np.ndarray], count: int) -> np.ndarray:
+    """As (samples, views, signs)."""
+    return np.stack(signs, axis=1) if signs else np.zeros((count, 1, 3))
 
 
 def _neighbours(rows: np.ndarray, known: np.ndarray, barred: Any = False) -> tuple[np.ndarray, np.ndarray]:

@@ -24,7 +24,8 @@ class Fusion(SvmMethod):
 
         That error is of a fixed weighting at a fixed C. The error of a chosen formula would be too low.
         """
-        from evoweight.methods.solvers.feature_maps import GaussianMap, JoinedMaps
+        from evoweight.methods.solvers.feature_maps import JoinedMaps
+        from evoweight.methods.solvers.gaussian_maps import GaussianMap
         from evoweight.methods.solvers.weighted_svm import fit_weighted_svm
 
         maps, f1s, untuned = list[Any](), [], self.scoring.model_copy(update={"c_grid": (_USUAL_C,)})

@@ -30,6 +30,14 @@ class Training:
     """By channel: what the best of earlier searches or schemes has learned, as in `Classifier.learned`."""
     threads: int = 1
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "groups", shared_groups(self.groups))
+
+
+def shared_groups(groups: np.ndarray | None) -> np.ndarray | None:
+    """Groups that each hold one sample are no groups, and must give the same folds and results as none."""
+    return None if groups is None or len(np.unique(groups)) == len(groups) else groups
+
 
 class LinearPart(NamedTuple):
     channel: str

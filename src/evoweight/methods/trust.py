@@ -42,7 +42,8 @@ def calibrated(classifier: Classifier, training: Training, held: np.ndarray) -> 
     """The calibration, and the macro-F1 of the rows that were held out."""
     rows = np.flatnonzero(~np.isnan(held).any(axis=1))
     classes = np.searchsorted(classifier.classes, training.labels[rows])
-    return Calibration.learn(held[rows], classes), macro_f1(classes, held[rows].argmax(axis=1))
+    sizes = np.unique(training.labels, return_counts=True)[1]
+    return Calibration.learn(held[rows], classes, sizes), macro_f1(classes, held[rows].argmax(axis=1))
 
 
 def marks_of(digests: Iterable[str]) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from evoweight.data.layout import Layout
 from evoweight.methods.method import Channels
-from evoweight.methods.solvers.feature_maps import gaussian_of, likeness
+from evoweight.methods.solvers.gaussian_maps import kernel_scaling, likeness
 from evoweight.support.products import rough_gram
 from evoweight.weighting.counts import dense, row_slices
 from evoweight.weighting.mixture import Part
@@ -102,5 +102,7 @@ class Blocks:
 
 
 def _gaussian(rows: np.ndarray) -> np.ndarray:
-    found = gaussian_of(rows.astype(np.float64))
-    return likeness(found["landmarks"], found["landmarks"], found["gamma"]).astype(np.float32)
+    """The exact kernel, which the model's random features come close to."""
+    precise = rows.astype(np.float64)
+    scaled = precise @ kernel_scaling(precise)
+    return likeness(scaled, scaled, 0.5).astype(np.float32)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evoweight.data.layout import Layout
+from evoweight.methods.method import shared_groups
 from evoweight.search.journal import Journal
 from evoweight.weighting.counts import Counts
 from evoweight.weighting.statistics import learn_statistics
@@ -34,6 +35,7 @@ class Problem:
 
     @classmethod
     def of(cls, counts: Counts, labels: np.ndarray, groups: np.ndarray | None, *others: Any) -> "Problem":
+        groups = shared_groups(groups)
         numbered = None if groups is None else np.unique(groups, return_inverse=True)[1]
         return cls(counts, np.unique(labels, return_inverse=True)[1], numbered, *others)
 

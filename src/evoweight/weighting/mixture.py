@@ -10,7 +10,7 @@ from evoweight.weighting.parser import parse
 
 GAUSSIAN = "gaussian"
 WIDEST_GAUSSIAN = 1024
-"""Values of a row. A Gaussian kernel keeps its training rows in the model, and whitens them."""
+"""Values of a row. A Gaussian kernel whitens the rows, which costs the cube of their width."""
 _PART = re.compile(r"([\d.e-]+) (\S+): (.*)")
 
 

@@ -9,19 +9,31 @@ from sklearn.ensemble import ExtraTreesClassifier, GradientBoostingClassifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
+from evoweight.methods.aggregates import block_means
+from evoweight.methods.members.columns import ColumnCoding
 from evoweight.methods.members.forest import flattened, summed_votes
-from evoweight.methods.members.gaussian_process import GaussianProcess
+from evoweight.methods.members.gaussian_process import GaussianProcess, RandomFeatureProcess
 from evoweight.methods.members.member import Member, State, blocks_of, standardiser
 from evoweight.methods.members.settings import Sizes
 
-_LEVELS = np.linspace(0, 1, 100)
+_MOST_QUANTILES = 100
 _SPLINES = BSpline([-1, -0.5, 0, 0.5, 1, 1.5, 2], np.eye(4), 2)
 _FARTHEST_SCORE = 6
 _LEARNING_RATE = 0.05
 
 
 class Blend(Member):
-    """Extra trees, gradient boosting, a Gaussian process and an additive logistic model."""
+    """Extra trees, gradient boosting, a Gaussian process and an additive logistic model.
+
+    It is saved by default, so neither it nor its coding of the columns keeps a training row.
+    """
+
+    # Its held-out scores calibrate the model and set the bar for unfamiliar rows, which both need many.
+    held_halves = 2
+
+    @staticmethod
+    def coding_of(cells: np.ndarray, groups: np.ndarray | None) -> ColumnCoding:
+        return ColumnCoding.learn_shareable(cells, groups)
 
     def _learn(
         self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
@@ -29,8 +41,8 @@ class Blend(Member):
         seed, (mean, spread) = int(rng.integers(2**31)), standardiser(X)
         forest = ExtraTreesClassifier(self.sizes.trees, min_samples_leaf=2, random_state=seed).fit(X, classes)
         trees = [tree.tree_ for tree in forest.estimators_]
-        process = GaussianProcess("gpc", Sizes(seed=seed)).fit(_standardised(X, mean, spread), classes)
-        quantiles = np.maximum.accumulate(np.quantile(X, _LEVELS, axis=0))
+        process = RandomFeatureProcess("gpc", Sizes(seed=seed)).fit(_standardised(X, mean, spread), classes)
+        quantiles = block_means(X, groups, _MOST_QUANTILES)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             additive = LogisticRegression(max_iter=300).fit(_splines(X, quantiles), classes)
         return {
@@ -46,7 +58,9 @@ class Blend(Member):
     def _scores(self, X: np.ndarray) -> np.ndarray:
         state, class_count = self.state_, len(self.classes_)
         boosting, additive = state["boosting"], state["additive"]
-        process = GaussianProcess("gpc", Sizes()).restored(state["process"], class_count)
+        # The models of 0.1.0 and 0.2.0 hold the exact process.
+        kind = GaussianProcess if "rows" in state["process"] else RandomFeatureProcess
+        process = kind("gpc", Sizes()).restored(state["process"], class_count)
         chances = process.class_scores(_standardised(X, state["mean"], state["spread"])) + 1e-300
         effects = [_splines(block, state["quantiles"]) @ additive[:-1] for block in blocks_of(X, X.shape[1])]
         models = [
@@ -90,9 +104,10 @@ def _standardised(X: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.nda
 
 def _splines(X: np.ndarray, quantiles: np.ndarray) -> np.ndarray:
     """Four smooth bumps over each column's rank. Tied values share their middle rank."""
+    levels = np.linspace(0, 1, len(quantiles))
     ranks = np.column_stack(
         [
-            np.interp(column, steps, _LEVELS) - np.interp(-column, -steps[::-1], -_LEVELS[::-1])
+            np.interp(column, steps, levels) - np.interp(-column, -steps[::-1], -levels[::-1])
             for column, steps in zip(X.T, quantiles.T, strict=True)
         ]
     )

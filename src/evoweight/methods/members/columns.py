@@ -1,4 +1,4 @@
-"""From raw columns, with categories and gaps, to numbers that span 0 to 1 on the training rows."""
+"""From raw columns, with categories and gaps, to numbers of one scale."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,10 +6,13 @@ from typing import Any
 
 import numpy as np
 import scipy
+import xxhash
 
+from evoweight.methods.aggregates import LEAST_ROWS, are_several
 from evoweight.support.errors import InputError
 
 _MOST_LEVELS = 100
+_DEVIATIONS_SPANNED = 4
 # Far enough out to be an outlier to every member, and near enough to square in float32.
 _FARTHEST = 1e6
 
@@ -31,6 +34,34 @@ def _level(cell: Any) -> str:
         return "" if _is_missing(cell) else repr(float(cell))
     except ValueError:
         return str(cell)
+
+
+def _digest(level: str) -> str:
+    return xxhash.xxh3_64_hexdigest(level.encode())
+
+
+def _levels_by_column(X: np.ndarray) -> dict[str, np.ndarray]:
+    """The cells of the columns that hold text."""
+    columns = enumerate(X.T) if X.dtype.kind in "OU" else ()
+    texts = ((at, column) for at, column in columns if any(isinstance(cell, str) for cell in column))
+    return {str(at): np.array(list(map(_level, column))) for at, column in texts}
+
+
+def _commonest(cells: np.ndarray) -> list[str]:
+    return [level for level, _ in Counter(filter(None, cells.tolist())).most_common(_MOST_LEVELS)]
+
+
+def _summary(column: np.ndarray, groups: np.ndarray | None) -> tuple[float, float, float]:
+    """A column's middle, low and scale. All are 0 if it varies in so few rows that they would show."""
+    is_known = ~np.isnan(column)
+    values, times = np.unique(column[is_known], return_counts=True)
+    if len(values) < 2 or not are_several(is_known & (column != values[times.argmax()]), groups):
+        return 0, 0, 0
+    ordered = np.sort(column[is_known])
+    cut = min(2 * len(ordered) // 5, (len(ordered) - LEAST_ROWS) // 2)
+    span = _DEVIATIONS_SPANNED * ordered.std()
+    middle = ordered[cut : len(ordered) - cut].mean()
+    return middle, ordered.mean() - span / 2, 1 / span if span > 1e-300 else 0
 
 
 def _numbers(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -57,14 +88,15 @@ class ColumnCoding:
     lows: np.ndarray
     scales: np.ndarray
     gappy: np.ndarray
+    has_digests: bool = False
+    """The levels are kept as one-way digests."""
 
     @classmethod
     def learn(cls, X: np.ndarray) -> "ColumnCoding":
-        levels = {}
-        for at, column in enumerate(X.T) if X.dtype.kind in "OU" else ():
-            if any(isinstance(cell, str) for cell in column):
-                common = Counter(filter(None, map(_level, column))).most_common(_MOST_LEVELS)
-                levels[str(at)] = tuple(sorted(level for level, _ in common)) or ("?",)
+        """The paper's scaling: from each column's least value to its greatest."""
+        levels = {
+            at: tuple(sorted(_commonest(cells))) or ("?",) for at, cells in _levels_by_column(X).items()
+        }
         numeric = np.array([at for at in range(X.shape[1]) if str(at) not in levels], np.int64)
         numbers = _numbers(X, numeric)
         gaps = np.isnan(numbers)
@@ -75,6 +107,19 @@ class ColumnCoding:
         medians = np.nanmedian(numbers, axis=0) if len(numeric) else lows
         return cls(levels, numeric, medians, lows, scales, np.flatnonzero(gaps.any(axis=0)))
 
+    @classmethod
+    def learn_shareable(cls, X: np.ndarray, groups: np.ndarray | None) -> "ColumnCoding":
+        """A coding that holds no row's value and no level's name. Levels that few rows have are left out."""
+        levels = {}
+        for at, cells in _levels_by_column(X).items():
+            common = (level for level in sorted(_commonest(cells)) if are_several(cells == level, groups))
+            levels[at] = tuple(map(_digest, common)) or ("?",)
+        numeric = np.array([at for at in range(X.shape[1]) if str(at) not in levels], np.int64)
+        numbers = _numbers(X, numeric)
+        middles, lows, scales = np.reshape([_summary(column, groups) for column in numbers.T], (-1, 3)).T
+        gappy = np.flatnonzero(np.isnan(numbers).any(axis=0))
+        return cls(levels, numeric, middles, lows, scales, gappy, has_digests=True)
+
     def __call__(self, X: np.ndarray) -> np.ndarray:
         if X.shape[1] != (width := len(self.numeric) + len(self.levels)):
             raise InputError(f"there are {X.shape[1]} columns, but training had {width}")
@@ -82,7 +127,10 @@ class ColumnCoding:
         gaps = np.isnan(numbers)
         scaled = (np.where(gaps, self.medians, numbers) - self.lows) * self.scales
         categories = (
-            np.array(list(map(_level, X[:, int(at)])))[:, None] == np.array(levels)
-            for at, levels in self.levels.items()
+            self._as_kept(X[:, int(at)])[:, None] == np.array(levels) for at, levels in self.levels.items()
         )
         return np.hstack([np.clip(scaled, -_FARTHEST, _FARTHEST), gaps[:, self.gappy], *categories])
+
+    def _as_kept(self, cells: np.ndarray) -> np.ndarray:
+        levels = map(_level, cells)
+        return np.array(list(map(_digest, levels) if self.has_digests else levels))

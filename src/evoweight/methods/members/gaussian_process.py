@@ -6,6 +6,7 @@ from scipy import optimize, special
 from evoweight.data.folds import stratified_subset
 from evoweight.methods.members import gp_inference
 from evoweight.methods.members.member import Member, State, blocks_of, kernel_rows, one_hot, square_distances
+from evoweight.methods.solvers.gaussian_maps import random_frequencies, waves
 
 _INFERENCE = {"laplace": gp_inference.laplace, "ep": gp_inference.expectation_propagation}
 _MOST_TUNING_ROWS, _MOST_TUNING_CLASSES, _MOST_EVALUATIONS = 700, 8, 40
@@ -26,14 +27,20 @@ class GaussianProcess(Member):
     def _learn(
         self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
     ) -> State:
-        kept = kernel_rows(classes, rng)
-        X, signs = X[kept], _signs(classes[kept])
-        some = stratified_subset(classes[kept], _MOST_TUNING_ROWS, rng)
-        scales = self._tuned(X[some], rng.permutation(signs)[:_MOST_TUNING_CLASSES, some])
+        X, signs, scales = self._problem(X, classes, rng)
         kernel = covariance(square_distances(X, X), *scales)
         # The factors are left out of the state: they are large, and cheap to make again.
         found = np.array([_INFERENCE[self.sizes.inference](kernel, of_class)[:2] for of_class in signs])
         return {"rows": X, "scales": scales, "weights": found[:, 0], "roots": found[:, 1]}
+
+    def _problem(
+        self, X: np.ndarray, classes: np.ndarray, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows to train on, their signs, and the logarithms of the length scale and the signal."""
+        kept = kernel_rows(classes, rng)
+        X, signs = X[kept], _signs(classes[kept])
+        some = stratified_subset(classes[kept], _MOST_TUNING_ROWS, rng)
+        return X, signs, self._tuned(X[some], rng.permutation(signs)[:_MOST_TUNING_CLASSES, some])
 
     def _tuned(self, X: np.ndarray, signs: np.ndarray) -> np.ndarray:
         distances = square_distances(X, X)
@@ -67,4 +74,28 @@ class GaussianProcess(Member):
                 [gp_inference.latent(weights, root, factor, part, np.exp(2 * scales[1])) for part in across]
             )
             columns.append(mean / np.sqrt(1 + variance))
-        return special.ndtr(np.column_stack([-columns[0], *columns] if len(columns) == 1 else columns))
+        return _probit(np.column_stack(columns))
+
+
+class RandomFeatureProcess(GaussianProcess):
+    """The same process on random features of its kernel, so that it keeps no row. It scores by its mode."""
+
+    def _learn(
+        self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
+    ) -> State:
+        X, signs, scales = self._problem(X, classes, rng)
+        length, signal = np.exp(scales)
+        frequencies = (random_frequencies(X.shape, classes.max() + 1) / length).astype(np.float32)
+        features = signal * waves(X, frequencies)
+        kernel = features @ features.T
+        of_rows = np.column_stack([gp_inference.laplace(kernel, of_class).weights for of_class in signs])
+        return {"frequencies": frequencies, "weights": signal * features.T @ of_rows}
+
+    def _scores(self, X: np.ndarray) -> np.ndarray:
+        frequencies, weights = self.state_["frequencies"], self.state_["weights"]
+        return _probit(np.vstack([waves(rows, frequencies) @ weights for rows in blocks_of(X, len(weights))]))
+
+
+def _probit(latent: np.ndarray) -> np.ndarray:
+    """Two classes come as one column: the second's."""
+    return special.ndtr(np.hstack([-latent, latent]) if latent.shape[1] == 1 else latent)

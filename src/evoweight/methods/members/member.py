@@ -2,11 +2,13 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from typing import Self
+from itertools import islice
+from typing import ClassVar, Self
 
 import numpy as np
 
 from evoweight.data.folds import lenient_folds, stratified_subset
+from evoweight.methods.members.columns import ColumnCoding
 from evoweight.methods.members.settings import MOST_KERNEL_ROWS, Sizes
 from evoweight.methods.method import State
 from evoweight.support.errors import DataWarning
@@ -22,6 +24,12 @@ class Member:
 
     name: str
     sizes: Sizes
+    held_halves: ClassVar[int] = 1
+    """How many halves of the training rows get held-out scores. Each costs a further fit."""
+
+    @staticmethod
+    def coding_of(cells: np.ndarray, groups: np.ndarray | None) -> ColumnCoding:
+        return ColumnCoding.learn(cells)
 
     def fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray | None = None) -> Self:
         self.classes_, classes = np.unique(y, return_inverse=True)
@@ -34,16 +42,17 @@ class Member:
             return self._scores(X)
 
     def held_out(self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
-        """Half the training rows get scores from a copy that trains on the others, and the rest get NaN."""
+        """A half of the training rows gets scores from a copy that trains on the other. The rest get NaN."""
         usable = (fold for fold in lenient_folds(classes, groups, 2, 0) if np.ptp(classes[fold[0]]))
-        if (fold := next(usable, None)) is None:
+        if not (folds := list(islice(usable, self.held_halves))):
             return self.class_scores(X)
-        train, held = fold
-        copy = replace(self).fit(X[train], classes[train], None if groups is None else groups[train])
-        found, scores = copy.class_scores(X[held]), np.full((len(X), classes.max() + 1), np.nan)
-        # A class that the copy has not seen gets the lowest score.
-        scores[held] = found.min()
-        scores[np.ix_(held, copy.classes_)] = found
+        scores = np.full((len(X), classes.max() + 1), np.nan)
+        for train, held in folds:
+            copy = replace(self).fit(X[train], classes[train], None if groups is None else groups[train])
+            of_copy = copy.class_scores(X[held])
+            # A class that the copy has not seen gets the lowest score.
+            scores[held] = of_copy.min()
+            scores[np.ix_(held, copy.classes_)] = of_copy
         return scores
 
     def restored(self, state: State, class_count: int) -> Self:

@@ -1,7 +1,7 @@
 """What can stand before the SVM, beside a formula: nothing, a Gaussian kernel, or several maps joined."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Protocol
 
@@ -9,13 +9,12 @@ import numpy as np
 
 from evoweight.data.layout import Layout
 from evoweight.methods.method import State
+from evoweight.methods.solvers.gaussian_maps import GaussianMap, restored_gaussian
 from evoweight.methods.solvers.linear_model import square_lengths, unit_scale
-from evoweight.support.threads import one_blas_thread
-from evoweight.weighting.counts import Counts, dense
+from evoweight.weighting.counts import Counts
 from evoweight.weighting.mixture import GAUSSIAN
 from evoweight.weighting.weigher import Weigher
 
-_MOST_LANDMARKS = 2000
 _ROWS_FOR_SCALE = 500
 
 
@@ -43,58 +42,6 @@ class AsGiven:
 
 
 @dataclass(frozen=True)
-class GaussianMap:
-    """Nystrom's map of a Gaussian kernel, exact on up to 2000 training rows.
-
-    Histograms enter as square roots. Directions of more than the mean variance are damped, since a few of
-    them would otherwise make up the whole distance.
-    """
-
-    formula, supervised = "gaussian", False
-    learned: State = field(default_factory=dict)
-    may_root: bool = True
-
-    def fitted(self, X: Counts, labels: np.ndarray) -> FeatureMap:
-        rooted = self.may_root and bool(X.min() >= 0)
-        rows = _dense(X[np.random.default_rng(0).permutation(X.shape[0])[:_MOST_LANDMARKS]], rooted)
-        with one_blas_thread():
-            state = gaussian_of(rows)
-            values, vectors = np.linalg.eigh(likeness(state["landmarks"], state["landmarks"], state["gamma"]))
-        mixing = vectors[:, values > 1e-8] / np.sqrt(values[values > 1e-8])
-        return GaussianMap({"kind": "gaussian", "rooted": rooted, "mixing": mixing, **state})
-
-    def transform(self, X: Counts) -> np.ndarray:
-        state = self.learned
-        with one_blas_thread():
-            rows = _dense(X, state["rooted"]) @ state["whitening"]
-            return (likeness(rows, state["landmarks"], state["gamma"]) @ state["mixing"]).astype(np.float32)
-
-    def absorbing(self, weights: np.ndarray) -> tuple[FeatureMap, np.ndarray]:
-        """A map and weights with the same product. This map has a column a class, and not one a landmark."""
-        return GaussianMap(self.learned | {"mixing": self.learned["mixing"] @ weights}), np.eye(
-            weights.shape[1]
-        )
-
-    def state(self) -> State:
-        return self.learned
-
-
-def likeness(rows: np.ndarray, others: np.ndarray, gamma: float) -> np.ndarray:
-    """The Gaussian kernel. Importing scikit-learn's would take longer than a prediction does."""
-    distances = square_lengths(rows)[:, None] + square_lengths(others) - 2 * (rows @ others.T)
-    return np.exp(-gamma * np.maximum(distances, 0))
-
-
-def gaussian_of(rows: np.ndarray) -> State:
-    """The kernel's `whitening` and `gamma`, and these rows after that whitening as `landmarks`."""
-    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(rows.T)))
-    whitening = axes / np.sqrt(np.maximum(variances, 0) + (variances.mean() or 1))
-    landmarks = rows @ whitening
-    gamma = 1 / (float(4 * landmarks.var(axis=0).sum()) or 1)
-    return {"whitening": whitening, "landmarks": landmarks, "gamma": gamma}
-
-
-@dataclass(frozen=True)
 class GaussianOfWeights:
     weigher: Weigher
     gaussian: Any = GaussianMap(may_root=False)
@@ -115,21 +62,12 @@ class GaussianOfWeights:
     def transform(self, X: Counts) -> np.ndarray:
         return self.gaussian.transform(self.weigher.transform(X))
 
-    def absorbing(self, weights: np.ndarray) -> tuple[FeatureMap, np.ndarray]:
-        gaussian, weights = self.gaussian.absorbing(weights)
-        return GaussianOfWeights(self.weigher, gaussian), weights
-
     def state(self) -> State:
         return {
             "kind": "gaussian of weights",
             "weigher": self.weigher.state(),
             "gaussian": self.gaussian.state(),
         }
-
-
-def _dense(X: Counts, rooted: bool) -> np.ndarray:
-    rows = dense(X)
-    return np.sqrt(np.maximum(rows, 0)) if rooted else rows
 
 
 @dataclass(frozen=True)
@@ -175,5 +113,5 @@ def restored_map(state: State) -> FeatureMap:
     if state["kind"] == "formula":
         return Weigher.restored(state)
     if state["kind"] == "gaussian of weights":
-        return GaussianOfWeights(Weigher.restored(state["weigher"]), GaussianMap(state["gaussian"]))
-    return GaussianMap(state) if state["kind"] == "gaussian" else AsGiven()
+        return GaussianOfWeights(Weigher.restored(state["weigher"]), restored_gaussian(state["gaussian"]))
+    return AsGiven() if state["kind"] == "given" else restored_gaussian(state)

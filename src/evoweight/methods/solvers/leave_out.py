@@ -35,10 +35,20 @@ class Targets:
         return len(self.classes) / (len(sizes) * sizes[self.classes])
 
     @cached_property
+    def group_numbers(self) -> np.ndarray:
+        if self.groups is None:
+            return np.arange(len(self.classes))
+        return np.unique(self.groups, return_inverse=True)[1]
+
+    @cached_property
     def together(self) -> Sequence[np.ndarray]:
-        """The rows of each group that has several."""
-        names, sizes = np.unique([] if self.groups is None else self.groups, return_counts=True)
-        return [np.flatnonzero(self.groups == name) for name in names[sizes > 1]]
+        """The rows of the groups that have several, as (groups, rows) for each size of group.
+
+        Copies make hundreds of small groups, which are too many to solve one by one.
+        """
+        order = np.argsort(self.group_numbers, kind="stable")
+        sizes = np.bincount(self.group_numbers)[self.group_numbers[order]]
+        return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes[sizes > 1])]
 
     @cached_property
     def truth(self) -> np.ndarray:
@@ -71,9 +81,7 @@ class Targets:
     def mean_and_error(self, of_rows: np.ndarray) -> tuple[float, float]:
         """The standard error takes each group as one observation."""
         deviations = self.weights * (of_rows - self.mean(of_rows)) / len(of_rows)
-        if self.groups is not None:
-            deviations = np.bincount(np.unique(self.groups, return_inverse=True)[1], deviations)
-        return self.mean(of_rows), float(np.linalg.norm(deviations))
+        return self.mean(of_rows), float(np.linalg.norm(np.bincount(self.group_numbers, deviations)))
 
 
 class LeftOut:
@@ -87,7 +95,7 @@ class LeftOut:
         # The inverse of the system is `factor.T @ factor`.
         self._factor, self._targets = np.tril(system), targets
         self._diagonal = np.einsum("ij,ij->j", self._factor, self._factor)[:, None]
-        self._blocks = [(own := self._factor[:, rows]).T @ own for rows in targets.together]
+        self._blocks = [(columns := self._factor.T[rows]) @ columns.mT for rows in targets.together]
         self.coefficients = self._factor.T @ (self._factor @ targets.values.astype(system.dtype))
         self._residuals = self._over_blocks(self.coefficients)
         self.held = targets.values - self._residuals
@@ -100,7 +108,7 @@ class LeftOut:
         pulls = self._over_blocks(by_held.astype(inverse.dtype))
         blocks = np.einsum("ij,ij->i", pulls, self._residuals)[:, None] * inverse
         for rows in self._targets.together:
-            blocks[rows] = pulls[rows] @ (self._residuals[rows].T @ inverse[rows])
+            blocks[rows] = pulls[rows] @ self._residuals[rows].mT @ inverse[rows]
         return inverse @ (pulls @ self.coefficients.T - blocks)
 
     def _over_blocks(self, values: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 from evoweight.data.folds import can_validate, stratified_subset
 from evoweight.evaluation.metrics import macro_f1
 from evoweight.methods.method import Channels, Training
-from evoweight.methods.solvers.feature_maps import FeatureMap, GaussianOfWeights
+from evoweight.methods.solvers.feature_maps import FeatureMap
 from evoweight.methods.solvers.leave_out import LeftOut, Targets, best_ridge
 from evoweight.methods.solvers.primal_ridge import fit_ridge
 from evoweight.methods.solvers.primal_svm import RowBlocks
@@ -57,10 +57,7 @@ def fit_summed_ridge(maps: Sequence[tuple[str, FeatureMap, float]], training: Tr
         finished = []
         for part, own in zip(parts, weights, strict=True):
             bias = bias - part.mean @ (own := own * part.scale)
-            mapping = part.mapping
-            if isinstance(mapping, GaussianOfWeights):
-                mapping, own = mapping.absorbing(own)
-            about = {"channel": part.channel, "share": part.share, "map": mapping}
+            about = {"channel": part.channel, "share": part.share, "map": part.mapping}
             finished.append(about | {"weights": own.astype(np.float32)})
     held = np.full((len(classes), len(names)), np.nan)
     held[some], f1 = left_out.held, macro_f1(classes[some], left_out.held.argmax(axis=1))

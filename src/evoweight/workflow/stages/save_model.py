@@ -8,6 +8,7 @@ from evoweight.evaluation.results import EARLY
 from evoweight.evaluation.scores import read_classifier
 from evoweight.methods.method import Method
 from evoweight.methods.model import Model
+from evoweight.methods.sharing import shareable_channel, shareable_provenance
 from evoweight.methods.trust import Trust
 from evoweight.support.storage import read_provenance
 from evoweight.workflow.job import Job, Samples
@@ -26,9 +27,10 @@ def main(
         held = (classifier := method.fit(training)).held_out(training)
     terms = [term for features in training.channels.values() for term in features.terms]
     trust = Trust.learn(classifier, training, held, train.contents.values())
+    channels = {name: shareable_channel(channel) for name, channel in channels.items()}
     model = Model(method.kind, classifier, with_vocabularies(job, channels), terms, reading, trust=trust)
     early = {
         read_provenance(file)["settings"]["key"]["percent"]: read_classifier(file, fold)
         for file in job.inputs.get(EARLY, ())
     }
-    model.write(job.output, job.provenance(), early)
+    model.write(job.output, shareable_provenance(job.provenance()), early)

@@ -60,7 +60,8 @@ def main(
         scores = np.empty((0, len(classes)))
         if len(test.samples):
             scores, added = classifier.itemised(rows := rows_of(fold, test.samples))
-            unfamiliar = familiarity.is_unfamiliar(classifier, rows, scores) if familiarity else None
+            if familiarity and familiarity.has_bar:
+                unfamiliar = familiarity.is_unfamiliar(classifier, rows, scores)
         groups = np.full(len(test.samples), "") if test.groups is None else test.groups
         gains = {name: lead_of_truth(test.labels, classes, own) for name, own in added.items()}
         log.info("fold %s is scored", fold)

@@ -1,0 +1,69 @@
+"""What a model may keep of its training rows: means of several, from which no single row can be read."""
+
+import numpy as np
+
+from evoweight.methods.solvers.linear_model import square_lengths
+from evoweight.support.threads import one_blas_thread
+
+LEAST_ROWS = 3
+"""Whatever a model keeps stands for at least this many rows, of at least two groups."""
+# Rows are copies if their square distance is under this share of the rows' variance.
+_COPY_DISTANCE = 1e-3
+
+
+def are_several(chosen: np.ndarray, groups: np.ndarray | None) -> bool:
+    """Whether the rows of this mask are enough to hide each other."""
+    if np.count_nonzero(chosen) < LEAST_ROWS:
+        return False
+    return groups is None or bool((groups[chosen] != groups[chosen][0]).any())
+
+
+def square_distances_among(rows: np.ndarray) -> np.ndarray:
+    centred = rows - rows.mean(axis=0, dtype=float)
+    with one_blas_thread():
+        lengths = square_lengths(centred)
+        return np.maximum(lengths[:, None] + lengths - 2 * (centred @ centred.T), 0)
+
+
+def centres_of(
+    rows: np.ndarray, groups: np.ndarray | None, distances: np.ndarray | None = None
+) -> np.ndarray:
+    """Means of three near rows, of which none is a copy of another, and not all are of one group.
+
+    No row enters two centres, or the rows could be solved for. Rows that find no partners are left out, and
+    if all are, the one centre is the origin. `distances` spares computing `square_distances_among(rows)`.
+    """
+    distances = square_distances_among(rows) if distances is None else distances
+    is_copy = distances <= _COPY_DISTANCE * distances.mean() / 2
+    groups = np.arange(len(rows)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    is_free, triples = np.ones(len(rows), bool), []
+    # Outlying rows choose first, or only far partners would be left for them.
+    for first in np.argsort(-distances.sum(axis=1), kind="stable"):
+        if not is_free[first]:
+            continue
+        triple, allowed = [first], is_free & (groups != groups[first])
+        while len(triple) < LEAST_ROWS and (allowed := allowed & ~is_copy[triple[-1]]).any():
+            other_group = allowed & (groups != groups[triple[-1]])
+            candidates = np.flatnonzero(other_group if other_group.any() else allowed)
+            triple.append(candidates[distances[first, candidates].argmin()])
+        if len(triple) == LEAST_ROWS:
+            is_free[triple] = False
+            triples.append(triple)
+    if not triples:
+        return np.zeros((1, rows.shape[1]))
+    # With equal weights, the mean of the whole numbers 1, 2 and 3 would be the middle row.
+    weights = np.random.default_rng(0).uniform(1, 1.5, (len(triples), LEAST_ROWS, 1))
+    return (rows[np.array(triples)] * weights).sum(axis=1) / weights.sum(axis=1)
+
+
+def block_means(rows: np.ndarray, groups: np.ndarray | None, most: int) -> np.ndarray:
+    """Quantiles that are no row's values: each column is sorted, cut into equal blocks, and each is averaged.
+
+    Copies count once, and a block has as many rows as three groups have. With too few, one block is repeated.
+    """
+    distinct = np.sort(rows[list({row.tobytes(): at for at, row in enumerate(rows)}.values())], axis=0)
+    units = len(distinct) if groups is None else min(len(distinct), len(np.unique(groups)))
+    count = max(min(units // LEAST_ROWS, most), 2 if len(distinct) >= 2 * LEAST_ROWS else 1)
+    # The clipping undoes rounding, so that a block of tied values has exactly that value.
+    means = [block.mean(axis=0).clip(block[0], block[-1]) for block in np.array_split(distinct, count)]
+    return np.array(means if count > 1 else 2 * means)
