@@ -51,9 +51,8 @@ def centres_of(
             triples.append(triple)
     if not triples:
         return np.zeros((1, rows.shape[1]))
-    # With equal weights, the mean of the whole numbers 1, 2 and 3 would be the middle row.
-    weights = np.random.default_rng(0).uniform(1, 1.5, (len(triples), LEAST_ROWS, 1))
-    return (rows[np.array(triples)] * weights).sum(axis=1) / weights.sum(axis=1)
+    # Unequal weights would tell which of the rows has which value, where a column has few values.
+    return rows[np.array(triples)].mean(axis=1)
 
 
 def block_means(rows: np.ndarray, groups: np.ndarray | None, most: int) -> np.ndarray:
