@@ -28,7 +28,7 @@ def test_clean_data(check, images):
     for expected in (
         "30 samples, read as images (uint8)",
         "gravel",
-        "10 groups: 00, 01",
+        "10 groups, by the given groups: 00, 01",
         "No problems found.",
     ):
         assert expected in output
@@ -56,7 +56,7 @@ def test_all_problems_are_listed_at_once(check, images):
             "blank: brick/04.png",
             "1 of uint16 (brick/05.png)",
         ),
-        *("class 'Grass' has 1", "'Grass' and 'grass' count as different classes"),
+        *("class 'Grass' has 1", "the labels 'Grass' and 'grass' differ only in spelling"),
     ):
         assert expected in output
 
@@ -73,7 +73,9 @@ def test_skipping_is_opt_in_and_counted(check, images):
 def test_copies_across_the_split_can_be_dropped_or_refused(check, tmp_path):
     write_class_folders(tmp_path / "train", per_class=6)
     write_class_folders(tmp_path / "test", per_class=7)
-    assert "18 set(s) of identical samples in both training and test" in check(tmp_path)[1]
+    assert "18 test sample(s) left out as copies of training samples" in check(tmp_path)[1]
+    kept = check(tmp_path, "--set", "duplicates=warn")[1]
+    assert "39 samples" in kept and "18 set(s) of identical samples in both training and test" in kept
     assert check(tmp_path, "--set", "duplicates=refuse")[0] == 2
     status, output = check(tmp_path, "--set", "duplicates=drop")
     assert status == 0

@@ -142,7 +142,9 @@ def test_numbers_in_any_locale(tmp_path_factory, cents, marks):
 
 def test_a_column_of_row_numbers_is_not_taken_for_a_term(tmp_path):
     (tmp_path / "a.csv").write_text("label,x,No.\n" + "".join(f"a,3,{row}\n" for row in range(9)))
-    assert "'No.' just numbers the rows" in read(tmp_path / "a.csv")[0].problems[0]
+    assert read(tmp_path / "a.csv")[1].terms == ["x"]
+    (tmp_path / "b.csv").write_text("label,x,y\n" + "".join(f"a,3,{row**2}\n" for row in range(12)))
+    assert "'y' just numbers the rows" in read(tmp_path / "b.csv")[0].problems[0]
     assert read(tmp_path / "a.csv", columns={"sample": "No."})[1].terms == ["x"]
 
 

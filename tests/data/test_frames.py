@@ -112,7 +112,7 @@ def test_a_sheet_cuts_a_recording_into_gestures(tmp_path):
         tmp_path, "path,label,Start frame,End frame\na.mp4,x,1,9\na.mp4,y,10.0,20\na.mp4,y,,\n"
     )
     assert [sample.name for sample in found.samples] == ["a.mp4[1-9]", "a.mp4[10-20]", "a.mp4"]
-    assert "several samples come from one recording" in found.warnings[0]
+    assert {sample.origin for sample in found.samples} == {"a.mp4"}
     found = read_sheet(tmp_path, "path,label,start,end\na.mp4,x,0,9\na.mp4,y,9,20\n")
     assert [sample.name for sample in found.samples] == ["a.mp4[1-9]", "a.mp4[10-20]"]
     assert "frames count from 0" in found.warnings[0]
@@ -130,10 +130,8 @@ def test_the_features_choose_among_the_files_of_an_msr_folder(tmp_path):
     for stem, ending in np.ndindex(2, 3):
         (tmp_path / f"a0{stem}_s01_e01_{('depth.bin', 'skeleton.txt', 'rgb.avi')[ending]}").touch()
     for medium, suffix in (("depth", ".bin"), ("skeletons", ".txt"), ("video", ".avi")):
-        samples = read_data(tmp_path, DataSettings(path=str(tmp_path)), medium)[0].by_subject_if_msr().samples
-        assert [(s.label, s.group, s.path.suffix) for s in samples] == [
-            (a, "s01", suffix) for a in ("a00", "a01")
-        ]
+        samples = read_data(tmp_path, DataSettings(path=str(tmp_path)), medium)[0].samples
+        assert [(s.label, s.path.suffix) for s in samples] == [("a00", suffix), ("a01", suffix)]
 
 
 def test_matlab_keeps_frames_last_and_the_check_shows_them(tmp_path, capsys):

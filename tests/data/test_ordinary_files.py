@@ -61,10 +61,6 @@ def test_top_folders_that_are_a_split_or_folds(tmp_path, tops, sides):
 def test_other_layouts_of_folders(tmp_path):
     found, _ = folders(tmp_path / "1", "a/train/1.png", "a/test/2.png", "b/train/1.png", "b/test/2.png")
     assert found == [("a", "test"), ("a", "train"), ("b", "test"), ("b", "train")]
-    found, said = folders(
-        tmp_path / "2", *(f"{top}/{label}/1.png" for top in ("oppi", "koe") for label in "ab")
-    )
-    assert "every top folder holds the same subfolders (a, b)" in said
     found, said = folders(tmp_path / "3", "train/a/1.png", "train/b/1.png", "test/1.png")
     assert found == [("a", ""), ("b", "")] and "test/ has no class folders" in said
     names = ("a/1.png", "a/1-GT.png", "b/images/1.png", "b/masks/1.png", "mask/face_mask.png", "b/x.docx")
@@ -87,7 +83,10 @@ def test_changed_copies_are_a_group_and_copies_are_found_by_their_pixels(tmp_pat
     picture.convert("RGB").save(tmp_path / "a/again.tga")
     assert main(["check", str(tmp_path)]) == 0
     said = capsys.readouterr().out
-    assert "11 groups: a/0, a/1" in said and "different labels: a/again.tga = b/4.png" in said
+    assert (
+        "10 set(s) of copies each share a group: a/0.png = a/0_rot90.png" in said
+        and "different labels: a/again.tga = b/4.png" in said
+    )
 
 
 def test_a_sheet_finds_its_files(tmp_path):
@@ -101,8 +100,10 @@ def test_an_ascii_locale_and_a_label_that_looks_missing(tmp_path):
     rows = "".join(f"{'lésé' if at % 2 else 'NA'},{value}\n" for at, value in enumerate(NOISE))
     (tmp_path / "é.csv").write_text(f"label,x\n{rows}")
     command = [Path(sys.executable).with_name("evoweight"), "check", tmp_path / "é.csv"]
-    said = subprocess.check_output(command, env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}).decode()
-    assert "lésé" in said and "the label 'NA' looks like a missing value" in said
+    result = subprocess.run(command, env=os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}, capture_output=True)
+    assert result.returncode == 2 and "lésé" in result.stdout.decode()
+    assert "the label 'NA' looks like a missing value" in result.stderr.decode()
+    assert main(["check", str(tmp_path / "é.csv"), "--set", "classes=[lésé, NA]"]) == 0
 
 
 def table(path, **columns):

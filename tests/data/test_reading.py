@@ -93,9 +93,9 @@ def test_all_bad_rows_are_named_at_once(tmp_path):
         assert expected in problems
 
 
-def test_a_misspelt_group_column_is_pointed_out(tmp_path):
+def test_a_column_of_sites_is_pointed_out(tmp_path):
     touch(tmp_path, "1.png")
-    (tmp_path / "sheet.csv").write_text("path,label,groups\n1.png,a,p1")
+    (tmp_path / "sheet.csv").write_text("path,label,Site\n1.png,a,p1")
     assert "set 'columns.group' to it" in read_dataset(tmp_path / "sheet.csv").warnings[0]
 
 
@@ -134,7 +134,9 @@ def test_a_workbook_with_headers_of_its_own(tmp_path):
     sheet["D4"].number_format = "000"
     book.save(tmp_path / "sheet.xlsx")
     columns = {"path": "file name", "label": "grade"}
-    assert "'Patient ID' is not used" in read_dataset(tmp_path / "sheet.xlsx", columns=columns).warnings[0]
+    assert read_dataset(tmp_path / "sheet.xlsx", columns=columns).samples[0].further == (
+        ("Patient ID", "007"),
+    )
     dataset = read_dataset(tmp_path / "sheet.xlsx", columns=columns | {"group": "patient_id"})
     assert described(dataset) == [("1.png", "2", "007", None), ("2.png", "2b", "12", None)]
     with pytest.raises(InputError, match="Did you mean 'Patient ID'"):

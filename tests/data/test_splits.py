@@ -69,9 +69,7 @@ def test_four_groups_get_four_folds_unless_five_are_asked_for():
 def test_leaks_and_absent_classes_are_reported():
     found = samples("abab")
     splits = Splits(list("0123"), list("abab"), [""] * 4, {"0": {"train": [0, 1, 3], "test": [2]}})
-    copies, none = (
-        duplicate_warnings(dict(zip(found, digests, strict=True)), splits) for digests in ("wxwz", "wxyz")
-    )
+    copies, none = (duplicate_warnings(sets, found, splits) for sets in ([[0, 2]], []))
     assert "both training and test rows, which inflates the scores: 0 = 2" in copies[1]
     assert none == []
     assert split_warnings(splits) == ["fold 0 has no test sample of class b"]

@@ -12,18 +12,26 @@ from evoweight.data.media.kinds import Seen
 _MOST_DIFFERENT_SIGNS = {"images": 0.12, "audio": 0.2}
 """Unrelated samples differ in half of their signs."""
 _ORDERS, _NEIGHBOURS = 32, 2
-_SERIES_NEIGHBOUR, _SERIES_SHARE, _SERIES_FARTHEST = 10, 0.05, 0.05
-_BLOCK = 512
+_SERIES_NEIGHBOUR, _SERIES_FARTHEST = 10, 0.1
+_SHARE_IF_AS_LONG, _SHARE_IF_RESAMPLED = 0.02, 0.2
+"""Of the distance to that neighbour. Resampling changes a series more than saving it again does."""
+_BLOCK = 256
 
 
-def copy_numbers(findings: Sequence[Seen], kind: str) -> np.ndarray:
-    """A number for each sample, which it shares with its copies. Blank samples are copies of nothing."""
+def copy_numbers(findings: Sequence[Seen], kind: str, leeway: float = 1) -> np.ndarray:
+    """A number for each sample, which it shares with its copies. Blank samples are copies of nothing.
+
+    `leeway` scales how much a picture or a sound may differ from its copy.
+    """
     rows = np.flatnonzero([bool(seen.sketch) for seen in findings])
     links = [links_of("" if seen.blank else seen.content or seen.digest for seen in findings)]
-    if len(rows) > 1:
-        texts = [seen.sketch for seen in findings if seen.sketch]
-        near = _near_series(texts) if kind == "series" else _near_pictures(texts, _MOST_DIFFERENT_SIGNS[kind])
-        links.append(rows[near])
+    sketched = [seen for seen in findings if seen.sketch]
+    if len(rows) > 1 and kind == "series":
+        links.append(rows[_near_series(sketched)])
+    elif len(rows) > 1:
+        links.append(
+            rows[_near_pictures([seen.sketch for seen in sketched], leeway * _MOST_DIFFERENT_SIGNS[kind])]
+        )
     return joined(len(findings), links)
 
 
@@ -58,14 +66,16 @@ def _near_pictures(texts: Sequence[str], most_different: float) -> np.ndarray:
     return pairs[0]
 
 
-def _near_series(texts: Sequence[str]) -> np.ndarray:
+def _near_series(findings: Sequence[Seen]) -> np.ndarray:
     """Different spectra may be nearly equal. So a copy must be far nearer than the tenth neighbour."""
-    vectors, pairs = sketches.series_vectors(texts), []
-    squares, neighbour = np.square(vectors).sum(axis=1), min(_SERIES_NEIGHBOUR, len(texts) - 1)
-    for start in range(0, len(texts), _BLOCK):
+    vectors, pairs = sketches.series_vectors([seen.sketch for seen in findings]), []
+    lengths = np.array([seen.length for seen in findings])
+    squares, neighbour = np.square(vectors).sum(axis=1), min(_SERIES_NEIGHBOUR, len(findings) - 1)
+    for start in range(0, len(findings), _BLOCK):
         block = slice(start, start + _BLOCK)
         squared = squares[block, None] + squares - 2 * vectors[block] @ vectors.T
         usual = np.partition(squared, neighbour, axis=1)[:, [neighbour]]
-        is_near = squared <= np.clip(_SERIES_SHARE**2 * usual, 1e-12, _SERIES_FARTHEST**2)
+        shares = np.where(lengths[block, None] == lengths, _SHARE_IF_AS_LONG, _SHARE_IF_RESAMPLED)
+        is_near = squared <= np.clip(shares**2 * usual, 1e-12, _SERIES_FARTHEST**2)
         pairs.append(np.argwhere(is_near) + np.array([start, 0]))
     return np.vstack(pairs)

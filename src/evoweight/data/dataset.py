@@ -60,7 +60,7 @@ class Sample:
     further: tuple[tuple[str, str], ...] = ()
     """The header and the cell of each column that has no role, such as a site."""
     origin: str = ""
-    """The file that it is cut from, or its id in a table. Other samples may have the same."""
+    """Its file in a sheet, or its id in a table. Other samples may have the same."""
 
     @cached_property
     def source(self) -> Excerpt:

@@ -91,6 +91,9 @@ def group_samples(
         wider = joined(len(samples), [links_of(numbers), links_of(source.keys)])
         joining += [] if np.array_equal(wider, numbers) else [source]
         numbers = wider
+    if (is_link := _links_groups(copies, numbers)).any():
+        # One look-alike would merge two whole groups, so it takes a closer likeness.
+        copies = np.where(is_link, -1 - _copy_numbers(findings, kind, leeway=0.5), copies)
     numbers = joined(len(samples), [links_of(numbers), links_of(copies)])
     phrases = [source.phrase for source in (given, *joining) if any(source.names)]
     grouped_by = listed(phrases) if phrases else ONLY_COPIES if len(set(copies)) < len(copies) else ""
@@ -122,13 +125,20 @@ def _notes(samples: list[Sample], given: Source, copies: np.ndarray) -> Iterator
         yield f"{len(mixed)} set(s) of copies with different labels: {some(mixed, 20)}"
 
 
-def _copy_numbers(findings: Mapping[Sample, Seen], kind: str) -> np.ndarray:
+def _copy_numbers(findings: Mapping[Sample, Seen], kind: str, leeway: float = 1) -> np.ndarray:
     """A copy that is cut or turned by any angle is known only by its name."""
     stems = [(sample.label, PurePosixPath(sample.name).stem) for sample in findings]
     originals = [(label, _COPY.sub("", stem)) for label, stem in stems]
     copied = {original for original, stem in zip(originals, stems, strict=True) if original != stem}
     by_name = links_of(original if original in copied else "" for original in originals)
-    return joined(len(findings), [links_of(copy_numbers(list(findings.values()), kind)), by_name])
+    return joined(len(findings), [links_of(copy_numbers(list(findings.values()), kind, leeway)), by_name])
+
+
+def _links_groups(copies: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """For each sample, whether it and its copies lie in two or more groups of several samples."""
+    pairs = np.unique(np.column_stack([copies, groups])[np.bincount(groups)[groups] > 1], axis=0)
+    sets, counts = np.unique(pairs[:, 0], return_counts=True)
+    return np.isin(copies, sets[counts > 1])
 
 
 def _is_first_of_its_copies(samples: list[Sample], copies: np.ndarray, parting: Parting) -> np.ndarray:

@@ -110,7 +110,7 @@ def read_sheet(table: Table, columns: Columns, roles: tuple[str, ...] = ("path",
             found += [] if os.path.exists(sheet.parent / mask) else [f"no such mask: {mask}"]  # noqa: PTH110
         about = (row.get("label", ""), row.get("group", ""), side_named(row.get("split", "")))
         own = tuple((header, column[at]) for header, column in further.items())
-        origin = os.path.normpath(name) if span else ""
+        origin = os.path.normpath(name)
         sample = Sample(
             name + span, sheet.parent / name, *about, 0, excerpt, row.get("fold", ""), own, origin
         )

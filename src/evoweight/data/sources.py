@@ -43,7 +43,7 @@ def sources_of(findings: Mapping[Sample, Seen]) -> list[Source]:
     others = [source for source in candidates if source.level < Level.INDIVIDUAL and source.repeats]
     if others and not samples[0].group and not any(all(source.names) for source in chosen):
         chosen.append(_widest(others))
-    is_row = samples[0].excerpt is None
+    is_row = not any(sample.excerpt for sample in samples)
     cut = Source(
         "the repeated ids" if is_row else "the file that they are cut from",
         Level.FIELD,

@@ -3,6 +3,7 @@
 import contextlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -70,7 +71,11 @@ def survey(
         inner_folds = {} if checked.kind == "table" else inner_folds
         checked.splits, notes, problems = _remembered_split(samples, settings, inner_folds, memo)
         checked.warnings += [*notes, *split_warnings(checked.splits)]
-        checked.problems += [problem + grouping.advice for problem in problems]
+        ungrouped = [replace(sample, group="") for sample in samples] if problems else []
+        are_groups_to_blame = problems and not _remembered_split(ungrouped, settings, inner_folds, None)[2]
+        checked.problems += [
+            problem + (grouping.advice if are_groups_to_blame else "") for problem in problems
+        ]
     else:
         checked.splits = _splits_of(samples, {ALL_ROWS: {"train": [*range(len(samples))], "test": []}})
     trained = (checked.splits.rows(fold, "train").labels for fold in checked.splits.folds)

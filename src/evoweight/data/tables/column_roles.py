@@ -85,7 +85,7 @@ def holds_ids(header: str, cells: Sequence[str], labels: Sequence[str], among_co
 
     `among_counts`, a header such as patient may be a word that is counted. Most counts are then the same.
     """
-    if _whole_numbers(cells) is not None:
+    if cells and _whole_numbers(cells) is not None:
         commonest = max(Counter(cells).values())
         if commonest == 1 and may_number_rows(header):
             return True
