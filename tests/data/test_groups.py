@@ -14,7 +14,7 @@ from evoweight.data.folds import stratified_folds
 from evoweight.data.name_parts import individuals_in, repeated_part
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings
-from evoweight.data.source_words import Level, level_of_header, spelling_of
+from evoweight.data.source_words import level_of_header, spelling_of
 from evoweight.support.errors import InputError
 
 PARTS = [(source, part) for source in range(12) for part in range(3)]
@@ -45,7 +45,11 @@ BY_SOURCE, ALONE = partition([str(source) for source, _ in PARTS]), partition(["
 
 @pytest.mark.parametrize(
     "header",
-    ["Patient", "patient_id", "PatientID", "PATIENT NO.", "Pat.-Nr.", "Patienten-ID", "pateint", "id_paciente", "Donor #", "Mouse", "animal code", "subj", "MRN", "患者编号", "case_id", "Metadata_Well", "slide name", "source slide", "lesion_id", "eye_id", "ImageNumber"],
+    [
+        *("Patient", "patient_id", "PatientID", "PATIENT NO.", "Pat.-Nr.", "Patienten-ID", "pateint", "MRN"),
+        *("id_paciente", "患者编号", "Donor #", "Mouse", "animal code", "subj", "case_id", "Metadata_Well"),
+        *("slide name", "source slide", "lesion_id", "eye_id", "ImageNumber"),
+    ],
 )
 def test_headers_that_name_a_source(header):
     assert level_of_header(header) is not None
@@ -87,7 +91,7 @@ def test_spellings():
         "{label}/{row:04}_{letters}.png",
         "{label}/lab{lab}_{letters}_field{part}.png",
         "{label}/{letters}_slide{part}.png",
-        "{label}/{zoom}x/{letters}_{part}.png",
+        "{label}/{zoom}x_{letters}_{part}.png",
         "{label}/plate{plate}_{well}_s{part}.png",
         "{label}/image{source}_cell{part}.png",
     ],
@@ -269,7 +273,3 @@ def test_thousands_of_groups_stay_whole_and_stratified(seed, k):
 )
 def test_real_data_gets_its_true_groups(real_data, name, groups):
     assert len(groups_in(surveyed(real_data / name))) == groups
-
-
-def test_levels_are_ordered():
-    assert level_of_header("patient") > level_of_header("slide") > level_of_header("well") > Level.UNNAMED

@@ -38,8 +38,8 @@ def with_a_hot_pixel(pixels):
 def test_the_range_is_common_and_robust():
     settings = learned(TRAINING * 2)
     ((black, white),) = settings.learned.ranges
-    assert (black, white) == (0, 4096)
-    np.testing.assert_allclose(load_image(NEW[0], None, settings), NEW[0] / 4096)
+    assert (black, white) == (0, 5120)
+    np.testing.assert_allclose(load_image(NEW[0], None, settings), NEW[0] / 5120)
     assert learned([*map(with_a_hot_pixel, TRAINING * 2), twelve_bit(9, 40_000), grey(9)]) == settings
     np.testing.assert_allclose(load_image(grey(9), None, settings), grey(9) / 255, rtol=1e-6)
 

@@ -9,8 +9,9 @@ from scipy.sparse.csgraph import connected_components
 from evoweight.data.media import sketches
 from evoweight.data.media.kinds import Seen
 
-_MOST_DIFFERENT_SIGNS = {"images": 0.12, "audio": 0.2}
-"""Unrelated samples differ in half of their signs."""
+_MOST_OF_THE_LARGE = {"images": 0.03, "audio": 0.12}
+_MOST_OF_ALL, _MOST_OF_ALL_IF_STRICT = 0.3, 0.06
+"""The shares of a sketch's signs that may differ in a copy. Unrelated samples differ in half of them."""
 _ORDERS, _NEIGHBOURS = 32, 2
 _SERIES_NEIGHBOUR, _SERIES_FARTHEST = 10, 0.1
 _SHARE_IF_AS_LONG, _SHARE_IF_RESAMPLED = 0.02, 0.2
@@ -18,10 +19,10 @@ _SHARE_IF_AS_LONG, _SHARE_IF_RESAMPLED = 0.02, 0.2
 _BLOCK = 256
 
 
-def copy_numbers(findings: Sequence[Seen], kind: str, leeway: float = 1) -> np.ndarray:
+def copy_numbers(findings: Sequence[Seen], kind: str, is_strict: bool = False) -> np.ndarray:
     """A number for each sample, which it shares with its copies. Blank samples are copies of nothing.
 
-    `leeway` scales how much a picture or a sound may differ from its copy.
+    `is_strict` asks that a picture or a sound match its copy in its faint detail too.
     """
     rows = np.flatnonzero([bool(seen.sketch) for seen in findings])
     links = [links_of("" if seen.blank else seen.content or seen.digest for seen in findings)]
@@ -30,7 +31,7 @@ def copy_numbers(findings: Sequence[Seen], kind: str, leeway: float = 1) -> np.n
         links.append(rows[_near_series(sketched)])
     elif len(rows) > 1:
         links.append(
-            rows[_near_pictures([seen.sketch for seen in sketched], leeway * _MOST_DIFFERENT_SIGNS[kind])]
+            rows[_near_pictures([seen.sketch for seen in sketched], _MOST_OF_THE_LARGE[kind], is_strict)]
         )
     return joined(len(findings), links)
 
@@ -50,20 +51,28 @@ def joined(count: int, links: Sequence[np.ndarray]) -> np.ndarray:
     return np.unique(numbers, return_index=True)[1][numbers]
 
 
-def _near_pictures(texts: Sequence[str], most_different: float) -> np.ndarray:
+def _near_pictures(texts: Sequence[str], most_different: float, is_strict: bool) -> np.ndarray:
     """Sorted by a few of their bytes, copies often lie side by side. So only neighbours are compared."""
-    signs, rng, pairs = np.vstack(list(sketches.picture_orientations(texts))), np.random.default_rng(0), []
-    words = np.pad(signs, ((0, 0), (0, -signs.shape[1] % 8))).view(np.uint64)
+    (signs, marks), rng, pairs = sketches.picture_orientations(texts), np.random.default_rng(0), []
+    words = [np.pad(bits, ((0, 0), (0, -bits.shape[1] % 8))).view(np.uint64) for bits in (signs, marks)]
     for _ in range(_ORDERS):
         keys = np.ascontiguousarray(signs[:, rng.choice(signs.shape[1], 4, replace=False)]).view(np.uint32)
         order = keys.ravel().argsort(kind="stable")
-        in_order = words[order]
+        in_order = words[0][order]
         for step in range(1, _NEIGHBOURS + 1):
-            different = np.bitwise_count(in_order[step:] ^ in_order[:-step]).sum(axis=1, dtype=np.uint16)
-            near = np.flatnonzero(different <= most_different * sketches.SIDE**2)
-            pairs.append(np.column_stack([order[near], order[near + step]]) % len(texts))
+            different = in_order[step:] ^ in_order[:-step]
+            most = _MOST_OF_ALL_IF_STRICT if is_strict else _MOST_OF_ALL
+            near = np.flatnonzero(_ones(different) <= most * sketches.SIDE**2)
+            candidates = np.column_stack([order[near], order[near + step]])
+            large = np.bitwise_or.reduce(words[1][candidates], axis=1)
+            is_copy = _ones(different[near] & large) <= most_different * _ones(large)
+            pairs.append(candidates[is_copy] % len(texts))
         pairs = [links_of(joined(len(texts), pairs).tolist())]
     return pairs[0]
+
+
+def _ones(words: np.ndarray) -> np.ndarray:
+    return np.bitwise_count(words).sum(axis=1, dtype=np.uint16)
 
 
 def _near_series(findings: Sequence[Seen]) -> np.ndarray:

@@ -93,7 +93,7 @@ def group_samples(
         numbers = wider
     if (is_link := _links_groups(copies, numbers)).any():
         # One look-alike would merge two whole groups, so it takes a closer likeness.
-        copies = np.where(is_link, -1 - _copy_numbers(findings, kind, leeway=0.5), copies)
+        copies = np.where(is_link, -1 - _copy_numbers(findings, kind, is_strict=True), copies)
     numbers = joined(len(samples), [links_of(numbers), links_of(copies)])
     phrases = [source.phrase for source in (given, *joining) if any(source.names)]
     grouped_by = listed(phrases) if phrases else ONLY_COPIES if len(set(copies)) < len(copies) else ""
@@ -125,13 +125,13 @@ def _notes(samples: list[Sample], given: Source, copies: np.ndarray) -> Iterator
         yield f"{len(mixed)} set(s) of copies with different labels: {some(mixed, 20)}"
 
 
-def _copy_numbers(findings: Mapping[Sample, Seen], kind: str, leeway: float = 1) -> np.ndarray:
+def _copy_numbers(findings: Mapping[Sample, Seen], kind: str, is_strict: bool = False) -> np.ndarray:
     """A copy that is cut or turned by any angle is known only by its name."""
     stems = [(sample.label, PurePosixPath(sample.name).stem) for sample in findings]
     originals = [(label, _COPY.sub("", stem)) for label, stem in stems]
     copied = {original for original, stem in zip(originals, stems, strict=True) if original != stem}
     by_name = links_of(original if original in copied else "" for original in originals)
-    return joined(len(findings), [links_of(copy_numbers(list(findings.values()), kind, leeway)), by_name])
+    return joined(len(findings), [links_of(copy_numbers(list(findings.values()), kind, is_strict)), by_name])
 
 
 def _links_groups(copies: np.ndarray, groups: np.ndarray) -> np.ndarray:

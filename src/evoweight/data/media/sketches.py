@@ -1,11 +1,12 @@
 """A short text that a sample shares, nearly, with its copies and with no other sample.
 
 A picture's sketch is the signs of a square of cosine coefficients of its detail. Different samples often
-share their outline, which a few large coefficients hold. Signs let the many small ones count as much.
+share their outline, which a few large coefficients hold. Signs let the many others count as much. The
+larger half is marked, since saving a file again may change the signs of the rest.
 """
 
 import base64
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -57,16 +58,20 @@ def series_vectors(sketches: Sequence[str]) -> np.ndarray:
     return _bytes_of(sketches).view(np.float32).astype(float)
 
 
-def picture_orientations(sketches: Sequence[str]) -> Iterator[np.ndarray]:
-    """The packed signs, as (samples, bytes), under each of the 8 flips and quarter turns.
+def picture_orientations(sketches: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The signs, and the marks of the larger coefficients, under each of the 8 flips and quarter turns.
 
-    A flip changes the signs of the odd coefficients along its axis, and a turn also transposes them.
+    Both are packed, as (8 * samples, bytes). A flip changes the signs of the odd coefficients along its
+    axis, and a turn also transposes them.
     """
-    signs = np.unpackbits(_bytes_of(sketches), axis=1).reshape(-1, SIDE, SIDE)
-    odd = np.arange(SIDE, dtype=np.uint8) % 2
-    for square in (signs, signs.transpose(0, 2, 1)):
+    bits = np.unpackbits(_bytes_of(sketches), axis=1).reshape(-1, 2, SIDE, SIDE)
+    odd, signs, marks = np.arange(SIDE, dtype=np.uint8) % 2, [], []
+    for squares in (bits, bits.swapaxes(2, 3)):
         for down, across in np.ndindex(2, 2):
-            yield np.packbits((square ^ (down * odd[:, None]) ^ (across * odd)).reshape(len(signs), -1), 1)
+            flipped = squares[:, 0] ^ (down * odd[:, None]) ^ (across * odd)
+            signs.append(np.packbits(flipped.reshape(len(bits), -1), axis=1))
+            marks.append(np.packbits(squares[:, 1].reshape(len(bits), -1), axis=1))
+    return np.vstack(signs), np.vstack(marks)
 
 
 def _bytes_of(sketches: Sequence[str]) -> np.ndarray:
@@ -85,9 +90,11 @@ def _of_picture(picture: np.ndarray, faintest: float) -> str:
     strength = _blurred(np.square(detail), 2.0) + np.square(faintest * small.std())
     cosines = _cosines(_GRID)[:SIDE]
     coefficients = cosines @ (detail / np.sqrt(strength)) @ cosines.T
-    if np.quantile(abs(coefficients), 0.25) < 1e-4 * coefficients.std():
+    sizes = np.sort(abs(coefficients), axis=None)
+    if sizes[len(sizes) // 4] < 1e-4 * coefficients.std():
         return ""
-    return base64.b64encode(np.packbits(coefficients > 0).tobytes()).decode()
+    is_large = abs(coefficients) >= sizes[len(sizes) // 2]
+    return base64.b64encode(np.packbits([coefficients > 0, is_large]).tobytes()).decode()
 
 
 def _resized(values: np.ndarray, height: int, width: int) -> np.ndarray:
