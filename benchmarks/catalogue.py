@@ -7,6 +7,7 @@ from functools import partial
 from threadpoolctl import threadpool_limits
 
 from benchmarks import (
+    copies,
     coverage,
     fisher,
     fitting,
@@ -49,6 +50,7 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "extraction": scale.extraction,
     "long-video": long_video.memory,
     "redrawing": redrawing.stored_study,
+    "copies": copies.copies,
     "unfamiliar": trust.unfamiliar,
     "calibration": trust.calibration,
     "shuffled": shuffled.of_blood_cells,

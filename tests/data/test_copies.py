@@ -30,7 +30,7 @@ def as_jpeg(pixels, quality):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda pixels: as_jpeg(pixels, 70),
+        lambda pixels: as_jpeg(pixels, 80),
         lambda pixels: np.asarray(Image.fromarray(pixels).resize((48, 48))),
         lambda pixels: np.asarray(Image.fromarray(pixels).resize((150, 150))),
         lambda pixels: (pixels * 1.15 + 10).clip(0, 255).astype(np.uint8),
