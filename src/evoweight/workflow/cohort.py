@@ -183,4 +183,5 @@ def _drawing(stems: list[str], config: Config) -> Job:
         "provenance": [Path(paths.PAGE_RECORD)],
     }
     tables = [Path(paths.TABLES, f"{name}.csv") for name in contents.STORED]
-    return Job("figures", {}, {}, {"tables": tables, "pictures": [_PICTURES]}, outputs, "")
+    inputs = {"tables": tables, "pictures": [_PICTURES]}
+    return Job("figures", {}, {"style": config.report}, inputs, outputs, "")
