@@ -16,7 +16,9 @@ from studies import FOLD, TINY, write_study
 
 from evoweight.cli import main
 from evoweight.data.demo import BUILTIN, builtin_sheet
+from evoweight.data.public import public_path
 from evoweight.report.settings import ReportSettings
+from evoweight.support.errors import InputError
 from evoweight.support.formats import REPORT
 from evoweight.support.storage import write_text
 from evoweight.workflow import own_files, paths
@@ -224,6 +226,13 @@ def test_the_demo_keeps_an_image_of_the_users(tmp_path, monkeypatch):
     put(tmp_path, "one/a-0.png")
     builtin_sheet("one", tmp_path)
     assert set_aside(tmp_path) == [("one/a-0.png", b"mine")]
+
+
+def test_a_download_does_not_replace_a_file_of_its_name(tmp_path):
+    put(tmp_path, "heart.dat")
+    with pytest.raises(InputError, match="Replace or delete it"):
+        public_path("heart", tmp_path, mirror="no-such-mirror")
+    assert contents(tmp_path) == {"heart.dat": b"mine"}
 
 
 def test_a_full_disk_is_named_and_leaves_no_scratch_file(finished, tmp_path, monkeypatch, capsys):
