@@ -31,6 +31,7 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from evoweight.support.cost import Cost
 from evoweight.support.errors import BAD_INPUT_STATUS, InputError
+from evoweight.support.full_disk import exit_if_disk_is_full
 from evoweight.support.threads import ONE_BLAS_THREAD, usable_threads
 from evoweight.workflow import paths, resources
 from evoweight.workflow.workers import Workers
@@ -168,6 +169,7 @@ class Engine:
 
     # Users' files.
 
+    @exit_if_disk_is_full()
     def _on_event(self, event: dict[str, Any]) -> None:
         """Snakemake logs the run once it holds the lock, and each job before it deletes that job's files.
 
@@ -257,6 +259,7 @@ class Engine:
             self._jobs[log] = Job(_stage_of(job), dict(job.wildcards_dict), params, *files, log, cost)
         return self._jobs[log]
 
+    @exit_if_disk_is_full()
     def _hand_out(self, dag: Any) -> None:
         """Give each job that is to run its threads, and freeze its description."""
         cores = resources.Cores(self.cores, self._workflow.local_exec)

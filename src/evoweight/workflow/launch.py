@@ -13,7 +13,7 @@ from snakemake.utils import update_config
 from evoweight.report.settings import Style
 from evoweight.support.errors import BAD_INPUT_STATUS, InputError
 from evoweight.support.formats import REPORT
-from evoweight.support.full_disk import full_disk_message, is_full_disk
+from evoweight.support.full_disk import exit_if_disk_is_full
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config
 from evoweight.workflow.job import Job
@@ -30,6 +30,7 @@ class Plan(NamedTuple):
     reporting: ReportPlan
 
 
+@exit_if_disk_is_full()
 def plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> Plan:
     """The demo's settings apply only when the user has brought neither a config file nor data sets."""
     if not configfiles and "datasets" not in config:
@@ -47,10 +48,6 @@ def plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> 
             print(f"To redraw without the data, add: --config tables={paths.TABLES}", file=sys.stderr)
         print(f"error: {error}", file=sys.stderr)
         sys.exit(BAD_INPUT_STATUS)
-    except OSError as error:
-        if not is_full_disk(error):
-            raise
-        sys.exit(f"error: {full_disk_message(error.strerror)}")
 
 
 def require_font(style: Style) -> None:
