@@ -127,7 +127,7 @@ def _reference(view: np.ndarray, groups: np.ndarray, distances: np.ndarray) -> t
     """What is kept of one view of some rows: `known`, `room` and `ranges`."""
     centres = centres_of(view, groups, distances).astype(np.float16)
     room, _ = _neighbours(centres, centres, np.eye(len(centres), dtype=bool))
-    spread, (low, *_, high) = view.std(axis=0), block_means(view, groups, _MOST_BLOCKS)
+    spread, (low, *_, high) = view.std(axis=0), block_means(view, _MOST_BLOCKS)
     return centres, room, np.vstack([low, high, spread + (0.1 * spread.mean() or 1)])
 
 

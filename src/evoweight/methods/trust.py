@@ -9,6 +9,7 @@ import xxhash
 
 from evoweight.evaluation.calibration import Calibration
 from evoweight.evaluation.metrics import macro_f1
+from evoweight.methods.aggregates import are_guessable
 from evoweight.methods.familiarity import Familiarity
 from evoweight.methods.method import Classifier, State, Training
 
@@ -19,7 +20,7 @@ class Trust:
     familiarity: Familiarity
     validation_f1: float
     seen: np.ndarray
-    """A mark of each training sample's content."""
+    """A mark of each training sample's content. There are none if a table's rows could be guessed from them."""
 
     @classmethod
     def learn(
@@ -27,7 +28,9 @@ class Trust:
     ) -> Self:
         """`held` is what `Classifier.held_out` gives."""
         calibration, f1 = calibrated(classifier, training, held)
-        return cls(calibration, Familiarity.learn(classifier, training, held), f1, marks_of(digests))
+        marks = marks_of(() if _is_guessable_table(training) else digests)
+        # Sorted, they do not tell the order of the samples, which is often that of their classes.
+        return cls(calibration, Familiarity.learn(classifier, training, held), f1, np.sort(marks))
 
     def state(self) -> State:
         return vars(self) | {"calibration": vars(self.calibration), "familiarity": vars(self.familiarity)}
@@ -44,6 +47,12 @@ def calibrated(classifier: Classifier, training: Training, held: np.ndarray) -> 
     classes = np.searchsorted(classifier.classes, training.labels[rows])
     sizes = np.unique(training.labels, return_counts=True)[1]
     return Calibration.learn(held[rows], classes, sizes), macro_f1(classes, held[rows].argmax(axis=1))
+
+
+def _is_guessable_table(training: Training) -> bool:
+    features, *others = training.channels.values()
+    is_table = not (others or features.layout) and isinstance(features.values, np.ndarray)
+    return is_table and are_guessable(features.values)
 
 
 def marks_of(digests: Iterable[str]) -> np.ndarray:

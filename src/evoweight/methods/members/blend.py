@@ -42,7 +42,7 @@ class Blend(Member):
         forest = ExtraTreesClassifier(self.sizes.trees, min_samples_leaf=2, random_state=seed).fit(X, classes)
         trees = [tree.tree_ for tree in forest.estimators_]
         process = RandomFeatureProcess("gpc", Sizes(seed=seed)).fit(_standardised(X, mean, spread), classes)
-        quantiles = block_means(X, groups, _MOST_QUANTILES)
+        quantiles = block_means(X, _MOST_QUANTILES)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             additive = LogisticRegression(max_iter=300).fit(_splines(X, quantiles), classes)
         return {

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from evoweight.methods.aggregates import random_means
 from evoweight.methods.method import State
 from evoweight.methods.solvers.linear_model import square_lengths
 from evoweight.support.threads import one_blas_thread
@@ -72,9 +73,12 @@ def kernel_scaling(rows: np.ndarray) -> np.ndarray:
     """The matrix after which the kernel has a width of 1, that is, a gamma of one half.
 
     Directions of more than the mean variance are damped, since a few of them would otherwise make up the
-    whole distance.
+    whole distance. They are found from means of rows: the rows' own covariance shows any row that is alone
+    in using a column.
     """
-    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(rows.T)))
+    means, width = random_means(rows), rows.shape[1]
+    covariance = np.cov(means.T).reshape(width, width) if len(means) > 1 else np.eye(width)
+    variances, axes = np.linalg.eigh(covariance)
     damping = np.maximum(variances, 0) + (variances.mean() or 1)
     spread = float((rows @ axes / np.sqrt(damping)).var(axis=0).sum())
     # Turning back makes the matrix unique. The axes of equal variances are not.
