@@ -19,7 +19,7 @@ from evoweight.search.shares import loss_and_gradient
 RNG = np.random.default_rng(0)
 CLASSES = np.arange(40) % 7 % 3
 KERNELS = [(rows @ rows.T / 9).astype(np.float32) for rows in RNG.normal(size=(2, 40, 9)) + CLASSES[:, None]]
-GROUPS = [None, np.minimum(np.arange(40) // 4, 7) + 10 * (np.arange(40) == 0)]
+GROUPS = [None, np.minimum(np.arange(40) // 4, 7) + 10 * (np.arange(40) == 0), np.arange(40) % 33]
 
 
 @pytest.mark.parametrize("groups", GROUPS)

@@ -73,9 +73,9 @@ def test_other_models_get_an_approximation(marked, keys, method, formula):
 
 
 def test_rows_from_elsewhere_are_unfamiliar_whatever_comes_with_them(tmp_path):
-    counts, classes = word_counts(500, signal=1.5)
+    counts, classes = word_counts(1200, signal=1.5)
     rng = np.random.default_rng(0)
-    table = rng.normal(size=(500, 5)) + np.eye(5)[classes]
+    table = rng.normal(size=(1200, 5)) + np.eye(5)[classes]
     strange_counts = rng.poisson(30 * (rng.random((40, counts.shape[1])) < 0.1))
     for rows, strange in (
         (sparse.csr_array(counts), sparse.csr_array(strange_counts)),

@@ -143,7 +143,9 @@ def test_a_results_folder_runs_again_in_place(released, interface, tmp_path):
         # Fusions and the ensembles on words take the search's formula too.
         run = ["dataset", "preset"]
         kept = ~then.set_index(run).index.isin(wrong.set_index(run).index) | (then.features == "ltp")
-        assert kept.mean() > 0.6
+        # These two kept training rows then, and approximate their kernels now.
+        kept &= ~then.method.isin(["fused", "ensemble"])
+        assert kept.mean() > 0.4
         pd.testing.assert_frame_equal(now[list(then)][kept], then[kept], atol=1e-6, obj=name)
     for file in released.glob("study/data/derived/**/*.h5"):
         if file.name == "counts.h5" or {"scores", "ensembles"} & set(file.parts):

@@ -10,7 +10,7 @@ BINS = 10
 # Before any row is seen, the standard deviations of: the logarithm of a class's sharpness about the common
 # one, and the power to which a class's frequency counts.
 _SHARPNESS_DEVIATION, _POWER_DEVIATION = 0.25, 0.5
-_LOG_SHARPNESS_BOUNDS = (-5, 5)
+_BOUNDS = (-5, 5)
 _LEAST_PROBABILITY = 1e-6
 
 
@@ -56,7 +56,7 @@ class Calibration:
             prior = pulls[1:] @ np.r_[power - usual_power, drifts] / 2
             return prior - weights @ (wanted * logs).sum(axis=1), gradient + pulls
 
-        start, bounds = np.r_[0, usual_power, np.zeros(count)], [_LOG_SHARPNESS_BOUNDS] * (count + 2)
+        start, bounds = np.r_[0, usual_power, np.zeros(count)], [_BOUNDS] * (count + 2)
         best = scipy.optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
         return cls(scale * np.exp(best[0] + best[2:]), is_shares, best[1] * log_shares)
 
@@ -93,8 +93,7 @@ class Reliability(NamedTuple):
 
     @classmethod
     def of(cls, probabilities: np.ndarray, is_right: np.ndarray, bins: int = BINS) -> Self:
-        """`probabilities` are those of the predicted labels. Of a row of all classes', the highest is taken."""
-        top = probabilities if probabilities.ndim == 1 else probabilities.max(axis=1)
+        top = probabilities.max(axis=1)
         places = np.unique(np.minimum(top * bins, bins - 1).astype(int), return_inverse=True)[1]
         sizes = np.bincount(places)
         return cls(sizes, np.bincount(places, top) / sizes, np.bincount(places, is_right) / sizes)
