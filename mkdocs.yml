@@ -13,7 +13,7 @@ nav:
   - README.md
   - tutorial.md
   - How to: [own-data.md, cohort.md, journal.md, cluster.md, own-descriptor.md, upgrading.md]
-  - Concepts: [concepts.md, fit.md, formulas.md, trust.md, search.md, ensembles.md]
+  - Concepts: [concepts.md, groups.md, fit.md, formulas.md, trust.md, search.md, ensembles.md]
   - Reference:
       - data.md
       - sequences.md

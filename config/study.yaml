@@ -1,17 +1,19 @@
 # The data sets of the study, which `make study` runs. data/README.md lists their files.
 # Lines marked "shrunk" make it fit two cores. docs/results.md says what that means for its figures.
+# The sheets keep their copies, as published scores and the rivals do.
 version: 1
 
 datasets:
-  blood-cells: {path: data/blood_cells.csv, features: [auto]}
-  flowers17: {path: data/flowers17.csv, features: [auto]}
-  uc-merced: {path: data/uc_merced.csv, features: [auto]}
+  blood-cells: {path: data/blood_cells.csv, duplicates: warn, features: [auto]}
+  flowers17: {path: data/flowers17.csv, duplicates: warn, features: [auto]}
+  uc-merced: {path: data/uc_merced.csv, duplicates: warn, features: [auto]}
   scenes15:
     path: data/scenes15.csv
+    duplicates: warn
     features: [auto, phow]
     search:
       paper: {terms: 2000, generations: 10}  # Shrunk from 50 generations.
-  caltech101: {path: data/caltech101.csv, features: [auto, phow]}
+  caltech101: {path: data/caltech101.csv, duplicates: warn, features: [auto, phow]}
   kth-tips:
     path: data/kth_tips
     features: [auto, lpq]
@@ -19,9 +21,9 @@ datasets:
     split: {folds: 3}  # Shrunk from 5.
 
   # Shrunk to three of the six sets.
-  blood-cells-deep: {path: data/blood_cells.csv, features: [auto], channels: [deep]}
-  flowers17-deep: {path: data/flowers17.csv, features: [auto], channels: [deep]}
-  uc-merced-deep: {path: data/uc_merced.csv, features: [auto], channels: [deep]}
+  blood-cells-deep: {path: data/blood_cells.csv, duplicates: warn, features: [auto], channels: [deep]}
+  flowers17-deep: {path: data/flowers17.csv, duplicates: warn, features: [auto], channels: [deep]}
+  uc-merced-deep: {path: data/uc_merced.csv, duplicates: warn, features: [auto], channels: [deep]}
 
   australian: {path: data/uci/australian.dat, columns: {label: last}}
   breast-cancer: {path: data/uci/breast-cancer-wisconsin.data, columns: {label: last, sample: first}}

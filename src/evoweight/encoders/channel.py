@@ -61,7 +61,7 @@ class Channel(Settings):
             learned = Learned.parse(dict(images.learned, refuses_others=True, rescale=rescale))
             return self.with_images(images.model_copy(update={"learned": learned}))
         if rescale is not None:
-            raise InputError("rescale: only a model of images that is trained with 0.3 or later takes it")
+            raise InputError("rescale: a model of evoweight 0.2.0 or earlier cannot take it; train it again")
         return self
 
     @property

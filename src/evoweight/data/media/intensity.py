@@ -95,7 +95,7 @@ def to_unit_range(plane: Plane, stored: np.dtype, settings: ImageSettings) -> np
         top = _white_of_eight_bits(values, stored) if learned and learned.is_eight_bit else None
         ranges = [(0, top)] if top and not settings.range else _ranges_for(settings)
     if len(ranges) not in (1, values.shape[2]):
-        # Nothing is learned yet, or the model is from before 0.3: the image is stretched by itself.
+        # Nothing is learned yet, or a model of 0.2.0 reads it: the image is stretched by itself.
         axes = None if plane.is_rgb else (0, 1)
         ranges = np.column_stack([values.min(axis=axes), values.max(axis=axes)]).tolist()
     black, white = np.array(ranges, np.float64).T
