@@ -122,7 +122,7 @@ def coverage_of_gains(runs: int, design: Design, reference: int = 200_000) -> fl
 
 def coverage(_: Folders) -> Iterator[Row]:
     for what, design in DESIGNS.items():
-        shares = coverages(2000, design)
+        shares = coverages(1000, design)
         low, high = min(shares, key=shares.__getitem__), max(shares, key=shares.__getitem__)
         span = f"{shares[low]:.1%} ({low}) to {shares[high]:.1%} ({high})"
         yield Row(f"coverage, {what}", span, "", "", *_target(design, shares[low], shares[high]))

@@ -55,6 +55,13 @@ def test_a_gain_in_one_group_of_eight_is_no_evidence():
     assert paired_gain([(by_group[:1], by_group[1:])]).low <= 0
 
 
+def test_two_models_that_happen_to_agree_may_still_differ():
+    truth = np.arange(30) % 3
+    sure, surer = guesses(truth, 9, 0), guesses(truth, 10, 0)
+    assert paired_gain([([sure], [surer])])[:3] == pytest.approx((0, -1.96 / 30, 1.96 / 30), abs=1e-3)
+    assert paired_gain([([sure], [sure])])[:3] == (0, 0, 0)
+
+
 def test_more_seeds_do_not_narrow_the_interval():
     baseline, evolved = one_lucky_group(None)
     assert paired_gain([([baseline], [evolved])]) == pytest.approx(paired_gain([([baseline], [evolved] * 5)]))

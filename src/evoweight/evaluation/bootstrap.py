@@ -57,8 +57,23 @@ def paired_gain(folds: Sequence[tuple[Sequence[Scores], Sequence[Scores]]]) -> G
     # normal quantile.
     tail = special.ndtr(np.sqrt(count / (count - 1)) * special.stdtrit(count - 1, (1 - LEVEL) / 2))
     low, high = np.quantile(resampled, [tail, 1 - tail])
-    below, above = np.hypot([observed - low, high - observed], _margin_of_seeds(folds))
+    below, above = np.hypot(
+        [observed - low, high - observed], np.hypot(_margin_of_seeds(folds), _margin_of_unseen(folds))
+    )
     return Gain(observed, observed - float(below), observed + float(above), count, grouped)
+
+
+def _margin_of_unseen(folds: Sequence[tuple[Sequence[Scores], Sequence[Scores]]]) -> float:
+    """No resampling shows disagreements that the test rows happen to lack.
+
+    As Agresti and Min do, we assume half a sample in favour of each method, unless both are the same model.
+    """
+    if all(np.array_equal(ours.scores, rivals[0].scores) for rivals, seeds in folds for ours in seeds):
+        return 0
+    sizes = np.unique(np.concatenate([seeds[0].truth for _, seeds in folds]), return_counts=True)[1]
+    # An error lowers the F1 of the sample's class, and that of the class that it is taken for.
+    effects = (1 / sizes + 1 / sizes.mean()) / (2 * len(sizes))
+    return float(special.ndtri((1 + LEVEL) / 2) * np.sqrt(np.mean(effects**2)))
 
 
 def _margin_of_seeds(folds: Sequence[tuple[Sequence[Scores], Sequence[Scores]]]) -> float:

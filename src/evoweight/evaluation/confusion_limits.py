@@ -25,7 +25,7 @@ class Confusion:
             for scores in seeds:
                 cells = np.searchsorted(classes, [scores.truth, scores.predicted])
                 np.add.at(self.counts, tuple(cells), 1 / len(seeds))
-        self._is_tested = self.counts.any(axis=1)
+        self._is_tested = self.counts.sum(axis=1) > 0
         tallies = _tallies(self.counts)
         self.values = {name: float(value[0]) for name, value in of_tallies(*tallies[:, None]).items()}
         # Matthews' correlation has no slope while only one class is ever predicted.

@@ -49,7 +49,7 @@ def overall(folds: Sequence[Sequence[Scores]]) -> dict[str, Estimate]:
     estimates = {}
     for name in OVERALL:
         values = over_folds([np.mean([m[name] for m in seeds], axis=0) for seeds in measured], firsts)
-        if units.count < 2 or np.isnan(values[0]):
+        if units.number < 2 or np.isnan(values[0]):
             estimates[name] = Estimate(float(values[0]), np.nan, np.nan)
         elif name == "auc":
             estimates[name] = _of_auc(values, units)
@@ -85,23 +85,23 @@ def by_class(scores: Scores) -> dict[str, dict[str, Estimate]]:
 class _Units(NamedTuple):
     """The groups, or else the samples, that a measure rests on."""
 
-    count: int
+    number: int
     of_classes: np.ndarray
     samples: float
 
     @property
     def are_groups(self) -> bool:
-        return bool(self.samples > self.count)
+        return bool(self.samples > self.number)
 
     @property
     def mean_size(self) -> float:
-        return self.samples / self.count
+        return self.samples / self.number
 
     @property
     def effective(self) -> float:
         """What they are worth to a mean over classes, in which a rare class counts as much as any."""
         sizes = self.of_classes[self.of_classes > 0]
-        return min(self.count, float(len(sizes) ** 2 / np.sum(1 / sizes)))
+        return min(self.number, float(len(sizes) ** 2 / np.sum(1 / sizes)))
 
 
 def _quantile(units: float, are_groups: bool) -> float:
@@ -148,7 +148,7 @@ def _of_confusion(name: str, values: np.ndarray, confusion: Confusion, units: _U
     value, pooled, effects = float(values[0]), confusion.values[name], confusion.effects(name)
     variance, if_independent = variance_of(values), float(np.sum(confusion.counts * effects**2))
     group_sizes = confusion.counts.sum(axis=1) / np.maximum(units.of_classes, 1)
-    quantile = _quantile(units.count if name == "accuracy" else units.effective, units.are_groups)
+    quantile = _quantile(units.number if name == "accuracy" else units.effective, units.are_groups)
     limits = []
     for side in (-1, 1):
         of_classes = (side * effects).max(axis=1)
@@ -167,7 +167,7 @@ def _of_confusion(name: str, values: np.ndarray, confusion: Confusion, units: _U
 def _of_auc(values: np.ndarray, units: _Units) -> Estimate:
     """Newcombe's score interval. Its model of the variance is scaled to what the jackknife has found."""
     auc = float(values[0])
-    if np.isnan(auc) or units.count < 2:
+    if np.isnan(auc) or units.number < 2:
         return Estimate(auc, np.nan, np.nan)
     each_side = units.effective / 2
     # In a mean over more than two classes, a unit is a positive of one class and tells little of the others.

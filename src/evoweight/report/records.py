@@ -89,7 +89,7 @@ def _group_scores(results: Sequence[Result]) -> Rows:
         }
         for (key, s), (_, whole) in zip(pure, results, strict=True)
     }
-    rows = [key | (measure(s.truth, s.classes, s.scores) if len(s.truth) else {}) for key, s in pure]
+    rows: Rows = [key | (measure(s.truth, s.classes, s.scores) if len(s.truth) else {}) for key, s in pure]
     rows += _chance(result for result in pure if len(result.scores.truth))
     return [row | counts[row["dataset"], row["fold"]] for row in rows]
 
