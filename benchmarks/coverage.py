@@ -46,6 +46,7 @@ DESIGNS = {
     "20 + 20 samples": Design(40, 1, 1.5, _TWO, True),
     "100 + 100 samples, 95% right": Design(200, 1, 3.3, _TWO, True),
     "180 + 20 samples": Design(200, 1, 2.5, (0.9, 0.1), True),
+    "200 samples, about one in ten rare": Design(200, 1, 2.5, (0.9, 0.1)),
     "95 + 5 samples": Design(100, 1, 3, _RARE, True),
     "20 classes of 15 samples": Design(300, 1, 3, _TWENTY, True),
     "20 classes of 5 samples": Design(100, 1, 3, _TWENTY, True),

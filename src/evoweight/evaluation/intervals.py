@@ -22,7 +22,7 @@ OF_A_CLASS = ("sensitivity", "specificity", "precision", "f1", "auc")
 _FEW_UNITS, _FEW_ERRORS = 10, 3.5
 _UNSEEN_GROUPS = 0.1
 """Few errors say little of how errors cluster, so this much of a wholly wrong group is assumed."""
-_UNSEEN_OUTLIERS, _UNSEEN_OUTLYING_GROUPS = 0.75, 0.025
+_UNSEEN_OUTLIERS, _UNSEEN_OUTLYING_GROUPS = 0.75, 0.02
 """For an AUC, so many samples or groups that are ranked at random are assumed."""
 _TINY = 1e-9
 
@@ -171,14 +171,16 @@ def _of_auc(values: np.ndarray, units: _Units) -> Estimate:
         return Estimate(auc, np.nan, np.nan)
     each_side = units.effective / 2
     # In a mean over more than two classes, a unit is a positive of one class and tells little of the others.
-    pairs = each_side**2 * (2 if np.count_nonzero(units.of_classes) > 2 else 1)
+    damping = 2 if np.count_nonzero(units.of_classes) > 2 else 1
 
     def modelled(value: float) -> float:
         shape = (1 - value) / (2 - value) + value / (1 + value)
-        return value * (1 - value) * (1 + (each_side - 1) * shape) / pairs
+        return value * (1 - value) * (1 + (each_side - 1) * shape) / each_side**2 / damping
 
     # The few samples that are ranked far too low make most of the variance, and may not have been met yet.
-    unseen = max(_UNSEEN_OUTLIERS / units.mean_size**2, _UNSEEN_OUTLYING_GROUPS) / units.effective**2
+    unseen = (
+        max(_UNSEEN_OUTLIERS / units.mean_size**2, _UNSEEN_OUTLYING_GROUPS) / units.effective**2 / damping
+    )
     scale = (variance_of(values) + unseen) / (modelled(auc) + unseen)
     reach = _quantile(units.effective, units.are_groups) ** 2 * scale
 
