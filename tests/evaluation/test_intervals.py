@@ -101,6 +101,12 @@ def test_intervals_cover_the_truth_of_a_rare_class(sizes, recalls, most):
     assert 0.92 <= min(covered.values()) <= max(covered.values()) <= most
 
 
+def test_a_model_that_names_one_class_leaves_doubt_on_both_sides():
+    truth = np.arange(40) % 2
+    for value, low, high in overall([[two_classes(truth, 0 * truth)]]).values():
+        assert low < value < high
+
+
 def test_groups_of_one_are_independent_samples():
     scores = simulated(np.random.default_rng(0), Design(60, 1, 2))
     alone = replace(scores, groups=np.array([f"{row:02}" for row in range(60)]))

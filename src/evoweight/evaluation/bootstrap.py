@@ -68,7 +68,7 @@ def _margin_of_unseen(folds: Sequence[tuple[Sequence[Scores], Sequence[Scores]]]
 
     As Agresti and Min do, we assume half a sample in favour of each method, unless both are the same model.
     """
-    if all(np.array_equal(ours.scores, rivals[0].scores) for rivals, seeds in folds for ours in seeds):
+    if all(np.allclose(ours.scores, rivals[0].scores) for rivals, seeds in folds for ours in seeds):
         return 0
     sizes = np.unique(np.concatenate([seeds[0].truth for _, seeds in folds]), return_counts=True)[1]
     # An error lowers the F1 of the sample's class, and that of the class that it is taken for.

@@ -28,8 +28,10 @@ class Confusion:
         self._is_tested = self.counts.sum(axis=1) > 0
         tallies = _tallies(self.counts)
         self.values = {name: float(value[0]) for name, value in of_tallies(*tallies[:, None]).items()}
-        # Matthews' correlation has no slope while only one class is ever predicted.
-        tallies[1] += 0.01 * self._is_tested * (np.count_nonzero(tallies[1]) == 1)
+        if np.count_nonzero(tallies[1]) == 1:
+            # Matthews' correlation has no slope while only one class is predicted, so we mix in guesses.
+            guesses = np.outer(tallies[0], tallies[0]) / tallies[0].sum()
+            tallies = _tallies(0.99 * self.counts + 0.01 * guesses)
         steps = np.vstack([np.zeros(tallies.size), _STEP * np.eye(tallies.size)])
         stepped = tallies[:, None] + steps.reshape(len(steps), *tallies.shape).swapaxes(0, 1)
         self._slopes = {
