@@ -46,6 +46,7 @@ DESIGNS = {
     "20 + 20 samples": Design(40, 1, 1.5, _TWO, True),
     "100 + 100 samples, 95% right": Design(200, 1, 3.3, _TWO, True),
     "180 + 20 samples": Design(200, 1, 2.5, (0.9, 0.1), True),
+    "200 samples, about one in ten rare": Design(200, 1, 2.5, (0.9, 0.1)),
     "95 + 5 samples": Design(100, 1, 3, _RARE, True),
     "20 classes of 15 samples": Design(300, 1, 3, _TWENTY, True),
     "20 classes of 5 samples": Design(100, 1, 3, _TWENTY, True),
@@ -122,7 +123,7 @@ def coverage_of_gains(runs: int, design: Design, reference: int = 200_000) -> fl
 
 def coverage(_: Folders) -> Iterator[Row]:
     for what, design in DESIGNS.items():
-        shares = coverages(2000, design)
+        shares = coverages(1000, design)
         low, high = min(shares, key=shares.__getitem__), max(shares, key=shares.__getitem__)
         span = f"{shares[low]:.1%} ({low}) to {shares[high]:.1%} ({high})"
         yield Row(f"coverage, {what}", span, "", "", *_target(design, shares[low], shares[high]))
