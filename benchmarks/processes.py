@@ -48,7 +48,12 @@ def workflow_seconds(out: Path, *arguments: str | Path, source: Path = ROOT) -> 
 
 
 def fitted(data: Path, folder: Path) -> tuple[Path, float]:
-    """The results of `evoweight fit` on one core, and its processor time. Benchmarks share them."""
+    """The results of `evoweight fit` on one core, and its processor time. Benchmarks share them.
+
+    Copies stay where they are, so that the peers are scored on the same samples.
+    """
     out = folder / f"fit-{data.stem}"
     warm_up()
-    return out, workflow_seconds(out, COMMAND, "fit", data, "--out", out, "--cores", "1")
+    return out, workflow_seconds(
+        out, COMMAND, "fit", data, "--out", out, "--cores=1", "--set=duplicates=warn"
+    )

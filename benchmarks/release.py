@@ -52,7 +52,7 @@ def _write_tiles(folder: Path) -> None:
 def _run(source: Path, name: str, folder: Path, data: Path) -> float:
     arguments = [word.format(data=data, out=folder.parents[1]) for word in STUDIES[name][1]]
     program, demo = ([COMMAND], "evoweight.workflow.quiet") if source == ROOT else (_RELEASED, "snakemake")
-    command: list[str | Path] = [*program, "run", *arguments, "--out", folder]
+    command: list[str | Path] = [*program, "run", *arguments, "--out", folder, "--set", "duplicates=warn"]
     if not arguments:
         command = ["-m", demo, "--snakefile", source / "Snakefile", "--directory", folder]
     return workflow_seconds(folder, *command, "--cores", "1", source=source)

@@ -46,7 +46,8 @@ def _verdict(data: Derived, shuffle: int) -> str:
 
 def of_blood_cells(folders: Folders) -> Iterator[Row]:
     sheet, counted = folders.data / "blood_cells.csv", folders.out / "counts-blood_cells"
-    processes.workflow_seconds(counted, processes.COMMAND, "run", sheet, "--out", counted, "--seeds", "0")
+    options = ("--out", counted, "--seeds=0", "--set=duplicates=warn")
+    processes.workflow_seconds(counted, processes.COMMAND, "run", sheet, *options)
     for search, out, features in (
         (BEST, processes.fitted(sheet, folders.out)[0], "auto"),
         ("quick", counted, "phow"),

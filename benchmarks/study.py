@@ -22,7 +22,7 @@ _QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update
 # Redrawing comes last, as it draws from the workflow's stored tables.
 _BENCHMARKS = (
     *("closing", "series", "sound-and-depth", "tables-peers", "few-samples"),
-    *("shuffled", "unfamiliar", "coverage", "heat-maps"),
+    *("shuffled", "unfamiliar", "coverage", "heat-maps", "copies"),
     *("fit-network", "fit-overhead", "starting", "fisher", "mixture", "kmeans", "phow", "ltp"),
     *("search-caltech", "release", "planning", "redrawing"),
 )

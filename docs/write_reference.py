@@ -128,7 +128,7 @@ def _features() -> Iterator[str]:
 def _keys(model: type[Settings], presets: Mapping[str, Any] | None = None) -> str:
     meanings, rows = _meanings(model), []
     for key, field in model.model_fields.items():
-        if key != "kind":
+        if key not in ("kind", "learned"):
             defaults = [getattr(own, key) for own in presets.values()] if presets else [field.default]
             bounds = re.findall(r"\bL[et]\(l[et]=([\d.]+)", repr(field))
             is_number = re.search(r"\b(int|float)\b", str(field.annotation))

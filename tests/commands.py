@@ -33,6 +33,14 @@ def evoweight(folder, *arguments):
     return run([PROGRAMS / "evoweight", *arguments], folder)
 
 
+def predicted_csv(folder, *arguments):
+    """What `predict` prints, without its warnings."""
+    command = [PROGRAMS / "evoweight", "predict", *arguments]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
 def run(command, folder):
     return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
@@ -73,6 +81,16 @@ def snakemake(folder, *arguments, config=None):
     if config:
         (folder / "study.yaml").write_text(yaml.safe_dump(config))
     return run([*SNAKEMAKE, *arguments], folder)
+
+
+def list_the_classes(config_file):
+    """The changelog's step for the release's counts, one of whose classes is called NA."""
+    config = yaml.safe_load(config_file.read_text())
+    for dataset in config["datasets"].values():
+        if dataset["path"].endswith("counts.csv"):
+            sheet = pd.read_csv(config_file.parent / dataset["path"], dtype=str, keep_default_na=False)
+            dataset["classes"] = sorted(set(sheet.label))
+    config_file.write_text(yaml.safe_dump(config, sort_keys=False))
 
 
 def with_their_rules(study, text):

@@ -11,6 +11,7 @@ import yaml
 from commands import run
 from examples import descendants
 
+from evoweight.data.media.kinds import Learned
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.own import Own
 from evoweight.encoders.channel import Channel
@@ -31,8 +32,8 @@ def test_the_reference_is_that_of_the_code():
     pages = runpy.run_path(str(ROOT / "docs/write_reference.py"))["pages"]()
     assert pages == {file.name: file.read_text() for file in (ROOT / "docs/reference").iterdir()}
     kinds = [base.named(kind) for base in (Descriptor, Encoder) for kind in base.kinds()]
-    in_config = {*descendants(Settings), *kinds, Own} - {*descendants(Method), Channel, Reduction}
-    keys = {key for model in in_config for key in model.model_fields}
+    in_config = {*descendants(Settings), *kinds, Own} - {*descendants(Method), Channel, Reduction, Learned}
+    keys = {key for model in in_config for key in model.model_fields} - {"learned"}
     assert [key for key in keys if f"`{key}`" not in pages["config.md"] + pages["features.md"]] == []
 
 

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 from skimage import data
 
 from evoweight.data.media.images import inspect, load_image
+from evoweight.data.media.intensity import learned_from
 from evoweight.data.media.kinds import ImageSettings
 from evoweight.descriptors.colour import Colour
 from evoweight.descriptors.dct import Dct
@@ -111,9 +112,8 @@ def test_every_band_is_read_and_stretched_by_itself(tmp_path):
 
 
 def channels_for(*images):
-    return image_channels(
-        {f"image {at}": inspect(image, ALL) for at, image in enumerate(images)}, ImageSettings()
-    )
+    seen = {f"image {at}": inspect(image, ALL) for at, image in enumerate(images)}
+    return image_channels(seen, learned_from(seen.values(), ALL), len(images))
 
 
 def test_auto_follows_the_bands_of_the_data():

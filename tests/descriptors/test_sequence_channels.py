@@ -54,7 +54,7 @@ def test_an_outline_of_full_length_is_the_differences():
 def test_any_series_gets_finite_values_in_every_channel(steps, channels, scale):
     values = scale * np.random.default_rng(0).normal(size=(steps, channels))
     seen = reader_of("series").inspect(np.ones((30, channels)))
-    for channel in sequence_channels("series", [seen], {}).values():
+    for channel in sequence_channels("series", [seen], {}, 1).values():
         vectors, positions, whole = channel.descriptor.describe(values)
         assert (
             np.isfinite(vectors if whole is None else whole).all()
@@ -81,7 +81,8 @@ def test_gain_silence_and_rate_hardly_change_a_sound():
             assert np.corrcoef(found.ravel(), expected.ravel())[0, 1] > 0.995
     assert len(Patches().describe(Sound(np.zeros(3), 8000)).vectors)
     seen = [reader_of("audio").inspect((tone(440, rate=rate), rate)) for rate in (8000, 44100)]
-    assert {own.descriptor.top_frequency for own in sequence_channels("audio", seen, {}).values()} == {3800}
+    channels = sequence_channels("audio", seen, {}, len(seen))
+    assert {own.descriptor.top_frequency for own in channels.values()} == {3800}
 
 
 def test_a_patch_is_its_cosine_transform():

@@ -14,7 +14,7 @@ from evoweight.encoders.channel import features_of
 def test_an_image_is_decoded_and_described_once_for_all_channels(tmp_path, monkeypatch):
     Image.fromarray(data.astronaut()[:90, 200:300]).save(file := tmp_path / "a.png")
     samples = [file, (file, np.indices((90, 100)).sum(axis=0) > 40)]
-    channels = image_channels({"a": inspect(file, ImageSettings())}, ImageSettings())
+    channels = image_channels({"a": inspect(file, ImageSettings())}, ImageSettings(), 1)
     learned = {
         name: (own, own.encoder.layout and own.encoder.learn([own.descriptor.extract(file)], 1))
         for name, own in channels.items()

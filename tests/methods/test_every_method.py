@@ -10,7 +10,6 @@ from evoweight import load_model
 from evoweight.encoders.channel import Channel, features_of
 from evoweight.encoders.features import Features
 from evoweight.methods import KINDS
-from evoweight.methods.chance import Chance
 from evoweight.methods.combination import Combination
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.fusion import Fusion
@@ -47,7 +46,6 @@ CASES = {
     "best": (KernelSum(), ["words", "residuals", "columns"]),
     "plain sum": (KernelSum(recipe="plain-sum"), ["words", "residuals", "columns"]),
     "fixed recipe": (KernelSum(recipe="fixed-recipe"), ["words", "residuals", "columns"]),
-    "chance": (Chance(), ["words"]),
     "logistic": (Ensemble.of("logistic", SIZES), ["columns"]),
     "pooled SVM": (PooledSvm(), ["columns"]),
     "1-NN": (NearestNeighbour(), ["series"]),

@@ -8,7 +8,6 @@ from sklearn.kernel_ridge import KernelRidge
 
 from evoweight.data.layout import Layout
 from evoweight.encoders.features import Features
-from evoweight.methods.chance import Chance
 from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import Training
 from evoweight.methods.solvers import summed_ridge
@@ -80,9 +79,3 @@ def test_a_channel_without_any_difference_does_no_harm():
     }
     fitted = KernelSum(recipe="fixed-recipe").fit(Training(flat, training.labels))
     assert np.mean(fitted.scores(flat).argmax(axis=1) == training.labels) > 0.9
-
-
-def test_chance_guesses_each_class_as_often_as_it_occurs():
-    rows = {"rows": Features(RNG.random((3000, 2)))}
-    guess = Chance().fit(Training(rows, np.arange(3000) % 4 // 3))
-    assert guess.scores(rows).argmax(axis=1).mean() == pytest.approx(0.25, abs=0.03)

@@ -53,7 +53,7 @@ def test_a_class_of_one_in_a_hundred_is_as_likely_as_its_probability_says(fit, t
 
 @pytest.mark.parametrize("most_of_a_class", [None, 300])
 def test_calibration_gives_bayes_rule(most_of_a_class):
-    """The scores are log-likelihoods, which know nothing of the frequencies. Not all rows need be held out."""
+    """The scores are log-likelihoods, which know nothing of the frequencies. Only some rows are held out."""
     rng, shares = np.random.default_rng(0), np.array([0.9, 0.08, 0.02])
     classes = rng.choice(3, 10_000, p=shares)
     scores = 1.5 * (rng.normal(size=(len(classes), 3)) + 1.5 * np.eye(3)[classes])

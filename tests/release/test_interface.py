@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 import yaml
-from commands import snakemake
+from commands import list_the_classes, snakemake
 
 import evoweight
 from evoweight.cli import main
@@ -38,7 +38,10 @@ def test_every_argument_keeps_its_place_and_default(interface):
 
 def test_every_config_key_is_accepted_and_keeps_its_default(interface):
     bare = Config.parse({"datasets": {"d": {"path": "x"}}})
-    assert within(interface["config"], bare.model_dump(mode="json"))
+    defaults = bare.model_dump(mode="json")
+    # The changelog gives the step for this one.
+    defaults["datasets"]["d"]["duplicates"] = "warn"
+    assert within(interface["config"], defaults)
     spelt_out = Config.parse(
         interface["config"]
         | {"features": interface["features"], "search": interface["search"], "ensembles": interface["sizes"]}
@@ -63,6 +66,7 @@ def test_the_shipped_configs(released):
 def test_every_target_and_output_path_can_be_asked_for(released, interface, tmp_path, name):
     shutil.copytree(released / name / "inputs", tmp_path / "inputs")
     shutil.copy(released / name / "study.yaml", tmp_path)
+    list_the_classes(tmp_path / "study.yaml")
     undocumented = r"/\.|/transfers/|figures/.*\.json$|^reports/provenance|^reports/models/.*\.csv$"
     files = [file for file in interface["files"][name] if not re.search(undocumented, file)]
     result = snakemake(tmp_path, *files, *interface["targets"], "tidy", "--dry-run")

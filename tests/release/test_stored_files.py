@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from commands import snakemake
+from commands import list_the_classes, snakemake
 from damages import damaged
 from studies import rules_run
 
@@ -128,9 +128,12 @@ def test_stored_tables_are_redrawn(released, interface, tmp_path):
 
 def test_a_results_folder_runs_again_in_place(released, interface, tmp_path):
     folder = shutil.copytree(released / "study", tmp_path / "study")
+    list_the_classes(folder / "study.yaml")
     result = snakemake(folder)
     assert result.returncode == 0, result.stdout
-    assert [file for file in interface["files"]["study"] if not (folder / file).exists()] == []
+    # It keeps its training rows, so it is saved only on request.
+    private = "reports/models/images/phow/quick/gpc.h5"
+    assert [file for file in interface["files"]["study"] if not (folder / file).exists()] == [private]
     assert not rules_run(folder)
     for file in (released / "study/reports/tables").glob("*.csv"):
         then, now = cells(file), cells(folder / "reports/tables" / file.name)

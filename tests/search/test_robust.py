@@ -28,7 +28,7 @@ from evoweight.support.errors import InputError
 from evoweight.weighting.formula import size_of, weighting_text
 from evoweight.weighting.mixture import Part
 from evoweight.weighting.parser import parse
-from evoweight.weighting.schemes import SCHEMES, resolve
+from evoweight.weighting.schemes import FIXED_RECIPE_OF_COUNTS, SCHEMES, resolve
 from evoweight.weighting.weigher import WeightingSettings
 
 PYRAMID = {"words": 20, "grids": [1, 2]}
@@ -132,6 +132,7 @@ def verdict_on(counts, classes, layout, seeds):
         )
 
     results, searches = [Result(key | {"method": name}, scored(name)) for name in SCHEMES], []
+    results.append(Result(key | {"method": "fixed-recipe"}, scored(FIXED_RECIPE_OF_COUNTS)))
     for seed in range(seeds):
         search = EvolvedWeighting("quick", layout=layout, random_state=seed).fit(
             counts[train], classes[train]
@@ -140,7 +141,7 @@ def verdict_on(counts, classes, layout, seeds):
         results.append(Result(run, scored(search.formula_)))
         searches.append((run, {"fallback": search.fallback_}))
     f1 = np.mean([macro_f1(s.truth, s.predicted) for _, s in results[-seeds:]])
-    return f1, verdicts(with_best_standard(results, SCHEMES), searches).verdict.item()
+    return f1, verdicts(with_best_standard(results, SCHEMES), searches).verdict[0]
 
 
 @pytest.mark.parametrize("shuffle", range(3))

@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pandas as pd
-from commands import evoweight, snakemake, table
+from commands import predicted_csv, snakemake, table
 from sklearn.datasets import load_wine
 from studies import SCORES, TINY, planned_rules, write_study
 
@@ -15,9 +15,12 @@ SIZES = {"subspaces": 3, "epochs": 20, "trees": 10, "components": 8}
 
 
 def predicted(folder, *arguments):
-    result = evoweight(folder, "predict", *arguments)
-    assert result.returncode == 0, result.stdout
-    return pd.read_csv(io.StringIO(result.stdout), dtype=str).iloc[:, 2:].map(float).to_numpy()
+    return (
+        pd.read_csv(io.StringIO(predicted_csv(folder, *arguments)), dtype=str)
+        .iloc[:, 2:]
+        .map(float)
+        .to_numpy()
+    )
 
 
 def test_a_table_from_its_file_to_predictions(tmp_path):

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from commands import evoweight, snakemake, table
 from examples import word_counts
+from made_up_images import grey, save
 from PIL import Image
 from sklearn.metrics import f1_score
 from studies import SCORES, TINY, planned_rules
@@ -19,7 +20,7 @@ MODEL = "reports/models/tiny/phow/quick/evolved.h5"
 SMALL = "--set=report={formats: [png], dpi: 50}"
 
 
-def test_a_site_that_is_left_out_with_all_that_can_be_asked_for(tmp_path):
+def test_a_site_that_is_left_out_with_all_that_can_be_asked_for(tmp_path, capsys):
     counts, classes = word_counts(120, signal=1.5)
     sheet = pd.DataFrame(counts).add_prefix("w").assign(label=classes, sample=[f"s{n}" for n in range(120)])
     sheet.assign(site=np.repeat(["east", "north", "west"], 40)).to_csv(tmp_path / "d.csv", index=False)
@@ -67,26 +68,17 @@ def test_a_site_that_is_left_out_with_all_that_can_be_asked_for(tmp_path):
     assert scores.filter(like="probability: ").sum(axis=1).to_numpy() == pytest.approx(np.ones(120), abs=1e-5)
     assert "each of the 3 values of its column 'site'" in (out / "reports/tables/methods.md").read_text()
     assert "@article{escalante2017," in (out / "reports/tables/methods.bib").read_text()
-    assert (
-        main(
-            [
-                "evaluate",
-                str(out / "reports/models/d/best.h5"),
-                str(tmp_path / "d.csv"),
-                f"--out={tmp_path}/e",
-                SMALL,
-                "--set=columns.fold=site",
-            ]
-        )
-        == 0
-    )
+    evaluate = ["evaluate", f"{out}/reports/models/d/best.h5", f"{tmp_path}/d.csv", f"--out={tmp_path}/e"]
+    evaluate += [SMALL, "--set=columns.fold=site"]
+    assert main(evaluate) == 2 and "trained on all of these samples" in capsys.readouterr().err
+    assert main([*evaluate, "--set=duplicates=warn"]) == 0
     assert "120 of the 120 samples were used in training" in table(tmp_path / "e", "alarms").alarm[0]
 
 
 def test_a_model_that_fails_on_another_site_opens_with_that(study):
-    for file in (study / "my images").glob("*/*.png"):
+    for seed, file in enumerate(sorted((study / "my images").glob("*/*.png"))):
         if int(file.stem) >= 8:
-            Image.open(file.parents[1] / "brick/00.png").resize((60, 60)).save(file)
+            save(file, grey(seed, side=60))
     result = snakemake(study)
     assert result.returncode == 0, result.stdout
     top = (study / "reports/report.html").read_text().partition("<nav>")[0]
@@ -129,7 +121,7 @@ def test_probabilities_and_heat_maps_of_new_images(finished, tmp_path, capsys):
     said = capsys.readouterr()
     found = pd.read_csv(io.StringIO(said.out), dtype={"unfamiliar": str})
     assert list(found) == ["sample", "label", "unfamiliar", "brick", "grass", "gravel"]
-    assert list(found.unfamiliar) == ["false", "true"] and "1 of 2 sample(s) are unlike" in said.err
+    assert list(found.unfamiliar) == ["false", "false"] and "too few training samples" in said.err
     assert list(found.iloc[:, 3:].idxmax(axis=1)) == list(found.label)
     names = sorted(file.name for file in (tmp_path / "maps").iterdir())
     assert names == [f"{row}-08.png.heat.{end}" for row in (1, 2) for end in ("png", "tif")]
@@ -139,8 +131,10 @@ def test_a_journals_look_needs_no_rerun_and_a_missing_font_stops_at_once(study):
     names = {"methods": {"evolved": "Ours"}, "classes": {"brick": "Brick wall"}, "datasets": {"tiny": None}}
     look = {"formats": ["tiff", "eps"], "dpi": 50, "titles": {"roc": "Figure 2"}, "names": names}
     assert planned_rules(study, TINY | {"report": look}) == {"figures", "all"}
-    assert snakemake(study).returncode == 0
     figures = study / "reports/figures"
+    (converted := figures / "roc/tiny/phow.pdf").write_text("mine")
+    assert snakemake(study).returncode == 0
+    assert converted.read_text() == "mine" and not converted.with_suffix(".png").exists()
     with Image.open(figures / "roc/tiny/phow.tiff") as tiff:
         assert (tiff.mode, tiff.info["compression"], tiff.info["dpi"]) == ("RGB", "tiff_lzw", (50, 50))
     assert b"CreationDate" not in (eps := (figures / "roc/tiny/phow.eps").read_bytes()) and b"EPSF" in eps

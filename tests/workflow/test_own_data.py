@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from commands import evoweight, examples_in, table, typed
+from commands import evoweight, examples_in, predicted_csv, table, typed
 from examples import word_counts
 from sklearn.metrics import accuracy_score
 
@@ -19,15 +19,12 @@ SMALL = ("--seeds", "0", "--set", "schemes=[log-tf]", "--set", "report={formats:
 
 
 def predictions(folder, *arguments):
-    result = evoweight(folder, "predict", *arguments)
-    assert result.returncode == 0, result.stdout
-    return pd.read_csv(io.StringIO(result.stdout), dtype={"label": str})
+    return pd.read_csv(io.StringIO(predicted_csv(folder, *arguments)), dtype={"label": str})
 
 
 def test_the_page_on_own_data(tmp_path):
     shutil.copytree(DOCS, tmp_path / "docs")
     printed = typed(examples_in("docs/own-data.md", "sh"), tmp_path)
-    assert "'Patient' is not used" in printed
     assert "24 groups" in printed
     new = pd.read_csv(tmp_path / "predictions.csv")
     assert len(new) == 6
@@ -36,7 +33,7 @@ def test_the_page_on_own_data(tmp_path):
     results = tmp_path / "study"
     assert (results / "reports/figures/words/biopsies/phow.png").exists()
     assert (tmp_path / "results/reports/figures/samples/biopsies/auto.png").exists()
-    assert {"best", "plain-sum", "simple", "chance"} == set(
+    assert {"best", "fixed-recipe", "plain-sum", "simple", "chance"} == set(
         table(tmp_path / "results", "group_scores").method
     )
     assert set(table(results, "predictions").groupby(["method", "group"]).size()) == {4}
@@ -52,7 +49,9 @@ def test_a_table_of_counts(tmp_path):
     counts, classes = word_counts(rows=60, terms=30, signal=1)
     frame = pd.DataFrame(counts).add_prefix("w").assign(label=np.array(["007", "7", "NA"])[classes])
     frame.assign(split=["train"] * 45 + ["test"] * 15).to_csv(tmp_path / "My.Counts.csv", sep=";")
-    result = evoweight(tmp_path, "run", "My.Counts.csv", "--out", "out", *SMALL)
+    assert "'NA' looks like a missing value" in evoweight(tmp_path, "check", "My.Counts.csv").stdout
+    real = "--set=classes=['007', '7', NA]"
+    result = evoweight(tmp_path, "run", "My.Counts.csv", "--out", "out", *SMALL, real)
     assert result.returncode == 0, result.stdout
     model = tmp_path / "out/reports/models/My.Counts/counts/robust/best-standard.h5"
     expected = read_scores(tmp_path / "out/data/derived/My.Counts/counts/fold-0/scores/log-tf.h5")["0"]

@@ -23,7 +23,7 @@ from evoweight.support.storage import read_provenance
 
 SUMMARIES = Counter(tabulate=1, figures=1)
 SEARCH_ON = Counter(search_formula=1, score=1, save_model=1, explain=1) + SUMMARIES
-COUNTS_ON = Counter(gather_features=1, score=2, save_model=1) + SEARCH_ON
+COUNTS_ON = Counter(gather_features=1, score=3, save_model=1) + SEARCH_ON
 VOCABULARY_ON = Counter(learn_vocabulary=1, count_shard=1) + COUNTS_ON
 LONGER = TINY | {"search": TINY["search"] | {"quick": SEARCH | {"evaluations": 70}}}
 
@@ -46,7 +46,7 @@ def test_a_further_seed_and_scheme(study):
 def test_a_further_data_set(study):
     more = TINY | {"datasets": TINY["datasets"] | {"other": {"path": "my images/sheet.csv"}}}
     ran = rules_run(study, SCORES, config=more)
-    assert (ran["search_formula"], ran["score"]) == (1, 5), "two schemes, a seed and two transfers"
+    assert (ran["search_formula"], ran["score"]) == (1, 6), "two schemes, the recipe, a seed, two transfers"
     # The twin evolves the same formula, so a transfer must give each set's own score.
     own = table(study, "scores").query("method == 'evolved'").macro_f1
     assert list(table(study, "transfers").macro_f1) == list(own)

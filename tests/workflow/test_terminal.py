@@ -21,16 +21,17 @@ def test_without_a_terminal_a_run_is_a_few_lines(tmp_path):
     command = ("run", "my images/sheet.csv", "--out", "out", "--seeds=1", *(f"--set={key}" for key in SMALL))
     result = evoweight(tmp_path, *command)
     assert result.returncode == 0, result.stdout
-    size, kind, layout, *lines = result.stdout.splitlines()
+    size, kind, layout, groups, *lines = result.stdout.splitlines()
+    assert groups == "No groups: samples count as independent."
     assert "read as images (uint8), 40 x 40 pixels, 1 channel(s)" in kind and "split: 'split'" in layout
-    assert re.fullmatch(r"36 samples, 24 job\(s\): roughly \d+ \w+ on \d+ core\(s\)\.", size)
+    assert re.fullmatch(r"36 samples, 25 job\(s\): roughly \d+ \w+ on \d+ core\(s\)\.", size)
     steps = [line for line in lines if re.fullmatch(r"[A-Z][a-z ]+: \d+%, about \d+ \w+ left", line)]
     assert steps and lines[: len(steps)] == steps and len(lines) < 40
     first = next(line for line in lines[len(steps) + 1 :] if not line.startswith("WARNING"))
     assert first == "warning (sheet): 1 sample(s) are blank: brick/00.png"
     assert "evolved (quick)" in result.stdout and "sheet (phow, quick): evolution " in result.stdout
     (log,) = (tmp_path / "out/.snakemake/log").iterdir()
-    assert log.read_text().count("Finished jobid") == 25 and "jobid" not in result.stdout
+    assert log.read_text().count("Finished jobid") == 26 and "jobid" not in result.stdout
 
     assert re.fullmatch(r"Nothing to be done.*\n", evoweight(tmp_path, *command).stdout)
     (tmp_path / "out/data/derived/sheet/splits.json").unlink()

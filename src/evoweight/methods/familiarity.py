@@ -51,7 +51,7 @@ class Familiarity:
 
     @classmethod
     def learn(cls, classifier: Classifier, training: Training, held: np.ndarray) -> Self:
-        """To set the bar, each row is judged as a new one is: by what was learned without it and its group."""
+        """To set the bar, each row is judged as a new one is: by what was learned without its group."""
         scored = np.flatnonzero(np.isfinite(held).all(axis=1))
         rows = np.sort(np.random.default_rng(0).permutation(scored)[:_MOST_ROWS])
         groups = np.unique(rows if training.groups is None else training.groups[rows], return_inverse=True)[1]
@@ -132,7 +132,7 @@ def _reference(view: np.ndarray, groups: np.ndarray, distances: np.ndarray) -> t
 
 
 def _signs(view: np.ndarray, known: np.ndarray, room: np.ndarray, ranges: np.ndarray) -> np.ndarray:
-    """A sample's distance to the nearest centres, that less their own distances, and how odd its values are."""
+    """A sample's distance to the nearest centres, that less their own, and how odd its values are."""
     (distance, neighbours), (low, high, spread) = _neighbours(view, known), ranges
     outside = np.maximum(np.maximum(low - view, view - high), 0) / spread
     crowding = room[neighbours].mean(axis=1)

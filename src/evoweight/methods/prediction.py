@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from evoweight.data.inspection import inspect_samples, notes_of
 from evoweight.data.likeness import differences, refuse_unlike
 from evoweight.data.media.kinds import Seen
@@ -33,15 +35,12 @@ def predictions(model: Model, names: Sequence[str], samples: Any, probabilities:
     scores, unfamiliar, _ = model.judged(samples)
     values = model.known_trust().calibration(scores) if probabilities else scores
     flags = [[str(own).lower()] for own in unfamiliar] if probabilities else [[]] * len(names)
-    if unfamiliar is not None and unfamiliar.any():
+    if model.trust and unfamiliar is not None:
+        _warn_of_unfamiliar(names, unfamiliar, model.trust.familiarity.has_bar)
+    if unlikely := np.sum(values.argmax(axis=1) != scores.argmax(axis=1)):
         _warn(
-            f"{unfamiliar.sum()} of {len(names)} sample(s) are unfamiliar, where up to {SHARE_FLAGGED:.1%} "
-            "of ordinary ones are. They are unlike the training samples, so their labels cannot be trusted: "
-            f"{some([name for name, flag in zip(names, unfamiliar, strict=True) if flag])}"
-        )
-    elif probabilities and not model.known_trust().familiarity.has_bar:
-        _warn(
-            "the model had too few training samples, or groups of them, to tell which samples are unfamiliar"
+            f"for {unlikely} sample(s), the label is not the likeliest class. Labels weigh all classes "
+            "alike, so that rare ones are found, while probabilities follow the frequencies in training"
         )
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(
@@ -60,6 +59,17 @@ def compared_with_training(model: Model, findings: Mapping[str, Seen]) -> list[s
     return list(
         differences(model.reading or {}, findings.values(), bool(images and images.size), rescale or 1)
     )
+
+
+def _warn_of_unfamiliar(names: Sequence[str], unfamiliar: np.ndarray, has_bar: bool) -> None:
+    if flagged := [name for name, flag in zip(names, unfamiliar, strict=True) if flag]:
+        _warn(
+            f"{len(flagged)} of {len(names)} sample(s) are unfamiliar, where up to {SHARE_FLAGGED:.1%} "
+            "of ordinary ones are. They are unlike the training samples, so their labels cannot be trusted: "
+            f"{some(flagged)}"
+        )
+    elif not has_bar:
+        _warn("the model had too few training samples or groups to tell which samples are unfamiliar")
 
 
 def _warn(message: str) -> None:

@@ -20,7 +20,7 @@ class Trust:
     familiarity: Familiarity
     validation_f1: float
     seen: np.ndarray
-    """A mark of each training sample's content. There are none if a table's rows could be guessed from them."""
+    """A mark of each training sample's content. There are none if they would give a table's rows away."""
 
     @classmethod
     def learn(

@@ -24,7 +24,8 @@ _INTERVALS = (
     "estimated by a jackknife over {units}."
 )
 _CLOSING = (
-    "Probabilities were a softmax of the class scores, scaled on held-out training rows. Everything that was "
+    "Each sample was given the class with the highest score. Probabilities were a softmax of the scores, "
+    "calibrated on held-out training rows to the classes' frequencies in training. Everything that was "
     "learned or chosen came from training rows alone."
 )
 _CONTROLS = {

@@ -9,6 +9,7 @@ from evoweight.report.stored import Stored
 _FILE_NAME = r"\.[A-Za-z][A-Za-z0-9]{1,7}"
 _LEADING_FILE = re.compile(rf"^[^:]*{_FILE_NAME}(, row \d+)?: ")
 _TRANSFERRED = "in the transfer table, "
+# Some of these warnings occur only in the stored tables of 0.2.0.
 _NAMED_MID_SENTENCE = {
     r"^.* count as different groups$": "some groups differ only in spelling, and count as different groups",
     r"^.*/ (?=has no class folders)": "a folder ",

@@ -13,7 +13,7 @@ _BOUNDS = {
     100_000: "max_height plane sketch",
     1_000_000: "classes evaluations max_depth points sample_per_image top_frequency width words",
     100_000_000: "terms test_per_class train_per_class vocabulary_sample",
-    10**38: "range seed",
+    10**38: "range ranges rescale seed",
 }
 GREATEST = {key: bound for bound, keys in _BOUNDS.items() for key in keys.split()}
 

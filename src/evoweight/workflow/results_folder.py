@@ -94,6 +94,8 @@ class ResultsFolder:
         if reported & replaced or (makes_report and reported and not reported & set(marks)):
             files += sorted(filter(Path.is_file, report))
         self._aside.move(files, "made from other data, or by an earlier version")
+        for file in files:
+            _remove_empty_folders(file, self.root)
         for dataset in marks:
             if marks[dataset] != earlier[dataset]:
                 MEMO.write_json(self._marks_file(dataset), {}, {"marks": sorted(marks[dataset])})

@@ -1,7 +1,7 @@
 """What can stand before the SVM, beside a formula: nothing, a Gaussian kernel, or several maps joined."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Protocol
 
@@ -44,7 +44,7 @@ class AsGiven:
 @dataclass(frozen=True)
 class GaussianOfWeights:
     weigher: Weigher
-    gaussian: Any = GaussianMap(may_root=False)
+    gaussian: Any = field(default_factory=lambda: GaussianMap(may_root=False))
     supervised = False
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import matplotlib.style
 import PIL.Image
@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from evoweight.report.figures.fonts import cover, require_font
-from evoweight.report.settings import Format, Style
+from evoweight.report.settings import Style
 from evoweight.support.storage import replacing
 
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (2.2, 2.2)))
@@ -72,9 +72,6 @@ def stroke(style: Style, number: int) -> dict[str, Any]:
 
 
 def save(figure: Figure, paths: Sequence[Path]) -> None:
-    # A format that is no longer asked for would go on showing the old figure.
-    for stale in {path.with_suffix(f".{kind}") for path in paths for kind in get_args(Format)} - set(paths):
-        stale.unlink(missing_ok=True)
     # Matplotlib would label an OpenType font's outlines as TrueType, which is no valid PDF.
     font_type = 42 if cover(figure.findobj(Text)) else 3
     # Laid out once: that takes longer than saving, and a second pass would move things.
