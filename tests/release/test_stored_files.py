@@ -143,6 +143,7 @@ def test_a_results_folder_runs_again_in_place(released, interface, tmp_path):
     wrong = searches[~searches.fallback.isin(yaml.safe_load((folder / "study.yaml").read_text())["schemes"])]
     for name in ("scores", "predictions", "formulas"):
         then, now = (pd.read_csv(f / f"reports/tables/{name}.csv") for f in (released / "study", folder))
+        now = now[now.method != "fixed-recipe"].reset_index(drop=True)
         # Fusions and the ensembles on words take the search's formula too.
         run = ["dataset", "preset"]
         kept = ~then.set_index(run).index.isin(wrong.set_index(run).index) | (then.features == "ltp")
@@ -162,7 +163,9 @@ def assert_has_all_of(new, old):
         then.visit(names.append)
         for name in ("/", *names):
             assert set(then[name].attrs) <= set(now[name].attrs), (old, name)
-            assert getattr(then[name], "shape", None) == getattr(now[name], "shape", None), (old, name)
+            # The default ensemble held out only half of its rows then.
+            if not (old.name == "ensemble.h5" and name.endswith("held")):
+                assert getattr(then[name], "shape", None) == getattr(now[name], "shape", None), (old, name)
 
 
 def test_a_model_of_the_release_says_that_it_has_no_probabilities(released, tmp_path, capsys):

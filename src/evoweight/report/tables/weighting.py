@@ -36,7 +36,9 @@ def _by_seed(scores: pd.DataFrame) -> pd.Series:
 def _wide(by_seed: pd.Series, statistic: str) -> pd.DataFrame:
     long = by_seed.groupby([*SET, "method"], sort=False).agg(statistic)
     sets, methods = long.index.droplevel("method").unique(), long.index.unique("method")
-    return long.unstack("method").reindex(index=sets, columns=methods)
+    # Programs may read the other columns by their place.
+    columns = sorted(methods, key=lambda method: method == FIXED_RECIPE)
+    return long.unstack("method").reindex(index=sets, columns=columns)
 
 
 def by_dataset(scores: pd.DataFrame) -> pd.DataFrame:
