@@ -63,8 +63,9 @@ def test_each_stain_has_its_range_whatever_its_place(tmp_path):
     np.testing.assert_array_equal(load_image(labelled, None, settings), last)
 
 
-def test_words_of_colour_see_brightness():
-    pipeline = make_pipeline(BagOfWords("colour", words=8), LogisticRegression())
+@pytest.mark.parametrize(("kind", "keys"), [("colour", {"words": 8}), ("phow", {"words": 40, "grids": [1]})])
+def test_words_see_the_brightness_of_deep_images(kind, keys):
+    pipeline = make_pipeline(BagOfWords(kind, **keys), LogisticRegression())
     assert pipeline.fit([*TRAINING, grey(0)], [*LABELS, "dim"]).score(NEW, LABELS) == 1
     with pytest.raises(InputError, match="it is uint8"):
         pipeline.predict([grey(1)])

@@ -14,7 +14,7 @@ _PATTERN = np.tile(np.cos(2 * _ANGLES) + np.cos(_ANGLES), 16)
 
 
 class Sift(Turnable, Phow):
-    """PHOW's descriptors are scaled to a sum of 1, and their square roots are taken."""
+    """PHOW's descriptors are scaled to a sum of 1, and their square roots are taken. It ignores brightness."""
 
     effort = Effort(0.04, kept_mb=5.3e-4)
     sentence = "dense RootSIFT [@arandjelovic2012] with bins of {sizes} pixels at a step of {step}"
@@ -23,6 +23,10 @@ class Sift(Turnable, Phow):
     kind: Literal["sift"] = "sift"  # type: ignore[assignment]
     upright: bool = True
     """`false` makes a patch count the same however the image is flipped or turned by quarters."""
+
+    @property
+    def sees_brightness(self) -> bool:
+        return False
 
     def describe_upright(self, pixels: np.ndarray) -> Described:
         from evoweight.descriptors.patch_kernels import fill_roots_of_shares

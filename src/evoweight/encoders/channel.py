@@ -75,7 +75,8 @@ class Channel(Settings):
     @property
     def described(self) -> str:
         keys = {key: listed(value) if isinstance(value, tuple) else value for key, value in self.descriptor}
-        return self.descriptor.sentence.format_map(keys)
+        is_scaled = getattr(self.descriptor, "sees_brightness", False)
+        return self.descriptor.sentence.format_map(keys) + ", scaled by each patch's brightness" * is_scaled
 
     @property
     def is_turned(self) -> bool:
