@@ -131,9 +131,9 @@ def test_a_results_folder_runs_again_in_place(released, interface, tmp_path):
     list_the_classes(folder / "study.yaml")
     result = snakemake(folder)
     assert result.returncode == 0, result.stdout
-    # It keeps its training rows, so it is saved only on request.
-    private = "reports/models/images/phow/quick/gpc.h5"
-    assert [file for file in interface["files"]["study"] if not (folder / file).exists()] == [private]
+    # It was made on request, and has moved aside with the other old models.
+    requested = "reports/models/images/phow/quick/gpc.h5"
+    assert [file for file in interface["files"]["study"] if not (folder / file).exists()] == [requested]
     assert not rules_run(folder)
     for file in (released / "study/reports/tables").glob("*.csv"):
         then, now = cells(file), cells(folder / "reports/tables" / file.name)
