@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 import yaml
 from commands import examples_in, installed, table, typed
-from examples import write_class_folders
+from examples import texture_tiles, write_class_folders
+from made_up_images import save
 from studies import TINY, write_study
 
 pytestmark = pytest.mark.slow
@@ -29,8 +30,10 @@ def follow(tmp_path_factory):
 @pytest.fixture
 def lab(tmp_path):
     images = write_class_folders(tmp_path / "images")
-    for name in ("new-images", "new-cohort"):
-        shutil.copytree(images, tmp_path / name)
+    shutil.copytree(images, tmp_path / "new-images")
+    for name, number, tile in texture_tiles(16):
+        if number >= 12:
+            save(tmp_path / "new-cohort" / name / f"{number}.png", tile)
     files = sorted(file.relative_to(tmp_path) for file in images.glob("*/*.png"))
     rows = [(file, file.parent.name, "ab"[at % 2]) for at, file in enumerate(files)]
     pd.DataFrame(rows, columns=["path", "label", "site"]).to_csv(tmp_path / "cells.csv", index=False)
@@ -50,7 +53,7 @@ def test_the_readme_and_then_figures_for_a_journal(follow, lab):
 def test_a_new_cohort(follow, lab):
     follow("docs/cohort.md", lab)
     assert table(lab / "results", "scores").fold.nunique() == 2
-    assert len(table(lab / "cohort", "predictions")) == 36
+    assert len(table(lab / "cohort", "predictions")) == 12
     assert len(list((lab / "maps").rglob("*.png"))) == 36
 
 

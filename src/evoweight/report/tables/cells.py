@@ -41,7 +41,7 @@ class Table(NamedTuple):
 
 
 def number(value: float, digits: int = 2) -> str:
-    return "" if np.isnan(value) else f"{value:.{digits}f}"
+    return "" if np.isnan(value) else f"{value:z.{digits}f}"
 
 
 def counted(count: int, noun: str) -> str:
