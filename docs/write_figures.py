@@ -149,14 +149,10 @@ def trust() -> str:
     gaps = "; ".join(f"{title} {100 * errors[name]:.1f}" for name, title in _IMAGES.items())
     covered = _where("benchmarks", benchmark="coverage")
     shares = sorted(float(share) for span in covered.ours for share in re.findall(r"([\d.]+)%", span))
-    short = "".join(
-        f". Off target with {row.what.partition(', ')[2]}: {row.ours}"
-        for row in covered[covered.met == "NO"].itertuples()
-    )
     rows = [
         *_benchmark_rows(("shuffled", "unfamiliar", "heat-maps"), ["what", "ours"]),
         ["points between probability and accuracy, on average", gaps],
-        ["95% intervals that cover the truth", f"{shares[0]}% to {shares[-1]}%{short}"],
+        [f"95% intervals that cover the truth, in {len(covered)} designs", f"{shares[0]}% to {shares[-1]}%"],
     ]
     return _table(["what", "result"], rows)
 
@@ -229,6 +225,11 @@ def peers() -> str:
 def release() -> str:
     rows = _benchmark_rows(["release"], ["what", "peer", "ours", "result", "target"])
     return _table(["study", "0.1.0", "this version", "result", "target"], rows)
+
+
+def copies() -> str:
+    rows = _benchmark_rows(["copies"], ["what", "result"])
+    return _table(["what", "result"], rows)
 
 
 def million() -> str:
