@@ -50,7 +50,7 @@ def copies(folders: Folders) -> Iterator[Row]:
     tiles = list(islice(_tiles(folders), _MANY))
     reading, findings = timed(lambda: list(map(_checked, tiles)))
     few, many = (timed(copy_numbers, findings[:count], "images")[0] for count in (_MANY // 10, _MANY))
-    yield at_most("copies among 50,000 tiles, against ten times that of 5,000", many, 10 * few, 2)
+    yield at_most("time for 50,000 tiles, against ten times that of 5,000", many, 10 * few, 2)
     yield at_most("the same, against checking each tile in memory", many, reading, 1)
     step = _MANY // 1000
     yield Row("copies found among those tiles", "", "", "; ".join(_found(findings, tiles[::step], step)))

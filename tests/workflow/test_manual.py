@@ -61,7 +61,11 @@ def test_the_tutorial(follow, real_data, tmp_path):
     """The images are put where the download would unpack them."""
     shutil.copytree(real_data / "kth_tips", tmp_path / "results/data/downloads/kth-tips")
     printed = follow("docs/tutorial.md", tmp_path)
-    assert "test samples are unfamiliar" in printed and "3 test groups: too few" in printed
+    assert "9 groups, by a repeated part" in printed and "3 test groups: too few" in printed
+    worst = table(tmp_path / "results", "breakdown").sort_values("accuracy").value.iloc[0]
+    assert (
+        table(tmp_path / "results", "key").query("column == 'group'").set_index("number").name[worst] == "1"
+    )
     assert (pd.read_csv(tmp_path / "sponge.csv").label == "sponge").mean() > 0.8
     assert (tmp_path / "results/reports/figures/confusion/kth-tips/auto.tiff").exists()
     assert not (tmp_path / "results/reports/figures/confusion/kth-tips/auto.png").exists()

@@ -85,7 +85,7 @@ def group_samples(
     findings = {sample: findings[sample] for sample, kept in zip(findings, is_kept, strict=True) if kept}
     samples, copies = list(findings), copies[is_kept]
     sources = sources_of(findings) if finds_sources and findings else []
-    given = Source("the given groups", Level.UNNAMED, [sample.group for sample in samples])
+    given = Source("the given group names", Level.UNNAMED, [sample.group for sample in samples])
     numbers, joining = joined(len(samples), [links_of(given.keys)]), []
     for source in sources:
         wider = joined(len(samples), [links_of(numbers), links_of(source.keys)])
