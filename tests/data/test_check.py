@@ -28,7 +28,7 @@ def test_clean_data(check, images):
     for expected in (
         "30 samples, read as images (uint8)",
         "gravel",
-        "10 groups, by the given groups: 00, 01",
+        "10 groups, by the given group names: 00, 01",
         "No problems found.",
     ):
         assert expected in output
