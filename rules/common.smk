@@ -92,7 +92,7 @@ wildcard_constraints:
     search=rf"{paths.ID}(/{paths.ID})?",
     fold=r"\d+|all",
     seed=r"\d+",
-    shard=r"\d+(-\d+)?",
+    shard=paths.SHARD,
     kept="descriptors|columns",
     channel=rf"table|{paths.ID}/fold-\w+/(counts|reduced/{paths.ID})",
     run=r"(fold-\w+/scores|ensembles|transfers)/.+",

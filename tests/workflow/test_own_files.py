@@ -216,6 +216,7 @@ def test_evaluate_and_heat_maps_keep_the_users_files(finished, tmp_path):
 def test_tidy_deletes_only_our_intermediates(study):
     folder = study / Path(FOLD).parent / "descriptors"
     shutil.copy(folder / "0.h5", folder / "backup.h5")
+    shutil.copy(folder / "0.h5", folder / "0-1.h5")
     put(folder, "1.h5")
     tidy.main(None, study / paths.DERIVED, is_busy=False)
     assert sorted(file.name for file in folder.glob("*.h5")) == ["1.h5", "backup.h5"]

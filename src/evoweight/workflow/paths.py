@@ -67,6 +67,8 @@ MODEL = MODELS + "/{dataset}/{features}/{preset}/{method}.h5"
 BEST_MODEL = MODELS + "/{dataset}/best.h5"
 
 ID = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+SHARD = r"\d+(-\d+)?"
+"""Its number, and a fold's if that has settings of its own."""
 _LONGEST_ID = 60
 
 

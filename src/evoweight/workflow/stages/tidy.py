@@ -1,5 +1,6 @@
 """Delete the bulky intermediates. Each leaves its provenance, so that what was made from it stays current."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from evoweight.support.formats import FREED
 from evoweight.support.storage import SCRATCH_PREFIX
 from evoweight.workflow.job import FREED_SUFFIX, Job
 from evoweight.workflow.own_files import is_own_result
+from evoweight.workflow.paths import SHARD
 from evoweight.workflow.staleness import UNUSABLE, current_provenance
 
 _BULKY = ("*/*/descriptors/*.h5", "*/*/shard-counts/*.h5", "*/*/columns/*.h5", "*/*/fold-*/reduced/*.h5")
@@ -31,5 +33,5 @@ def main(job: Job, derived: Path, is_busy: bool) -> None:
 
 def _is_intermediate(file: Path) -> bool:
     """A user's copy of one, under another name, is none. Ours are named by their shard or preset."""
-    is_named_so = file.stem.isdecimal() or (file.parent.name == "reduced" and file.stem in PRESETS)
-    return is_named_so and is_own_result(file)
+    is_named_so = file.stem in PRESETS if file.parent.name == "reduced" else re.fullmatch(SHARD, file.stem)
+    return bool(is_named_so) and is_own_result(file)
