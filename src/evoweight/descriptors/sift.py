@@ -14,7 +14,7 @@ _PATTERN = np.tile(np.cos(2 * _ANGLES) + np.cos(_ANGLES), 16)
 
 
 class Sift(Turnable, Phow):
-    """PHOW's descriptors are scaled to a sum of 1, and their square roots are taken. It ignores brightness."""
+    """The square roots of PHOW's descriptors, after scaling them to a sum of 1. It ignores brightness."""
 
     effort = Effort(0.04, kept_mb=5.3e-4)
     sentence = "dense RootSIFT [@arandjelovic2012] with bins of {sizes} pixels at a step of {step}"
