@@ -25,3 +25,24 @@ def test_jobs_share_a_cold_cache_even_without_a_home(tmp_path):
     assert b"compiled" in together
     assert set(together) <= {b"compiled", b"loaded"}
     assert start().communicate()[0].strip() == b"loaded"
+
+
+def test_a_cache_that_is_cut_short_is_compiled_again(tmp_path):
+    (tmp_path / "doubling.py").write_text(
+        "from evoweight.support.compiled import kernel\n\n"
+        "@kernel('i8(i8)')\ndef double(number):\n    return 2 * number\n\n"
+        "print(double(4), 'compiled' if double.stats.cache_misses else 'loaded')\n"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+
+    def imported():
+        return subprocess.check_output(
+            [sys.executable, "-c", "import doubling"], cwd=tmp_path, env=environment
+        )
+
+    imported()
+    for pattern, length in ("*.nbi", 0), ("*.nbc", 100):
+        (file,) = tmp_path.rglob(pattern)
+        os.truncate(file, length)
+        assert imported() == b"8 compiled\n"
+    assert imported() == b"8 loaded\n"

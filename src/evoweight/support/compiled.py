@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numba
@@ -49,7 +50,12 @@ def _cache_folder() -> Path | None:
 def _loaded(dispatcher: Any, signature: str) -> Any:
     """The cached code, if there is any. Numba would first import all of its compiler, for half a second."""
     rtsys.initialize(dispatcher.targetctx)
-    return dispatcher._cache._load_overload(signature, dispatcher.targetctx)
+    try:
+        return dispatcher._cache._load_overload(signature, dispatcher.targetctx)
+    except (EOFError, UnpicklingError):
+        # A crash has cut a file short. With nothing compiled yet, this only empties the index.
+        dispatcher.recompile()
+        return None
 
 
 def kernel(signature: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
