@@ -1,5 +1,6 @@
 """Where a network's files are. Those of the hub are fetched once, and then read without a connection."""
 
+import json
 import os
 from contextlib import suppress
 from functools import cache
@@ -19,7 +20,7 @@ def pinned(network: str, revision: str | None) -> dict[str, str]:
     if not folder.is_dir():
         if network.startswith((".", "/", "~")):
             raise InputError(f"network: no such folder: {network}")
-        return {"revision": _snapshot(network, revision).name}
+        return {"revision": _snapshot(network, revision).name if revision else _first_commit(network)}
     files = sorted(file for file in folder.iterdir() if file.suffix in (".json", ".safetensors"))
     if not _holds_a_network(folder):
         raise InputError(f"network: {network} must hold config.json and weights as .safetensors")
@@ -36,9 +37,21 @@ def shareable_name(network: str, revision: str | None) -> str:
     return f"./{Path(network).name}"
 
 
-def _note_of(revision: str) -> Path:
+def _first_commit(name: str) -> str:
+    """The hub's cache knows only the latest commit that any program fetched, so we keep our own note."""
+    with suppress(OSError, RuntimeError):
+        if commit := _note_of(name).read_text(encoding="utf-8"):
+            return _snapshot(name, commit).name
+    commit = _snapshot(name, None).name
+    with suppress(OSError, RuntimeError):
+        write_text(_note_of(name), commit)
+    return commit
+
+
+def _note_of(key: str) -> Path:
+    """Where this machine remembers a digest's folder, or a name's commit."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return home / "evoweight/networks" / quote(revision, safe="").replace(".", "_")
+    return home / "evoweight/networks" / quote(key, safe="").replace(".", "_")
 
 
 def _located(network: str, revision: str) -> str:
@@ -60,7 +73,7 @@ def folder_of(network: str, revision: str | None) -> Path:
         network = _located(network, revision)
     found = pinned(network, revision)
     if "network" not in found:
-        return _snapshot(network, revision)
+        return _snapshot(network, found["revision"])
     if Path(network).is_absolute() and revision not in (None, found["revision"]):
         raise InputError(f"{network}: its files are not those that the words were learned with")
     return Path(found["network"])
@@ -70,6 +83,17 @@ def _holds_a_network(folder: Path) -> bool:
     return (folder / "config.json").exists() and any(folder.glob("*.safetensors"))
 
 
+def _is_complete(snapshot: Path) -> bool:
+    """Another program may have fetched only some files. timm's networks keep their scaling in config.json."""
+    if not _holds_a_network(snapshot):
+        return False
+    indices = (json.loads(file.read_bytes()) for file in snapshot.glob("model.safetensors.index.json"))
+    needed = {name for index in indices for name in index["weight_map"].values()}
+    if "pretrained_cfg" not in json.loads((snapshot / "config.json").read_bytes()):
+        needed.add("preprocessor_config.json")
+    return all((snapshot / name).exists() for name in needed)
+
+
 @cache
 def _snapshot(name: str, revision: str | None) -> Path:
     from huggingface_hub import HfApi, snapshot_download
@@ -77,7 +101,7 @@ def _snapshot(name: str, revision: str | None) -> Path:
     # Neither a pickle nor code is ever fetched.
     wanted = {"revision": revision, "allow_patterns": ["*config.json", "model*.safetensors*"]}
     with suppress(OSError, ValueError):
-        if _holds_a_network(folder := Path(snapshot_download(name, local_files_only=True, **wanted))):
+        if _is_complete(folder := Path(snapshot_download(name, local_files_only=True, **wanted))):
             return folder
     try:
         # A download would wait for ever behind a firewall that drops its packets.
