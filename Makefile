@@ -5,7 +5,7 @@ SLURM_TESTS ?= slurm and not slow
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test test-deep test-wheel test-slurm test-full test-lowest lint benchmark study compare-release docs \
+.PHONY: demo install test test-deep test-wheel test-slurm test-full test-lowest lint benchmark study docs \
 	site lock check-platforms
 
 demo: $(INSTALLED)
@@ -59,9 +59,6 @@ benchmark: .venv/peers/faiss
 
 study: .venv/peers/faiss
 	PYTHONPATH="$(CURDIR)/.venv/deep" $(BIN)/python -m benchmarks.study --out "$(STUDY)" $(ARGS)
-
-compare-release: $(INSTALLED)
-	$(BIN)/python -m benchmarks.compare_release $(ARGS)
 
 # Needs Graphviz. The graph is of the demo.
 docs: $(INSTALLED)

@@ -17,7 +17,6 @@ from benchmarks import (
     media,
     planning,
     redrawing,
-    release,
     scale,
     scoring,
     search,
@@ -62,7 +61,6 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "sound-and-depth": media.sound_and_depth,
     "tables-peers": media.tables,
     "few-samples": media.few_samples,
-    "release": release.compared,
     "planning": planning.nothing_to_do,
 }
 

@@ -19,31 +19,31 @@ for module in pkgutil.walk_packages(evoweight.__path__, "evoweight."):
 """
 
 
-def python_seconds(*arguments: str | Path, source: Path = ROOT) -> float:
-    """Runs Python with the code in `source`, and returns the processor time that it took."""
-    path = os.pathsep.join(filter(None, (str(source / "src"), os.environ.get("PYTHONPATH"))))
+def python_seconds(*arguments: str | Path) -> float:
+    """Runs Python with this checkout's code, and returns the processor time that it took."""
+    path = os.pathsep.join(filter(None, (str(ROOT / "src"), os.environ.get("PYTHONPATH"))))
     environment = os.environ | {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": ""}
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen([sys.executable, *arguments], env=environment, stdout=log, stderr=log)
         _, process.returncode, used = os.wait4(process.pid, 0)
         if process.returncode:
             log.seek(0)
-            sys.exit(f"{log.read()[-3000:]}\nfailed with the code in {source}")
+            sys.exit(log.read()[-3000:])
     return used.ru_utime + used.ru_stime
 
 
 @cache
-def warm_up(source: Path = ROOT) -> None:
+def warm_up() -> None:
     """Compiling kernels and bytecode is paid once, and is no part of a study's time."""
-    python_seconds("-c", _WARM_UP, source=source)
+    python_seconds("-c", _WARM_UP)
 
 
-def workflow_seconds(out: Path, *arguments: str | Path, source: Path = ROOT) -> float:
+def workflow_seconds(out: Path, *arguments: str | Path) -> float:
     """Of a command that fills the empty folder `out`. The time is kept there, so a second call is free."""
     timing = out / "cpu-seconds.json"
     if not timing.exists():
         shutil.rmtree(out, ignore_errors=True)
-        timing.write_text(json.dumps(python_seconds(*arguments, source=source)))
+        timing.write_text(json.dumps(python_seconds(*arguments)))
     return json.loads(timing.read_text())
 
 

@@ -24,7 +24,7 @@ _BENCHMARKS = (
     *("closing", "series", "sound-and-depth", "tables-peers", "few-samples"),
     *("shuffled", "unfamiliar", "coverage", "heat-maps", "copies"),
     *("fit-network", "fit-overhead", "starting", "fisher", "mixture", "kmeans", "phow", "ltp"),
-    *("search-caltech", "release", "planning", "redrawing"),
+    *("search-caltech", "planning", "redrawing"),
 )
 
 

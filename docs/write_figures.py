@@ -222,11 +222,6 @@ def peers() -> str:
     return _table(columns, (row for row in rows if row[-1]))
 
 
-def release() -> str:
-    rows = _benchmark_rows(["release"], ["what", "peer", "ours", "result", "target"])
-    return _table(["study", "0.1.0", "this version", "result", "target"], rows)
-
-
 def copies() -> str:
     rows = _benchmark_rows(["copies"], ["what", "result"])
     return _table(["what", "result"], rows)

@@ -93,7 +93,6 @@ wildcard_constraints:
     fold=r"\d+|all",
     seed=r"\d+",
     shard=paths.SHARD,
-    kept="descriptors|columns",
     channel=rf"table|{paths.ID}/fold-\w+/(counts|reduced/{paths.ID})",
     run=r"(fold-\w+/scores|ensembles|transfers)/.+",
 

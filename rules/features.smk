@@ -26,9 +26,9 @@ rule sample_descriptors:
     output:
         descriptors=paths.DESCRIPTORS,
     log:
-        "logs/sample_descriptors/{dataset}/{features}/{kept}-{shard}.log",
+        "logs/sample_descriptors/{dataset}/{features}/{shard}.log",
     benchmark:
-        "logs/sample_descriptors/{dataset}/{features}/{kept}-{shard}.tsv"
+        "logs/sample_descriptors/{dataset}/{features}/{shard}.tsv"
     conda:
         "../envs/evoweight.yaml"
     threads: engine.threads

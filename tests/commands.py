@@ -83,16 +83,6 @@ def snakemake(folder, *arguments, config=None):
     return run([*SNAKEMAKE, *arguments], folder)
 
 
-def list_the_classes(config_file):
-    """The changelog's step for the release's counts, one of whose classes is called NA."""
-    config = yaml.safe_load(config_file.read_text())
-    for dataset in config["datasets"].values():
-        if dataset["path"].endswith("counts.csv"):
-            sheet = pd.read_csv(config_file.parent / dataset["path"], dtype=str, keep_default_na=False)
-            dataset["classes"] = sorted(set(sheet.label))
-    config_file.write_text(yaml.safe_dump(config, sort_keys=False))
-
-
 def with_their_rules(study, text):
     (study / "Theirs.smk").write_text(f"include: {str(SNAKEFILE)!r}\n\n{text}")
     return "--snakefile", "Theirs.smk"

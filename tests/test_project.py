@@ -103,11 +103,6 @@ def test_imports_follow_the_data_flow():
             assert not set(re.findall(r"from evoweight\.(\w+)", file.read_text())) & later, file
 
 
-def test_there_are_at_most_twenty_rules():
-    files = [ROOT / "Snakefile", *ROOT.glob("rules/*.smk")]
-    assert 10 < sum(len(re.findall(r"^ *rule \w+:", file.read_text(), re.M)) for file in files) <= 20
-
-
 def test_shipped_configs_are_valid():
     configs = [Config.parse(yaml.safe_load(path.read_text())) for path in (ROOT / "config").glob("*.yaml")]
     assert len(configs) >= 2

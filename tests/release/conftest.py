@@ -1,19 +1,25 @@
-import json
 import tarfile
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 
 @pytest.fixture(scope="session")
-def released(tmp_path_factory):
-    """The files that 0.1.0 wrote."""
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(Path(__file__).with_name("0.1.0.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
-    return folder
+def unpacked(tmp_path_factory):
+    """A function that gives the folder of an archive here."""
+
+    @cache
+    def folder_of(name):
+        folder = tmp_path_factory.mktemp(name)
+        with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz")) as archive:
+            archive.extractall(folder, filter="data")
+        return folder
+
+    return folder_of
 
 
-@pytest.fixture(scope="session")
-def interface(released):
-    return json.loads((released / "interface.json").read_text())
+@pytest.fixture(params=["0.1.0", "0.2.0-study"])
+def released(request, unpacked):
+    """The files that each release wrote."""
+    return unpacked(request.param)

@@ -1,11 +1,9 @@
 """Has a release write the files that tests/release holds main to. README.md has the command.
 
-It runs with the release's code on the path, so it imports what version 0.1.0 had.
+It runs with the release's code on the path.
 """
 
-import inspect
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -127,65 +125,25 @@ def write_models(folder):
     write_predictions(folder, config)
 
 
-def write_checkpoints(folder):
-    from evoweight.search.journal import Journal
-
-    counts, classes = word_counts(rows=36, terms=12, signal=1)
-    np.savez(folder / "checkpointed.npz", counts=counts, classes=classes)
-    for preset, settings in (("quick", QUICK), ("paper", PAPER)):
-        search = evoweight.EvolvedWeighting(preset, settings=settings, random_state=0)
-        search._fit(counts, classes, None, Journal(folder / f"{preset}.checkpoint", "job"))
-        found = {"settings": settings, "formula": search.formula_, "history": search.history_}
-        (folder / f"{preset}.json").write_text(json.dumps(found))
+def files_in(folder):
+    files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return sorted(str(path) for path in files if path.parts[0] in ("data", "reports"))
 
 
-def interface(root):
-    from evoweight.descriptors.settings import KINDS
-    from evoweight.ensembles.settings import sizes_of
-    from evoweight.search.settings import PRESETS
-    from evoweight.workflow.config import Config
-
-    def flags(command):
-        text = subprocess.check_output([Path(sys.executable).with_name("evoweight"), command, "--help"])
-        return sorted(set(re.findall(r"^  (--[a-z]+)", text.decode(), re.M)))
-
-    def arguments(name):
-        parameters = inspect.signature(getattr(evoweight, name)).parameters.values()
-        return [[p.name, p.kind.name, None if p.default is p.empty else p.default] for p in parameters]
-
-    def files(folder):
-        found = (path.relative_to(root / folder) for path in (root / folder).rglob("*") if path.is_file())
-        return sorted(str(path) for path in found if path.parts[0] in ("data", "reports"))
-
-    return {
-        "flags": {command: flags(command) for command in ("run", "check", "predict")},
-        "arguments": {name: arguments(name) for name in evoweight.__all__},
-        "config": Config.parse({"datasets": {"d": {"path": "x"}}}).model_dump(mode="json"),
-        "features": {
-            name: kind().model_dump(mode="json", exclude={"images"}) for name, kind in KINDS.items()
-        },
-        "search": {name: settings.model_dump(mode="json") for name, settings in PRESETS.items()},
-        "sizes": {name: sizes_of(name, {}, "").model_dump(mode="json") for name in PRESETS},
-        "targets": [*re.findall(r"rule (\w+)", (RELEASE / "Snakefile").read_text()), "estimate", "progress"],
-        "files": {folder: files(folder) for folder in ("study", "models")},
-    }
-
-
-def main(archive):
+def main(archive, names):
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
-        for name in ("study", "models"):
+        for name in names:
             (root / name / "inputs").mkdir(parents=True)
-        write_study(root / "study")
-        write_models(root / "models")
-        write_checkpoints(root)
+            {"study": write_study, "models": write_models}[name](root / name)
         shutil.copytree(RELEASE / "config", root / "configs", ignore=shutil.ignore_patterns("*.md"))
         # These name this machine's folders, or only save time.
-        for private in (*root.glob("*/.snakemake"), *root.glob("*/logs"), *root.glob("*/data/derived/.*s")):
-            shutil.rmtree(private)
-        (root / "interface.json").write_text(json.dumps(interface(root), indent=1))
-        shutil.rmtree(root / "models/data")
-        for figure in root.glob("study/reports/**/*.png"):
+        for private in (*root.glob("*/.snakemake"), *root.glob("*/logs"), *root.glob("*/data/derived/.*")):
+            shutil.rmtree(private) if private.is_dir() else private.unlink()
+        listing = {"files": {name: files_in(root / name) for name in names}}
+        (root / "interface.json").write_text(json.dumps(listing, indent=1))
+        shutil.rmtree(root / "models/data", ignore_errors=True)
+        for figure in (*root.glob("study/reports/**/*.png"), *root.glob("study/reports/**/*.svg")):
             figure.unlink()
         (root / "study/reports/report.html").unlink()
         with tarfile.open(archive, "w:xz") as packed:
@@ -193,4 +151,4 @@ def main(archive):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,8 +1,6 @@
 """The models of 0.2.0 give the labels, scores, probabilities and flags that the release printed."""
 
 import io
-import tarfile
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -15,18 +13,10 @@ MODELS = (
 )
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("0.2.0")
-    with tarfile.open(Path(__file__).with_name("0.2.0.tar.xz")) as archive:
-        archive.extractall(folder, filter="data")
-    return folder
-
-
 @pytest.mark.parametrize(("printed", "flags"), [("scores", []), ("probabilities", ["--probabilities"])])
 @pytest.mark.parametrize("model", MODELS)
-def test_it_predicts_as_before(folder, model, printed, flags, monkeypatch, capsys):
-    monkeypatch.chdir(folder)
+def test_it_predicts_as_before(unpacked, model, printed, flags, monkeypatch, capsys):
+    monkeypatch.chdir(folder := unpacked("0.2.0"))
     (data,) = folder.glob(f"new/{model.partition('.')[0]}*")
     assert main(["predict", f"{model}.h5", f"new/{data.name}", *flags]) == 0
     now, then = pd.read_csv(io.StringIO(capsys.readouterr().out)), pd.read_csv(f"{model}.{printed}.csv")

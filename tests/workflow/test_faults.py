@@ -38,9 +38,13 @@ def test_a_killed_search_resumes_from_a_checkpoint_that_is_cut_short(unbroken, s
         kill(running)
     assert "%: fitness" in snakemake(study, "progress").stdout
     checkpoint.write_bytes(checkpoint.read_bytes()[:15_000])
+    # The first line is a header, and the last is cut short.
+    kept = len(checkpoint.read_bytes().splitlines()) - 2
     result = snakemake(study, SCORES)
     assert result.returncode == 0, result.stdout
-    assert "resuming with" in (study / SEARCH_LOG).read_text()
+    assert (
+        kept > 5 and f"{kept} of the checkpoint's evaluations were used" in (study / SEARCH_LOG).read_text()
+    )
     assert not checkpoint.exists()
     assert_same_results(unbroken, study)
 

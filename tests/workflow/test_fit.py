@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import tifffile
-import yaml
 from clips import tone, write_wav
 from commands import evoweight, run, snakemake, table
 from examples import word_counts
@@ -22,6 +21,7 @@ from studies import SCORES, SEARCH, TINY, write_study
 
 from evoweight import load_model
 from evoweight.cli import main
+from evoweight.support.errors import InputError
 from evoweight.weighting.mixture import Part, parse_mixture
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import RICHER_SCHEMES
@@ -146,18 +146,12 @@ def test_fisher_vectors_get_their_own_schemes_and_formulas(tmp_path, capsys):
     assert (result.returncode, "formulas.mine" in result.stdout) == (2, True)
 
 
-def test_names_that_users_gave_earlier_stay_theirs():
-    config = Config.parse(
-        yaml.safe_load("""
-        datasets: {d: {path: x, features: [auto, Colour]}}
-        features: {auto: {kind: phow}, Colour: {kind: dct}}
-        formulas: {best: TF, simple: TF, improved-fisher: sqrt(TF)}
-        """)
-    )
-    layout = config.channel("auto").encoder.layout
-    assert not config.is_auto("d")
-    assert config.methods(layout)["improved-fisher"] == "sqrt(TF)"
-    assert len(config.standard(layout)) == 12
+@pytest.mark.parametrize(
+    ("section", "name", "value"), [("features", "auto", {"kind": "phow"}), ("formulas", "root-vlad", "TF")]
+)
+def test_a_built_in_name_is_refused(section, name, value):
+    with pytest.raises(InputError, match=f"{section}.{name}: .*choose another"):
+        Config.parse({"datasets": {"d": {"path": "x"}}, section: {name: value}})
 
 
 def test_seeds_and_controls_under_k_fold(tmp_path):

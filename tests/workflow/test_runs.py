@@ -70,7 +70,7 @@ def test_a_model_alone_reproduces_the_workflows_test_scores(finished, tmp_path, 
         if method == "evolved"
         else formulas.method[formulas.formula == formula].iloc[0]
     )
-    scores = stored(finished / FOLD / f"scores/{source}.h5", "scores")
+    scores = stored(finished / FOLD / f"scores/{source}.h5", "0/scores")
     printed = pd.read_csv(io.StringIO(evoweight(tmp_path, "predict", "model.h5", "new").stdout), dtype=str)
     assert list(printed) == ["sample", "label", *TEXTURES]
     assert list(printed.label) == list(expected.predicted)

@@ -1,7 +1,6 @@
 """What every method ends as: class scores. Metrics, statistics and figures read nothing else.
 
-A method's file has a group for each fold in it, named by the fold's number. A file under `fold-<k>/` holds
-one fold, and has the same names at its top too:
+A method's file has a group for each fold in it, named by the fold's number:
 
 - `scores`: test samples x classes. For an SVM, these are its decision values
 - `classes`, `samples`, `groups` and `truth`: text
@@ -110,13 +109,9 @@ def write_scores(
     path: Path,
     provenance: Provenance,
     folds: Mapping[str, Scores],
-    at_top: bool,
     classifier: dict[str, Any] | None = None,
 ) -> None:
-    """With `at_top`, the file's one fold is also linked at the top, where version 1 kept it.
-
-    The state of that fold's `classifier` may be kept with it.
-    """
+    """A file of one fold may keep the state of that fold's `classifier`."""
     with SCORES.create_hdf5(path, provenance) as file:
         for fold, found in folds.items():
             group = file.create_group(fold)
@@ -126,9 +121,6 @@ def write_scores(
             put_texts(group, "held_samples", found.held)
             for name in _TEXTS:
                 put_texts(group, name, getattr(found, name))
-        if at_top:
-            file.update(group)
-            file.attrs.update(group.attrs)
         if classifier:
             put_state(group, "classifier", classifier)
 
@@ -149,5 +141,6 @@ def read_scores(path: Path, held: bool = False) -> dict[str, Scores]:
 
     with SCORES.open_hdf5(path, OLD_ENSEMBLE_SCORES) as file:
         groups = {name: item for name, item in file.items() if isinstance(item, h5py.Group)}
+        # Version 1 kept a single fold at the top.
         groups = groups or {read_provenance(path)["wildcards"]["fold"]: file}
         return {fold: of_fold(groups[fold]) for fold in sorted(groups, key=lambda name: (len(name), name))}

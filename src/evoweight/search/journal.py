@@ -21,6 +21,8 @@ class Journal:
     def __init__(self, path: Path | None = None, job: str = "") -> None:
         self._path, self._job, self._lock = path, job.encode(), Lock()
         self.known: dict[str, Any] = {}
+        self.recalled: set[str] = set()
+        """The keys of the answers that were not computed again."""
         if path:
             header, *lines = path.read_bytes().split(b"\n") if path.is_file() else [b""]
             entries = (line.partition(b" ")[::2] for line in lines if header == _HEADER)
@@ -35,6 +37,7 @@ class Journal:
             return compute()
         key = xxhash.xxh3_128_hexdigest(repr(question).encode())
         if key in self.known:
+            self.recalled.add(key)
             return self.known[key]
         answer = self.known[key] = compute()
         entry = json.dumps([key, answer]).encode()

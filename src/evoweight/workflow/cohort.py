@@ -69,7 +69,7 @@ def evaluate(model: Model, file: Path, config: Config, out: Path) -> str:
         folder.keep_results_of_other_data({paths.safe_id(name): sample_marks(found)}, makes_report=True)
         for job in jobs:
             folder.make_way(job)
-        write_scores(_SCORES, scoring.provenance(), {"0": scores}, at_top=True)
+        write_scores(_SCORES, scoring.provenance(), {"0": scores})
         EXPLANATION.write_states(_PICTURES, explaining.provenance(), **shown)
         with keeping_ledger(tabulating.output, tabulating.output_files):
             tabulate.main(tabulating, facts, {name: context}, config.report.hide_samples)

@@ -40,7 +40,7 @@ from evoweight.weighting.weigher import WeightingSettings
 
 # Escalante et al. search Caltech's 102 classes on 11 of them and 3000 terms, but keep all of 20 or fewer.
 _PAPER_CLASSES, _PAPER_TERMS, _FEW_CLASSES = 11, 3000, 20
-_RESERVED_METHODS = {BEST_STANDARD, EVOLVED, POOLED_SVM, NEAREST_NEIGHBOUR, FUSED, *METHODS, *SCHEMES}
+_RESERVED_METHODS = {BEST_STANDARD, EVOLVED, POOLED_SVM, NEAREST_NEIGHBOUR, FUSED, *METHODS, *ALL_SCHEMES}
 
 IMPORTED = ("counts", "table")
 """Stand where the name of the features would, for a data set that is one file of rows."""
@@ -203,13 +203,15 @@ class Config(Settings):
         for name, given in self.features.items():
             if name in IMPORTED:
                 raise ValueError(f"features.{name}: this name stands for a file of rows; choose another")
+            if name == AUTO:
+                raise ValueError(f"features.{name}: this name stands for the model of fit; choose another")
             if "images" in given:
                 raise ValueError(f"features.{name}: 'images' belongs to a data set")
             self.channel(name)
             if len(set(map(str, grids := given.get("grids", ())))) < len(grids):
                 raise ValueError(f"features.{name}.grids: a grid is listed twice")
         for name, text in self.formulas.items():
-            if name in (*self.ensembles.custom, *_RESERVED_METHODS, FIXED_RECIPE, *self.search.controls):
+            if name in (*self.ensembles.custom, *_RESERVED_METHODS, *self.search.controls):
                 raise ValueError(f"formulas.{name}: a built-in method has this name; choose another")
             try:
                 parse(text)
@@ -240,17 +242,14 @@ class Config(Settings):
         return Channel.of({"kind": name, **self.features.get(name, {}), **found}, f"features.{name}")
 
     def is_auto(self, dataset: str) -> bool:
-        """A user's own set of features may have that name."""
-        return AUTO in (self.datasets[dataset].features or ()) and AUTO not in self.features
+        return AUTO in (self.datasets[dataset].features or ())
 
     def is_only_auto(self, dataset: str) -> bool:
         return self.is_auto(dataset) and not self.named_features(dataset)
 
     def named_features(self, dataset: str) -> list[str]:
         """The features that are compared as in the papers, if the data set names any."""
-        return [
-            name for name in self.datasets[dataset].features or () if name != AUTO or AUTO in self.features
-        ]
+        return [name for name in self.datasets[dataset].features or () if name != AUTO]
 
     def presets(self, dataset: str) -> tuple[str, ...]:
         return self.datasets[dataset].search.presets or self.search.presets
@@ -285,9 +284,8 @@ class Config(Settings):
         return {n: text for n, text in formulas.items() if layout and _serves(layout, text)}
 
     def standard(self, layout: Layout | None) -> list[str]:
-        """The schemes among them. A user's formula may have taken the name of one that needs residuals."""
-        schemes = (name for name in self.methods(layout) if name in self._schemes)
-        return [name for name in schemes if name not in self.formulas or name in SCHEMES]
+        """The standard schemes among them."""
+        return [name for name in self.methods(layout) if name in self._schemes]
 
     @property
     def _schemes(self) -> Collection[str]:

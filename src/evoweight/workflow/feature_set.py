@@ -57,11 +57,6 @@ class FeatureSet:
         return shard if self.dataset.splits.model_fold in self.folds else f"{shard}-{self.folds[0]}"
 
     @property
-    def kept(self) -> str:
-        """The folder of what is kept of its samples."""
-        return "descriptors" if self.layout or self.is_beside_words or self.part else "columns"
-
-    @property
     def layout(self) -> Layout | None:
         return self.channel.encoder.layout if self.channel else self.dataset.survey.layout
 
@@ -94,9 +89,7 @@ class FeatureSet:
         return pattern.format_map(wildcards | self.ids)
 
     def shard_files(self, pattern: str) -> list[str]:
-        return [
-            self.path(pattern, kept=self.kept, shard=self.shard_id(shard)) for shard in self.dataset.shards
-        ]
+        return [self.path(pattern, shard=self.shard_id(shard)) for shard in self.dataset.shards]
 
     def files(self, fold: str) -> list[str]:
         """The files that hold its features."""

@@ -21,7 +21,7 @@ _SET = _DATASET + "/{features}"
 _FOLD = _SET + "/fold-{fold}"
 
 SPLITS = _DATASET + "/splits.json"
-DESCRIPTORS = _SET + "/{kept}/{shard}.h5"
+DESCRIPTORS = _SET + "/descriptors/{shard}.h5"
 VOCABULARY = _FOLD + "/vocabulary.h5"
 SHARD_COUNTS = _SET + "/shard-counts/{shard}.h5"
 FORMULA = _FOLD + "/search/{search}/seed-{seed}.json"
@@ -36,7 +36,6 @@ OF_FEATURES = (COUNTS, REDUCED, TABLE)
 
 SCORES = _SET + "/{run}.h5"
 SCHEME_SCORES = _FOLD + "/scores/{method}.h5"
-BASELINE_SCORES = _FOLD + "/scores/reference/{method}.h5"
 AUTO_SEED_SCORES = _FOLD + "/scores/{method}/seed-{seed}.h5"
 PRESET_SCORES = _FOLD + "/scores/{method}/{preset}.h5"
 SEED_SCORES = _FOLD + "/scores/{method}/{preset}/seed-{seed}.h5"
@@ -46,7 +45,6 @@ CURVE_SCORES = _FOLD + "/scores/{curve}/{method}/{preset}/percent-{percent}.h5"
 OF_SCORES = (
     CURVE_SCORES,
     SCHEME_SCORES,
-    BASELINE_SCORES,
     AUTO_SEED_SCORES,
     PRESET_SCORES,
     SEED_SCORES,

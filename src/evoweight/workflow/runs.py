@@ -95,7 +95,7 @@ class Runs:
             for method in self._config.methods(words.layout)
         ]
         others = (
-            s.path(paths.BASELINE_SCORES, fold=f, method=s.baseline) for s, f in self._folds() if s.baseline
+            s.path(paths.SCHEME_SCORES, fold=f, method=s.baseline) for s, f in self._folds() if s.baseline
         )
         return [*schemes, *others]
 

@@ -167,13 +167,13 @@ class Study:
     def all_descriptors(self, w: Wildcards) -> Inputs:
         found = self._set_in_fold(w)
         shards = self._vocabulary_shards(found, w["fold"])
-        return {"descriptors": [found.path(paths.DESCRIPTORS, kept=found.kept, shard=s) for s in shards]}
+        return {"descriptors": [found.path(paths.DESCRIPTORS, shard=s) for s in shards]}
 
     def counting_inputs(self, w: Wildcards) -> Inputs:
         """Costly descriptors are read, and the others are computed again."""
         words = self._set_in_fold(w)
         inputs = {f"vocabulary/{f}": [words.path(paths.VOCABULARY, fold=f)] for f in words.folds}
-        kept = words.path(paths.DESCRIPTORS, kept=words.kept, shard=w["shard"])
+        kept = words.path(paths.DESCRIPTORS, shard=w["shard"])
         return inputs | {"descriptors": [kept]} if words.channel.descriptor.costly else inputs
 
     def _describing_cost(self, w: Wildcards, channel: Channel) -> Cost:

@@ -69,4 +69,4 @@ def main(
         return Scores(scores, *texts, learned, known, calibration(scores), unfamiliar, gains)
 
     by_fold = dict(zip(folds, thread_map(score, folds, min(job.threads, len(folds))), strict=True))
-    write_scores(job.output, job.provenance(), by_fold, at_top=bool(key["fold"]), classifier=kept)
+    write_scores(job.output, job.provenance(), by_fold, classifier=kept)

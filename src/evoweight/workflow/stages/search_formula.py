@@ -34,9 +34,11 @@ def main(
     checkpoint = job.output.with_suffix(".checkpoint")
     inputs = "".join(stored_provenance(file)["id"] for file in job.input_files)
     journal = Journal(checkpoint, job.recipe["recipe"] + inputs)
-    if journal.known:
-        log.info("resuming with %d evaluations from the checkpoint", len(journal.known))
+    if earlier := set(journal.known):
+        log.info("resuming with %d evaluations from the checkpoint", len(earlier))
     outcome = evolve(problem, search, seed, job.threads, journal, is_random=key["method"] == RANDOM_SEARCH)
+    if earlier:
+        log.info("%d of the checkpoint's evaluations were used", len(earlier & journal.recalled))
     names = ("details", "formula", "fitness", "fallback", "front", "history", "parts")
     found = {"note": PROTECTION_NOTE} | {name: getattr(outcome, name) for name in names}
     FORMULA.write_json(job.output, job.provenance(), found)

@@ -13,7 +13,7 @@ from evoweight.workflow.own_files import is_own_result
 from evoweight.workflow.paths import SHARD
 from evoweight.workflow.staleness import UNUSABLE, current_provenance
 
-_BULKY = ("*/*/descriptors/*.h5", "*/*/shard-counts/*.h5", "*/*/columns/*.h5", "*/*/fold-*/reduced/*.h5")
+_BULKY = ("*/*/descriptors/*.h5", "*/*/shard-counts/*.h5", "*/*/fold-*/reduced/*.h5")
 
 
 def main(job: Job, derived: Path, is_busy: bool) -> None:
