@@ -21,7 +21,8 @@ def test_without_a_terminal_a_run_is_a_few_lines(tmp_path):
     command = ("run", "my images/sheet.csv", "--out", "out", "--seeds=1", *(f"--set={key}" for key in SMALL))
     result = evoweight(tmp_path, *command)
     assert result.returncode == 0, result.stdout
-    size, kind, layout, groups, *lines = result.stdout.splitlines()
+    size, kind, layout, groups, study, *lines = result.stdout.splitlines()
+    assert "the papers' methods on phow" in study and "'features: auto'" in study
     assert groups == "No groups: samples count as independent."
     assert "read as images (uint8), 40 x 40 pixels, 1 channel(s)" in kind and "split: 'split'" in layout
     assert re.fullmatch(r"36 samples, 25 job\(s\): roughly \d+ \w+ on \d+ core\(s\)\.", size)

@@ -24,7 +24,7 @@ from evoweight.methods.method import Method
 from evoweight.methods.pooled_svm import PooledSvm
 from evoweight.methods.solvers.settings import MOST_FORMULAS, svm_cost
 from evoweight.support.cost import Cost
-from evoweight.support.errors import InputError
+from evoweight.support.errors import InputError, listed
 from evoweight.weighting.reduction import Reduction
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config
@@ -62,6 +62,12 @@ class Study:
     def understood(self) -> str:
         """What was understood of the first few data sets."""
         lines = [f"{own.name}: {understood(own.survey)}" for own in list(self.datasets.values())[:3]]
+        if usual := [own for own in self.datasets.values() if not own.settings.features]:
+            names = listed(sorted({features.name for own in usual for features in own.sets.values()}))
+            lines.append(
+                f"Where no 'features' are named, this compares the papers' methods on {names}. For the model "
+                "'best', use evoweight fit, or set 'features: auto'."
+            )
         lines += (
             f"No transfer from {first} to {second}, which tests on its samples."
             for first, second in self.overlaps
