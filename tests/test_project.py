@@ -42,7 +42,7 @@ def test_the_docs_quote_the_stored_study():
     writer = runpy.run_path(str(ROOT / "docs/write_figures.py"))
     for file, text in writer["pages"]().items():
         assert file.read_text() == text
-        typed = re.sub(r"0\.1\.0|3\.1[13]|95% interval", "", writer["QUOTED"].sub("", text))
+        typed = re.sub(r"0\.[12]\.0|3\.1[13]|95% interval", "", writer["QUOTED"].sub("", text))
         assert re.findall(r"\d\.\d+|\d+ ?(?:%|x\b(?! \d)|s\b|GB)", typed) == [], file
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from commands import evoweight, examples_in, table
+from commands import evoweight, examples_in, predicted_csv, table
 from examples import write_class_folders
 from studies import planned_rules, rules_run
 
@@ -37,7 +37,7 @@ def test_the_example_runs_reruns_after_an_edit_and_predicts_only_if_allowed(tmp_
     with pytest.raises(InputError, match="--allow my_module"):
         load_model(model)
     assert evoweight(tmp_path, "predict", model, *files).returncode == 2
-    printed = evoweight(tmp_path, "predict", model, *files, "--allow", "my_module").stdout
+    printed = predicted_csv(tmp_path, model, *files, "--allow", "my_module")
     np.testing.assert_allclose(pd.read_csv(io.StringIO(printed)).iloc[:, 2:], stored.scores)
 
     module.write_text(example("python") + "# A comment.\n")

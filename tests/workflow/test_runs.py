@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from commands import evoweight, snakemake, table
+from commands import evoweight, predicted_csv, snakemake, table
 from examples import TEXTURES, write_class_folders
 from sklearn.metrics import f1_score
 from studies import FEATURES, FOLD, SEARCH, TINY
@@ -71,7 +71,7 @@ def test_a_model_alone_reproduces_the_workflows_test_scores(finished, tmp_path, 
         else formulas.method[formulas.formula == formula].iloc[0]
     )
     scores = stored(finished / FOLD / f"scores/{source}.h5", "0/scores")
-    printed = pd.read_csv(io.StringIO(evoweight(tmp_path, "predict", "model.h5", "new").stdout), dtype=str)
+    printed = pd.read_csv(io.StringIO(predicted_csv(tmp_path, "model.h5", "new")), dtype=str)
     assert list(printed) == ["sample", "label", *TEXTURES]
     assert list(printed.label) == list(expected.predicted)
     np.testing.assert_array_equal(printed[list(TEXTURES)].map(float), scores)

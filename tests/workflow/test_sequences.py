@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 from clips import arm_raise, drifting, passing, skeleton_text, tone, write_depth, write_video, write_wav
-from commands import SNAKEFILE, evoweight, snakemake, table
+from commands import SNAKEFILE, evoweight, predicted_csv, snakemake, table
 from studies import SCORES
 
 CASES = list(np.ndindex(2, 6))
@@ -86,9 +86,9 @@ def test_from_files_to_predictions(tmp_path, kind, example, write):
     assert result.returncode == 0, result.stdout
     scores, expected = table(tmp_path, "scores"), table(tmp_path, "predictions").query("method == 'log-tf'")
     assert (scores.accuracy[0], "1-nn" in set(scores.method)) == (1, kind == "series")
-    printed = evoweight(tmp_path, "predict", model, path)
-    labels = pd.read_csv(io.StringIO(printed.stdout)).label
-    assert sorted(labels) == sorted([*set(expected.truth)] * 6), printed.stdout
+    printed = predicted_csv(tmp_path, model, path)
+    labels = pd.read_csv(io.StringIO(printed)).label
+    assert sorted(labels) == sorted([*set(expected.truth)] * 6), printed
     if kind == "series":
         pd.read_csv(path / "slow/0.csv")[["y", "x"]].to_csv(tmp_path / "swapped.csv", index=False)
         refusal = evoweight(tmp_path, "predict", model, "swapped.csv").stdout
