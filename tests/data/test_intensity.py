@@ -21,6 +21,7 @@ from evoweight.support.errors import InputError
 
 ALL = ImageSettings(channel="all")
 LEVELS = {"dim": 700, "bright": 2800}
+TOO_FEW = "warning: the model had too few training samples or groups to tell which samples are unfamiliar\n"
 LABELS = list(LEVELS) * 8
 TRAINING, NEW = (
     [twelve_bit(first + at, LEVELS[label]) for at, label in enumerate(LABELS)] for first in (0, 50)
@@ -105,10 +106,9 @@ def predict(stained_model, tmp_path, capsys):
 
 
 def test_ordinary_files_hot_pixels_and_another_order_predict_alike(predict):
-    assert predict(lambda dapi, gfp: {"DAPI": dapi, "GFP": gfp}) == (LABELS, "")
-    assert predict(lambda dapi, gfp: {"GFP": gfp, "DAPI": with_a_hot_pixel(dapi)}) == (LABELS, "")
-    labels, said = predict(lambda dapi, gfp: {"DAPI": dapi, "GFP": gfp}, "--probabilities")
-    assert labels == LABELS and "too few training samples" in said
+    assert predict(lambda dapi, gfp: {"DAPI": dapi, "GFP": gfp}) == (LABELS, TOO_FEW)
+    assert predict(lambda dapi, gfp: {"GFP": gfp, "DAPI": with_a_hot_pixel(dapi)}) == (LABELS, TOO_FEW)
+    assert predict(lambda dapi, gfp: {"DAPI": dapi, "GFP": gfp}, "--probabilities") == (LABELS, TOO_FEW)
     labels, said = predict(lambda dapi, gfp: {"DAPI": dapi, "RFP": gfp})
     assert not labels and "its channels are DAPI and RFP, but the model's are DAPI and GFP" in said
 
@@ -119,7 +119,7 @@ def test_another_depth_needs_its_factor(predict, stained_model):
 
     labels, said = predict(exported)
     assert not labels and all(word in said for word in ("00.ome.tif", "uint8", "uint16", "--rescale"))
-    assert predict(exported, "--rescale", "16") == (LABELS, "")
+    assert predict(exported, "--rescale", "16") == (LABELS, TOO_FEW)
     assert "greater than 0" in predict(exported, "--rescale", "0")[1]
     arrays = [np.dstack([pixels, twelve_bit(7, 1500)]) for pixels in NEW]
     assert load_model(stained_model).predict([own.astype(float) for own in arrays]).tolist() == LABELS
