@@ -108,11 +108,11 @@ def test_stored_tables_are_redrawn(released, tmp_path):
     assert len(typeset) >= 10
     for file in typeset:
         then, now = cells(stored / file.name), cells(file)
-        # Typeset tables get shared, so they hold neutral numbers in place of names.
-        for column in {"sample", "value"} & set(then):
-            if now[column].str.fullmatch(r"no\. \d+").all():
-                assert now[column].nunique() <= then[column].nunique()
-                now[column] = then[column]
+        # Typeset tables get shared, so they hold neutral numbers, which the key turns back into names.
+        if named := {"errors.csv": "sample", "breakdown.csv": "value"}.get(file.name):
+            names = cells(file.with_name("key.csv")).set_index(["dataset", "column", "number"])["name"]
+            keys = [(row.dataset, row.get("column", named), row[named]) for _, row in now.iterrows()]
+            now[named] = names.loc[keys].array
         pd.testing.assert_frame_equal(now.iloc[:, : then.shape[1]], then, obj=file.name)
 
 

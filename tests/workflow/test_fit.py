@@ -67,7 +67,7 @@ def test_from_masked_images_to_predictions(tmp_path, capsys, monkeypatch):
         assert f"{method} {'has a macro-F1 of ' * (method == 'best')}{100 * f1:.1f}%" in headline
     assert headline in (out / "reports/report.html").read_text()
     # A table gains columns only at its end.
-    assert list(table(out, "comparison"))[2:] == sorted(METHODS, key=lambda method: method == "fixed-recipe")
+    assert list(table(out, "comparison"))[2:] == ["best", "plain-sum", "simple", "chance", "fixed-recipe"]
     assert table(out, "channels").share.sum() == pytest.approx(100, abs=5)
 
     monkeypatch.chdir(tmp_path)

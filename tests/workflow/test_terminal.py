@@ -63,7 +63,8 @@ def test_a_failure_shows_its_cause_and_its_log(study):
     assert result.returncode == 1
     assert re.search(r"^error: search_formula dataset=tiny .* failed: IsADirectoryError", result.stdout, re.M)
     assert f"Its log: {study}/logs/search_formula/tiny/phow/fold-0/quick-0.log" in result.stdout
-    assert len(result.stdout.splitlines()) < 9
+    lines = [line for line in result.stdout.splitlines() if not line.startswith("Where no 'features'")]
+    assert len(lines) < 8
 
 
 def test_an_interrupted_job_says_so(study):
