@@ -16,7 +16,7 @@ from evoweight.data.layout import Layout
 from evoweight.data.likeness import traits_of
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.intensity import learned_from
-from evoweight.data.media.kinds import MEDIA, ImageSettings, Seen, medium_of, reader_of
+from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, ImageSettings, Seen, medium_of, reader_of
 from evoweight.data.tables.data_frames import columns_like, form_of, has_names, id_columns
 from evoweight.descriptors.descriptor import Described, Shared
 from evoweight.encoders.auto_channels import DEEP_WORDS, VOCABULARY_ROWS, image_channels, reading_for
@@ -151,7 +151,8 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
     def _channels(self, kind: str, samples: list[Any], seen: list[Seen]) -> dict[str, Channel]:
         if kind != "images":
             found = sequence_channels(kind, seen, {}, len(seen))
-            usual = {MEDIA[kind].features: Channel.of({"kind": MEDIA[kind].features})}
+            keys = {"images": learned_from(seen, ImageSettings())} if kind in PIXEL_MEDIA else {}
+            usual = {MEDIA[kind].features: Channel.of({"kind": MEDIA[kind].features, **keys})}
             return {name: own for name, own in found.items() if name != WHOLE_SERIES} or usual
         images = learned_from(seen, reading_for(ImageSettings()))
         channels = image_channels(

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoweight.data.layout import Layout
 from evoweight.data.media.intensity import learned_from
-from evoweight.data.media.kinds import reader_of
+from evoweight.data.media.kinds import PIXEL_MEDIA, reader_of
 from evoweight.data.tables.data_frames import has_names, id_columns
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
@@ -90,10 +90,10 @@ class BagOfWords(TransformerMixin, BaseEstimator):
         if not (layout := channel.encoder.layout):
             raise InputError(f"the features '{self.features}' describe a whole sample, and give no words")
         threads, samples = usable_threads(self.n_jobs), sample_list(X, channel.descriptor.takes)
-        if channel.descriptor.takes == "images":
+        if (medium := channel.descriptor.takes) in PIXEL_MEDIA:
             samples = list(samples)
             reading = channel.descriptor.reading()
-            findings = list(thread_map(partial(reader_of("images").inspect, **reading), samples, threads))
+            findings = list(thread_map(partial(reader_of(medium).inspect, **reading), samples, threads))
             channel = channel.with_images(learned_from(findings, reading["images"]))
         described = thread_map(channel.sampler.extract, samples, threads)
         self.vocabulary_ = channel.encoder.learn(described, threads)

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, PositiveInt
 from scipy import ndimage
 
+from evoweight.data.media.kinds import ImageSettings
 from evoweight.descriptors.descriptor import Described, Descriptor, Effort
 from evoweight.descriptors.pixels import to_grey
 from evoweight.descriptors.streaming import Strongest, blocks
@@ -35,6 +36,8 @@ class Video(Descriptor):
     kind: Literal["video"] = "video"
     max_height: PositiveInt | None = 120
     """Taller images shrink to this height."""
+    images: ImageSettings = ImageSettings()
+    """Filled in from the data set's `images`, of which only `range` counts."""
     cell: tuple[Annotated[int, Field(ge=2)], PositiveInt] = (8, 3)
     """The size of a cell, in pixels and in frames."""
     least_motion: Annotated[float, Field(ge=0)] = 0.004

@@ -25,7 +25,7 @@ from typing import Any, ClassVar
 import h5py
 import numpy as np
 
-from evoweight.data.media.kinds import reader_of
+from evoweight.data.media.kinds import PIXEL_MEDIA, reader_of
 from evoweight.data.media.masks import refuse_unmasked
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.encoders.channel import Channel, features_of, sample_list
@@ -80,7 +80,7 @@ class Model:
 
     def for_new_samples(self, rescale: float | None = None) -> "Model":
         """It refuses images unlike those of training. `rescale` converts the values of another depth."""
-        if rescale is not None and not self.takes_images:
+        if rescale is not None and not (self.channels and self.descriptor.takes in PIXEL_MEDIA):
             raise InputError("rescale: it converts the values of images, and this model takes none")
         channels = {
             name: (own.for_new_samples(rescale), words) for name, (own, words) in self.channels.items()

@@ -14,7 +14,7 @@ from evoweight.data.contents import Survey
 from evoweight.data.dataset import columns_of
 from evoweight.data.fingerprints import fingerprint_of
 from evoweight.data.media.intensity import learned_from
-from evoweight.data.media.kinds import MEDIA, ImageSettings
+from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, ImageSettings
 from evoweight.data.other_predictions import read_predictions
 from evoweight.data.survey import survey
 from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, image_channels, reading_for
@@ -177,7 +177,7 @@ class PlannedDataset:
     @cached_property
     def _images(self) -> dict[str, ImageSettings]:
         """How images are read in each fold."""
-        if self.survey.kind != "images":
+        if self.survey.kind not in PIXEL_MEDIA:
             return dict.fromkeys(self.splits.folds, self.settings.images)
         training = {fold: self.survey.training_findings(fold).values() for fold in self.splits.folds}
         return {fold: learned_from(seen, self.settings.images) for fold, seen in training.items()}

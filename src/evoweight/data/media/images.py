@@ -72,6 +72,7 @@ def inspect(sample: Any, images: ImageSettings, max_height: int | None = None) -
         brightest=float(values.max()),
         sketch=sketches.of_image(np.atleast_3d(pixels)),
         mean=float(thinned(values).mean(dtype=float)),
+        stored_type=stored_type,
         ranges=() if stored_type == "uint8" else ranges_of(plane),
         stain_names=plane.stain_names,
         patient=plane.patient,

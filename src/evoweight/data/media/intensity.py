@@ -32,8 +32,8 @@ def ranges_of(plane: Plane) -> list[list[float]]:
 
 def learned_from(training: Collection[Seen], settings: ImageSettings) -> ImageSettings:
     """The settings, with the depths, the ranges and the order of stains of these images."""
-    forms = Counter(seen.form for seen in training)
-    depths = sorted(form for form, count in forms.items() if count >= _LEAST_SHARE_OF_A_DEPTH * len(training))
+    types = Counter(seen.stored_type for seen in training)
+    depths = sorted(name for name, count in types.items() if count >= _LEAST_SHARE_OF_A_DEPTH * len(training))
     orders = Counter(tuple(seen.stain_names) for seen in training if seen.stain_names)
     stains = max(sorted(orders), key=orders.__getitem__, default=())
     ranges = [own for seen in training if seen.ranges and (own := _in_order(seen, stains))]

@@ -126,6 +126,8 @@ class Seen(NamedTuple):
     """It is nearly the same for a changed copy."""
     mean: float = 0
     """An image's mean stored value."""
+    stored_type: str = ""
+    """The type of an image's or a frame's values, such as "uint16"."""
     ranges: Sequence[Sequence[float]] = ()
     """The darkest and brightest values of each band of a deep image, without hot pixels."""
     stain_names: Sequence[str] = ()
@@ -164,7 +166,7 @@ class Medium(NamedTuple):
 MEDIA = {
     "images": Medium("phow", (IMAGE_SUFFIXES,), ("max_height", "images"), "mixed bit depths", False),
     "descriptors": Medium("descriptors", (ARRAY_SUFFIXES,), ("packed_bits", "grids"), is_sequence=False),
-    "video": Medium("video", (VIDEO_SUFFIXES, FRAME_FOLDER), ("max_height",), "mixed frame rates"),
+    "video": Medium("video", (VIDEO_SUFFIXES, FRAME_FOLDER), ("max_height", "images"), "mixed frame rates"),
     "audio": Medium("audio", (AUDIO_SUFFIXES,), (), "mixed sampling rates"),
     "series": Medium("series", ((*TEXT_SUFFIXES, ".arff", ".ts"), ARRAY_SUFFIXES)),
     "skeletons": Medium("skeleton", (TEXT_SUFFIXES, ARRAY_SUFFIXES)),
@@ -175,6 +177,8 @@ MEDIA = {
         "mixed frame sizes (if the frames are on another axis, set 'frames_axis')",
     ),
 }
+PIXEL_MEDIA = tuple(name for name, medium in MEDIA.items() if "images" in medium.options)
+"""The range of their values is learned from the training samples."""
 
 
 def reader_name(medium: str) -> str:
