@@ -10,43 +10,43 @@ include: "rules/report.smk"
 include: "rules/upkeep.smk"
 
 
-engine.guard(with_prefix(""), study)
+# It tells a cluster's jobs where this run has noted its plan.
+envvars:
+    "EVOWEIGHT_RUN",
 
 
 rule all:
     """Make everything. This is the default."""
     default_target: True
     input:
-        lambda w: plan().reporting.pages(),
-        lambda w: plan().runs.models(),
+        target("all"),
 
 
 rule counts:
     """Make the counts, or other encoded words, of every fold."""
     input:
-        lambda w: plan().study.counts(),
+        target("counts"),
 
 
 rule baselines:
     """Score the standard schemes, your formulas, `pooled-svm` and `1-nn`."""
     input:
-        lambda w: plan().runs.baselines(),
+        target("baselines"),
 
 
 rule evolve:
     """Run all searches, and score their formulas."""
     input:
-        lambda w: plan().searches.scores(),
+        target("evolve"),
 
 
 rule ensembles:
     """Score the ensembles and fusions. Make the report too, unless it would wait for other searches."""
     input:
-        lambda w: plan().runs.ensembles() + plan().runs.fusions(),
-        lambda w: paths.PAGE if plan().reporting.needs_no_further_search() else [],
+        target("ensembles"),
 
 
 rule models:
     """Save the models."""
     input:
-        lambda w: plan().runs.models(),
+        target("models"),

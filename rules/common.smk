@@ -1,95 +1,95 @@
-# A rule's params are the arguments of `main` in the stage that it names, under src/evoweight/workflow/stages/.
-# They reach it through a file that is written when the run starts, and that the job finds by its log.
-# Only `python` and `cost` are no arguments: the second decides the job's threads, memory and time.
-import re
-import time
+# Each job calls stages from src/evoweight/workflow/stages/. Its input `recipe` lists their params and files.
+# The plan, in src/evoweight/workflow/plan.py, is looked up by the path of a job's output.
 from functools import cache
-from operator import attrgetter
 from pathlib import Path
 
 from evoweight.report import contents
-from evoweight.support.cost import Cost
-from evoweight.workflow import paths
-from evoweight.workflow.engine import Unplanned, engine_of, others_are_running
+from evoweight.workflow import bookings, paths, report_files, resources
+from evoweight.workflow.interpreter import python_command
 
-STARTED = time.time()
 DEMO = Path(str(workflow.current_basedir)).parent / "config/config.yaml"
-
-engine = engine_of(workflow)
-RESOURCES = {"mem_mb": engine.mem_mb, "runtime": engine.runtime}
+PYTHON = python_command(
+    is_in_conda=any(way.name == "CONDA" for way in workflow.deployment_settings.deployment_method)
+)
+STAGES = f"{PYTHON} -m evoweight.workflow.stages"
 
 
 @cache
-def plan():
+def schedule():
+    # The prefix of a `module` statement.
+    root = Path(str(rules.split.output.splits).removesuffix(paths.SPLITS))
+    if noted := bookings.NotedBookings.under(root):
+        return noted
     from evoweight.workflow import launch
 
-    return launch.plan(config, workflow.overwrite_configfiles, DEMO)
+    limit = workflow.global_resources.get("mem_mb")
+    cores = 0 if workflow.remote_exec else workflow.cores
+    machine = resources.machine_of(cores, getattr(limit, "value", limit))
+    return launch.schedule(config, workflow.configfiles, DEMO, root, machine)
 
 
-study, searches, runs, reporting = [Unplanned()] * 4 if engine.is_queued_job else plan()
+def target(name):
+    return lambda wildcards: schedule().outline.targets[name]
 
 
-def field(planned, name):
-    """One field, such as `survey.warnings`, of what the plan says of a job."""
-    return planned if engine.is_queued_job else lambda wildcards: attrgetter(name)(planned(wildcards))
+def inputs_of(pattern):
+    """A recipe calls for its job only if a result is stale."""
+
+    def inputs(wildcards):
+        recipe, files, is_due = schedule().booking(pattern.format_map(wildcards))
+        return {"recipe": recipe if is_due else ancient(recipe), "files": files}
+
+    return inputs
 
 
-def setting(key):
-    """The config's value, checked and with its defaults, as in `setting("report.dpi")`."""
-    return {} if engine.is_queued_job else attrgetter(key)(study.config)
+def cores_of(pattern):
+    return lambda wildcards: schedule().allotment(pattern.format_map(wildcards)).cores
 
 
-def short_jobs(wildcards):
-    """The cluster's profile submits these a few at a time."""
-    if wildcards.features != "auto" and re.fullmatch(r"fold-\w+/scores/[^/]+", wildcards.run):
-        return "schemes"
-    return "sums" if re.fullmatch(r"ensembles/[^/]+/(s-d|e\d)", wildcards.run) else None
+def resources_of(pattern):
+    """`used_threads` are fewer than the job's cores if memory is short, or if the machine has fewer."""
+
+    def asked(measure):
+        return lambda wildcards, threads, attempt: measure(
+            schedule().allotment(pattern.format_map(wildcards)), threads, attempt
+        )
+
+    allotment = bookings.Allotment
+    return {
+        "used_threads": asked(allotment.threads),
+        "mem_mb": asked(allotment.mb),
+        "runtime": asked(allotment.minutes),
+    }
 
 
 def captioned(files, kind, dataset="", *names):
     """The first of the files goes into `snakemake --report`."""
     labels = {"what": " ".join(filter(None, (kind, *map(paths.safe_id, filter(None, names)))))}
     where = {"category": paths.safe_id(dataset or "Study"), "labels": labels}
-    return [report(files[0], caption=str(contents.caption_file(kind)), **where), *files[1:]]
+    first = report(update(files[0]), caption=str(contents.caption_file(kind)), **where)
+    return [first, *map(update, files[1:])]
 
 
-def figure_files():
-    return {
-        stem: captioned([f"{stem}.{suffix}" for suffix in setting("report.all_formats")], *subject)
-        for stem, subject in reporting.figures().items()
-    }
+def report_outputs():
+    outline = schedule().outline
+    figures = (
+        captioned(report_files.figure(contents.Subject(*of), outline.formats), *of) for of in outline.figures
+    )
+    tables = (captioned(report_files.typeset(name), "table", "", name) for name in contents.TYPESET)
+    shown = [file for files in (*figures, *tables, captioned([paths.PAGE], "page")) for file in files]
+    return shown + [update(file) for file in report_files.texts() if file not in shown]
 
 
-def table_files():
-    return {
-        name: captioned([f"{paths.TABLES}/{name}.{end}" for end in ("csv", "md", "tex")], "table", "", name)
-        for name in contents.TYPESET
-    }
-
-
-def with_prefix(path):
-    """That of a `module` statement."""
-    return str(rules.split.output.splits).removesuffix(paths.SPLITS) + path
-
-
-@cache
-def overview_of(target):
+def overview_of(name):
     from evoweight.workflow import overview
 
-    jobs = engine.jobs_for(list(map(with_prefix, [*reporting.pages(), *runs.models()])))
-    return overview.progress(jobs) if target == "progress" else overview.estimate(jobs, engine.cores)
-
-
-envvars:
-    paths.RUN_VARIABLE,
+    return {"estimate": overview.estimate, "progress": overview.progress}[name](schedule())
 
 
 wildcard_constraints:
     dataset=paths.ID,
     features=paths.ID,
     model=rf"best|{paths.ID}/{paths.ID}/{paths.ID}",
-    preset=paths.ID,
-    search=rf"{paths.ID}(/{paths.ID})?",
     fold=r"\d+|all",
     seed=r"\d+",
     shard=paths.SHARD,
@@ -98,21 +98,18 @@ wildcard_constraints:
 
 
 onstart:
-    engine.on_start(study.size, study.understood)
+    from evoweight.workflow import launch
+
+    launch.on_start(schedule())
 
 
 onsuccess:
     from evoweight.workflow import launch
 
-    engine.on_end()
-    launch.print_summary(STARTED, is_brief=bool(engine.progress))
+    launch.on_success()
 
 
 onerror:
     from evoweight.workflow import launch
 
-    engine.on_end()
-    if engine.keeps_going:
-        launch.report_what_finished(engine.unfinished(), engine.make_way)
-        launch.print_summary(STARTED, is_brief=bool(engine.progress))
-    launch.stop_on_input_errors()
+    launch.on_error(schedule(), workflow.execution_settings.keep_going)

@@ -1,116 +1,95 @@
+# `update` leaves an old output to its job, which moves it aside if a user has edited it.
 rule split:
     """Save the folds."""
+    input:
+        unpack(inputs_of(paths.SPLITS)),
     output:
-        splits=paths.SPLITS,
+        splits=update(paths.SPLITS),
     log:
-        "logs/split/{dataset}.log",
+        "logs/split/{dataset}/splits.log",
     benchmark:
-        "logs/split/{dataset}.tsv"
+        "logs/split/{dataset}/splits.tsv"
     localrule: True
     conda:
         "../envs/evoweight.yaml"
-    threads: engine.threads
+    threads: cores_of(paths.SPLITS)
     resources:
-        **RESOURCES,
-    params:
-        splits=study.splits,
-        warnings=field(study.dataset, "survey.warnings"),
-        cost=Cost(is_serial=True),
-        python=engine.python,
+        **resources_of(paths.SPLITS),
     shell:
-        "{params.python} -m evoweight.workflow.stages split --log {log:q}"
+        "{STAGES} split --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule sample_descriptors:
     """Describe a shard of samples, and keep what the encoder learns from."""
+    input:
+        unpack(inputs_of(paths.DESCRIPTORS)),
     output:
-        descriptors=paths.DESCRIPTORS,
+        descriptors=update(paths.DESCRIPTORS),
     log:
-        "logs/sample_descriptors/{dataset}/{features}/{shard}.log",
+        "logs/sample_descriptors/{dataset}/{features}/descriptors/{shard}.log",
     benchmark:
-        "logs/sample_descriptors/{dataset}/{features}/{shard}.tsv"
+        "logs/sample_descriptors/{dataset}/{features}/descriptors/{shard}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: engine.threads
+    threads: cores_of(paths.DESCRIPTORS)
     resources:
-        **RESOURCES,
-    params:
-        descriptors=study.samplers,
-        draws=study.draws,
-        samples=study.shard_to_sample,
-        cost=study.describing_cost,
-        python=engine.python,
+        **resources_of(paths.DESCRIPTORS),
     shell:
-        "{params.python} -m evoweight.workflow.stages sample_descriptors --log {log:q}"
+        "{STAGES} sample_descriptors --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule learn_vocabulary:
     """Learn the encoder from a fold's training rows."""
     input:
-        unpack(study.all_descriptors),
+        unpack(inputs_of(paths.VOCABULARY)),
     output:
-        vocabulary=paths.VOCABULARY,
+        vocabulary=update(paths.VOCABULARY),
     log:
-        "logs/learn_vocabulary/{dataset}/{features}/fold-{fold}.log",
+        "logs/learn_vocabulary/{dataset}/{features}/fold-{fold}/vocabulary.log",
     benchmark:
-        "logs/learn_vocabulary/{dataset}/{features}/fold-{fold}.tsv"
+        "logs/learn_vocabulary/{dataset}/{features}/fold-{fold}/vocabulary.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: engine.threads
+    threads: cores_of(paths.VOCABULARY)
     resources:
-        **RESOURCES,
-    params:
-        encoders=study.encoders,
-        train=study.training_samples,
-        cost=study.vocabulary_cost,
-        python=engine.python,
+        **resources_of(paths.VOCABULARY),
     shell:
-        "{params.python} -m evoweight.workflow.stages learn_vocabulary --log {log:q}"
+        "{STAGES} learn_vocabulary --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule count_shard:
     """Encode a shard of samples with every fold's vocabulary."""
     input:
-        unpack(study.counting_inputs),
+        unpack(inputs_of(paths.SHARD_COUNTS)),
     output:
-        counts=paths.SHARD_COUNTS,
+        counts=update(paths.SHARD_COUNTS),
     log:
-        "logs/count_shard/{dataset}/{features}/{shard}.log",
+        "logs/count_shard/{dataset}/{features}/shard-counts/{shard}.log",
     benchmark:
-        "logs/count_shard/{dataset}/{features}/{shard}.tsv"
+        "logs/count_shard/{dataset}/{features}/shard-counts/{shard}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: engine.threads
+    threads: cores_of(paths.SHARD_COUNTS)
     resources:
-        **RESOURCES,
-    params:
-        channels=study.word_channels,
-        samples=study.shard,
-        cost=study.counting_cost,
-        python=engine.python,
+        **resources_of(paths.SHARD_COUNTS),
     shell:
-        "{params.python} -m evoweight.workflow.stages count_shard --log {log:q}"
+        "{STAGES} count_shard --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule gather_features:
     """Write a channel's features: counts, a table, or words reduced for the ensembles."""
     input:
-        unpack(field(study.gathering, "inputs")),
+        unpack(inputs_of(paths.FEATURES)),
     output:
-        features=paths.FEATURES,
+        features=update(paths.FEATURES),
     log:
         "logs/gather_features/{dataset}/{channel}.log",
     benchmark:
         "logs/gather_features/{dataset}/{channel}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: engine.threads
+    threads: cores_of(paths.FEATURES)
     resources:
-        **RESOURCES,
-    params:
-        fold=field(study.gathering, "fold"),
-        source=field(study.gathering, "source"),
-        cost=field(study.gathering, "cost"),
-        python=engine.python,
+        **resources_of(paths.FEATURES),
     shell:
-        "{params.python} -m evoweight.workflow.stages gather_features --log {log:q}"
+        "{STAGES} gather_features --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"

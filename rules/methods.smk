@@ -1,82 +1,106 @@
 rule search_formula:
-    """Evolve a formula on a fold's training rows."""
+    """Evolve a formula on a fold's training rows, and score it."""
     input:
-        unpack(field(searches.planned, "inputs")),
+        unpack(inputs_of(paths.FORMULA)),
     output:
-        formula=paths.FORMULA,
+        formula=update(paths.FORMULA),
+        scores=update(paths.EVOLVED_SCORES),
     log:
-        "logs/search_formula/{dataset}/{features}/fold-{fold}/{search}-{seed}.log",
+        "logs/search_formula/{dataset}/{features}/fold-{fold}/search/{search}/seed-{seed}.log",
     benchmark:
-        "logs/search_formula/{dataset}/{features}/fold-{fold}/{search}-{seed}.tsv"
+        "logs/search_formula/{dataset}/{features}/fold-{fold}/search/{search}/seed-{seed}.tsv"
+    wildcard_constraints:
+        search="robust|quick|paper",
     conda:
         "../envs/evoweight.yaml"
-    threads: engine.threads
+    threads: cores_of(paths.FORMULA)
     resources:
-        **RESOURCES,
-    params:
-        key=field(searches.planned, "key"),
-        search=field(searches.planned, "settings"),
-        weighting=setting("weighting"),
-        left_out=field(searches.planned, "left_out"),
-        seed=lambda w: int(w.seed),
-        cost=field(searches.planned, "cost"),
-        python=engine.python,
+        **resources_of(paths.FORMULA),
     shell:
-        "{params.python} -m evoweight.workflow.stages search_formula --log {log:q}"
+        "{STAGES} search_formula score --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+
+
+rule search_best:
+    """The same for `best`, and for the control `random-search`."""
+    input:
+        unpack(inputs_of(paths.FORMULA)),
+    output:
+        formula=update(paths.FORMULA),
+        scores=update(paths.SEED_SCORES),
+    log:
+        "logs/search_formula/{dataset}/{features}/fold-{fold}/search/{search}/seed-{seed}.log",
+    benchmark:
+        "logs/search_formula/{dataset}/{features}/fold-{fold}/search/{search}/seed-{seed}.tsv"
+    wildcard_constraints:
+        search=r"best|random-search(/\w+)?",
+    conda:
+        "../envs/evoweight.yaml"
+    threads: cores_of(paths.FORMULA)
+    resources:
+        **resources_of(paths.FORMULA),
+    shell:
+        "{STAGES} search_formula score --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule score:
     """Fit any method to training rows, and score the test rows."""
     input:
-        unpack(field(runs.scoring, "inputs")),
+        unpack(inputs_of(paths.SCORES)),
     output:
-        scores=paths.SCORES,
+        scores=update(paths.SCORES),
     log:
         "logs/score/{dataset}/{features}/{run}.log",
     benchmark:
         "logs/score/{dataset}/{features}/{run}.tsv"
-    group:
-        short_jobs
     conda:
         "../envs/evoweight.yaml"
-    threads: engine.threads
+    threads: cores_of(paths.SCORES)
     resources:
-        **RESOURCES,
-    params:
-        key=field(runs.scoring, "key"),
-        method=field(runs.scoring, "method"),
-        folds=field(runs.scoring, "folds"),
-        keeps_classifier=field(runs.scoring, "keeps_classifier"),
-        beginnings=field(runs.scoring, "beginnings"),
-        channels=field(runs.scoring, "channels_of_beginnings"),
-        cost=field(runs.scoring, "cost"),
-        python=engine.python,
+        **resources_of(paths.SCORES),
     shell:
-        "{params.python} -m evoweight.workflow.stages score --log {log:q}"
+        "{STAGES} score --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+
+
+ruleorder: search_formula > search_best > score
+
+
+# Quick methods, such as all schemes of a fold, share a job. A rule's outputs are fixed, so each batch has one.
+for batch, files in schedule().outline.batches.items():
+
+    rule:
+        name:
+            batch
+        input:
+            unpack(inputs_of(files[0])),
+        output:
+            list(map(update, files)),
+        log:
+            f"logs/score/{batch}.log",
+        benchmark:
+            f"logs/score/{batch}.tsv"
+        conda:
+            "../envs/evoweight.yaml"
+        threads: cores_of(files[0])
+        resources:
+            **resources_of(files[0]),
+        shell:
+            "{STAGES} score --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule save_model:
     """Fit any method, and save it as a model."""
     input:
-        unpack(field(runs.saving, "inputs")),
+        unpack(inputs_of(paths.ANY_MODEL)),
     output:
-        model=paths.ANY_MODEL,
+        model=update(paths.ANY_MODEL),
     log:
         "logs/save_model/{dataset}/{model}.log",
     benchmark:
         "logs/save_model/{dataset}/{model}.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: engine.threads
+    threads: cores_of(paths.ANY_MODEL)
     resources:
-        **RESOURCES,
-    params:
-        method=field(runs.saving, "method"),
-        fold=field(study.splits, "model_fold"),
-        channels=field(runs.saving, "channels"),
-        reading=field(study.dataset, "survey.model_reading"),
-        train=study.model_samples,
-        cost=field(runs.saving, "cost"),
-        python=engine.python,
+        **resources_of(paths.ANY_MODEL),
     shell:
-        "{params.python} -m evoweight.workflow.stages save_model --log {log:q}"
+        "{STAGES} save_model --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"

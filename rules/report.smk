@@ -1,42 +1,32 @@
 rule explain:
     """Work out what the figures of samples, words, errors, heat maps and weights show."""
     input:
-        unpack(reporting.explanation_inputs),
+        unpack(inputs_of(paths.EXPLANATION)),
     output:
-        explanation=paths.EXPLANATION,
+        explanation=update(paths.EXPLANATION),
     log:
-        "logs/explain/{dataset}/{features}.log",
+        "logs/explain/{dataset}/{features}/explanation.log",
     benchmark:
-        "logs/explain/{dataset}/{features}.tsv"
+        "logs/explain/{dataset}/{features}/explanation.tsv"
     conda:
         "../envs/evoweight.yaml"
-    threads: engine.threads
+    threads: cores_of(paths.EXPLANATION)
     resources:
-        **RESOURCES,
-    params:
-        key=field(study.set_of, "names"),
-        fold=reporting.model_fold,
-        svm=reporting.scored_svm,
-        descriptor=reporting.pixel_descriptor,
-        images=reporting.images,
-        channels=reporting.explained_channels,
-        cost=reporting.explanation_cost,
-        python=engine.python,
+        **resources_of(paths.EXPLANATION),
     shell:
-        "{params.python} -m evoweight.workflow.stages explain --log {log:q}"
+        "{STAGES} explain --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 # Stored tables stand in for all that would make them.
-if not config.get("tables"):
+if not schedule().outline.from_tables:
 
     rule tabulate:
         """Gather all results into small tables."""
         input:
-            unpack(reporting.results),
+            unpack(inputs_of(paths.TABLES_RECORD)),
         output:
-            **{name: f"{paths.TABLES}/{name}.csv" for name in (*contents.STORED, *contents.OF_SAMPLES)},
-            **reporting.class_score_files(),
-            provenance=f"{paths.TABLES}/provenance.json",
+            tables=list(map(update, report_files.tables(schedule().outline.datasets).values())),
+            provenance=update(paths.TABLES_RECORD),
         log:
             "logs/tabulate.log",
         benchmark:
@@ -44,30 +34,20 @@ if not config.get("tables"):
         localrule: True
         conda:
             "../envs/evoweight.yaml"
-        threads: engine.threads
+        threads: cores_of(paths.TABLES_RECORD)
         resources:
-            **RESOURCES,
-        params:
-            facts=reporting.facts,
-            contexts=reporting.contexts,
-            hide_samples=setting("report.hide_samples"),
-            cost=reporting.tables_cost,
-            python=engine.python,
+            **resources_of(paths.TABLES_RECORD),
         shell:
-            "{params.python} -m evoweight.workflow.stages tabulate --log {log:q}"
+            "{STAGES} tabulate --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule figures:
     """Draw the figures, typeset the tables and write the page. Missing scores are computed first."""
     input:
-        unpack(reporting.figure_inputs),
+        unpack(inputs_of(paths.PAGE_RECORD)),
     output:
-        **figure_files(),
-        **table_files(),
-        texts=[f"{paths.TABLES}/{name}" for name in contents.TEXTS],
-        page=captioned([paths.PAGE], "page"),
-        summary=paths.SUMMARY,
-        provenance=paths.PAGE_RECORD,
+        report=report_outputs(),
+        provenance=update(paths.PAGE_RECORD),
     log:
         "logs/figures.log",
     benchmark:
@@ -75,15 +55,8 @@ rule figures:
     localrule: True
     conda:
         "../envs/evoweight.yaml"
-    threads: engine.threads
+    threads: cores_of(paths.PAGE_RECORD)
     resources:
-        **RESOURCES,
-    params:
-        figures=reporting.figures,
-        style=setting("report"),
-        from_tables=bool(config.get("tables")),
-        texts=reporting.texts,
-        cost=Cost(8, 200, 150, 20),
-        python=engine.python,
+        **resources_of(paths.PAGE_RECORD),
     shell:
-        "{params.python} -m evoweight.workflow.stages figures --log {log:q}"
+        "{STAGES} figures --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"

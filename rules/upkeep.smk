@@ -27,13 +27,11 @@ rule progress:
 rule tidy:
     """Delete descriptors, shards and reduced words. They are made again only if a change needs them."""
     log:
-        "logs/tidy.log",
+        "logs/.tidy.log",
     localrule: True
     conda:
         "../envs/evoweight.yaml"
     params:
-        derived=with_prefix(paths.DERIVED),
-        is_busy=lambda w: others_are_running(),
-        python=engine.python,
+        derived=lambda w: schedule().root / paths.DERIVED,
     shell:
-        "{params.python} -m evoweight.workflow.stages tidy --log {log:q}"
+        "{PYTHON} -m evoweight.workflow.tidy {params.derived:q} 2> >(tee {log:q} >&2)"

@@ -1,6 +1,7 @@
 """`evoweight fit` as a scikit-learn estimator, in one process."""
 
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -18,12 +19,11 @@ from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.intensity import learned_from
 from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, ImageSettings, Seen, medium_of, reader_of
 from evoweight.data.tables.data_frames import columns_like, form_of, has_names, id_columns
-from evoweight.descriptors.descriptor import Described, Shared
-from evoweight.encoders.auto_channels import DEEP_WORDS, VOCABULARY_ROWS, image_channels, reading_for
+from evoweight.encoders.auto_channels import DEEP_WORDS, channels_of_auto, reading_for
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
-from evoweight.encoders.sampling import sample_described
-from evoweight.encoders.sequence_channels import WHOLE_SERIES, sequence_channels
+from evoweight.encoders.sequence_channels import WHOLE_SERIES
+from evoweight.encoders.vocabularies import vocabulary_rows, with_vocabularies
 from evoweight.encoders.whole import Whole
 from evoweight.estimator_groups import groups_of_files, groups_of_rows
 from evoweight.estimators import seed_of
@@ -34,7 +34,6 @@ from evoweight.methods.members.settings import Sizes
 from evoweight.methods.method import ROWS, Training
 from evoweight.methods.model import Model
 from evoweight.methods.pooled_svm import PooledSvm
-from evoweight.methods.trust import Trust
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
 from evoweight.search.settings import ChannelSettings
@@ -103,11 +102,17 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         kind = _kind_of(samples)
         if self.deep and kind != "images":
             raise InputError(f"deep=True needs images, but these samples are {kind}")
+        digests = list[str]()
         if kind in MEDIA:
-            seen = _inspected(kind, samples, threads)
-            groups = groups_of_files(samples, seen, kind, y, groups, self.independent)
-            learned = _with_vocabularies(self._channels(kind, samples, seen), samples, threads)
-            features, reading = features_of(samples, learned, threads), traits_of(seen, kind)
+            findings = list(thread_map(partial(reader_of(kind).inspect, **_reading(kind)), samples, threads))
+            groups = groups_of_files(samples, findings, kind, y, groups, self.independent)
+            channels = self._channels(kind, samples, findings)
+            learned = with_vocabularies(
+                channels, [samples[r] for r in vocabulary_rows(findings, channels)], threads
+            )
+            features, reading = features_of(samples, learned, threads), traits_of(findings, kind)
+            files = (Path(sample) for sample in samples if isinstance(sample, str | PathLike))
+            digests += (content_digest(file) for file in files if file.is_file())
             is_masked = kind == "images" and all(isinstance(sample, tuple) for sample in samples)
             reading |= {"masks": "all"} if is_masked else {}
         else:
@@ -118,15 +123,11 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         method, _ = auto_methods(kind, list(features), Sizes(), PooledSvm())[BEST]
         training = Training(features, y, groups, threads=threads)
         if needs_search(method):
-            found = evolve(training, ChannelSettings(), seed_of(self.random_state), threads, Journal())
-            training = replace(training, formulas={ROWS: {"formula": found.formula}})
-        classifier = method.fit(training)
-        files = [own for own in samples if isinstance(own, str | PathLike)] if learned else []
-        digests = (content_digest(Path(file)) for file in files if Path(file).is_file())
-        trust = Trust.learn(classifier, training, classifier.held_out(training), digests)
-        self._model = Model(
-            method.kind, classifier, learned, (), reading, self.n_jobs, trust
-        ).for_new_samples()
+            result = evolve(training, ChannelSettings(), seed_of(self.random_state), threads, Journal())
+            training = replace(training, formulas={ROWS: {"formula": result.formula}})
+        held = (classifier := method.fit(training)).held_out(training)
+        model = Model.trained(method.kind, classifier, training, held, learned, reading, digests)
+        self._model = replace(model, n_jobs=self.n_jobs).for_new_samples()
         self.classes_, self.formula_ = classifier.classes, classifier.formula
         return self
 
@@ -148,16 +149,15 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         self._model.write(Path(path), {})
 
-    def _channels(self, kind: str, samples: list[Any], seen: list[Seen]) -> dict[str, Channel]:
-        if kind != "images":
-            found = sequence_channels(kind, seen, {}, len(seen))
-            keys = {"images": learned_from(seen, ImageSettings())} if kind in PIXEL_MEDIA else {}
-            usual = {MEDIA[kind].features: Channel.of({"kind": MEDIA[kind].features, **keys})}
-            return {name: own for name, own in found.items() if name != WHOLE_SERIES} or usual
-        images = learned_from(seen, reading_for(ImageSettings()))
-        channels = image_channels(
-            {f"{name_of(samples[at])} (sample {at})": s for at, s in enumerate(seen)}, images, len(seen)
-        )
+    def _channels(self, kind: str, samples: list[Any], findings: list[Seen]) -> dict[str, Channel]:
+        reading = _reading(kind)
+        images = learned_from(findings, reading["images"]) if kind in PIXEL_MEDIA else ImageSettings()
+        named = {f"{name_of(samples[row])} (sample {row})": finding for row, finding in enumerate(findings)}
+        channels = channels_of_auto(kind, named, images, reading, len(findings))
+        channels.pop(WHOLE_SERIES, None)
+        if not channels:
+            usual = MEDIA[kind].features
+            return {usual: Channel.of({"kind": usual} | ({"images": images} if kind in PIXEL_MEDIA else {}))}
         if self.deep:
             channels["deep"] = words = Channel.of({"kind": "deep", "images": images, **DEEP_WORDS})
             channels[POOLED] = Channel(descriptor=words.descriptor, encoder=Whole())
@@ -167,17 +167,17 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
 def _labelled(folder: Any) -> tuple[list[Path], list[str]]:
     if not (isinstance(folder, str | PathLike) and Path(folder).is_dir()):
         raise InputError("y is required, unless the samples are a folder of class folders")
-    found = read_folders(Path(folder))
-    stop_if_any(found.problems)
-    if any(sample.side for sample in found.samples):
+    dataset = read_folders(Path(folder))
+    stop_if_any(dataset.problems)
+    if any(sample.side for sample in dataset.samples):
         raise InputError(f"{folder}: it is split into training and test samples; give one of those folders")
-    return [sample.path for sample in found.samples], [sample.label for sample in found.samples]
+    return [sample.path for sample in dataset.samples], [sample.label for sample in dataset.samples]
 
 
-def _inspected(kind: str, samples: list[Any], threads: int) -> list[Seen]:
+def _reading(kind: str) -> dict[str, Any]:
+    """The options of the medium's reader, as `fit` has them by default."""
     options = Channel.of({"kind": MEDIA[kind].features}).descriptor.reading()
-    options |= {"images": reading_for(ImageSettings())} if kind == "images" else {}
-    return list(thread_map(lambda sample: reader_of(kind).inspect(sample, **options), samples, threads))
+    return options | ({"images": reading_for(ImageSettings())} if "images" in options else {})
 
 
 def _kind_of(samples: Any) -> str:
@@ -189,30 +189,6 @@ def _kind_of(samples: Any) -> str:
     if isinstance(samples[0], tuple) and np.isscalar(samples[0][-1]) and np.ndim(first):
         return "audio"
     return "table" if np.ndim(first) == 1 else "images"
-
-
-def _with_vocabularies(
-    channels: dict[str, Channel], samples: list[Any], threads: int
-) -> dict[str, tuple[Channel, Any]]:
-    words = {name: (own.sampler, own.encoder.draw) for name, own in channels.items() if own.encoder.layout}
-
-    def draws_of(row: int) -> dict[str, Described]:
-        shared = Shared()
-        return {
-            n: sample_described(shared.described(d, samples[row]), most) for n, (d, most) in words.items()
-        }
-
-    rows = np.random.default_rng(0).permutation(len(samples))[:VOCABULARY_ROWS] if words else ()
-    stream = thread_map(draws_of, rows, threads)
-    # A lone channel pools its draws as they come, so they need not all be held.
-    drawn = list(stream) if len(words) > 1 else stream
-    return {
-        name: (
-            own,
-            own.encoder.learn((draws.pop(name) for draws in drawn), threads) if name in words else None,
-        )
-        for name, own in channels.items()
-    }
 
 
 def _rows(kind: str, matrix: Any) -> Features:

@@ -263,7 +263,12 @@ def _workflow(arguments: argparse.Namespace, changed: Callable[[dict[str, Any]],
     with scratch:
         copy.write_bytes(config_file.content)
         started = time.time()
-        status = quiet.run([*command, *arguments.snakemake], arguments.verbose, config_file.save)
+        is_plain = not arguments.snakemake
+        status = quiet.run(
+            [*command, *arguments.snakemake], out, arguments.verbose, config_file.save, is_plain
+        )
+        if is_plain and not status:
+            config_file.save()
         if status == 1 and has_no_room(out):
             print(f"error: {full_disk_message()}", file=sys.stderr)
     if status == BAD_INPUT_STATUS:

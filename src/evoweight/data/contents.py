@@ -7,6 +7,8 @@ from pathlib import Path
 from statistics import mode
 from typing import Any
 
+import xxhash
+
 from evoweight.data.checks import duplicate_warnings, identical_sets, label_problems
 from evoweight.data.confounds import confound_warnings
 from evoweight.data.dataset import Dataset, Sample
@@ -59,6 +61,18 @@ class Survey:
         """`reading`, with what new samples are compared to."""
         training = self.training_findings(self.splits.model_fold).values()
         return self.reading | (traits_of(training, self.kind) if self.kind in MEDIA else {})
+
+    @property
+    def marks(self) -> list[int]:
+        """A number for each sample, from its content and its label. Names and places may change."""
+        pairs = ((finding.digest, sample.label) for sample, finding in self.findings.items())
+        return sorted(xxhash.xxh3_64_intdigest(repr(pair).encode()) for pair in pairs)
+
+    @property
+    def digest(self) -> str:
+        """Of all samples' contents and labels."""
+        pairs = sorted((finding.digest, sample.label) for sample, finding in self.findings.items())
+        return xxhash.xxh3_128_hexdigest(repr(pairs).encode())
 
     def keep(self, wanted: set[Sample], reason: str) -> None:
         if dropped := [sample.name for sample in self.findings if sample not in wanted]:

@@ -18,7 +18,7 @@ from evoweight.data.tables.count_tables import against_counts, read_count_table
 from evoweight.data.tables.feature_tables import from_matrix, read_feature_table
 from evoweight.data.tables.imported import ImportedCounts, ImportedRows
 from evoweight.data.tables.spreadsheet import Table, find_table, folded
-from evoweight.support.errors import InputError
+from evoweight.support.errors import InputError, MissingData
 
 _MATLAB_ADVICE = " MATLAB's categorical and string arrays cannot be read; save them with cellstr(labels)."
 
@@ -126,7 +126,7 @@ def read_unlabelled_counts(path: Path, settings: DataSettings, terms: Collection
 def _existing(text: str) -> Path:
     path = Path(text).expanduser()
     if not path.exists():
-        raise InputError(f"{text}: no such folder or file")
+        raise MissingData(f"{text}: no such folder or file")
     return path
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from evoweight.data.media.kinds import ImageSettings, Seen
 from evoweight.encoders.channel import Channel
+from evoweight.encoders.sequence_channels import sequence_channels
 from evoweight.support.errors import InputError, some
 
 HISTOGRAM = "histogram"
@@ -28,6 +29,15 @@ _MOST_BANDS_WITH_WORDS = 5
 def reading_for(images: ImageSettings) -> ImageSettings:
     """Every channel, unless the user has picked one."""
     return images.model_copy(update={"channel": "all"}) if images.channel is None else images
+
+
+def channels_of_auto(
+    kind: str, findings: Mapping[str, Seen], images: ImageSettings, reading: Mapping[str, Any], count: int
+) -> dict[str, Channel]:
+    """None for a medium that has only its usual words. `reading` are the options of its reader."""
+    if kind == "images":
+        return image_channels(findings, images, count)
+    return sequence_channels(kind, findings.values(), reading, count)
 
 
 def image_channels(seen: Mapping[str, Seen], images: ImageSettings, count: int) -> dict[str, Channel]:

@@ -103,8 +103,8 @@ class Earlier:
 
     @classmethod
     @contextmanager
-    def at(cls, path: Path) -> Iterator["Earlier"]:
-        if not path.exists():
+    def at(cls, path: Path | None) -> Iterator["Earlier"]:
+        if not path:
             yield cls(None)
             return
         with DESCRIPTORS.open_hdf5(path, SHARD) as file:

@@ -14,8 +14,7 @@ The file holds:
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
@@ -30,8 +29,10 @@ from evoweight.data.media.masks import refuse_unmasked
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
+from evoweight.methods.judging import Judged
 from evoweight.methods.members.columns import as_cells
-from evoweight.methods.method import ROWS, Channels, Classifier, Method, State
+from evoweight.methods.method import ROWS, Channels, Classifier, Method, State, Training
+from evoweight.methods.sharing import shareable_channel
 from evoweight.methods.trust import Trust
 from evoweight.support.errors import DamagedError, InputError
 from evoweight.support.formats import MODEL
@@ -65,6 +66,28 @@ class Model:
         if reads := self.classifier.reads:
             object.__setattr__(self, "channels", {n: c for n, c in self.channels.items() if n in reads})
 
+    @classmethod
+    def trained(
+        cls,
+        method: str,
+        classifier: Classifier,
+        training: Training,
+        held: np.ndarray,
+        channels: Mapping[str, tuple[Channel, Any]],
+        reading: Any,
+        digests: Iterable[str],
+    ) -> "Model":
+        """`held` are the classifier's held-out scores, and `digests` those of the training samples."""
+        terms = [term for features in training.channels.values() for term in features.terms]
+        return cls(
+            method,
+            classifier,
+            channels,
+            terms,
+            reading,
+            trust=Trust.learn(classifier, training, held, digests),
+        )
+
     @property
     def classes_(self) -> np.ndarray:
         return self.classifier.classes
@@ -83,7 +106,7 @@ class Model:
         if rescale is not None and not (self.channels and self.descriptor.takes in PIXEL_MEDIA):
             raise InputError("rescale: it converts the values of images, and this model takes none")
         channels = {
-            name: (own.for_new_samples(rescale), words) for name, (own, words) in self.channels.items()
+            name: (each.for_new_samples(rescale), words) for name, (each, words) in self.channels.items()
         }
         return replace(self, channels=channels)
 
@@ -113,19 +136,11 @@ class Model:
             raise InputError(self.WITHOUT_TRUST)
         return self.trust
 
-    def judged(self, X: Any) -> tuple[np.ndarray, Any, dict[str, np.ndarray]]:
-        """The class scores, whether each sample is unfamiliar, and what each channel adds to the scores."""
-        scores, flags, added = [], [], defaultdict(list)
+    def judged(self, X: Any) -> Judged:
         X = list(sample_list(X, self.descriptor.takes)) if self.channels else X
-        for channels in self._batches(X):
-            own, by_channel = self.classifier.itemised(channels)
-            scores.append(own)
-            if self.trust:
-                flags.append(self.trust.familiarity.is_unfamiliar(self.classifier, channels, own))
-            for name, part in by_channel.items():
-                added[name].append(part)
-        unfamiliar = np.concatenate(flags) | self._lack_colour(X) if flags else None
-        return np.vstack(scores), unfamiliar, {name: np.vstack(parts) for name, parts in added.items()}
+        familiarity = self.trust.familiarity if self.trust else None
+        judged = Judged.joined([Judged.by(self.classifier, familiarity, rows) for rows in self._batches(X)])
+        return judged._replace(unfamiliar=judged.unfamiliar | self._lack_colour(X)) if self.trust else judged
 
     def _lack_colour(self, samples: Any) -> Any:
         """To a model that has seen only colour and reads it, a grey image passes for a pale one."""
@@ -172,7 +187,7 @@ class Model:
             "method": self.method,
             "formula": self.formula_,
             "channels": list(self.channels),
-            "features": [channel.flat for channel, _ in self.channels.values()],
+            "features": [shareable_channel(channel).flat for channel, _ in self.channels.values()],
             "reading": self.reading,
         }
         with MODEL.create_hdf5(path, provenance) as file:

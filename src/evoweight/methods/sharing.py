@@ -4,12 +4,15 @@ from evoweight.descriptors.deep import Deep
 from evoweight.encoders.channel import Channel
 from evoweight.support.storage import Provenance
 
-_SHAREABLE = ("id", "stage", "wildcards", "code", "recipe", "inputs", "outputs", "versions")
+_SHAREABLE = ("id", "stage", "wildcards", "code", "recipe", "inputs", "versions")
 
 
 def shareable_provenance(provenance: Provenance) -> Provenance:
     """Warnings name samples and files, and settings hold paths. The report has both."""
-    return {key: provenance[key] for key in _SHAREABLE} | {"warnings": [], "own_warnings": []}
+    return {key: provenance[key] for key in _SHAREABLE} | {
+        "warnings": [],
+        "own_warnings": [],
+    }
 
 
 def shareable_channel(channel: Channel) -> Channel:

@@ -131,9 +131,10 @@ def about(
 ) -> list[tuple[str, ...]]:
     """`made` is the provenance of each result."""
     seen = defaultdict(set)
-    for found in made:
-        seen["code", found["stage"]].add(found["code"])
-        for library, version in found["versions"].items():
+    for provenance in made:
+        if "code" in provenance:
+            seen["code", provenance["stage"]].add(provenance["code"])
+        for library, version in provenance["versions"].items():
             seen["versions", library].add(version)
     version = ", ".join(sorted(seen.get(("versions", "evoweight"), ())))
     rows = [

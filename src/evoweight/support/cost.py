@@ -1,7 +1,7 @@
 """What a job is expected to need. `python -m benchmarks.asked` sets that against measured peaks."""
 
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass, replace
 from typing import NamedTuple
 
 
@@ -22,6 +22,12 @@ class Cost:
         """The cost of one job that does all of these. A thread may keep what each of them has made."""
         seconds, mb, mb_a_thread, disk_mb, _, decoding_mb = zip(*map(astuple, costs), strict=True)
         return cls(sum(seconds), max(mb), sum(mb_a_thread), sum(disk_mb), decoding_mb=max(decoding_mb))
+
+    @classmethod
+    def of_steps(cls, costs: Sequence["Cost"]) -> "Cost":
+        """The same for steps that keep nothing of each other."""
+        is_serial = all(cost.is_serial for cost in costs)
+        return replace(cls.in_turn(costs), mb_a_thread=max(c.mb_a_thread for c in costs), is_serial=is_serial)
 
 
 class Size(NamedTuple):

@@ -1,6 +1,8 @@
 """What users are told about their input."""
 
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
@@ -10,6 +12,10 @@ BAD_INPUT_STATUS = 2
 
 class InputError(ValueError):
     """Bad data or settings. The message names the file, row or key, and is shown without a traceback."""
+
+
+class MissingData(InputError):
+    """The folder or file of a data set is not there."""
 
 
 class DamagedError(InputError):
@@ -25,6 +31,16 @@ class DamagedError(InputError):
 
 class DataWarning(UserWarning):
     """Something that may bias the results but does not stop the run."""
+
+
+@contextmanager
+def exit_on_bad_input() -> Iterator[None]:
+    """For code that Snakemake calls, which would show a traceback."""
+    try:
+        yield
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(BAD_INPUT_STATUS)
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -30,15 +30,16 @@ _CHUNK = 1 << 18
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, is_durable: bool = True) -> Iterator[Path]:
     """A scratch path that takes the place of `path` once the block has succeeded."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid4().hex}.{path.name}")
     try:
         yield scratch
         # A full disk may show only now, and a crash must not leave the name without the bytes.
-        with scratch.open("rb") as written:
-            os.fsync(written.fileno())
+        if is_durable:
+            with scratch.open("rb") as written:
+                os.fsync(written.fileno())
         for listener in before_replacing:
             listener(path, scratch)
         scratch.replace(path)

@@ -1,9 +1,21 @@
-"""The last lines of a run that has made a `best`."""
+"""The last lines of a run."""
 
 import shlex
 from pathlib import Path
 
+from evoweight.support.formats import REPORT
 from evoweight.workflow import paths
+
+
+def summary(out: Path, since: float, is_brief: bool) -> str:
+    """Only if this run wrote it: one that stopped at an earlier target has left it stale."""
+    record = out / paths.PAGE_RECORD
+    if not (record.exists() and (out / paths.SUMMARY).exists() and record.stat().st_mtime >= since):
+        return ""
+    text = REPORT.read_json(record)["brief"] if is_brief else (out / paths.SUMMARY).read_text("utf-8")
+    made = {"Tables": paths.TABLES, "Figures": paths.FIGURES, "Models": paths.MODELS, "Page": paths.PAGE}
+    places = (f"{name}: {(out / path).resolve()}\n" for name, path in made.items() if (out / path).exists())
+    return f"\n{text}\n{''.join(places)}"
 
 
 def closing_lines(out: Path, since: float) -> str:

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from evoweight.data.layout import Layout
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.whole import Whole
+from evoweight.evaluation.results import Key
 from evoweight.support.cost import Size
 from evoweight.workflow import paths
 
@@ -85,13 +87,17 @@ class FeatureSet:
     def ids(self) -> dict[str, str]:
         return {key: paths.safe_id(name) for key, name in self.names.items()}
 
-    def path(self, pattern: str, **wildcards: Any) -> str:
-        return pattern.format_map(wildcards | self.ids)
+    def key(self, method: str, preset: str = "", seed: int | str = "", fold: str = "") -> Key:
+        """How the tables name a result on these features."""
+        return self.names | {"method": method, "preset": preset, "seed": str(seed), "fold": fold}
 
-    def shard_files(self, pattern: str) -> list[str]:
+    def path(self, pattern: str, **wildcards: Any) -> Path:
+        return Path(pattern.format_map(wildcards | self.ids))
+
+    def shard_files(self, pattern: str) -> list[Path]:
         return [self.path(pattern, shard=self.shard_id(shard)) for shard in self.dataset.shards]
 
-    def files(self, fold: str) -> list[str]:
+    def files(self, fold: str) -> list[Path]:
         """The files that hold its features."""
         if self.is_counted:
             return [self.path(paths.COUNTS, fold=fold)]

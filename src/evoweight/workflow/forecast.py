@@ -2,11 +2,11 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from evoweight.workflow.job import Job
 from evoweight.workflow.resources import START_SECONDS
+from evoweight.workflow.run_folder import JobNews
 
 # The estimates are trusted like this many seconds of jobs that went as they said.
 _TRUST, _TRUST_IN_OTHER_STAGES = 30, 3
@@ -21,52 +21,44 @@ class Outlook(NamedTuple):
 
 
 class Forecast:
-    """The pace of finished jobs corrects the estimates of the others. A cluster has no `cores`."""
+    """The pace of finished jobs corrects the estimates of the others. A cluster has 0 `cores`."""
 
     def __init__(
-        self, jobs: Mapping[int, Job], cores: int | None, clock: Callable[[], float] = time.monotonic
+        self, due: Iterable[JobNews], cores: int, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self._jobs, self._cores, self._clock, self._began = jobs, cores, clock, clock()
-        self._costs = {number: START_SECONDS + job.cost.seconds for number, job in jobs.items()}
-        self._waiting, self._spent, self._done = (defaultdict[str, float](float) for _ in range(3))
-        for number, job in jobs.items():
-            self._waiting[job.stage] += self._costs[number]
-        self._total, self._share = sum(self._waiting.values()), 0.0
-        self._running: dict[int, float] = {}
+        self._cores, self._clock, self._began, self._share = cores, clock, clock(), 0.0
+        self._unfinished, self._starts = {job.log: job for job in due}, dict[str, float]()
+        self._spent, self._done = defaultdict[str, float](float), defaultdict[str, float](float)
 
-    def started(self, number: int) -> None:
-        if number in self._jobs:
-            if number not in self._running:
-                self._waiting[self._jobs[number].stage] -= self._costs[number]
-            self._running[number] = self._clock()
-
-    def finished(self, number: int) -> None:
-        if number in self._jobs:
-            # On a cluster, the jobs of a group are not announced one by one.
-            if number not in self._running:
-                self.started(number)
-            stage = self._jobs[number].stage
-            self._spent[stage] += self._core_seconds(number)
-            self._done[stage] += self._costs[number]
-            del self._running[number]
+    def note(self, job: JobNews) -> None:
+        """It has started, or started again, or ended. A forced job was not expected."""
+        self._unfinished[job.log] = job
+        if job.status is None or job.log not in self._starts:
+            self._starts[job.log] = self._clock()
+        if job.status == 0:
+            self._spent[job.stage] += self._core_seconds(job)
+            self._done[job.stage] += _estimate(job)
+            del self._unfinished[job.log], self._starts[job.log]
 
     def outlook(self) -> Outlook:
-        running = {number: self._costs[number] * (1 - self._share_of(number)) for number in self._running}
-        left = [*self._waiting.items(), *((self._jobs[n].stage, cost) for n, cost in running.items())]
-        self._share = max(self._share, 1 - sum(cost for _, cost in left) / (self._total or 1))
-        stage = self._jobs[max(running, key=running.__getitem__)].stage if running else ""
+        jobs = self._unfinished
+        left = {log: _estimate(job) * (1 - self._share_of(job)) for log, job in jobs.items()}
+        total = sum(self._done.values()) + sum(map(_estimate, jobs.values()))
+        self._share = max(self._share, 1 - sum(left.values()) / total if total else 0)
+        stage = jobs[max(self._starts, key=left.__getitem__)].stage if self._starts else ""
         if self._cores:
-            return Outlook(stage, self._share, sum(c * self._pace(own) for own, c in left) / self._cores)
+            seconds = sum(left[log] * self._pace(job.stage) for log, job in jobs.items())
+            return Outlook(stage, self._share, seconds / self._cores)
         passed = self._clock() - self._began
         return Outlook(stage, self._share, passed * (1 / self._share - 1) if self._share > 0.05 else None)
 
-    def _core_seconds(self, number: int) -> float:
-        return (self._clock() - self._running[number]) * self._jobs[number].threads
+    def _core_seconds(self, job: JobNews) -> float:
+        return (self._clock() - self._starts[job.log]) * job.threads
 
-    def _share_of(self, number: int) -> float:
-        expected = self._costs[number] * self._pace(self._jobs[number].stage)
-        # A cluster's job may be waiting in the queue.
-        return min(self._core_seconds(number) / expected, _MOST_OF_A_RUNNING_JOB) if self._cores else 0
+    def _share_of(self, job: JobNews) -> float:
+        if job.log not in self._starts:
+            return 0
+        return min(self._core_seconds(job) / (_estimate(job) * self._pace(job.stage)), _MOST_OF_A_RUNNING_JOB)
 
     def _pace(self, stage: str) -> float:
         """Seconds of a core for each that was estimated."""
@@ -74,3 +66,13 @@ class Forecast:
         return (self._spent[stage] + _TRUST_IN_OTHER_STAGES * overall) / (
             self._done[stage] + _TRUST_IN_OTHER_STAGES
         )
+
+
+def _estimate(job: JobNews) -> float:
+    return START_SECONDS + job.seconds
+
+
+def duration(seconds: float) -> str:
+    if seconds > 7200:
+        return f"{seconds / 3600:.1f} h"
+    return f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.0f} s"

@@ -33,9 +33,5 @@ def is_unedited(path: Path) -> bool:
     return header in (_UNFINISHED, _header_for(text))
 
 
-def lines_of(path: Path) -> list[str]:
-    return path.read_text("utf-8", "replace").splitlines()[1:] if path.exists() else []
-
-
 def _header_for(text: bytes) -> bytes:
     return MARK + xxhash.xxh3_128_hexdigest(text).encode()

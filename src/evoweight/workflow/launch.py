@@ -1,37 +1,57 @@
 """The start and the end of a run: the plan, and what is said after success or failure."""
 
+import atexit
+import os
+import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import yaml
 from snakemake.utils import update_config
 
 from evoweight.report.settings import Style
-from evoweight.support.errors import BAD_INPUT_STATUS, InputError
-from evoweight.support.formats import REPORT
+from evoweight.support.errors import InputError, MissingData, exit_on_bad_input
 from evoweight.support.full_disk import exit_if_disk_is_full
 from evoweight.workflow import paths
+from evoweight.workflow.closing import summary
 from evoweight.workflow.config import Config
-from evoweight.workflow.job import Job
-from evoweight.workflow.report_plan import ReportPlan
-from evoweight.workflow.runs import Runs
-from evoweight.workflow.searches import Searches
-from evoweight.workflow.study import Study
+from evoweight.workflow.plan import Plan
+from evoweight.workflow.resources import Machine
+from evoweight.workflow.results_folder import ResultsFolder
+from evoweight.workflow.run_folder import RUN_VARIABLE, RunFolder, speaking, write_whole
+from evoweight.workflow.schedule import Job, Schedule
 
-
-class Plan(NamedTuple):
-    study: Study
-    searches: Searches
-    runs: Runs
-    reporting: ReportPlan
+_STARTED = time.time()
+_SCHEDULES: dict[Path, Schedule] = {}
+"""By the file of their notes. A module's rules are read once for each `use rule`."""
 
 
 @exit_if_disk_is_full()
-def plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> Plan:
+def schedule(
+    config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path, root: Path, machine: Machine
+) -> Schedule:
+    run = RunFolder.of(os.getpid())
+    if not run.messages.exists():
+        atexit.register(shutil.rmtree, run.path.absolute(), ignore_errors=True)
+    run.path.mkdir(parents=True, exist_ok=True)
+    os.environ[RUN_VARIABLE] = run.path.name
+    notes = run.bookings(root).absolute()
+    if not (notes in _SCHEDULES and notes.exists()):
+        notes.write_bytes(b"")
+        with speaking(), exit_on_bad_input():
+            _SCHEDULES[notes] = Schedule(_plan(config, configfiles, demo), root, machine, notes)
+            jobs = _SCHEDULES[notes].wanted
+            outputs = (root / file for job in jobs for file in job.outputs)
+            ResultsFolder(root).refuse_to_replace(outputs, (job.log for job in jobs))
+    return _SCHEDULES[notes]
+
+
+def _plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> Plan:
     """The demo's settings apply only when the user has brought neither a config file nor data sets."""
     if not configfiles and "datasets" not in config:
         given, config = config, yaml.safe_load(demo.read_bytes())
@@ -40,14 +60,11 @@ def plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> 
     sys.path += [str(Path.cwd()), *(str(Path(file).absolute().parent) for file in configfiles)]
     try:
         require_font((parsed := Config.parse(dict(config))).report)
-        study = Study(parsed)
-        runs = Runs(study, searches := Searches(study))
-        return Plan(study, searches, runs, ReportPlan(study, searches, runs))
+        return Plan(parsed)
     except InputError as error:
-        if "no such folder or file" in str(error) and Path(paths.TABLES_RECORD).exists():
+        if isinstance(error.__cause__ or error, MissingData) and Path(paths.TABLES_RECORD).exists():
             print(f"To redraw without the data, add: --config tables={paths.TABLES}", file=sys.stderr)
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(BAD_INPUT_STATUS)
+        raise
 
 
 def require_font(style: Style) -> None:
@@ -58,40 +75,53 @@ def require_font(style: Style) -> None:
         fonts.require_font(style.font)
 
 
-def print_summary(started: float, is_brief: bool) -> None:
-    """Only if this run wrote it: one that stopped at an earlier target has left it stale."""
-    summary = Path(paths.SUMMARY)
-    if summary.exists() and summary.stat().st_mtime >= started:
-        text = REPORT.read_json(Path(paths.PAGE_RECORD))["brief"] if is_brief else summary.read_text("utf-8")
-        made = {"Tables": paths.TABLES, "Figures": paths.FIGURES, "Models": paths.MODELS, "Page": paths.PAGE}
-        places = (f"{name}: {Path(path).resolve()}" for name, path in made.items() if Path(path).exists())
-        print(f"\n{text}", *places, sep="\n", flush=True)
+@exit_if_disk_is_full()
+def on_start(schedule: Schedule) -> None:
+    """A target such as `progress` has no jobs of the study, and starts nothing."""
+    if not schedule.booked:
+        return
+    run, study = RunFolder.of(os.getpid()), schedule.plan.study
+    with speaking(), exit_on_bad_input():
+        if run.messages.exists():
+            run.refuse_company()
+        else:
+            print(study.understood, end="", file=sys.stderr)
+        ResultsFolder(schedule.root).keep_edited_logs(job.log for job in schedule.booked)
+    due = [job.news for job, booking in schedule.booked.items() if booking.is_due]
+    write_whole(run.start, [due, schedule.machine.real_cores, study.size, study.understood])
 
 
-def report_what_finished(unfinished: Sequence[Job], make_way: Callable[[Job], None]) -> None:
-    """Make the report without the results that are missing. The next run then finds it stale."""
-    reporting = [job for stage in ("tabulate", "figures") for job in unfinished if job.stage == stage]
-    lacking = {job.output: job for job in unfinished if job.outputs and job not in reporting}
-    missing = [
-        lacking[file].params["key"] for job in reporting[:1] for file in job.input_files if file in lacking
-    ]
-    for job in reporting if missing else ():
-        inputs = {name: [file for file in files if file not in lacking] for name, files in job.inputs.items()}
-        params = job.params | {"missing": missing} if job.stage == "tabulate" else job.params
-        replace(job, inputs=inputs, params=params, recipe={}).freeze()
-        for later in reporting[reporting.index(job) :]:
-            make_way(later)
-            for old in later.output_files:
-                old.unlink(missing_ok=True)
-        command = [sys.executable, "-m", "evoweight.workflow.stages", job.stage, "--log", job.log]
-        if subprocess.run(command, check=False).returncode:
-            # Too little has finished. That is no fault of the input, so it must not set the exit status.
-            return paths.error_file(job.log).unlink(missing_ok=True)
+def on_success() -> None:
+    if not RunFolder.of(os.getpid()).messages.exists():
+        print(summary(Path(), _STARTED, is_brief=False), end="", flush=True)
 
 
-def stop_on_input_errors() -> None:
+def on_error(schedule: Schedule, keeps_going: bool) -> None:
     """Repeat what jobs said of bad input, which Snakemake's own report has scrolled away."""
-    files = paths.run_folder().glob("*.error")
-    if messages := sorted({file.read_text(encoding="utf-8") for file in files}):
-        print(*(f"\nerror: {message}" for message in messages), sep="", file=sys.stderr)
-        sys.exit(BAD_INPUT_STATUS)
+    refusals = {
+        f"{news.error}\n(in {news.name})" for news in RunFolder.of(os.getpid()).news({}) if news.is_refusal
+    }
+    if keeps_going:
+        _report_what_finished(schedule)
+        on_success()
+    if refusals:
+        with speaking(), exit_on_bad_input():
+            raise InputError("\nerror: ".join(sorted(refusals)))
+
+
+def _report_what_finished(schedule: Schedule) -> None:
+    """Make the report without the results that are missing. The next run then finds it stale."""
+    schedule.judge()
+    due = [job for job in schedule.due if job in schedule.booked]
+    reporting = [job.planned[0] for job in due if job.planned[0].record]
+    lacking = {step.output: step for job in due for step in job.planned if not step.record}
+    missing = [lacking[f].params["key"] for step in reporting[:1] for f in step.input_files if f in lacking]
+    for step in reporting if missing else ():
+        inputs = {
+            name: [file for file in files if file not in lacking] for name, files in step.inputs.items()
+        }
+        params = step.params | {"missing": missing} if step is reporting[0] else step.params
+        job = Job([replace(step, inputs=inputs, params=params)], schedule.root)
+        command = [sys.executable, "-m", "evoweight.workflow.stages", step.stage, "--log", str(job.log)]
+        if subprocess.run([*command, "--recipe", job.write_recipe(is_due=True)], check=False).returncode:
+            return

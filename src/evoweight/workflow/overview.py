@@ -2,21 +2,17 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
-from pathlib import Path
 
 from tabulate import tabulate
 
-from evoweight.workflow.job import Job
+from evoweight.workflow.forecast import duration
 from evoweight.workflow.resources import START_SECONDS, peak_mb
-
-Jobs = Sequence[tuple[Job, bool]]
-"""Each with whether it is still to do."""
+from evoweight.workflow.schedule import Job, Schedule
 
 
-def estimate(jobs: Jobs, cores: int) -> str:
-    by_stage, rows = defaultdict(list), []
-    for job in (job for job, to_do in jobs if to_do):
+def estimate(schedule: Schedule) -> str:
+    by_stage, rows, cores = defaultdict(list), [], schedule.machine.given_cores or 1
+    for job in schedule.due:
         by_stage[job.stage].append((START_SECONDS + job.cost.seconds, peak_mb(job.cost, 1), job.cost.disk_mb))
     for stage, costs in by_stage.items():
         times, peaks, sizes = zip(*costs, strict=True)
@@ -36,25 +32,19 @@ def estimate(jobs: Jobs, cores: int) -> str:
     )
 
 
-def progress(jobs: Jobs) -> str:
+def progress(schedule: Schedule) -> str:
     names = ["dataset", "features", "fold", "method", "preset", "seed"]
     rows = [
-        [*map(job.params["key"].get, names), _state(job) if to_do else "done"]
-        for job, to_do in jobs
+        [*map(job.steps[0].params["key"].get, names), _state(job) if schedule.is_due(job) else "done"]
+        for job in schedule.wanted
         if job.stage == "search_formula"
     ]
     return tabulate(rows, [*names, ""], disable_numparse=True)
 
 
 def _state(search: Job) -> str:
-    log, checkpoint = Path(search.log), search.output.with_suffix(".checkpoint")
+    log, checkpoint = search.log, search.steps[0].output.with_suffix(".checkpoint")
     if not (checkpoint.exists() and log.exists()):
         return "waiting"
     last = (log.read_text(encoding="utf-8").splitlines() or ["starting"])[-1]
     return f"{last} (last step {duration(time.time() - checkpoint.stat().st_mtime)} ago)"
-
-
-def duration(seconds: float) -> str:
-    if seconds > 7200:
-        return f"{seconds / 3600:.1f} h"
-    return f"{seconds / 60:.0f} min" if seconds > 90 else f"{seconds:.0f} s"

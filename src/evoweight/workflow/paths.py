@@ -1,6 +1,5 @@
 """Where the workflow keeps its files, relative to the working folder."""
 
-import os
 import re
 from pathlib import Path
 
@@ -13,8 +12,8 @@ VERIFIED = Path(DERIVED, ".verified.json")
 SAMPLE_MARKS = DERIVED + "/.samples"
 """For each data set, a mark of each sample that its results were made from."""
 RUNS = Path(".snakemake/evoweight-runs")
-RUN_VARIABLE = "EVOWEIGHT_RUN"
-"""It names the folder, under `RUNS`, that holds the descriptions of this run's jobs."""
+RECIPES = ".snakemake/evoweight-recipes"
+PACKAGE_LINKS = Path(".snakemake/evoweight-package")
 
 _DATASET = DERIVED + "/{dataset}"
 _SET = _DATASET + "/{features}"
@@ -32,25 +31,15 @@ FEATURES = _DATASET + "/{channel}.h5"
 COUNTS = _FOLD + "/counts.h5"
 REDUCED = _FOLD + "/reduced/{preset}.h5"
 TABLE = _DATASET + "/table.h5"
-OF_FEATURES = (COUNTS, REDUCED, TABLE)
 
 SCORES = _SET + "/{run}.h5"
 SCHEME_SCORES = _FOLD + "/scores/{method}.h5"
-AUTO_SEED_SCORES = _FOLD + "/scores/{method}/seed-{seed}.h5"
 PRESET_SCORES = _FOLD + "/scores/{method}/{preset}.h5"
-SEED_SCORES = _FOLD + "/scores/{method}/{preset}/seed-{seed}.h5"
+SEED_SCORES = _FOLD + "/scores/{search}/seed-{seed}.h5"
+EVOLVED_SCORES = _FOLD + "/scores/evolved/{search}/seed-{seed}.h5"
 ENSEMBLE_SCORES = _SET + "/ensembles/{preset}/{method}.h5"
-TRANSFER_SCORES = _SET + "/{method}/{source}/{source_features}/{preset}.h5"
+TRANSFER_SCORES = _SET + "/transfers/{source}/{source_features}/{preset}.h5"
 CURVE_SCORES = _FOLD + "/scores/{curve}/{method}/{preset}/percent-{percent}.h5"
-OF_SCORES = (
-    CURVE_SCORES,
-    SCHEME_SCORES,
-    AUTO_SEED_SCORES,
-    PRESET_SCORES,
-    SEED_SCORES,
-    ENSEMBLE_SCORES,
-    TRANSFER_SCORES,
-)
 
 TABLES = "reports/tables"
 TABLES_RECORD = TABLES + "/provenance.json"
@@ -78,23 +67,9 @@ def safe_id(name: str) -> str:
     return f"{readable or 'x'}-{xxhash.xxh3_64_hexdigest(name.encode())[:8]}"
 
 
-def wildcards_in(file: str, patterns: tuple[str, ...]) -> dict[str, str]:
-    """The wildcards of the first pattern that fits."""
-    matches = (
-        re.fullmatch(pattern.replace("{", "(?P<").replace("}", ">[^/]+)"), file) for pattern in patterns
-    )
-    return next(filter(None, matches)).groupdict()
-
-
-def run_folder() -> Path:
-    return RUNS / os.environ[RUN_VARIABLE]
-
-
-def job_file(log: str) -> Path:
-    """The description of the job that writes this log."""
-    return run_folder() / f"{xxhash.xxh3_128_hexdigest(log.encode())}.json"
-
-
-def error_file(log: str) -> Path:
-    """What that job has said of bad input."""
-    return job_file(log).with_suffix(".error")
+def log_of(stage: str, output: Path) -> Path:
+    """The log of the job that makes this file. The rules name the same."""
+    for top in (DERIVED, MODELS):
+        if output.is_relative_to(top):
+            return Path("logs", stage, output.relative_to(top).with_suffix(".log"))
+    return Path("logs", f"{stage}.log")

@@ -17,17 +17,17 @@ from evoweight.data.media.intensity import learned_from
 from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, ImageSettings
 from evoweight.data.other_predictions import read_predictions
 from evoweight.data.survey import survey
-from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, image_channels, reading_for
+from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, channels_of_auto, reading_for
 from evoweight.encoders.channel import Channel
-from evoweight.encoders.sequence_channels import sequence_channels
 from evoweight.evaluation.results import AUTO, POOLED_SVM
 from evoweight.methods.auto import POOLED
 from evoweight.methods.method import ROWS
+from evoweight.search.settings import SearchSettings
 from evoweight.support.errors import InputError, stop_if_any
 from evoweight.workflow import paths
 from evoweight.workflow.config import IMPORTED, Config
 from evoweight.workflow.feature_set import FeatureSet
-from evoweight.workflow.job import Samples
+from evoweight.workflow.step import Listed, Samples
 
 _LARGEST_MEAN_SHARD = 512
 _TEXTURES = ("ltp", "lpq")
@@ -46,7 +46,7 @@ def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None
             _channel_for(medium, f, name, config, settings.images, {})
             for f in (*named, MEDIA[medium].features)
         )
-        return next(found.descriptor for found in channels if found.descriptor.takes == medium).reading()
+        return next(each.descriptor for each in channels if each.descriptor.takes == medium).reading()
 
     wanted = next(
         filter(None, (config.channel(features).descriptor.medium_wanted for features in named)), None
@@ -62,14 +62,14 @@ def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None
     )
 
 
-def context_of(found: Survey, compared: Mapping[str, str]) -> dict[str, Any]:
+def context_of(checked: Survey, compared: Mapping[str, str]) -> dict[str, Any]:
     """The fields of the report's `Context`."""
-    names, columns = found.splits.samples, columns_of(list(found.findings))
+    names, columns = checked.splits.samples, columns_of(list(checked.findings))
     return {
-        "doubts": found.doubts,
+        "doubts": checked.doubts,
         "columns": {header: dict(zip(names, cells, strict=True)) for header, cells in columns.items()},
         "others": {
-            name: read_predictions(Path(file).expanduser(), found.splits) for name, file in compared.items()
+            name: read_predictions(Path(file).expanduser(), checked.splits) for name, file in compared.items()
         },
     }
 
@@ -134,44 +134,64 @@ class PlannedDataset:
             self.auto = self.auto_by_fold[self.splits.model_fold]
             """The saved model's channels of `auto`, by their names in the report."""
         except InputError as error:
-            raise InputError(f"data set '{name}': {error}") from None
+            raise InputError(f"data set '{name}': {error}") from error
         self.fingerprint = "" if kind in MEDIA else fingerprint_of(self.survey.path)
         """Only a file of rows has one."""
         self.class_count = len(set(self.splits.labels))
         self._samples = {sample.name: (sample.source, seen) for sample, seen in self.survey.findings.items()}
         self.parts: list[tuple[str, FeatureSet]] = []
         """What a fusion joins: each set of features, and after a network's words its pooled feature."""
-        for found in self.sets.values():
-            self.parts.append((found.name, found))
-            if found.baseline == POOLED_SVM:
-                self.parts.append(("pooled", found.whole))
+        for features in self.sets.values():
+            self.parts.append((features.name, features))
+            if features.baseline == POOLED_SVM:
+                self.parts.append(("pooled", features.whole))
         self.all_features = "+".join(name for name, _ in self.parts)
-        # Backwards, so that words stand for the files that they share with their whole vectors.
-        self.by_id = {found.ids["features"]: found for found in reversed(self.auto.values())} | self.sets
-        if self.auto:
-            # It stands for all channels in the report, whose pictures show what it sees.
-            self.by_id[AUTO] = replace(self.auto.get(HISTOGRAM) or next(iter(self.auto.values())), name=AUTO)
+        self.is_fused = bool(self.settings.ensembles) and len(self.parts) > 1
+        self.id = paths.safe_id(name)
+        self.splits_file = Path(paths.SPLITS.format(dataset=self.id))
+
+    @cached_property
+    def all_of_auto(self) -> FeatureSet:
+        """It stands for all channels in paths and in the report, whose pictures show what it sees."""
+        return replace(self.auto.get(HISTOGRAM) or next(iter(self.auto.values())), name=AUTO)
+
+    @cached_property
+    def model_reading(self) -> dict[str, Any]:
+        return self.survey.model_reading
+
+    @cached_property
+    def model_digests(self) -> Listed:
+        training = self.survey.training_findings(self.splits.model_fold)
+        return Listed(sorted(finding.digest for finding in training.values()))
+
+    @cached_property
+    def all_samples(self) -> Samples:
+        return self.samples(self._samples)
+
+    def search_settings(self, preset: str, fold: str) -> SearchSettings:
+        class_count = len(set(self.splits.rows(fold, "train").labels.tolist()))
+        return self._config.search_settings(self.name, preset, class_count)
 
     def _auto_sets(self, usual: str, fold: str) -> dict[str, FeatureSet]:
         survey, config, seen = self.survey, self._config, self.survey.training_findings(fold)
         # Were it each fold's own, folds would differ in their words for no gain, and share no work.
         count = len(self.splits.folds[self.splits.model_fold]["train"])
-        if survey.kind == "images":
-            channels = image_channels(seen, self._images[fold], count)
-        else:
-            channels = sequence_channels(survey.kind, seen.values(), survey.options, count)
+        channels = channels_of_auto(survey.kind, seen, self._images[fold], survey.options, count)
         sets = {name: FeatureSet(self, fold, AUTO, channel, part=name) for name, channel in channels.items()}
         # These names only say how to read the data, unless the user has made them sets of features.
         ways = {"series", "audio", "normals"} - set(config.features) if sets else set()
-        for name in (*([] if sets else [usual]), *(own for own in self.settings.channels if own not in ways)):
+        for name in (
+            *([] if sets else [usual]),
+            *(each for each in self.settings.channels if each not in ways),
+        ):
             is_network = name not in IMPORTED and config.channel(name).descriptor.baseline == POOLED_SVM
             keys = DEEP_WORDS | config.features.get(name, {}) if is_network else {}
-            found = self._set(name, fold, **keys)
+            features = self._set(name, fold, **keys)
             if is_network:
-                found = replace(found, name=f"{AUTO}.{name}")
-            sets[paths.safe_id(name) if found.channel else ROWS] = found
-            if is_network and found.baseline:
-                sets[POOLED] = found.whole
+                features = replace(features, name=f"{AUTO}.{name}")
+            sets[paths.safe_id(name) if features.channel else ROWS] = features
+            if is_network and features.baseline:
+                sets[POOLED] = features.whole
         return sets
 
     @cached_property
@@ -191,27 +211,27 @@ class PlannedDataset:
         if channel:
             channel.descriptor.reading()
             channel = channel_with(keys | channel.descriptor.found_keys(example))
-        found = FeatureSet(self, fold, name, channel)
-        if found.layout and not config.standard(found.layout):
+        features = FeatureSet(self, fold, name, channel)
+        if features.layout and not config.standard(features.layout):
             raise InputError(f"schemes: none of them can weight the features '{name}'; add one such as tf")
-        return found
+        return features
 
     def samples(self, names: Iterable[str]) -> Samples:
-        found = {name: self._samples[name] for name in sorted(names)}
-        contents = {name: seen.digest for name, (_, seen) in found.items()}
+        chosen = {name: self._samples[name] for name in sorted(names)}
+        contents = {name: seen.digest for name, (_, seen) in chosen.items()}
         digest = xxhash.xxh3_128_hexdigest(repr(list(contents.items())).encode())
-        sources = {name: source for name, (source, _) in found.items()}
-        blank = [name for name, (_, seen) in found.items() if seen.blank]
+        sources = {name: source for name, (source, _) in chosen.items()}
+        blank = [name for name, (_, seen) in chosen.items() if seen.blank]
         return Samples(
-            sources, blank, digest, contents, {n: seen.fingerprints for n, (_, seen) in found.items()}
+            sources, blank, digest, contents, {n: seen.fingerprints for n, (_, seen) in chosen.items()}
         )
 
     def beginnings(self, percent: int) -> Samples:
         """The first part of every sample."""
         cuts = {
-            name: own.beginning(seen.length, percent / 100) for name, (own, seen) in self._samples.items()
+            name: whole.beginning(seen.length, percent / 100) for name, (whole, seen) in self._samples.items()
         }
-        return replace(self.samples(self._samples), sources=cuts)
+        return replace(self.all_samples, sources=cuts)
 
     def sizes(self, names: Iterable[str]) -> list[int]:
         """The samples' sizes, in pixels or other values."""

@@ -1,115 +1,102 @@
-"""Runs Snakemake in this process, with a logger plugin that shows progress in place of its own output."""
+"""Runs the command `snakemake`, and shows its progress in place of its own output."""
 
-import logging
+import os
+import runpy
+import shutil
+import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from contextlib import chdir, redirect_stderr
-from io import StringIO
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import chdir, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
-
-from snakemake.cli import args_to_api, parse_args
-from snakemake.exceptions import print_exception
-from snakemake_interface_logger_plugins.base import LogHandlerBase
-from snakemake_interface_logger_plugins.common import LogEvent
-from snakemake_interface_logger_plugins.registry import LoggerPluginRegistry
+from tempfile import TemporaryFile
+from typing import IO
 
 from evoweight.support.errors import BAD_INPUT_STATUS
-from evoweight.workflow.closing import closing_lines
-from evoweight.workflow.engine import LOGGER
+from evoweight.workflow.closing import closing_lines, summary
 from evoweight.workflow.progress import Progress
+from evoweight.workflow.run_folder import RunFolder
 
-_NOTHING_TO_DO = "Nothing to be done"
-
-
-class LogHandler(LogHandlerBase):
-    """Snakemake keeps its own log file, and takes the screen whenever this does not."""
-
-    writes_to_file = has_filter = has_formatter = needs_rulegraph = False
-
-    def __post_init__(self) -> None:
-        self.progress = Progress() if self.writes_to_stream else None
-        self._held: list[logging.LogRecord] = []
-        self._logs = ""
-
-    @property
-    def writes_to_stream(self) -> bool:
-        asked = self.common_settings
-        return not (asked.dryrun or asked.verbose or asked.printshellcmds)
-
-    def filter(self, record: logging.LogRecord) -> bool:
-        return True
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if not (progress := self.progress):
-            return
-        fields = vars(record)
-        if (event := fields.get("event")) == LogEvent.JOB_INFO:
-            progress.started(fields["jobid"])
-        elif event == LogEvent.JOB_FINISHED:
-            progress.finished(fields["job_id"])
-        elif event == LogEvent.JOB_ERROR:
-            progress.failed(fields["jobid"])
-        if record.getMessage().startswith("Complete log"):
-            self._logs = record.getMessage()
-        elif record.levelno >= logging.ERROR or not (progress.has_started or event):
-            self._held.append(record)
-
-    def close(self) -> None:
-        """A run that never started was refused, had nothing to do, or was asked for something else."""
-        progress, self.progress = self.progress, None
-        if not progress:
-            return
-        errors = [record for record in self._held if record.levelno >= logging.ERROR]
-        shown = [] if progress.close() else errors
-        if not (progress.has_started or errors):
-            shown = [own for own in self._held if own.getMessage().startswith(_NOTHING_TO_DO)] or self._held
-        for text in filter(None, (*map(self.format, shown), self._logs if errors else "")):
-            print(text, file=sys.stderr)
-        super().close()
+_ASKING_FOR_OUTPUT = {"--verbose", "--printshellcmds", "-p"}
 
 
 def run(
-    arguments: Sequence[str], is_verbose: bool = False, on_accepted: Callable[[], None] | None = None
+    arguments: Sequence[str],
+    folder: Path,
+    is_verbose: bool = False,
+    on_start: Callable[[], None] = lambda: None,
+    is_plain: bool = False,
 ) -> int:
-    """The exit status. `on_accepted` is called when a real run makes a result, or finds all up to date."""
+    """The exit status. `folder` is where Snakemake works, and `on_start` is called once it starts jobs.
 
-    def watch(record: logging.LogRecord) -> bool:
-        makes_result = getattr(record, "event", None) == LogEvent.JOB_INFO and vars(record)["output"]
-        is_accepted = makes_result or record.getMessage().startswith(_NOTHING_TO_DO)
-        if on_accepted and is_accepted and not (parsed.dryrun or parsed.executor == "dryrun"):
-            on_accepted()
-        return True
+    With `is_plain`, the arguments ask for all results and for nothing else.
+    """
+    is_verbose |= not _ASKING_FOR_OUTPUT.isdisjoint(arguments)
+    run, started = RunFolder.of(os.getpid(), folder.absolute()), time.time()
+    _unlock_after_kill(arguments, run)
+    run.path.mkdir(parents=True, exist_ok=True)
+    run.messages.touch()
+    with (
+        os.fdopen(os.dup(2), "w", buffering=1, errors="backslashreplace") as screen,
+        TemporaryFile() as output,
+    ):
+        try:
+            with (
+                Progress(run, screen, not is_verbose, on_start) as progress,
+                nullcontext() if is_verbose else _errors_going_to(output),
+            ):
+                status = _snakemake(arguments)
+        finally:
+            shutil.rmtree(run.path, ignore_errors=True)
+        is_explained = progress.failed or (status == BAD_INPUT_STATUS and progress.has_spoken)
+        if is_plain and not status and not progress.has_started:
+            print("Nothing to be done: all results are up to date.", file=screen)
+        elif not (is_explained or (progress.has_started and not status)):
+            # Snakemake has refused the run, or was asked for something else.
+            output.seek(0)
+            screen.write(output.read().decode(errors="replace"))
+    print(summary(folder, started, is_brief=not is_verbose), end="", flush=True)
+    return status
 
-    # On a full disk, each line of Snakemake's log would otherwise print a traceback.
-    logging.raiseExceptions = False
-    LoggerPluginRegistry().register_plugin("snakemake_logger_plugin_evoweight", sys.modules[__name__])
+
+def _snakemake(arguments: Sequence[str]) -> int:
+    """In this process, so that a signal reaches it."""
+    theirs, sys.argv = sys.argv, ["snakemake", *arguments]
     try:
-        parser, parsed = _parsed([*(() if is_verbose else ("--logger", "evoweight")), *arguments])
-        logging.getLogger(LOGGER).addFilter(watch)
         with chdir(Path.cwd()):
-            return 0 if args_to_api(parsed, parser) else 1
+            runpy.run_module("snakemake", run_name="__main__")
     except SystemExit as end:
-        return end.code if end.code in (0, BAD_INPUT_STATUS) else 1
-    except Exception as error:
-        print_exception(error)
-        return 1
+        return int(end.code or 0) if end.code in (None, 0, BAD_INPUT_STATUS) else 1
     finally:
-        logging.getLogger(LOGGER).removeFilter(watch)
+        sys.argv = theirs
+    return 0
 
 
-def _parsed(arguments: list[str]) -> tuple[Any, Any]:
-    """Snakemake names its profiles before any logger is there."""
+@contextmanager
+def _errors_going_to(file: IO[bytes]) -> Iterator[None]:
+    """This takes in the standard error of jobs too."""
+    screen = os.dup(2)
+    os.dup2(file.fileno(), 2)
     try:
-        with redirect_stderr(said := StringIO()):
-            return parse_args(arguments)
+        yield
     finally:
-        sys.stderr.writelines(
-            line for line in said.getvalue().splitlines(True) if not line.startswith("Using ")
-        )
+        sys.stderr.flush()
+        os.dup2(screen, 2)
+        os.close(screen)
+
+
+def _unlock_after_kill(arguments: Sequence[str], ours: RunFolder) -> None:
+    """Only a killed run leaves its folder, and it leaves Snakemake's lock too."""
+    # In a container, this run may have the number of the killed one.
+    runs = ours.others() + [ours] * ours.path.exists()
+    if runs and not any(run.may_be_alive for run in ours.others()):
+        command = [sys.executable, "-m", "snakemake", "--unlock", *arguments]
+        if not subprocess.run(command, capture_output=True, check=False).returncode:
+            for run in runs:
+                shutil.rmtree(run.path, ignore_errors=True)
 
 
 if __name__ == "__main__":
-    status = run(sys.argv[1:])
+    status = run(sys.argv[1:], Path())
     print("" if status else closing_lines(Path(), since=0), end="")
     sys.exit(status)

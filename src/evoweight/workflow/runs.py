@@ -1,10 +1,14 @@
-"""Which methods are scored and saved, and what each is fitted to. A new method is entered here."""
+"""The list of runs: which method is fitted to which channels, and where its result goes.
+
+A new method is entered here.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
-from evoweight.encoders.channel import Channel
+from evoweight.data.splits import ALL_ROWS
 from evoweight.evaluation.results import (
     AUTO,
     BEST,
@@ -27,313 +31,317 @@ from evoweight.methods.method import ROWS, Method
 from evoweight.methods.nearest_neighbour import NearestNeighbour
 from evoweight.methods.pooled_svm import PooledSvm
 from evoweight.methods.weighted import Weighted
-from evoweight.support.cost import Cost
-from evoweight.support.errors import InputError
+from evoweight.search.settings import ChannelSettings, SearchSettings
 from evoweight.workflow import paths
 from evoweight.workflow.feature_set import FeatureSet
-from evoweight.workflow.job import Samples
 from evoweight.workflow.planned_dataset import PlannedDataset
-from evoweight.workflow.searches import Searches, formula_file
-from evoweight.workflow.study import Inputs, Study, Wildcards
+from evoweight.workflow.step import Files, Samples
+from evoweight.workflow.study import Study
 
-_TRANSFERS = "transfers"
 _PERCENTS_OF_A_CURVE, _PERCENTS_SEEN = (10, 25, 50), (20, 40, 60, 80)
-
-
-def _wildcards_of_model(file: str) -> dict[str, str]:
-    return {"features": AUTO, "method": BEST} | paths.wildcards_in(file, (paths.MODEL, paths.BEST_MODEL))
+_FORMULAS = f"rivals/{ROWS}"
 
 
 @dataclass(frozen=True)
 class Run:
     """A method, fitted in each of some folds."""
 
-    method: Method
-    sets: dict[str, FeatureSet]
-    """Its channels, by names of this run's own."""
-    folds: list[str]
+    output: Path
     key: Key
-    inputs: Inputs
-    cost: Cost
+    """How the tables name it. A run in several folds has no fold there."""
+    method: Method
+    channels: dict[str, FeatureSet]
+    folds: list[str]
+    needs: Files = field(default_factory=dict)
+    """Its inputs beside the splits and the channels."""
+    batch: str = ""
+    """The name of the job that it shares with others, if it is short."""
+    search: SearchSettings | ChannelSettings | None = None
+    """The search that first makes the formula that it needs."""
+    columns: int | None = None
+    """The width of its rows, if they are among its needs in place of the channels."""
     keeps_classifier: bool = False
-    """It may become the model, which then needs no fit of its own."""
+    """Its scores' file keeps the classifier for a model. A model with this is not fitted again."""
     beginnings: Samples | None = None
     """The first parts of all samples, if it is fitted to those."""
 
     @property
-    def channels_of_beginnings(self) -> dict[str, Channel]:
-        return self.channels if self.beginnings else {}
+    def dataset(self) -> PlannedDataset:
+        return next(iter(self.channels.values())).dataset
 
     @property
-    def channels(self) -> dict[str, Channel]:
-        return {name: found.channel for name, found in self.sets.items() if found.channel}
+    def formula_file(self) -> Path:
+        return self.needs[_FORMULAS][0]
 
 
-def _vocabularies(run: Run) -> Inputs:
-    words = {name: found for name, found in run.sets.items() if found.channel and found.layout}
-    return {
-        f"vocabulary/{n}": [found.path(paths.VOCABULARY, fold=run.folds[0])] for n, found in words.items()
-    }
+def outputs(runs: Iterable[Run]) -> list[str]:
+    return [str(run.output) for run in runs]
 
 
 class Runs:
-    def __init__(self, study: Study, searches: Searches) -> None:
-        self._study, self._searches, self._config = study, searches, study.config
-        self._recipes = RECIPES | study.config.ensembles.custom
-        self._names = {paths.safe_id(name): name for name in (*study.config.formulas, *self._recipes)}
+    """The lists that a target or the report asks for. `scores` and `models` have all others too."""
+
+    def __init__(self, study: Study) -> None:
+        self._study, self._config = study, (config := study.config)
+        self._weighted = partial(Weighted, weighting=config.weighting, scoring=config.scoring)
+        self._recipes = RECIPES | config.ensembles.custom
         self.baseline_methods = {
-            POOLED_SVM: PooledSvm(scoring=study.config.scoring),
+            POOLED_SVM: PooledSvm(scoring=config.scoring),
             NEAREST_NEIGHBOUR: NearestNeighbour(),
         }
-
-    # The files of the study.
-
-    def baselines(self) -> list[str]:
-        schemes = [
-            words.path(paths.SCHEME_SCORES, fold=fold, method=paths.safe_id(method))
-            for words, fold in self._folds()
-            for method in self._config.methods(words.layout)
-        ]
-        others = (
-            s.path(paths.SCHEME_SCORES, fold=f, method=s.baseline) for s, f in self._folds() if s.baseline
+        of_auto = [run for auto in study.auto for run in self._of_auto(auto)]
+        schemes = [run for words in study.word_sets for run in self._schemes(words)]
+        evolved = [run for words in study.searched for run in self._evolved(words)]
+        members = [run for features in study.sets for run in self._ensembles(features)]
+        self.fits = [run for run in of_auto if not run.search]
+        self.baselines = [run for run in schemes if run.folds != [ALL_ROWS]]
+        self.baselines += (
+            run for words in study.word_sets if words.baseline for run in self._baselines(words)
         )
-        return [*schemes, *others]
-
-    def fits(self) -> list[str]:
-        return [
-            found.path(paths.SCHEME_SCORES, fold=fold, method=method)
-            for found in self._study.auto
-            for fold in found.dataset.splits.scored_folds
-            for method, (own, _) in self._study.auto_methods(found.dataset).items()
-            if not needs_search(own)
+        searches = [run for run in of_auto if run.search]
+        searches += (run for run in evolved if run.key["preset"] in config.presets(run.dataset.name))
+        self.evolved = [run for run in searches if run.folds != [ALL_ROWS]]
+        self.evolved_for_models = [
+            run for run in searches if run.folds == [ALL_ROWS] and run.dataset.splits.scored_folds
         ]
-
-    def ensembles(self) -> list[str]:
-        return [
-            found.path(paths.ENSEMBLE_SCORES, preset=preset, method=paths.safe_id(method))
-            for found in self._study.sets
-            for preset, method in self.ensembles_of(found)
+        by_name = {(*run.key.values(),): run for run in members}
+        self.ensembles = [
+            by_name[(*features.key(method, preset).values(),)]
+            for features in study.sets
+            for preset, method in self.ensembles_of(features)
         ]
-
-    def fusions(self) -> list[str]:
-        return [
-            paths.PRESET_SCORES.format(**w, fold=fold)
-            for w in self._fused()
-            for fold in self._study.splits(w).scored_folds
+        datasets = study.datasets.values()
+        self.fusions = [
+            run
+            for dataset in datasets
+            for fold in dataset.splits.scored_folds
+            for run in self._fusions(dataset, fold)
         ]
-
-    def transfers(self) -> list[str]:
-        sets = self._study.searched if self._config.report.transfer else []
-        return [
-            target.path(
-                paths.TRANSFER_SCORES, method=_TRANSFERS, preset=preset, source=ids[0], source_features=ids[1]
+        self.transfers = list(self._transfers())
+        listed = [pair for dataset in datasets for pair in self._models(dataset, dataset.splits.model_fold)]
+        self.usual_models = [run for run, is_usual in listed if is_usual]
+        leading = leaders(run.key for run in self.usual_models).values()
+        self.leading_models = [run for run in self.usual_models if run.key in leading]
+        """For each data set, the model that the page recommends. No score has a say."""
+        curves = self.leading_models if config.report.learning_curve else []
+        self.learning_curves = [
+            point
+            for model in curves
+            for point in self._curve(
+                model, "learning-curve", _PERCENTS_OF_A_CURVE, model.dataset.splits.scored_folds
             )
-            for source in sets
-            for ids in [list(source.ids.values())]
-            for preset in self._config.presets(source.dataset.name)
-            for target in sets
-            if target.dataset is not source.dataset
-            and (source.dataset.name, target.dataset.name) not in self._study.overlaps
         ]
-
-    def models(self) -> list[str]:
-        files = [found.path(paths.BEST_MODEL) for found in self._study.auto]
-        files += (paths.MODEL.format_map(w) for w in self._fused())
-        for found in self._study.sets:
-            chosen = [BEST_STANDARD, EVOLVED] if found in self._study.searched else [BEST_STANDARD]
-            of_words = [(p, method) for p in self._config.presets(found.dataset.name) for method in chosen]
-            default = [pair for pair in self.ensembles_of(found) if pair[1] == DEFAULT_ENSEMBLE]
-            files += (
-                found.path(paths.MODEL, preset=p, method=m)
-                for p, m in (of_words if found.layout else default)
+        early = {model.output: list(self._early(model)) for model in self.leading_models}
+        self.early_curves = [run for points in early.values() for run in points if run.folds != [ALL_ROWS]]
+        self.models = [
+            replace(
+                run,
+                needs=run.needs
+                | {EARLY: [p.output for p in early.get(run.output, ()) if p.keeps_classifier]},
             )
-        return files
-
-    def leading_models(self) -> dict[str, Key]:
-        """For each data set, the model that the page recommends, by its file. No score has a say."""
-        keys = {file: self._key(_wildcards_of_model(file)) for file in self.models()}
-        leading = leaders(keys.values()).values()
-        return {file: key for file, key in keys.items() if key in leading}
-
-    def learning_curves(self) -> list[str]:
-        models = self.leading_models() if self._config.report.learning_curve else ()
-        return self._curves(models, "learning-curve", _PERCENTS_OF_A_CURVE)
-
-    def early_curves(self) -> list[str]:
-        return self._curves(self._early_models(), EARLY, _PERCENTS_SEEN)
-
-    def _early_models(self) -> list[str]:
-        return [
-            file for file, key in self.leading_models().items() if self._config.datasets[key["dataset"]].early
+            for run, _ in listed
         ]
+        everything = (
+            *(*of_auto, *schemes, *self.baselines, *evolved, *members, *self.fusions, *self.transfers),
+            *(*self.learning_curves, *(run for points in early.values() for run in points)),
+        )
+        self.scores = list({run.output: run for run in everything}.values())
 
-    def _curves(
-        self, models: Iterable[str], curve: str, percents: Sequence[int], fold: str = ""
-    ) -> list[str]:
-        return [
-            paths.CURVE_SCORES.format_map(
-                {"preset": AUTO} | w | {"curve": curve, "fold": own, "percent": percent}
-            )
-            for w in map(_wildcards_of_model, models)
-            for own in ([fold] if fold else self._study.splits(w).scored_folds)
-            for percent in percents
-        ]
-
-    def ensembles_of(self, found: FeatureSet) -> list[tuple[str, str]]:
+    def ensembles_of(self, features: FeatureSet) -> list[tuple[str, str]]:
         """Presets and methods. Words get the ensembles only on request, and other features always."""
-        wanted = found.dataset.settings.ensembles
-        presets = self._study.ensemble_presets(found.dataset) if wanted or not found.layout else ()
+        wanted = features.dataset.settings.ensembles
+        presets = self._study.ensemble_presets(features.dataset) if wanted or not features.layout else ()
         return [(preset, method) for preset in presets for method in self._config.ensembles.chosen(wanted)]
 
-    def is_fused(self, dataset: PlannedDataset) -> bool:
-        return bool(dataset.settings.ensembles) and len(dataset.parts) > 1
+    def _of_auto(self, auto: FeatureSet) -> Iterator[Run]:
+        splits = auto.dataset.splits
+        for fold in splits.folds:
+            for name, (method, channels) in self._study.auto_methods(auto.dataset, fold).items():
+                if not needs_search(method):
+                    yield from [_in_fold(auto, name, method, channels, fold)] * (fold != ALL_ROWS)
+                elif name == BEST or fold != ALL_ROWS:
+                    for seed, output in enumerate(self._study.seeds_of_auto(auto, fold, name)):
+                        yield Run(
+                            *(output, auto.key(name, "", seed, fold), method, channels, [fold]),
+                            needs={_FORMULAS: [auto.path(paths.FORMULA, fold=fold, search=name, seed=seed)]},
+                            search=self._config.search.best,
+                            keeps_classifier=name == BEST and fold == splits.model_fold,
+                        )
 
-    def _folds(self) -> Iterator[tuple[FeatureSet, str]]:
-        return (
-            (words, fold) for words in self._study.word_sets for fold in words.dataset.splits.scored_folds
-        )
+    def _schemes(self, words: FeatureSet) -> Iterator[Run]:
+        """On all rows, only the standard schemes are needed, to choose the model among them."""
+        formulas, standard = self._config.methods(words.layout), self._config.standard(words.layout)
+        for fold in words.dataset.splits.folds:
+            for name in standard if fold == ALL_ROWS else formulas:
+                yield _in_fold(words, name, self._weighted(formula=formulas[name]), {ROWS: words}, fold)
 
-    def _fused(self) -> Iterator[Wildcards]:
-        for key, dataset in self._study.datasets.items():
-            w = {"dataset": key, "features": paths.safe_id(dataset.all_features), "method": FUSED}
-            yield from (
-                w | {"preset": p} for p in self._study.ensemble_presets(dataset) if self.is_fused(dataset)
+    def _baselines(self, words: FeatureSet) -> Iterator[Run]:
+        for fold in words.dataset.splits.scored_folds:
+            yield _in_fold(
+                words, words.baseline, self.baseline_methods[words.baseline], {ROWS: words.whole}, fold
             )
 
-    # One job.
+    def _evolved(self, words: FeatureSet) -> Iterator[Run]:
+        search, dataset = self._config.search, words.dataset
+        for fold in dataset.splits.folds:
+            names = [EVOLVED, *[RANDOM_SEARCH] * (RANDOM_SEARCH in search.controls and fold != ALL_ROWS)]
+            for preset in self._study.all_presets(dataset):
+                settings = dataset.search_settings(preset, fold)
+                for name, seed in ((name, seed) for name in names for seed in range(search.seeds)):
+                    place = partial(words.path, fold=fold, seed=seed)
+                    formula = place(paths.FORMULA, search=preset if name == EVOLVED else f"{name}/{preset}")
+                    yield Run(
+                        place(paths.SEED_SCORES, search=f"{name}/{preset}"),
+                        *(words.key(name, preset, seed, fold), self._weighted(), {ROWS: words}, [fold]),
+                        needs={_FORMULAS: [formula]},
+                        search=settings,
+                    )
 
-    def key_of(self, file: str) -> Key:
-        """How the tables name the scores in this file. One of several folds has no fold."""
-        return self._key(paths.wildcards_in(file, paths.OF_SCORES))
+    def _ensembles(self, features: FeatureSet) -> Iterator[Run]:
+        """Ensembles share their members' scores, so each member comes before them."""
+        folds, listed = features.dataset.splits.scored_folds, dict[tuple[str, str], None]()
+        for preset, name in self.ensembles_of(features):
+            listed |= {(preset, part): None for part in (*members_of(self._recipes.get(name, name)), name)}
+        for preset, name in listed:
+            recipe, sizes = self._recipes.get(name, name), self._config.ensembles.sizes(preset)
+            place = partial(features.path, paths.ENSEMBLE_SCORES, preset=preset)
+            method: Method = (
+                Ensemble.of(name, sizes) if isinstance(recipe, str) else Combination(recipe=recipe)
+            )
+            run = Run(
+                *(
+                    place(method=paths.safe_id(name)),
+                    features.key(name, preset),
+                    method,
+                    {ROWS: features},
+                    folds,
+                ),
+                batch=_batch("ensembles", features, preset),
+            )
+            if recipe != name:
+                members = {f"members/{member}": [place(method=member)] for member in members_of(recipe)}
+                run = replace(run, needs=members, columns=len(members))
+            elif features.layout:
+                reduced = {
+                    f"features/{fold}/{ROWS}": [features.path(paths.REDUCED, fold=fold, preset=preset)]
+                    for fold in folds
+                }
+                run = replace(run, needs=reduced, columns=sizes.components)
+            yield run
 
-    def scoring(self, wildcards: Wildcards) -> Run:
-        w = paths.wildcards_in(paths.SCORES.format_map(wildcards), paths.OF_SCORES)
-        if "percent" in w:
-            return self._point_of_a_curve(w)
-        return self._run(
-            w, [w["fold"]] if "fold" in w else self._study.splits(w).scored_folds, as_model=False
-        )
+    def _fusions(self, dataset: PlannedDataset, fold: str) -> Iterator[Run]:
+        method = Fusion(weighting=self._config.weighting, scoring=self._config.scoring)
+        channels = {f"part{at}": features for at, (_, features) in enumerate(dataset.parts)}
+        for preset in self._study.ensemble_presets(dataset) if dataset.is_fused else ():
+            joined = replace(channels["part0"], name=dataset.all_features)
+            needs = {
+                f"rivals/{name}": self._study.rivals(words, fold, preset)
+                for name, words in channels.items()
+                if words.layout
+            }
+            output = joined.path(paths.PRESET_SCORES, fold=fold, method=FUSED, preset=preset)
+            yield Run(output, joined.key(FUSED, preset, fold=fold), method, channels, [fold], needs)
 
-    def saving(self, wildcards: Wildcards) -> Run:
-        file, fold = paths.ANY_MODEL.format_map(wildcards), self._study.splits(wildcards).model_fold
-        run = self._run(_wildcards_of_model(file), [fold], as_model=True)
-        early = self._curves({file} & {*self._early_models()}, EARLY, _PERCENTS_SEEN, fold)
-        inputs = run.inputs | _vocabularies(run) | {EARLY: early}
-        return replace(run, inputs=inputs, cost=replace(run.cost, disk_mb=20))
+    def _transfers(self) -> Iterator[Run]:
+        study, sets = self._study, self._study.searched if self._config.report.transfer else []
+        for source, target in ((source, target) for source in sets for target in sets):
+            pair = source.dataset.name, target.dataset.name
+            is_apart = source.dataset is not target.dataset and pair not in study.overlaps
+            for preset in self._config.presets(source.dataset.name) if is_apart else ():
+                origin = {"source": source.dataset.name, "source_features": source.name}
+                ids = {name: paths.safe_id(text) for name, text in origin.items()}
+                yield Run(
+                    target.path(paths.TRANSFER_SCORES, preset=preset, **ids),
+                    target.key("transfers", preset) | origin,
+                    *(self._weighted(), {ROWS: target}, target.dataset.splits.scored_folds),
+                    needs={_FORMULAS: study.rivals(source, source.dataset.splits.scored_folds[0], preset)},
+                    batch=_batch("transfers", target),
+                )
 
-    def _point_of_a_curve(self, w: Wildcards) -> Run:
-        """As a model is, it is fitted with the formula that validated best."""
-        run = self._run({**w, "preset": "" if w["features"] == AUTO else w["preset"]}, [w["fold"]], True)
-        if w["curve"] != EARLY:
-            return run
-        dataset, percent = self._study.dataset(w), int(w["percent"])
-        sizes = dataset.sizes(dataset.splits.samples)
-        seconds = sum(own.descriptor.cost(sizes, 0).seconds for own in run.channels.values()) * percent / 50
-        memory = sum(found.size(w["fold"]).columns for found in run.sets.values()) * len(sizes) * 6e-6
-        return replace(
-            run,
-            inputs={name: files for name, files in run.inputs.items() if not name.startswith("features/")}
-            | _vocabularies(run),
-            cost=replace(run.cost, seconds=run.cost.seconds + seconds, mb=run.cost.mb + memory),
-            keeps_classifier=w["fold"] == dataset.splits.model_fold,
-            beginnings=dataset.beginnings(percent),
-        )
-
-    def _run(self, w: Wildcards, folds: list[str], as_model: bool) -> Run:
-        dataset, name = self._study.dataset(w), self._names.get(w["method"], w["method"])
-        inputs: Inputs = {}
-        keeps = False
-        if w["features"] == AUTO and dataset.auto:
-            if name not in (methods := self._study.auto_methods(dataset, folds[0])):
-                raise InputError(f"the features '{AUTO}' have no method '{name}'")
-            method, channels = methods[name]
-            sets = {channel: dataset.auto_by_fold[folds[0]][channel] for channel in channels}
+    def _models(self, dataset: PlannedDataset, fold: str) -> Iterator[tuple[Run, bool]]:
+        """Every model that can be asked for, fitted in this fold, and whether it is saved unasked."""
+        study, presets = self._study, self._study.all_presets(dataset)
+        for name, (method, channels) in study.auto_methods(dataset, fold).items() if dataset.auto else ():
+            auto = dataset.all_of_auto
+            run = Run(auto.path(paths.BEST_MODEL), auto.key(name), method, channels, [fold])
             if needs_search(method):
-                seeds = self._searches.scores_of_best(dataset.by_id[AUTO], folds[0]) if as_model else []
-                only = formula_file({"seed": "0", **w, "fold": folds[0]})
-                inputs = {"fitted": seeds} if seeds else {f"rivals/{ROWS}": [only]}
-                keeps = name == BEST and folds[0] == dataset.splits.model_fold
-                if "percent" in w:
-                    inputs, keeps = {f"rivals/{ROWS}": seeds}, False
-        elif name == FUSED:
-            method = Fusion(weighting=self._config.weighting, scoring=self._config.scoring)
-            sets = {f"part{at}": found for at, (_, found) in enumerate(dataset.parts)}
-            words = {part: found for part, found in sets.items() if found.layout}
-            inputs = {
-                f"rivals/{p}": self._study.rivals(found, folds[0], w["preset"]) for p, found in words.items()
+                run = replace(
+                    run, needs={_FORMULAS: study.seeds_of_auto(auto, fold, BEST)}, keeps_classifier=True
+                )
+            yield from [(run, True)] * (name == BEST)
+            for preset in presets if name != RANDOM_SEARCH else ():
+                yield replace(run, output=auto.path(paths.MODEL, preset=preset, method=name)), False
+        for run in self._fusions(dataset, fold):
+            ids = {"dataset": dataset.id, "features": paths.safe_id(dataset.all_features)}
+            output = Path(paths.MODEL.format(**ids, preset=run.key["preset"], method=FUSED))
+            yield replace(run, output=output, key=run.key | {"fold": ""}), True
+        for features, preset in (
+            (features, preset) for features in dataset.sets.values() for preset in presets
+        ):
+            usual = {
+                name for of, name in self.ensembles_of(features) if (of, name) == (preset, DEFAULT_ENSEMBLE)
             }
-        else:
-            found = self._study.set_of(w)
-            sets = {ROWS: found.whole if name == found.baseline else found}
-            method, inputs = self._on_one_set(name, found, w, folds, as_model)
-        sets = {part: found.in_fold(folds[0]) for part, found in sets.items()}
-        inputs["splits"] = [paths.SPLITS.format_map(w)]
-        if not any(name.startswith(("features/", "members/")) for name in inputs):
-            inputs |= {f"features/{f}/{part}": found.files(f) for f in folds for part, found in sets.items()}
-        sizes = [found.size(folds[0]) for found in sets.values()]
-        if isinstance(method, Ensemble) and not as_model and sets[ROWS].layout:
-            sizes = [sizes[0]._replace(columns=self._study.reduction(w["preset"]).components)]
-        cost = method.cost(sizes)
-        if "fitted" in inputs:
-            cost = replace(cost, seconds=1)
-        if len(folds) > 1:
-            # Each thread then fits a fold of its own.
-            cost = Cost(len(folds) * cost.seconds, 0, cost.mb + cost.mb_a_thread, cost.disk_mb)
-        return Run(method, sets, folds, self._key(w), inputs, cost, keeps)
+            if features.layout:
+                is_asked = preset in self._config.presets(dataset.name)
+                usual = {BEST_STANDARD, *[EVOLVED] * (features in study.searched)} if is_asked else set()
+            for name, method, needs in self._methods_of_models(features, preset, fold):
+                output = features.path(paths.MODEL, preset=preset, method=paths.safe_id(name))
+                channels = {ROWS: features.whole if name == features.baseline else features}
+                yield Run(output, features.key(name, preset), method, channels, [fold], needs), name in usual
 
-    def _on_one_set(
-        self, name: str, found: FeatureSet, w: Wildcards, folds: list[str], as_model: bool
-    ) -> tuple[Method, Inputs]:
-        """The method, and the inputs that it needs beside the set's features or in their place."""
-        study = self._study
-        weighted = partial(Weighted, weighting=self._config.weighting, scoring=self._config.scoring)
-        if name in (EVOLVED, RANDOM_SEARCH) and "seed" in w:
-            return weighted(), {"rivals/rows": [formula_file(w)]}
-        if name == found.baseline:
-            return self.baseline_methods[name], {}
-        if name in METHODS or name in self._recipes:
-            return self._ensemble(name, found, w["preset"], folds, as_model)
-        if formula := self._config.methods(found.layout).get(name):
-            return weighted(formula=formula), {}
-        if found.layout and name in (EVOLVED, BEST_STANDARD) and as_model:
-            rivals = study.rivals(found, folds[0], w["preset"] if name == EVOLVED else None)
-            return weighted(keeps_c=True), {"rivals/rows": rivals}
-        if name == _TRANSFERS:
-            source = self._source(w)
-            rivals = study.rivals(source, source.dataset.splits.scored_folds[0], w["preset"])
-            return weighted(), {"rivals/rows": rivals}
-        raise InputError(f"the features '{found.name}' have no method '{name}'")
+    def _methods_of_models(
+        self, features: FeatureSet, preset: str, fold: str
+    ) -> Iterator[tuple[str, Method, Files]]:
+        evolved = {_FORMULAS: self._study.rivals(features, fold, preset)} if features.layout else {}
+        if features.layout:
+            yield (
+                BEST_STANDARD,
+                self._weighted(keeps_c=True),
+                {_FORMULAS: self._study.rivals(features, fold, None)},
+            )
+            yield EVOLVED, self._weighted(keeps_c=True), evolved
+        for name, formula in self._config.methods(features.layout).items():
+            yield name, self._weighted(formula=formula), {}
+        if features.baseline:
+            yield features.baseline, self.baseline_methods[features.baseline], {}
+        sizes = self._config.ensembles.sizes(preset)
+        reduction = self._study.reduction(preset) if features.layout else None
+        for name in (*METHODS, *self._config.ensembles.custom):
+            yield name, Ensemble.of(self._recipes.get(name, name), sizes, reduction), evolved
 
-    def _ensemble(
-        self, name: str, found: FeatureSet, preset: str, folds: list[str], as_model: bool
-    ) -> tuple[Method, Inputs]:
-        """Scoring shares the members' scores and the reduced words among ensembles. A model makes its own."""
-        recipe, sizes = self._recipes.get(name, name), self._config.ensembles.sizes(preset)
-        if not as_model and not isinstance(recipe, str):
-            scores = {
-                m: [found.path(paths.ENSEMBLE_SCORES, preset=preset, method=m)] for m in members_of(recipe)
-            }
-            return Combination(recipe=recipe), {
-                f"members/{member}": files for member, files in scores.items()
-            }
-        if not found.layout:
-            return Ensemble.of(recipe, sizes), {}
-        if as_model:
-            rivals = self._study.rivals(found, folds[0], preset)
-            return Ensemble.of(recipe, sizes, self._study.reduction(preset)), {"rivals/rows": rivals}
-        reduced = {f"features/{f}/rows": [found.path(paths.REDUCED, fold=f, preset=preset)] for f in folds}
-        return Ensemble.of(recipe, sizes), reduced
+    def _curve(self, model: Run, curve: str, percents: Sequence[int], folds: Iterable[str]) -> Iterator[Run]:
+        """As the model is, each point is fitted with the formula that validated best."""
+        key = model.key
+        place = replace(next(iter(model.channels.values())), name=key["features"])
+        for fold in folds:
+            run = next(run for run, _ in self._models(model.dataset, fold) if run.output == model.output)
+            for percent in percents:
+                point = {"fold": fold, "curve": curve, "percent": str(percent)}
+                output = place.path(
+                    paths.CURVE_SCORES, method=key["method"], preset=key["preset"] or AUTO, **point
+                )
+                batch = _batch("curve", place, curve, f"fold-{fold}")
+                yield replace(run, output=output, key=key | point, batch=batch, keeps_classifier=False)
 
-    def _key(self, w: Wildcards) -> Key:
-        dataset, name = self._study.dataset(w), self._names.get(w["method"], w["method"])
-        features = dataset.all_features if name == FUSED else self._study.set_of(w).name
-        key = {"dataset": dataset.name, "features": features, "method": name}
-        key |= {column: w.get(column, "") for column in ("preset", "seed", "fold")}
-        if "percent" in w:
-            key |= {"curve": w["curve"], "percent": w["percent"]}
-        if "source" in w:
-            key |= {"source": self._source(w).dataset.name, "source_features": self._source(w).name}
-        return key
+    def _early(self, model: Run) -> Iterator[Run]:
+        dataset = model.dataset
+        for run in self._curve(
+            model, EARLY, _PERCENTS_SEEN, dataset.splits.folds if dataset.settings.early else ()
+        ):
+            is_of_model = run.folds == [dataset.splits.model_fold]
+            yield replace(
+                run, beginnings=dataset.beginnings(int(run.key["percent"])), keeps_classifier=is_of_model
+            )
 
-    def _source(self, w: Wildcards) -> FeatureSet:
-        return self._study.datasets[w["source"]].sets[w["source_features"]]
+
+def _in_fold(
+    features: FeatureSet, name: str, method: Method, channels: dict[str, FeatureSet], fold: str
+) -> Run:
+    output = features.path(paths.SCHEME_SCORES, fold=fold, method=paths.safe_id(name))
+    batch = _batch("baselines", features, f"fold-{fold}")
+    return Run(output, features.key(name, fold=fold), method, channels, [fold], batch=batch)
+
+
+def _batch(kind: str, features: FeatureSet, *further: str) -> str:
+    """It names a rule. No id holds the sign that joins them."""
+    return "@".join([f"score_{kind}", *features.ids.values(), *further])

@@ -1,7 +1,7 @@
-"""Which results must be made again."""
+"""Whether a stored result is whole, and of today's recipe and inputs."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,46 +10,13 @@ from evoweight.support import checksums
 from evoweight.support.errors import InputError
 from evoweight.support.formats import MEMO
 from evoweight.workflow import paths
-from evoweight.workflow.job import Job, stored_provenance
+from evoweight.workflow.ownership import digests_beside
+from evoweight.workflow.step import Step, stored_provenance
 
 UNUSABLE = (OSError, LookupError, ValueError, TypeError)
 """What reading a missing or damaged result raises."""
 
-
-def stale(jobs: Iterable[Job]) -> list[Job]:
-    """The jobs whose results are damaged, or not of today's recipe and inputs.
-
-    Snakemake adds what follows.
-    """
-    remembered: list[str] = []
-    with suppress(InputError, KeyError):
-        remembered = MEMO.read_json(paths.VERIFIED)["stamps"]
-    checksums.verified.update(remembered)
-    stamps = set()
-
-    @cache
-    def read(file: Path) -> dict[str, Any]:
-        found = current_provenance(file)
-        if file.suffix == ".h5" and file.exists():
-            stamps.add(checksums.stamp(file))
-        return found
-
-    def is_current(job: Job) -> bool:
-        with suppress(*UNUSABLE):
-            stored = read(job.output)
-            return (
-                (stored["recipe"], stored["outputs"]) == (job.recipe["recipe"], job.side_digests())
-                and stored["inputs"] == {str(file): read(file)["id"] for file in job.input_files}
-                and all(file == job.output or file.exists() for file in job.output_files)
-            )
-        return False
-
-    found = [job for job in jobs if not is_current(job)]
-    # Results may fill gigabytes, so a file is verified here only once. Every job verifies what it reads.
-    if whole := stamps & checksums.verified - set(remembered):
-        with suppress(OSError):
-            MEMO.write_json(paths.VERIFIED, {}, {"stamps": sorted(whole | stamps & set(remembered))})
-    return found
+Reader = Callable[[Path], dict[str, Any]]
 
 
 def current_provenance(file: Path) -> dict[str, Any]:
@@ -57,3 +24,45 @@ def current_provenance(file: Path) -> dict[str, Any]:
     if file.suffix == ".h5" and file.exists() and not checksums.has_checksum(file):
         raise InputError(f"{file} has no checksum")
     return stored_provenance(file)
+
+
+def is_current(step: Step, read: Reader = current_provenance) -> bool:
+    with suppress(*UNUSABLE):
+        stored = read(step.output)
+        return (
+            stored["recipe"] == step.recipe["recipe"]
+            and stored["inputs"] == {str(file): read(file)["id"] for file in step.input_files}
+            and (not step.record or stored["outputs"] == digests_beside(step.record, step.output_files))
+            and all(file == step.output or file.exists() for file in step.output_files)
+        )
+    return False
+
+
+def earlier_output(step: Step) -> Path | None:
+    """Its last output, if that is of the same code but other samples. A forced step takes nothing over."""
+    with suppress(*UNUSABLE):
+        stored = current_provenance(step.output)
+        if stored["code"] == step.recipe["code"] and stored["recipe"] != step.recipe["recipe"]:
+            return step.output if step.output.exists() else None
+    return None
+
+
+@contextmanager
+def remembering_checksums() -> Iterator[Reader]:
+    """Results may fill gigabytes, so planning verifies a file only once. Every job verifies what it reads."""
+    remembered, stamps = set[str](), set[str]()
+    with suppress(InputError, KeyError):
+        remembered.update(MEMO.read_json(paths.VERIFIED)["stamps"])
+    checksums.verified.update(remembered)
+
+    @cache
+    def read(file: Path) -> dict[str, Any]:
+        provenance = current_provenance(file)
+        if file.suffix == ".h5" and file.exists():
+            stamps.add(checksums.stamp(file))
+        return provenance
+
+    yield read
+    if stamps - remembered:
+        with suppress(OSError):
+            MEMO.write_json(paths.VERIFIED, {}, {"stamps": sorted(stamps)})

@@ -1,4 +1,4 @@
-"""One module for each rule. Its `main` takes the job and the rule's params, and calls the library."""
+"""One module for each stage. Its `main` takes the step and its params, and calls the library."""
 
 import gc
 

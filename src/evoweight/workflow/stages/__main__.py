@@ -1,17 +1,15 @@
-"""Runs one job, or job after job: it reads the description, keeps the log, and gives the exit status."""
+"""Runs one job: it reads the recipe, calls the stages, keeps the log, and gives the exit status."""
 
 import argparse
 import gc
 import json
 import logging
 import sys
-import tempfile
 import time
 import warnings
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -21,8 +19,10 @@ from evoweight.support.errors import BAD_INPUT_STATUS, DamagedError, DataWarning
 from evoweight.support.full_disk import full_disk_message, is_full_disk
 from evoweight.support.threads import usable_threads
 from evoweight.workflow import job_log, paths
-from evoweight.workflow.job import Job, log
-from evoweight.workflow.own_files import keeping_ledger
+from evoweight.workflow.results_folder import ResultsFolder
+from evoweight.workflow.run_folder import JobNews, RunFolder, speaking
+from evoweight.workflow.staleness import is_current
+from evoweight.workflow.step import Step, log
 
 _SECONDS_BETWEEN_PROGRESS = 15
 _adapter = cache(TypeAdapter)
@@ -41,79 +41,88 @@ class _Throttle(logging.Filter):
         return due or record.levelno > logging.INFO
 
 
-def _keep_log(job: Job, file: logging.Handler) -> None:
+def _keep_log(name: str, file: logging.Handler) -> None:
     console = logging.StreamHandler()
     console.addFilter(_Throttle())
-    console.setFormatter(logging.Formatter(f"[{job.name}] %(message)s"))
-    log.handlers, log.propagate = [file] if job.is_quiet else [file, console], False
+    console.setFormatter(logging.Formatter(f"[{name}] %(message)s"))
+    log.handlers, log.propagate = [file, console], False
     log.setLevel(logging.INFO)
 
+
+def _run(step: Step, stage: Callable[..., None]) -> None:
     def show(message: Warning | str, category: type[Warning], file: str, line: int, *_: Any) -> None:
         if category is DataWarning:
-            return job.warn(message)
+            return step.warn(message)
         log.warning("%s", warnings.formatwarning(message, category, file, line).strip())
 
     warnings.showwarning = show  # type: ignore[assignment]
-    # An earlier job of this process may have given the same warning.
+    # An earlier step may have given the same warning.
     warnings.simplefilter("always", DataWarning)
+    types = get_type_hints(stage)
+    stage(step, **{name: _adapter(types[name]).validate_python(v) for name, v in step.params.items()})
 
 
-def _run(log_file: str) -> int:
-    frozen = json.loads(paths.job_file(log_file).read_bytes())
-    job = _adapter(Job).validate_python(frozen["job"])
-    job.threads = usable_threads(job.threads)
-    sys.path += [folder for folder in frozen["import_path"] if folder not in sys.path]
-    with job_log.log_file(Path(job.log)) as file:
-        _keep_log(job, file)
-        try:
-            stage = import_module(f"evoweight.workflow.stages.{job.stage}").main
-            types = get_type_hints(stage)
-            params = {name: _adapter(types[name]).validate_python(v) for name, v in job.params.items()}
-            with keeping_ledger(job.output, job.output_files) if job.has_record else nullcontext():
-                stage(job, **params)
-        except InputError as error:
-            advice = ""
-            if isinstance(error, DamagedError) and error.path in job.input_files:
-                # The plan took it for whole, since a failing disk changes no date.
-                paths.VERIFIED.unlink(missing_ok=True)
-                advice = ". The next run makes it again."
-            log.error("error: %s", error)
-            paths.error_file(job.log).write_text(f"{error}{advice}\n(in {job.name})", "utf-8", "replace")
-            return BAD_INPUT_STATUS
-        except KeyboardInterrupt:
-            log.error("it was interrupted")
-            raise
-        except Exception as error:
-            if isinstance(error, OSError) and is_full_disk(error):
-                log.error("%s", full_disk_message(error.strerror))
-            else:
-                log.exception("failed")
-            return 1
-    return 0
+def _run_all(steps: Sequence[Step], stages: Mapping[str, Callable[..., None]]) -> None:
+    """Of several steps, those that are current are passed over. If all are, the job was forced."""
+    ResultsFolder(steps[0].root).make_way([step.output for step in steps if not step.record])
+    is_forced = len(steps) == 1 or all(map(is_current, steps))
+    for step in steps:
+        if is_forced or not is_current(step):
+            log.info("making %s", step.output)
+            _run(step, stages[step.stage])
 
 
-def _serve(connection: Connection) -> int:
-    with suppress(EOFError, ConnectionError, KeyboardInterrupt):
-        while True:
-            log_file, tempfile.tempdir = connection.recv()
-            status = _run(log_file)
-            # The job's caches are freed. What stays is of modules, and need not be searched again.
-            gc.collect()
-            gc.freeze()
-            connection.send(status)
-    return 0
+def _outcome(steps: Sequence[Step], stages: Sequence[str]) -> tuple[int, str]:
+    """The exit status, and what has gone wrong."""
+    try:
+        with speaking():
+            _run_all(steps, {name: import_module(f"{__package__}.{name}").main for name in stages})
+    except InputError as error:
+        if isinstance(error, DamagedError) and any(error.path in step.input_files for step in steps):
+            # The plan took it for whole, since a failing disk changes no date.
+            paths.VERIFIED.unlink(missing_ok=True)
+            return BAD_INPUT_STATUS, f"{error}. The next run makes it again."
+        return BAD_INPUT_STATUS, str(error)
+    except KeyboardInterrupt:
+        return 1, "it was interrupted"
+    except Exception as error:
+        if isinstance(error, OSError) and is_full_disk(error):
+            return 1, full_disk_message(error.strerror)
+        log.exception("failed")
+        return 1, f"{type(error).__name__}: {error}"
+    return 0, ""
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Run jobs of the workflow.")
-    parser.add_argument("stage", nargs="?", help="only shown; the job's description names it")
-    source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--log", help="that of the one job")
-    source.add_argument("--pipe", type=int, help="the descriptor over which jobs come")
+    parser = argparse.ArgumentParser(description="Run one job of the workflow.")
+    parser.add_argument("stages", nargs="+", help="the modules beside this one that the job's steps call")
+    parser.add_argument("--recipe", type=Path, required=True, help="each step's params and files")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--log", type=Path, required=True)
     arguments = parser.parse_args()
+    recipe = json.loads(arguments.recipe.read_bytes())
+    sys.path += [folder for folder in recipe["import_path"] if folder not in sys.path]
+    steps, threads = _adapter(list[Step]).validate_python(recipe["steps"]), usable_threads(arguments.threads)
+    for step in steps:
+        step.threads = threads
+    seconds = sum(step.cost.seconds for step in steps)
+    news, run = (
+        JobNews(steps[0].name, steps[0].stage, str(arguments.log), seconds, threads),
+        RunFolder.current(),
+    )
+    if run:
+        run.tell(news)
     # On a full disk, each line of the log would otherwise print a traceback.
     logging.raiseExceptions = False
-    status = _run(arguments.log) if arguments.log else _serve(Connection(arguments.pipe))
+    with job_log.log_file(arguments.log) as file:
+        _keep_log(news.name, file)
+        status, error = _outcome(steps, arguments.stages)
+        if status:
+            log.error("error: %s", error)
+    if run:
+        run.tell(
+            news._replace(status=status, error=error, warnings=tuple(w for s in steps for w in s.warnings))
+        )
     # Python's exit would search every imported module for garbage once more.
     gc.freeze()
     return status

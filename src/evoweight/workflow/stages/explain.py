@@ -14,7 +14,6 @@ from evoweight.report import pictures
 from evoweight.report.contents import PIXEL_FIGURES
 from evoweight.report.count_response import weight_curve
 from evoweight.support.formats import EXPLANATION
-from evoweight.workflow.job import Job, Samples
 from evoweight.workflow.stages.inputs import (
     best_learned,
     best_scores,
@@ -22,12 +21,13 @@ from evoweight.workflow.stages.inputs import (
     training_of,
     with_vocabularies,
 )
+from evoweight.workflow.step import Samples, Step
 
 _SCHEMES_SHOWN = ("tf", "sqrt-tf", "log-tf", "chi2-map", "boolean")
 
 
 def main(
-    job: Job,
+    step: Step,
     key: Key,
     fold: str,
     svm: Weighted,
@@ -36,25 +36,25 @@ def main(
     channels: dict[str, Channel],
 ) -> None:
     """`fold` is that of the saved model. Only the one that leads its data set has `channels`."""
-    splits = Splits.read(job.input("splits"))
-    training = training_of(job, splits, fold, job.threads)
+    splits = Splits.read(step.input("splits"))
+    training = training_of(step, splits, fold, step.threads)
     shown = {kind: list[dict]() for kind in PIXEL_FIGURES}
     if isinstance(descriptor, PixelDescriptor):
         with images.unchanged():
-            shown |= _pictures(job, splits, fold, training, svm, descriptor, images, channels)
+            shown |= _pictures(step, splits, fold, training, svm, descriptor, images, channels)
     formulas = {
-        (EVOLVED, p): best_learned(seeds)["formula"] for p, seeds in job.inputs_under("evolved").items()
+        (EVOLVED, p): best_learned(seeds)["formula"] for p, seeds in step.inputs_under("evolved").items()
     }
     formulas |= {(name, ""): name for name in _SCHEMES_SHOWN if formulas}
     curves = [
         key | {"method": method, "preset": preset} | weight_curve(formula, svm.weighting, training)
         for (method, preset), formula in formulas.items()
     ]
-    EXPLANATION.write_states(job.output, job.provenance(), curves=curves, **shown)
+    EXPLANATION.write_states(step.output, step.provenance(), curves=curves, **shown)
 
 
 def _pictures(
-    job: Job,
+    step: Step,
     splits: Splits,
     fold: str,
     training: Training,
@@ -66,12 +66,12 @@ def _pictures(
     files = {name: source.path for name, source in images.sources.items()}
     shown = {"samples": pictures.examples([files[n] for n in splits.samples], splits.labels, descriptor)}
     classifier: Classifier | None = None
-    sources = with_vocabularies(job, channels)
+    sources = with_vocabularies(step, channels)
     if "words" in training.channels:
         train = [files[name] for name in splits.rows(fold, "train").samples]
         classifier, centres = svm.fit(training), sources["words"][1]
         shown["words"] = pictures.influential_patches(classifier, training, train, centres, descriptor)
-    if seeds := job.inputs_under("scores"):
+    if seeds := step.inputs_under("scores"):
         classifier = classifier or scored_classifier(seeds[fold], KernelSum(), fold)[0]
         given = {name: source.given for name, source in images.sources.items()}
         tested = Scores.pooled([best_scores(seeds[scored]) for scored in splits.scored_folds])

@@ -1,94 +1,30 @@
 """Draw the figures, typeset the tables, and write the page and the summary, from stored tables."""
 
-import multiprocessing
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from pathlib import Path
-
-import pandas as pd
-
-from evoweight.report import citations
-from evoweight.report.contents import PIXEL_FIGURES, Subject, figures_of
-from evoweight.report.figures.drawing import DRAWINGS
-from evoweight.report.figures.pixels import strips
-from evoweight.report.figures.style import save, styled
-from evoweight.report.page import page
-from evoweight.report.privacy import numbered
-from evoweight.report.settings import ReportSettings, Style
-from evoweight.report.stored import Stored, csv_text
-from evoweight.report.tables import latex, markdown, terminal
-from evoweight.report.tables.cells import Table
-from evoweight.report.tables.typesetting import tables_of
-from evoweight.support.formats import EXPLANATION, REPORT
-from evoweight.support.storage import read_provenance, write_text
-from evoweight.workflow.job import Job
-
-_FIGURES_THAT_EARN_A_PROCESS = 5
-_WITHOUT_DATA = "Drawn from stored tables alone, so the figures that show pixels are skipped."
-_NONE = {"words": "No word favours a class", "errors": "No wrong answer"}
-_HIDDEN = "The figures that show pixels, and the key to the samples' numbers, are left out."
+from evoweight.report.contents import PIXEL_FIGURES, Subject
+from evoweight.report.settings import ReportSettings
+from evoweight.report.stored import Stored
+from evoweight.report.writing import write_report
+from evoweight.support.formats import EXPLANATION
+from evoweight.support.storage import read_provenance
+from evoweight.workflow.ownership import write_record
+from evoweight.workflow.results_folder import ResultsFolder
+from evoweight.workflow.step import Step
 
 
-def main(job: Job, figures: dict[str, Subject], style: ReportSettings, from_tables: bool, texts: str) -> None:
+def main(
+    step: Step, figures: dict[str, Subject], style: ReportSettings, from_tables: bool, texts: str
+) -> None:
     """`texts` is the digest of the page's texts, which only makes an edit of them count as a change."""
-    stored, key = numbered(named := Stored.read(job.inputs["tables"]))
-    notes = [_WITHOUT_DATA] * from_tables + [_HIDDEN] * style.hide_samples
-    processes = min(job.threads, 1 + len(figures) // _FIGURES_THAT_EARN_A_PROCESS)
-    shares = (dict(list(figures.items())[at::processes]) for at in range(processes))
-    draw = partial(_draw, job, stored, style)
-    if processes == 1:
-        draw(figures)
-    else:
-        # Matplotlib is not safe in threads. Forked processes need not import it again.
-        with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
-            list(pool.map(draw, shares))
-    shown = {
-        subject: job.outputs[stem][0] for stem, subject in figures.items() if job.outputs[stem][0].exists()
+    stored, files = Stored.read(step.inputs["tables"]), step.output_files
+    pictures = {
+        Subject(kind, **read_provenance(file)["settings"]["key"]): EXPLANATION.read_state(file, kind)
+        for file in step.inputs["pictures"]
+        for kind in PIXEL_FIGURES
     }
-    tables = tables_of(stored, style.names)
-    # The terminal and summary.txt are for the user, who has to find the files that a warning is about.
-    for_user = stored if style.hide_samples else Stored(stored | {"warnings": named["warnings"]})
-    private = {
-        "key.csv": csv_text(key[:0] if style.hide_samples else key),
-        "summary.txt": terminal.summary(for_user, tables, notes),
-    }
-    texts_by_name = _shareable_texts(stored, tables, shown, notes) | private
-    for file in job.output_files:
-        if file.name in texts_by_name:
-            write_text(file, texts_by_name[file.name])
-    brief = terminal.brief(for_user, tables, notes)
-    REPORT.write_json(job.output, job.provenance() | {"warnings": []}, {"brief": brief})
-
-
-def _draw(job: Job, stored: Stored, style: Style, figures: dict[str, Subject]) -> None:
-    """In a partial report, a figure whose results are missing is passed over."""
-    possible = set(figures_of(stored["scores"].to_dict("records"), stored.filled))
-    keys = {file: read_provenance(file)["settings"]["key"] for file in job.inputs["pictures"]}
-    pictures = {Subject(kind, **key): file for file, key in keys.items() for kind in PIXEL_FIGURES}
-    with styled(style):
-        for stem, subject in figures.items():
-            if file := pictures.get(subject):
-                nothing = {"title": _NONE.get(subject.kind, "None"), "classes": (), "pictures": []}
-                save(
-                    strips(EXPLANATION.read_state(file, subject.kind) or [nothing], style), job.outputs[stem]
-                )
-            elif subject in possible and (subject.kind != "weights" or len(stored.of("weights", subject))):
-                save(DRAWINGS[subject.kind](stored, subject, style), job.outputs[stem])
-
-
-def _shareable_texts(
-    stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path], notes: list[str]
-) -> dict[str, str]:
-    ((_, methods),) = stored.about("methods")
-    sources = (f"- {markdown.escape(source.text)}\n" for source in citations.cited_in(methods).values())
-    texts = {
-        "methods.md": f"{citations.with_authors(methods, markdown.escape)}\n\n{''.join(sources)}",
-        "methods.tex": latex.paragraph(methods),
-        "methods.bib": citations.bibliography(methods),
-    }
-    for name, table in tables.items():
-        texts[f"{name}.csv"] = csv_text(pd.DataFrame(table.rows, columns=table.header))
-        texts[f"{name}.md"], texts[f"{name}.tex"] = markdown.table_text(table), latex.floats(name, table)
-    texts["all.tex"] = latex.document(["methods", *tables], methods)
-    texts["report.html"] = page(stored, tables, figures, notes)
-    return texts
+    by_subject = {subject: step.outputs[name] for name, subject in figures.items()}
+    # Without the data, the figures that show pixels cannot be drawn again.
+    with ResultsFolder(step.root).replacing(step.output, files, style.hide_samples, keeps_pixels=from_tables):
+        brief = write_report(
+            stored, pictures, by_subject, step.outputs["texts"], style, step.threads, from_tables
+        )
+        write_record(step.output, files, step.provenance(), {"brief": brief})

@@ -11,19 +11,19 @@ from evoweight.encoders.features import Features, write_features
 from evoweight.encoders.shards import join_shards
 from evoweight.methods.method import only
 from evoweight.weighting.reduction import Reduction, project
-from evoweight.workflow.job import Job
 from evoweight.workflow.stages.inputs import channels_of, training_of
+from evoweight.workflow.step import Step
 
 
-def main(job: Job, fold: str, source: Layout | DataFile | Reduction) -> None:
-    splits = Splits.read(job.input("splits"))
+def main(step: Step, fold: str, source: Layout | DataFile | Reduction) -> None:
+    splits = Splits.read(step.input("splits"))
     if isinstance(source, Layout):
-        features = Features(join_shards(job.inputs["shards"], fold, splits.samples, source.terms), source)
+        features = Features(join_shards(step.inputs["shards"], fold, splits.samples, source.terms), source)
     elif isinstance(source, DataFile):
         features = _imported(source, splits)
     else:
-        features = _reduced(job, source, splits, fold)
-    write_features(job.output, job.provenance(), features, splits, fold)
+        features = _reduced(step, source, splits, fold)
+    write_features(step.output, step.provenance(), features, splits, fold)
 
 
 def _imported(file: DataFile, splits: Splits) -> Features:
@@ -36,14 +36,14 @@ def _imported(file: DataFile, splits: Splits) -> Features:
     )
 
 
-def _reduced(job: Job, reduction: Reduction, splits: Splits, fold: str) -> Features:
-    training, rows = training_of(job, splits, fold, 1), splits.folds[fold]
+def _reduced(step: Step, reduction: Reduction, splits: Splits, fold: str) -> Features:
+    training, rows = training_of(step, splits, fold, 1), splits.folds[fold]
     weigher, projection = reduction.learn(
         training.formulas["words"]["formula"], only(training.channels), training.labels
     )
     values = np.full((len(splits.samples), projection.shape[1]), np.nan)
     values[rows["train"]] = project(weigher, projection, only(training.channels).values)
     if rows["test"]:
-        test = channels_of(job, fold, splits.rows(fold, "test").samples)
+        test = channels_of(step, fold, splits.rows(fold, "test").samples)
         values[rows["test"]] = project(weigher, projection, only(test).values)
     return Features(values)

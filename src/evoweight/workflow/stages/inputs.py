@@ -13,23 +13,23 @@ from evoweight.encoders.features import Features, read_features, read_vocabulary
 from evoweight.evaluation.scores import Scores, read_classifier, read_scores
 from evoweight.methods.method import Classifier, Method, Training
 from evoweight.support.formats import FORMULA
-from evoweight.workflow.job import Job
+from evoweight.workflow.step import Step
 
 
-def training_of(job: Job, splits: Splits, fold: str, threads: int) -> Training:
+def training_of(step: Step, splits: Splits, fold: str, threads: int) -> Training:
     """No test row is read here, so none can reach a method's `fit`."""
     rows = splits.rows(fold, "train")
-    formulas = {name: best_learned(files) for name, files in job.inputs_under("rivals").items()}
+    formulas = {name: best_learned(files) for name, files in step.inputs_under("rivals").items()}
     groups = validation_groups(rows.labels, rows.groups)
-    return Training(channels_of(job, fold, rows.samples), rows.labels, groups, formulas, threads)
+    return Training(channels_of(step, fold, rows.samples), rows.labels, groups, formulas, threads)
 
 
-def channels_of(job: Job, fold: str, samples: np.ndarray) -> dict[str, Features]:
+def channels_of(step: Step, fold: str, samples: np.ndarray) -> dict[str, Features]:
     channels = {
         name: read_features(files, samples, fold, name)
-        for name, files in job.inputs_under(f"features/{fold}").items()
+        for name, files in step.inputs_under(f"features/{fold}").items()
     }
-    for name, (file,) in job.inputs_under("members").items():
+    for name, (file,) in step.inputs_under("members").items():
         channels[name] = Features(read_scores(file, held=True)[fold].of(samples))
     return channels
 
@@ -53,8 +53,8 @@ def scored_classifier(seeds: list[Path], method: Method, fold: str) -> tuple[Cla
     return method.restored(read_classifier(best, fold), scores.classes), scores
 
 
-def with_vocabularies(job: Job, channels: dict[str, Channel]) -> dict[str, tuple[Channel, Any]]:
-    files = job.inputs_under("vocabulary")
+def with_vocabularies(step: Step, channels: dict[str, Channel]) -> dict[str, tuple[Channel, Any]]:
+    files = step.inputs_under("vocabulary")
     return {
         name: (channel, read_vocabulary(files[name][0], name) if name in files else None)
         for name, channel in channels.items()
@@ -62,8 +62,8 @@ def with_vocabularies(job: Job, channels: dict[str, Channel]) -> dict[str, tuple
 
 
 def _scores_in(files: list[Path]) -> Iterator[Scores]:
-    return (found for file in files for found in read_scores(file).values())
+    return (scores for file in files for scores in read_scores(file).values())
 
 
-def _validation(found: Scores) -> float:
-    return found.learned["validation_f1"]
+def _validation(scores: Scores) -> float:
+    return scores.learned["validation_f1"]

@@ -3,12 +3,14 @@
 from evoweight.encoders.encoder import Encoder
 from evoweight.encoders.features import write_vocabularies
 from evoweight.encoders.shards import read_descriptors
-from evoweight.workflow.job import Job, Samples
+from evoweight.workflow.step import Listed, Step
 
 
-def main(job: Job, encoders: dict[str, Encoder], train: Samples) -> None:
+def main(step: Step, encoders: dict[str, Encoder], samples: Listed) -> None:
     vocabularies = {
-        name: encoder.learn(read_descriptors(job.inputs["descriptors"], train.sources, name), job.threads)
+        name: encoder.learn(
+            read_descriptors(step.inputs["descriptors"], set(samples.items), name), step.threads
+        )
         for name, encoder in encoders.items()
     }
-    write_vocabularies(job.output, job.provenance(), vocabularies)
+    write_vocabularies(step.output, step.provenance(), vocabularies)

@@ -10,12 +10,13 @@ from evoweight.encoders.sampling import sample_described
 from evoweight.encoders.shards import Earlier, write_descriptors
 from evoweight.support.errors import some
 from evoweight.support.threads import thread_map
-from evoweight.workflow.job import Job, Samples, log
+from evoweight.workflow.staleness import earlier_output
+from evoweight.workflow.step import Samples, Step, log
 
 
-def main(job: Job, descriptors: dict[str, Descriptor], draws: dict[str, int], samples: Samples) -> None:
+def main(step: Step, descriptors: dict[str, Descriptor], draws: dict[str, int], samples: Samples) -> None:
     """Both are by channel. Costly descriptors are all kept, unless no encoder wants any."""
-    keys, featureless, described = job.keys_of(samples), defaultdict[str, set[str]](set), list[str]()
+    keys, featureless, described = step.keys_of(samples), defaultdict[str, set[str]](set), list[str]()
 
     def kept(name: str) -> dict[str, Described]:
         if keys[name] in earlier:
@@ -28,18 +29,20 @@ def main(job: Job, descriptors: dict[str, Descriptor], draws: dict[str, int], sa
         for channel, descriptor in descriptors.items():
             if (draw := draws[channel]) and name in samples.without_words:
                 continue
-            found = shared.described(descriptor, samples.sources[name].given)
-            if not np.any(found.vectors if draw else found.whole) and name not in samples.blank:
+            description = shared.described(descriptor, samples.sources[name].given)
+            if not np.any(description.vectors if draw else description.whole) and name not in samples.blank:
                 featureless[descriptor.kind].add(name)
-            channels[channel] = found if descriptor.costly and draw else sample_described(found, draw)
+            channels[channel] = (
+                description if descriptor.costly and draw else sample_described(description, draw)
+            )
         described.append(name)
         log.info("%d of %d samples described", len(described), len(keys))
         return channels
 
     def provenance() -> dict[str, Any]:
         for kind, names in sorted(featureless.items()):
-            job.warn(f"too small, short or flat for {kind}: {some(sorted(names), 20)}")
-        return job.provenance()
+            step.warn(f"too small, short or flat for {kind}: {some(sorted(names), 20)}")
+        return step.provenance()
 
-    with Earlier.at(job.earlier) as earlier:
-        write_descriptors(job.output, provenance, keys, thread_map(kept, keys, job.threads))
+    with Earlier.at(earlier_output(step)) as earlier:
+        write_descriptors(step.output, provenance, keys, thread_map(kept, keys, step.threads))

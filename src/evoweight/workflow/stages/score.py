@@ -6,19 +6,19 @@ import numpy as np
 
 from evoweight.data.splits import Splits
 from evoweight.encoders.channel import Channel, features_of
-from evoweight.evaluation.metrics import lead_of_truth
 from evoweight.evaluation.results import AUTO, BEST, Key
 from evoweight.evaluation.scores import Scores, write_scores
 from evoweight.methods.familiarity import Familiarity
+from evoweight.methods.judging import Judged
 from evoweight.methods.method import Channels, Method
 from evoweight.methods.trust import Trust, calibrated
 from evoweight.support.threads import thread_map
-from evoweight.workflow.job import Job, Samples, log
 from evoweight.workflow.stages.inputs import channels_of, training_of, with_vocabularies
+from evoweight.workflow.step import Samples, Step, log
 
 
 def main(
-    job: Job,
+    step: Step,
     key: Key,
     method: Method,
     folds: list[str],
@@ -30,19 +30,19 @@ def main(
 
     It trains on that share of the rows, or else on the `beginnings` of the samples, in these `channels`.
     """
-    splits, kept = Splits.read(job.input("splits")), {}
+    splits, kept = Splits.read(step.input("splits")), {}
     if "percent" in key and not beginnings:
         splits = splits.thinned(int(key["percent"]) / 100)
 
     def rows_of(fold: str, samples: np.ndarray) -> Channels:
         if not beginnings:
-            return channels_of(job, fold, samples)
+            return channels_of(step, fold, samples)
         sources = (beginnings.sources[name] for name in samples)
         with beginnings.unchanged(*samples):
-            return features_of(sources, with_vocabularies(job, channels), job.threads)
+            return features_of(sources, with_vocabularies(step, channels), step.threads)
 
     def score(fold: str) -> Scores:
-        training = training_of(job, splits, fold, 1 if len(folds) > 1 else job.threads)
+        training = training_of(step, splits, fold, 1 if len(folds) > 1 else step.threads)
         train, test = splits.rows(fold, "train"), splits.rows(fold, "test")
         if beginnings:
             training = replace(training, channels=rows_of(fold, train.samples))
@@ -50,23 +50,18 @@ def main(
         calibration, f1 = calibrated(classifier, training, held)
         is_model = (key["features"], key["method"]) == (AUTO, BEST) and "percent" not in key
         familiarity = Familiarity.learn(classifier, training, held) if is_model else None
-        learned = {"rows": len(held), "validation_f1": f1} | classifier.learned
         known = {name: row for name, row in zip(train.samples, held, strict=True) if not np.isnan(row).any()}
         kept.update(classifier.state() if keeps_classifier else {})
         if keeps_classifier and beginnings:
             kept["trust"] = Trust.learn(classifier, training, held, ()).state()
         del training
-        classes, added, unfamiliar = classifier.classes, dict[str, np.ndarray](), None
-        scores = np.empty((0, len(classes)))
+        judged = Judged(np.empty((0, len(classifier.classes))), None, {})
         if len(test.samples):
-            scores, added = classifier.itemised(rows := rows_of(fold, test.samples))
-            if familiarity and familiarity.has_bar:
-                unfamiliar = familiarity.is_unfamiliar(classifier, rows, scores)
-        groups = np.full(len(test.samples), "") if test.groups is None else test.groups
-        gains = {name: lead_of_truth(test.labels, classes, own) for name, own in added.items()}
+            has_bar = familiarity and familiarity.has_bar
+            judged = Judged.by(classifier, familiarity if has_bar else None, rows_of(fold, test.samples))
         log.info("fold %s is scored", fold)
-        texts = (classes, test.samples, groups, test.labels)
-        return Scores(scores, *texts, learned, known, calibration(scores), unfamiliar, gains)
+        scores = judged.against(test, classifier, calibration, {"rows": len(held), "validation_f1": f1})
+        return replace(scores, held=known)
 
-    by_fold = dict(zip(folds, thread_map(score, folds, min(job.threads, len(folds))), strict=True))
-    write_scores(job.output, job.provenance(), by_fold, classifier=kept)
+    by_fold = dict(zip(folds, thread_map(score, folds, min(step.threads, len(folds))), strict=True))
+    write_scores(step.output, step.provenance(), by_fold, classifier=kept)

@@ -10,12 +10,12 @@ from evoweight.search.settings import ChannelSettings, SearchSettings
 from evoweight.support.formats import FORMULA
 from evoweight.weighting.operators import PROTECTION_NOTE
 from evoweight.weighting.weigher import WeightingSettings
-from evoweight.workflow.job import Job, log, stored_provenance
 from evoweight.workflow.stages.inputs import training_of
+from evoweight.workflow.step import Step, log, stored_provenance
 
 
 def main(
-    job: Job,
+    step: Step,
     key: Key,
     search: ChannelSettings | SearchSettings,
     weighting: WeightingSettings,
@@ -23,7 +23,7 @@ def main(
     seed: int,
 ) -> None:
     """`search` is read as the first type that takes its keys, and a preset has more keys than `best`."""
-    training = training_of(job, Splits.read(job.input("splits")), key["fold"], job.threads)
+    training = training_of(step, Splits.read(step.input("splits")), key["fold"], step.threads)
     problem: Problem | Training = training
     if not isinstance(search, ChannelSettings):
         words = only(training.channels)
@@ -31,15 +31,15 @@ def main(
             words.values, training.labels, training.groups, words.layout, weighting, left_out
         )
     # Not an output of the rule: Snakemake deletes those of a job that failed.
-    checkpoint = job.output.with_suffix(".checkpoint")
-    inputs = "".join(stored_provenance(file)["id"] for file in job.input_files)
-    journal = Journal(checkpoint, job.recipe["recipe"] + inputs)
+    checkpoint = step.output.with_suffix(".checkpoint")
+    inputs = "".join(stored_provenance(file)["id"] for file in step.input_files)
+    journal = Journal(checkpoint, step.recipe["recipe"] + inputs)
     if earlier := set(journal.known):
         log.info("resuming with %d evaluations from the checkpoint", len(earlier))
-    outcome = evolve(problem, search, seed, job.threads, journal, is_random=key["method"] == RANDOM_SEARCH)
+    result = evolve(problem, search, seed, step.threads, journal, is_random=key["method"] == RANDOM_SEARCH)
     if earlier:
         log.info("%d of the checkpoint's evaluations were used", len(earlier & journal.recalled))
     names = ("details", "formula", "fitness", "fallback", "front", "history", "parts")
-    found = {"note": PROTECTION_NOTE} | {name: getattr(outcome, name) for name in names}
-    FORMULA.write_json(job.output, job.provenance(), found)
+    content = {"note": PROTECTION_NOTE} | {name: getattr(result, name) for name in names}
+    FORMULA.write_json(step.output, step.provenance(), content)
     checkpoint.unlink(missing_ok=True)

@@ -2,10 +2,13 @@
 
 from evoweight.data.splits import Splits
 from evoweight.support.formats import SPLITS
-from evoweight.workflow.job import Job
+from evoweight.workflow.other_data import keep_results_of_other_samples
+from evoweight.workflow.step import Listed, Step
 
 
-def main(job: Job, splits: Splits, warnings: list[str]) -> None:
+def main(step: Step, splits: Splits, warnings: list[str], marks: Listed) -> None:
+    """Every model and report comes after this step, which is therefore the place to keep the old ones."""
+    keep_results_of_other_samples(step.root, step.wildcards["dataset"], marks.items)
     for warning in warnings:
-        job.warn(warning)
-    SPLITS.write_json(job.output, job.provenance(), vars(splits))
+        step.warn(warning)
+    SPLITS.write_json(step.output, step.provenance(), vars(splits))

@@ -1,19 +1,14 @@
-"""All that one job is to do. The plan freezes it in a file, and the job reads nothing else of the plan."""
+"""One call of a stage: its arguments, its files, and the provenance of what it makes."""
 
 import json
 import logging
-import os
-import platform
-import sys
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, field
-from functools import cache, cached_property
-from importlib.metadata import PackageNotFoundError, version
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any
-from uuid import uuid4
+from typing import Any, Self
 
 import xxhash
 from pydantic_core import to_jsonable_python
@@ -23,16 +18,15 @@ from evoweight.data.media.excerpt import Excerpt
 from evoweight.support.checksums import content_digest
 from evoweight.support.code_digest import code_digest
 from evoweight.support.cost import Cost
+from evoweight.support.provenance import new_provenance
 from evoweight.support.settings import Kind, Settings
 from evoweight.support.storage import read_provenance
-from evoweight.workflow import paths
 
 FREED_SUFFIX = ".freed.json"
 """Added to the name of a deleted intermediate, for the small file that keeps its provenance."""
 
-_LIBRARIES = ("evoweight", "numpy", "scipy", "scikit-learn", "numba", "deap", "pillow")
-_EXTRAS = ("av", "torch", "transformers", "timm")
-_PYTHONS_OWN = (f"{sys.prefix}/lib", f"{sys.base_prefix}/lib")
+Files = dict[str, list[Path]]
+"""By the names under which a stage asks for them."""
 
 log = logging.getLogger("evoweight")
 
@@ -58,30 +52,46 @@ class Samples:
         return unchanged(dict(chain.from_iterable(files)))
 
 
+@dataclass(frozen=True)
+class Listed:
+    """Such as the names of samples, which are too many to store in each provenance."""
+
+    items: list[Any]
+
+    @property
+    def digest(self) -> str:
+        return xxhash.xxh3_128_hexdigest(repr(self.items).encode())
+
+
 @dataclass
-class Job:
+class Step:
     stage: str
     wildcards: dict[str, str]
     params: dict[str, Any]
     """The arguments of the stage's `main`."""
-    inputs: dict[str, list[Path]]
-    outputs: dict[str, list[Path]]
-    log: str
+    inputs: Files
+    outputs: Files
     cost: Cost = field(default_factory=Cost)
+    batch: str = ""
+    """Steps of one batch run in one job, in the order of the plan."""
+    root: Path = Path()
+    """The folder of the results, which is not the working folder if the workflow is a module."""
     threads: int = 1
-    is_quiet: bool = False
-    """It then writes to its log alone."""
     recipe: dict[str, Any] = field(default_factory=dict)
     """What a result is made by: `settings`, and digests of the `code` and of the whole `recipe`."""
     warnings: list[str] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        if not self.recipe:
-            known = {name: getattr(value, "digest", value) for name, value in self.params.items()}
-            code = code_digest(f"evoweight.workflow.stages.{self.stage}", *_modules(self.params))
-            self.recipe = {"code": code, "settings": _plain(known)}
-            whole = json.dumps(_plain([self.recipe, self.inputs, self.outputs]))
-            self.recipe["recipe"] = xxhash.xxh3_128_hexdigest(whole.encode())
+    def under(self, root: Path) -> Self:
+        """The step as it runs in this folder, with its recipe."""
+        inputs, outputs = (
+            {name: [root / file for file in files] for name, files in side.items()}
+            for side in (self.inputs, self.outputs)
+        )
+        settings = plain({name: getattr(value, "digest", value) for name, value in self.params.items()})
+        code = code_digest(f"evoweight.workflow.stages.{self.stage}", *_modules(self.params))
+        whole = xxhash.xxh3_128_hexdigest(json.dumps(plain([code, settings, inputs, outputs])).encode())
+        recipe = {"code": code, "settings": settings, "recipe": whole}
+        return replace(self, inputs=inputs, outputs=outputs, root=root, recipe=recipe)
 
     @property
     def name(self) -> str:
@@ -91,52 +101,36 @@ class Job:
         (file,) = self.inputs[name]
         return file
 
-    def inputs_under(self, prefix: str) -> dict[str, list[Path]]:
+    def inputs_under(self, prefix: str) -> Files:
         """The inputs that are named `prefix/name`, by that name."""
         split = ((name.rpartition("/"), files) for name, files in self.inputs.items())
         return {name: files for (before, _, name), files in split if before == prefix}
 
     @cached_property
     def input_files(self) -> list[Path]:
-        return list(dict.fromkeys(file for files in self.inputs.values() for file in files))
+        return list(dict.fromkeys(chain.from_iterable(self.inputs.values())))
 
     @property
     def output_files(self) -> list[Path]:
-        return [file for files in self.outputs.values() for file in files]
+        return list(chain.from_iterable(self.outputs.values()))
 
     @property
-    def has_record(self) -> bool:
-        """Tables, figures and pages cannot hold a checksum, so the provenance beside them does."""
-        return "provenance" in self.outputs
+    def record(self) -> Path | None:
+        """Tables, figures and pages cannot hold a checksum, so this provenance beside them does."""
+        return self.outputs["provenance"][0] if "provenance" in self.outputs else None
 
     @property
     def output(self) -> Path:
         """The file that holds the provenance."""
-        return self.outputs.get("provenance", self.output_files)[0]
-
-    @property
-    def earlier(self) -> Path:
-        """Where its last output lies, if it may take samples over from that."""
-        return paths.job_file(self.log).with_suffix(".earlier")
+        return self.record or self.output_files[0]
 
     def keys_of(self, samples: Samples, further: object = None) -> dict[str, str]:
-        """For each sample, a digest of its content and of all that the job does to every sample alike."""
+        """For each sample, a digest of its content and of all that the step does to every sample alike."""
         common = json.dumps([self.recipe["code"], self.recipe["settings"] | {"samples": None}, further])
         return {
             name: xxhash.xxh3_128_hexdigest(f"{common} {content}".encode())
             for name, content in samples.contents.items()
         }
-
-    def freeze(self) -> None:
-        """A user's descriptor is found where the plan found it, but libraries come from the job's Python."""
-        folders = [folder for folder in sys.path if not folder.startswith(_PYTHONS_OWN)]
-        frozen = json.dumps(_plain({"job": self, "import_path": folders}))
-        paths.job_file(self.log).write_text(frozen, encoding="utf-8")
-
-    def side_digests(self) -> dict[str, str]:
-        files = self.output_files if self.has_record else []
-        written = (file for file in files if file != self.output and file.exists())
-        return {os.path.relpath(file, self.output.parent): content_digest(file) for file in written}
 
     def warn(self, message: object) -> None:
         if str(message) not in self.warnings:
@@ -146,16 +140,11 @@ class Job:
     def provenance(self) -> dict[str, Any]:
         """Warnings travel with each result, so that the report has those of every stage."""
         upstream = {str(file): stored_provenance(file) for file in self.input_files}
-        inherited = [warning for found in upstream.values() for warning in found["warnings"]]
-        return {
-            # Never the same twice: another processor or library may give other numbers for the same job.
-            "id": uuid4().hex,
-            "stage": self.stage,
+        inherited = [warning for origin in upstream.values() for warning in origin["warnings"]]
+        return new_provenance(self.stage) | {
             "wildcards": self.wildcards,
             **self.recipe,
-            "inputs": {file: found["id"] for file, found in upstream.items()},
-            "outputs": self.side_digests(),
-            "versions": _versions(*(name for name in _EXTRAS if name in sys.modules)),
+            "inputs": {file: origin["id"] for file, origin in upstream.items()},
             "warnings": list(dict.fromkeys([*inherited, *self.warnings])),
             "own_warnings": self.warnings,
         }
@@ -168,23 +157,13 @@ def stored_provenance(path: Path) -> dict[str, Any]:
     return read_provenance(path if path.exists() else Path(f"{path}{FREED_SUFFIX}"))
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     return to_jsonable_python(value, serialize_as_any=True)
 
 
 def _modules(value: Any) -> Iterator[str]:
-    """Stages import descriptors, encoders and methods by name, so their own digests do not cover them."""
+    """Stages import descriptors, encoders and methods by name, so their digests do not cover these."""
     if isinstance(value, Kind):
         yield from value.code
     elif isinstance(value, Mapping | Settings):
         yield from (module for inner in dict(value).values() for module in _modules(inner))
-
-
-@cache
-def _versions(*extras: str) -> dict[str, str]:
-    """In a conda environment, evoweight is on the path but not installed."""
-    found = {"python": platform.python_version()}
-    for library in (*_LIBRARIES, *extras):
-        with suppress(PackageNotFoundError):
-            found[library] = version(library)
-    return found

@@ -7,7 +7,7 @@ the `provenance.json` beside them. Until their job has written that, they are li
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -123,6 +123,26 @@ def keeping_ledger(record: Path, outputs: list[Path]) -> Iterator[None]:
     others = [file for file in listed if file not in outputs and is_as_listed(file, listed)]
     (record.parent / LEDGER).unlink(missing_ok=True)
     add_to_ledger(record, {file: checksums.content_digest(file) for file in others})
+
+
+def digests_beside(record: Path, outputs: Iterable[Path]) -> dict[str, str]:
+    written = (file for file in outputs if file != record and file.exists())
+    return {os.path.relpath(file, record.parent): checksums.content_digest(file) for file in written}
+
+
+def write_record(
+    record: Path, outputs: Iterable[Path], provenance: Mapping[str, Any], content: Mapping[str, Any]
+) -> None:
+    """warnings.csv has the warnings, and keeps names out of them if asked to."""
+    REPORT.write_json(
+        record, {**provenance, "outputs": digests_beside(record, outputs), "warnings": []}, content
+    )
+
+
+def remove_empty_folders(file: Path, top: Path) -> None:
+    with suppress(OSError):
+        for folder in file.relative_to(top).parents[:-1]:
+            (top / folder).rmdir()
 
 
 def _outputs_of_0_1_0(record: Path) -> Iterator[str]:

@@ -1,0 +1,68 @@
+"""From a study's results to the small tables that its report is made from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from evoweight.data.splits import ALL_ROWS
+from evoweight.evaluation.results import Result, Search, with_best_standard
+from evoweight.report import evidence, outcomes, records
+from evoweight.report.alarms import alarms
+from evoweight.report.contents import COPIES
+from evoweight.report.evidence import Context
+from evoweight.report.privacy import anonymous
+from evoweight.report.saved_models import origins
+from evoweight.report.stored import table_of
+from evoweight.report.verdicts import verdicts
+
+
+@dataclass(frozen=True)
+class StudyResults:
+    scores: list[Result]
+    provenances: list[dict[str, Any]]
+    """Those of the scores and of the searches."""
+    warnings: list[tuple[str, str]]
+    """Each with its data set."""
+    searches: list[Search] = field(default_factory=list)
+    of_models: list[Result] = field(default_factory=list)
+    """Under k-fold, the scores of the searches on all rows."""
+    transfers: list[Result] = field(default_factory=list)
+    learning_curves: list[Result] = field(default_factory=list)
+    early_curves: list[Result] = field(default_factory=list)
+    weight_curves: Sequence[dict[str, Any]] = ()
+    unfinished: list[tuple[str, str]] = field(default_factory=list)
+
+
+def stored_tables(
+    study: StudyResults, facts: dict[str, Any], contexts: Mapping[str, Context], hide_samples: bool
+) -> dict[str, pd.DataFrame]:
+    """`facts` are what the report says of the data and the settings."""
+    results = with_best_standard(study.scores, facts["schemes"])
+    searches = [(key, search) for key, search in study.searches if key["fold"] != ALL_ROWS]
+    of_copies = {about["dataset"] for about in facts["sets"] if about.get("grouped_by") == COPIES}
+    contexts = {
+        name: replace(context, groups_are_copies=name in of_copies) for name, context in contexts.items()
+    }
+    doubts = [(name, text) for name, context in contexts.items() for text in context.doubts]
+    leading = outcomes.leading(shown := records.shown_of(results))
+    rows = records.of_results(results, study.searches, study.of_models)
+    rows |= evidence.of_leaders(results, leading, contexts, facts["schemes"], facts["permutations"])
+    rows |= {
+        "alarms": alarms(leading, rows["estimates"], contexts),
+        "learning_curve": list(evidence.curves(study.learning_curves, leading, True)),
+        "early": list(evidence.curves(study.early_curves, leading, False)),
+        "verdicts": verdicts(results, searches),
+        "weights": records.weights(study.weight_curves),
+        "transfers": records.scores(study.transfers),
+        "features": facts["sets"],
+        "warnings": list(dict.fromkeys([*study.unfinished, *doubts, *study.warnings])),
+        "about": [
+            *records.about(facts, study.provenances, study.unfinished, searches),
+            *origins([*results, *study.of_models], study.searches),
+        ],
+    }
+    tables = {name: table_of(name, rows[name]) for name in rows}
+    tables |= {f"class_scores/{name}": outcomes.class_scores(shown, name) for name in contexts}
+    return {name: anonymous(table) for name, table in tables.items()} if hide_samples else tables
