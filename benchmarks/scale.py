@@ -23,8 +23,8 @@ from evoweight.evaluation.scores import read_scores
 from evoweight.methods.weighted import Weighted
 from evoweight.support.formats import SPLITS
 from evoweight.weighting.schemes import SCHEMES
-from evoweight.workflow.job import Job
 from evoweight.workflow.stages import gather_features, score
+from evoweight.workflow.step import Step
 
 _SAMPLES, _SHARD, _TRAIN = 50_000, 500, 40_000
 _FOLD = "0"
@@ -68,8 +68,8 @@ def largest_search(folders: Folders) -> Iterator[Row]:
     yield _memory_row("paper search, 6808x2000, 2 threads, 80 individuals", 2, _search, folders)
 
 
-def _job(stage: str, inputs: dict[str, list[Path]], output: Path) -> Job:
-    return Job(stage, {}, {}, inputs, {"result": [output]}, log="")
+def _step(stage: str, inputs: dict[str, list[Path]], output: Path) -> Step:
+    return Step(stage, {}, {}, inputs, {"result": [output]})
 
 
 def many_samples(folders: Folders) -> Iterator[Row]:
@@ -88,14 +88,16 @@ def many_samples(folders: Folders) -> Iterator[Row]:
     splits, joined, scores = (folder / name for name in ("splits.json", "counts.h5", "scores.h5"))
     drawn = Splits(names, list(map(str, classes[rows])), [""] * _SAMPLES, {_FOLD: fold})
     SPLITS.write_json(splits, _PROVENANCE, vars(drawn))
-    job = _job("gather_features", {"splits": [splits], "shards": shards}, joined)
+    step = _step("gather_features", {"splits": [splits], "shards": shards}, joined)
     yield _memory_row(
-        f"joining the counts of {_SAMPLES} x 12000", 8, gather_features.main, job, _FOLD, layout
+        f"joining the counts of {_SAMPLES} x 12000", 8, gather_features.main, step, _FOLD, layout
     )
-    job = _job("score", {"splits": [splits], f"features/{_FOLD}/words": [joined]}, scores)
+    step = _step("score", {"splits": [splits], f"features/{_FOLD}/words": [joined]}, scores)
     for scheme in ("log-tf", "chi2-map"):
-        method = Weighted(formula=SCHEMES[scheme])
-        yield _memory_row(f"scoring them with {scheme}", 8, score.main, job, {"fold": _FOLD}, method, [_FOLD])
+        method, key = Weighted(formula=SCHEMES[scheme]), {"features": "words", "method": scheme}
+        yield _memory_row(
+            f"scoring them with {scheme}", 8, score.main, step, key, method, [_FOLD], False, None, {}
+        )
         scored = read_scores(scores)[_FOLD]
         assert np.mean(scored.predicted == scored.truth) > 0.9
 

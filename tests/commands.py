@@ -101,6 +101,10 @@ def kill(process):
     process.wait()
 
 
+def unlock(folder):
+    assert snakemake(folder, "--unlock").returncode == 0
+
+
 def wait_until(condition, process, seconds=600):
     deadline = time.monotonic() + seconds
     while process.poll() is None and time.monotonic() < deadline:

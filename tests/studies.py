@@ -1,11 +1,18 @@
 """A tiny study for the real workflow."""
 
+import os
 import re
 from collections import Counter
+from pathlib import Path
 
 import pandas as pd
 from commands import snakemake, table
 from examples import TEXTURES, write_class_folders
+
+from evoweight.workflow.config import Config
+from evoweight.workflow.plan import Plan
+from evoweight.workflow.resources import Machine
+from evoweight.workflow.schedule import Schedule
 
 FOLD = "data/derived/tiny/phow/fold-0"
 FEATURES = {"words": 12, "sizes": [4], "grids": [1, 2]}
@@ -22,7 +29,7 @@ LONG = TINY | {"search": TINY["search"] | {"quick": {"evaluations": 700, "patien
 SCORES = "reports/tables/scores.csv"
 """A target that stops short of the figures."""
 CHECKPOINT = f"{FOLD}/search/quick/seed-0.checkpoint"
-SEARCH_LOG = "logs/search_formula/tiny/phow/fold-0/quick-0.log"
+SEARCH_LOG = "logs/search_formula/tiny/phow/fold-0/search/quick/seed-0.log"
 
 
 def write_study(folder):
@@ -41,14 +48,19 @@ def planned_rules(folder, config=None):
 
 def planned_jobs(folder, config=None):
     output = snakemake(folder, "--dry-run", config=config).stdout
-    return Counter(re.findall(r"^ *(?:local)?rule (?!all:)(\w+):", output, re.M))
+    return Counter(re.findall(r"^ *(?:local)?rule (?!all:)(\w+)\S*:", output, re.M))
 
 
 def rules_run(folder, *arguments, config=None):
     """How many jobs of each rule a real run did."""
     result = snakemake(folder, *arguments, config=config)
     assert result.returncode == 0, result.stdout
-    return Counter(re.findall(r"^Finished jobid: \d+ \(Rule: (?!all\))(\w+)\)", result.stdout, re.M))
+    return Counter(re.findall(r"^Finished jobid: \d+ \(Rule: (?!all\))(\w+)", result.stdout, re.M))
+
+
+def schedule_of(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    return Schedule(Plan(Config.parse(TINY)), Path(), Machine(), Path(os.devnull))
 
 
 def assert_same_results(first, second):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from examples import texture_tiles, word_counts
+from commands import evoweight
+from examples import texture_tiles, word_counts, write_class_folders
 from PIL import Image
 from scipy import ndimage, sparse
 from sklearn.base import clone
@@ -99,3 +100,35 @@ def test_a_folder_of_classes_needs_no_labels(tmp_path):
     model = AutoClassifier(random_state=np.random.RandomState(1)).fit(tmp_path)
     assert list(model.predict(str(tmp_path))) == sorted(LABELS[IS_TRAIN])
     assert model.score(tmp_path) == 1
+
+
+def write_series(folder):
+    rng = np.random.default_rng(0)
+    for row in range(24):
+        (folder / str(row % 2)).mkdir(parents=True, exist_ok=True)
+        np.save(
+            folder / f"{row % 2}/{row:02}.npy",
+            np.sin(np.arange(40) * (1 + row % 2 / 4) + rng.normal(size=40)),
+        )
+
+
+@pytest.mark.parametrize("write", [write_class_folders, write_series])
+def test_it_gives_the_model_of_the_command_fit(tmp_path, write):
+    write(samples := tmp_path / "samples")
+    saved = "reports/models/samples/best.h5"
+    result = evoweight(tmp_path, "fit", "samples", "--out=out", "--", saved)
+    assert result.returncode == 0, result.stdout
+    theirs, ours = load_model(tmp_path / "out" / saved), AutoClassifier().fit(samples)
+    assert ours.formula_ == theirs.formula_
+    np.testing.assert_array_equal(ours.predict_proba(samples), theirs.predict_proba(samples))
+
+
+def test_it_gives_the_model_of_fit_on_a_table(tmp_path):
+    wine = load_wine(as_frame=True).frame.iloc[::2, [0, 6, 9, 13]].rename(columns={"target": "label"})
+    wine.to_csv(tmp_path / "wine.csv", index=False)
+    saved, columns = "reports/models/wine/best.h5", wine.drop(columns="label")
+    assert evoweight(tmp_path, "fit", "wine.csv", "--out=out", "--", saved).returncode == 0
+    np.testing.assert_array_equal(
+        AutoClassifier().fit(columns, wine.label).predict_proba(columns),
+        load_model(tmp_path / "out" / saved).predict_proba(columns),
+    )

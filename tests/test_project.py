@@ -120,6 +120,5 @@ def test_the_conda_environment_follows_the_lock_file():
         "pooch",
         "psutil",
         "rich",
-        "snakemake-interface-logger-plugins",
     }
     assert {re.split("[>=]", line)[0] for line in required} - only_for_planning <= {name for name, _ in pins}

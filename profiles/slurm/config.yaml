@@ -15,8 +15,3 @@ keep-going: true
 rerun-incomplete: true
 # Each finished job leaves a timer that wakes Snakemake once in this span, so a long one keeps it idle.
 max-jobs-per-timespan: 200/20s
-
-# Short jobs go to SLURM a few at a time.
-group-components:
-  - schemes=4
-  - sums=5

@@ -56,7 +56,7 @@ def test_the_local_scores_though_the_config_is_edited_and_a_search_is_cancelled(
     assert snakemake(local, SCORES, config=LONG).returncode == 0
     with submitted(remote, LONG) as running:
         wait_until((remote / FOLD / "vocabulary.h5").exists, running, PATIENCE_S)
-        (remote / "study.yaml").write_text("half: [edited")
+        (remote / "study.yaml").write_text(yaml.safe_dump(TINY | {"features": {"phow": {"words": 5}}}))
         wait_until(lambda: (remote / CHECKPOINT).stat().st_size > 5000, running, PATIENCE_S)
         queue = subprocess.check_output(["squeue", "--noheader", "--format", "%i %a %k"], text=True)
         job, account, _ = next(line.split() for line in queue.splitlines() if "search_formula" in line)

@@ -1,7 +1,6 @@
 """Damaged files, data that changes during a run, and kills. Each ends in the right result or a refusal."""
 
 import json
-import pickle
 import random
 import shutil
 import subprocess
@@ -16,7 +15,7 @@ import pytest
 from commands import evoweight, kill, snakemake, table, with_their_rules
 from damages import damage, damaged
 from examples import write_class_folders
-from studies import FOLD, SCORES, assert_same_results, rules_run
+from studies import FOLD, SCORES, assert_same_results, rules_run, schedule_of
 
 from evoweight import load_model
 from evoweight.search.journal import Journal
@@ -25,7 +24,7 @@ from evoweight.support.errors import InputError
 from evoweight.support.formats import FORMULA, MEMO
 from evoweight.workflow import paths
 from evoweight.workflow.report_plan import _stored_keys
-from evoweight.workflow.staleness import stale
+from evoweight.workflow.staleness import is_current
 
 COUNTS = f"{FOLD}/counts.h5"
 MODEL = "reports/models/tiny/phow/quick/evolved.h5"
@@ -35,19 +34,15 @@ def few_or_many(few, many):
     return pytest.mark.parametrize("times", [few, pytest.param(many, marks=pytest.mark.slow)])
 
 
-def jobs_of(study):
-    found = "[job for job, _ in engine.jobs_for([*reporting.pages(), *runs.models()])]"
-    probe = f"import pickle\nrule probe:\n    run:\n        Path('jobs').write_bytes(pickle.dumps({found}))\n"
-    result = snakemake(study, "probe", "--force-use-threads", *with_their_rules(study, probe))
-    assert result.returncode == 0, result.stdout
-    return pickle.loads((study / "jobs").read_bytes())
+def steps_of(study, monkeypatch):
+    return [step for job in schedule_of(study, monkeypatch).wanted for step in job.steps]
 
 
-def by_kind(jobs):
+def by_kind(steps):
     kinds = defaultdict(list)
-    for job in jobs:
-        for file in job.output_files:
-            kinds[job.stage, file.suffix].append((job, file))
+    for step in steps:
+        for file in step.output_files:
+            kinds[step.stage, file.suffix].append((step, file))
     return list(kinds.values())
 
 
@@ -61,30 +56,29 @@ def means_the_same(file, content):
 
 
 @few_or_many(60, 1000)
-def test_every_damage_marks_its_job_and_is_refused_by_its_readers(study, monkeypatch, times):
-    kinds, rng = by_kind(jobs := jobs_of(study)), random.Random(times)
-    monkeypatch.chdir(study)
+def test_every_damage_marks_its_step_and_is_refused_by_its_readers(study, monkeypatch, times):
+    kinds, rng = by_kind(steps := steps_of(study, monkeypatch)), random.Random(times)
     assert len(kinds) > 15
-    assert not stale(jobs)
+    assert all(map(is_current, steps))
     for number in range(times):
-        job, file = rng.choice(kinds[number % len(kinds)])
+        step, file = rng.choice(kinds[number % len(kinds)])
         content = file.read_bytes()
         with damage(file, rng):
             if file.suffix == ".json" and means_the_same(file, content):
                 continue
-            assert stale([job]) == [job], file
-            if job.stage == "save_model":
+            assert not is_current(step), file
+            if step.stage == "save_model":
                 with pytest.raises(InputError, match=f"{file}: the file is damaged"):
                     load_model(file)
-            elif job.stage == "tabulate" and file.stem in ("scores", "formulas", "roc", "provenance"):
+            elif step.stage == "tabulate" and file.stem in ("scores", "formulas", "roc", "provenance"):
                 with pytest.raises(InputError, match=file.name):
                     _stored_keys(paths.TABLES)
-    assert not stale(jobs)
+    assert all(map(is_current, steps))
 
 
 @few_or_many(1, 12)
-def test_a_run_mends_damaged_results(finished, study, times):
-    kinds, rng = by_kind(jobs_of(study)), random.Random(0)
+def test_a_run_mends_damaged_results(finished, study, monkeypatch, times):
+    kinds, rng = by_kind(steps_of(study, monkeypatch)), random.Random(0)
     memos = [*(study / paths.INSPECTIONS).iterdir(), study / paths.VERIFIED]
     for _ in range(times):
         files = [study / rng.choice(kind)[1] for kind in rng.sample(kinds, 3)]

@@ -47,7 +47,7 @@ def test_a_table_from_its_file_to_predictions(tmp_path):
         stored = read_scores(tmp_path / f"data/derived/wine/table/ensembles/quick/{method}.h5")["0"]
         np.testing.assert_allclose(predicted(tmp_path, model, "new.csv"), stored.scores, atol=1e-12)
     config["ensembles"]["custom"] = {"My vote": {"members": ["gpc", "s-d", "ensemble"], "rule": "vote"}}
-    assert planned_rules(tmp_path, config) == {"score", "tabulate", "figures", "all"}
+    assert planned_rules(tmp_path, config) == {"score_ensembles", "tabulate", "figures", "all"}
 
 
 def test_words_and_textures_are_fused_into_one_model(tmp_path):

@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from commands import SNAKEMAKE, kill, run, snakemake, started, table, wait_until
+from commands import QUIET, SNAKEMAKE, kill, run, snakemake, started, table, unlock, wait_until
 from studies import (
     CHECKPOINT,
     FOLD,
@@ -40,7 +40,7 @@ def test_a_killed_search_resumes_from_a_checkpoint_that_is_cut_short(unbroken, s
     checkpoint.write_bytes(checkpoint.read_bytes()[:15_000])
     # The first line is a header, and the last is cut short.
     kept = len(checkpoint.read_bytes().splitlines()) - 2
-    result = snakemake(study, SCORES)
+    result = run([*QUIET, SCORES], study)
     assert result.returncode == 0, result.stdout
     assert (
         kept > 5 and f"{kept} of the checkpoint's evaluations were used" in (study / SEARCH_LOG).read_text()
@@ -56,6 +56,7 @@ def test_a_job_killed_after_writing_its_output_is_done_again(study):
         wait_until((study / "reports/figures/gains.png").exists, running)
     finally:
         kill(running)
+    unlock(study)
     assert rules_run(study) == {"figures": 1}
     assert not (study / "set-aside").exists()
 
@@ -82,7 +83,7 @@ def test_a_failed_seed_gives_a_partial_report(study):
 
 def test_a_failure_before_any_result_is_not_taken_for_bad_input(tmp_path, monkeypatch):
     write_study(tmp_path)
-    (tmp_path / "sitecustomize.py").write_text("import os, sys\nif '--pipe' in sys.orig_argv: os._exit(9)")
+    (tmp_path / "sitecustomize.py").write_text("import os, sys\nif 'split' in sys.orig_argv: os._exit(9)")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     result = snakemake(tmp_path, "--keep-going", config=TINY)
     assert (result.returncode, "no result has finished" in result.stdout) == (1, True)
@@ -107,6 +108,7 @@ def test_twenty_kills_at_random_moments(unbroken, tmp_path):
             shutil.rmtree(tmp_path / "data")
         finally:
             kill(running)
+        unlock(tmp_path)
     result = snakemake(tmp_path)
     assert result.returncode == 0, result.stdout
     assert_same_results(unbroken, tmp_path)

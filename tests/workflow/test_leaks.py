@@ -43,7 +43,7 @@ def describe(self, pixels):
     found = Dct().describe(pixels)
     return found._replace(whole=abs(found.vectors).mean(axis=0))
 
-if {"snakemake", "--pipe"} & set(sys.orig_argv):
+if {"snakemake", "--recipe"} & set(sys.orig_argv):
     from evoweight.descriptors.dct import Dct
     from evoweight.descriptors.deep import Deep
     from evoweight.encoders import auto_channels

@@ -17,14 +17,13 @@ from studies import FOLD, TINY, write_study
 from evoweight.cli import main
 from evoweight.data.demo import BUILTIN, builtin_sheet
 from evoweight.data.public import public_path
-from evoweight.report.settings import ReportSettings
 from evoweight.support.errors import InputError
 from evoweight.support.formats import REPORT
 from evoweight.support.storage import write_text
-from evoweight.workflow import own_files, paths
-from evoweight.workflow.job import Job
+from evoweight.workflow import ownership, paths
+from evoweight.workflow.other_data import keep_results_of_other_samples
 from evoweight.workflow.results_folder import ResultsFolder
-from evoweight.workflow.stages import tidy
+from evoweight.workflow.tidy import tidy
 
 MODEL = "reports/models/tiny/phow/quick/evolved.h5"
 METHODS, ROC, SAMPLES = (
@@ -49,19 +48,15 @@ def set_aside(folder):
     return [item for run in sorted(folder.glob("set-aside/*")) for item in sorted(contents(run).items())]
 
 
-def report(folder, *names, is_killed=False, **params):
-    """A job that writes these files as the report's stages do."""
+def report(folder, *names, is_killed=False, **pixels):
+    """Write these files as the report's stages do."""
     files, record = [folder / name for name in names], folder / paths.PAGE_RECORD
-    params = {"style": ReportSettings()} | params
-    job = Job("figures", {}, params, {}, {"files": files, "provenance": [record]}, "", recipe={"recipe": ""})
-    ResultsFolder(folder).make_way(job)
-    record.unlink(missing_ok=True)
-    with own_files.keeping_ledger(record, job.output_files):
+    with ResultsFolder(folder).replacing(record, files, **pixels):
         for file in files:
             write_text(file, os.urandom(8).hex())
         if is_killed:
             raise KeyboardInterrupt
-        REPORT.write_json(record, job.provenance(), {})
+        ownership.write_record(record, files, {}, {})
 
 
 def test_each_edit_is_kept_and_nothing_else(tmp_path, capsys):
@@ -95,22 +90,22 @@ def test_only_our_outdated_figures_are_deleted(tmp_path):
 def test_a_redrawing_keeps_the_pixel_figures_until_they_are_to_be_hidden(tmp_path):
     report(tmp_path, METHODS, SAMPLES)
     for hide in (False, False, True):
-        report(tmp_path, METHODS, from_tables=True, style=ReportSettings(hide_samples=hide))
+        report(tmp_path, METHODS, keeps_pixels=True, hides_pixels=hide)
         assert (tmp_path / SAMPLES).exists() != hide
     assert not set_aside(tmp_path)
 
 
 def test_hiding_samples_moves_pixel_figures_that_no_record_lists(tmp_path):
     put(tmp_path, unlisted := "reports/figures/samples/a/phow.png", thesis := "reports/figures/samples/1.pdf")
-    report(tmp_path, METHODS, style=ReportSettings(hide_samples=True))
+    report(tmp_path, METHODS, hides_pixels=True)
     assert set_aside(tmp_path) == [(unlisted, b"mine")] and (tmp_path / thesis).exists()
 
 
 def test_a_result_whose_checksum_was_deleted_counts_as_edited(tmp_path):
     REPORT.write_json(file := tmp_path / "a.json", {}, {})
-    assert own_files.is_own_result(file)
+    assert ownership.is_own_result(file)
     file.write_text("\n".join(line for line in file.read_text().splitlines() if "checksum" not in line))
-    assert not own_files.is_own_result(file)
+    assert not ownership.is_own_result(file)
 
 
 def test_a_report_without_digests_is_kept_whole(tmp_path):
@@ -126,10 +121,10 @@ def test_a_report_without_digests_is_kept_whole(tmp_path):
     ("now", "is_kept"), [(range(10), False), (range(90), False), (range(9), True), (range(1, 19), True)]
 )
 def test_results_of_other_data_are_kept(tmp_path, now, is_kept):
-    ResultsFolder(tmp_path).keep_results_of_other_data({"a": set(range(10))}, True)
+    keep_results_of_other_samples(tmp_path, "a", range(10))
     report(tmp_path, table := "reports/tables/class_scores/a.csv")
     put(tmp_path, model := "reports/models/a/best.h5", "reports/models/a/mine.h5", "reports/models/b/best.h5")
-    ResultsFolder(tmp_path).keep_results_of_other_data({"a": set(now)}, True)
+    keep_results_of_other_samples(tmp_path, "a", now)
     assert [name for name, _ in set_aside(tmp_path)] == [model, paths.PAGE_RECORD, table] * is_kept
 
 
@@ -163,17 +158,22 @@ def test_a_module_keeps_edits_also_those_made_during_the_run(study):
     (study / "inner").mkdir()
     for name in ("data", "reports", "logs"):
         (study / name).rename(study / "inner" / name)
-    splits, log = "data/derived/tiny/splits.json", "logs/split/tiny.log"
-    with (study / "inner" / log).open("a") as file:
-        file.write("my note")
+    splits = "data/derived/tiny/splits.json"
     (study / "Theirs.smk").write_text(
         f"module ours:\n    snakefile: {str(SNAKEFILE)!r}\n    config: {TINY!r}\n    prefix: 'inner'\n\n"
         f"use rule * from ours as words_*\n\nonstart:\n    Path('inner/{splits}').write_text('mine')\n"
     )
     result = snakemake(study, f"inner/{splits}", "--snakefile", "Theirs.smk", "--force")
     assert result.returncode == 0, result.stdout
-    kept = dict(set_aside(study / "inner"))
-    assert (set(kept), kept[splits]) == ({splits, log}, b"mine") and kept[log].endswith(b"my note")
+    assert set_aside(study / "inner") == [(splits, b"mine")]
+
+
+def test_an_edited_log_is_kept(study):
+    with (study / (log := "logs/split/tiny/splits.log")).open("a") as file:
+        file.write("my note")
+    assert snakemake(study, "data/derived/tiny/splits.json", "--force").returncode == 0
+    ((name, content),) = set_aside(study)
+    assert (name, content[-7:]) == (log, b"my note")
 
 
 def test_the_config_changes_only_when_a_run_starts(tmp_path):
@@ -218,7 +218,7 @@ def test_tidy_deletes_only_our_intermediates(study):
     shutil.copy(folder / "0.h5", folder / "backup.h5")
     shutil.copy(folder / "0.h5", folder / "0-1.h5")
     put(folder, "1.h5")
-    tidy.main(None, study / paths.DERIVED, is_busy=False)
+    tidy(study / paths.DERIVED)
     assert sorted(file.name for file in folder.glob("*.h5")) == ["1.h5", "backup.h5"]
 
 

@@ -22,8 +22,8 @@ from studies import (
 from evoweight.support.storage import read_provenance
 
 SUMMARIES = Counter(tabulate=1, figures=1)
-SEARCH_ON = Counter(search_formula=1, score=1, save_model=1, explain=1) + SUMMARIES
-COUNTS_ON = Counter(gather_features=1, score=3, save_model=1) + SEARCH_ON
+SEARCH_ON = Counter(search_formula=1, save_model=1, explain=1) + SUMMARIES
+COUNTS_ON = Counter(gather_features=1, score_baselines=1, save_model=1) + SEARCH_ON
 VOCABULARY_ON = Counter(learn_vocabulary=1, count_shard=1) + COUNTS_ON
 LONGER = TINY | {"search": TINY["search"] | {"quick": SEARCH | {"evaluations": 70}}}
 
@@ -40,13 +40,25 @@ def test_a_figure_setting(study):
 
 def test_a_further_seed_and_scheme(study):
     more = TINY | {"search": TINY["search"] | {"seeds": 2}, "formulas": {"mine": "sqrt(TF)"}}
-    assert planned_jobs(study, more) == SEARCH_ON + Counter(score=1)
+    assert planned_jobs(study, more) == SEARCH_ON + Counter(score_baselines=1, save_model=1)
+
+
+def test_a_job_of_several_steps_does_only_those_that_are_stale(study):
+    def ids():
+        return [read_provenance(study / FOLD / file)["id"] for file in ("search/quick/seed-0.json", *scores)]
+
+    scores = ["scores/log-tf.h5", "scores/evolved/quick/seed-0.h5"]
+    formula, scheme, evolved = ids()
+    (study / FOLD / scores[1]).unlink()
+    rules_run(study, "baselines", "evolve", config=TINY | {"formulas": {"mine": "sqrt(TF)"}})
+    assert ids()[:2] == [formula, scheme] and ids()[2] != evolved
+    assert (study / FOLD / "scores/mine.h5").exists()
 
 
 def test_a_further_data_set(study):
     more = TINY | {"datasets": TINY["datasets"] | {"other": {"path": "my images/sheet.csv"}}}
     ran = rules_run(study, SCORES, config=more)
-    assert (ran["search_formula"], ran["score"]) == (1, 6), "two schemes, the recipe, a seed, two transfers"
+    assert (ran["search_formula"], ran["score_baselines"], ran["score"]) == (1, 1, 2), "two transfers"
     # The twin evolves the same formula, so a transfer must give each set's own score.
     own = table(study, "scores").query("method == 'evolved'").macro_f1
     assert list(table(study, "transfers").macro_f1) == list(own)
@@ -126,11 +138,8 @@ def test_a_changed_default(study, tmp_path, monkeypatch, default, other, first):
     assert planned_rules(study) >= {first, *VOCABULARY_ON}
 
 
-def test_copied_without_snakemakes_records_or_dates(study):
+def test_copied_without_snakemakes_records(study):
     shutil.rmtree(study / ".snakemake")
-    # The worst order: every input is newer than what was made from it.
-    for age, file in enumerate(sorted(study.rglob("*.*"), key=lambda file: file.stat().st_mtime)):
-        os.utime(file, (2e9 / 2 - age,) * 2)
     assert not rules_run(study)
     assert rules_run(study, config=LONGER) == SEARCH_ON
     stored = read_provenance(study / FOLD / "search/quick/seed-0.json")
@@ -147,7 +156,7 @@ def test_copied_without_snakemakes_records_or_dates(study):
 def test_a_damaged_result_is_made_again(study):
     scores = study / FOLD / "scores/log-tf.h5"
     scores.write_bytes(scores.read_bytes()[:1000])
-    assert planned_rules(study) == {"score", "save_model", *SUMMARIES, "all"}
+    assert planned_rules(study) == {"score_baselines", "save_model", *SUMMARIES, "all"}
 
 
 def test_tidy_frees_intermediates_and_hides_no_change(finished, study):

@@ -25,14 +25,14 @@ def test_without_a_terminal_a_run_is_a_few_lines(tmp_path):
     assert "the papers' methods on phow" in study and "'features: auto'" in study
     assert groups == "No groups: samples count as independent."
     assert "read as images (uint8), 40 x 40 pixels, 1 channel(s)" in kind and "split: 'split'" in layout
-    assert re.fullmatch(r"36 samples, 25 job\(s\): roughly \d+ \w+ on \d+ core\(s\)\.", size)
+    assert re.fullmatch(r"36 samples, 12 job\(s\): roughly \d+ \w+ on \d+ core\(s\)\.", size)
     steps = [line for line in lines if re.fullmatch(r"[A-Z][a-z ]+: \d+%, about \d+ \w+ left", line)]
     assert steps and lines[: len(steps)] == steps and len(lines) < 40
     first = next(line for line in lines[len(steps) + 1 :] if not line.startswith("WARNING"))
     assert first == "warning (sheet): 1 sample(s) are blank: brick/00.png"
     assert "evolved (quick)" in result.stdout and "sheet (phow, quick): evolution " in result.stdout
     (log,) = (tmp_path / "out/.snakemake/log").iterdir()
-    assert log.read_text().count("Finished jobid") == 26 and "jobid" not in result.stdout
+    assert log.read_text().count("Finished jobid") == 13 and "jobid" not in result.stdout
 
     assert re.fullmatch(r"Nothing to be done.*\n", evoweight(tmp_path, *command).stdout)
     (tmp_path / "out/data/derived/sheet/splits.json").unlink()
@@ -62,7 +62,7 @@ def test_a_failure_shows_its_cause_and_its_log(study):
     result = run([*QUIET, "--forcerun", "search_formula"], study)
     assert result.returncode == 1
     assert re.search(r"^error: search_formula dataset=tiny .* failed: IsADirectoryError", result.stdout, re.M)
-    assert f"Its log: {study}/logs/search_formula/tiny/phow/fold-0/quick-0.log" in result.stdout
+    assert f"Its log: {study}/logs/search_formula/tiny/phow/fold-0/search/quick/seed-0.log" in result.stdout
     lines = [line for line in result.stdout.splitlines() if not line.startswith("Where no 'features'")]
     assert len(lines) < 8
 

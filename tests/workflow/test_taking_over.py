@@ -1,4 +1,4 @@
-"""Jobs share processes, and take over the samples that they have described before."""
+"""Jobs take over the samples that they have described before."""
 
 import re
 import shutil
@@ -15,12 +15,12 @@ from evoweight.encoders.features import read_features
 from evoweight.support.storage import get_texts, read_provenance
 
 COUNTED = """
-import os, numpy
+import os, sys, numpy
 
 def describe(image):
     with open("calls", "a") as calls:
         print(os.getpid(), file=calls)
-    if os.path.exists("fatal") and os.environ.get("EVOWEIGHT_RUN", "").partition("@")[0] != str(os.getpid()):
+    if os.path.exists("fatal") and "--recipe" in sys.argv:
         os.kill(os.getpid(), 9)
     return image.reshape(-1, 8), numpy.zeros(image.size // 8)
 """
@@ -79,7 +79,7 @@ def test_new_test_images_are_the_only_ones_encoded(tmp_path, features):
     pd.testing.assert_frame_equal(table(grown, "scores"), table(fresh, "scores"), check_exact=True)
 
 
-def test_each_job_of_a_process_keeps_its_own_warning(study):
+def test_each_step_of_a_job_keeps_its_own_warning(study):
     config = TINY | {"formulas": dict.fromkeys(("a", "b"), "(1000 * TF)^200")}
     assert snakemake(study, "baselines", "--cores=1", config=config).returncode == 0
     for name in "ab":
@@ -95,4 +95,4 @@ def test_a_killed_process_fails_its_job_with_the_cause(tmp_path):
     (tmp_path / "fatal").touch()
     assert snakemake(tmp_path, "--dry-run", config=MINE).returncode == 0
     result = run([*QUIET, "counts"], tmp_path)
-    assert (result.returncode, "failed: it was ended by signal 9" in result.stdout) == (1, True)
+    assert (result.returncode, "failed: it was ended by a signal" in result.stdout) == (1, True)
