@@ -100,7 +100,7 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
         "weights": records.weights(curves),
         "transfers": moved,
         "features": sets,
-        "warnings": [(names[0], f"1 sample(s) are blank: <script>{SECRET}.png")],
+        "warnings": [(names[0], f"1 sample(s) are blank: <script>{SECRET}.png", "1 sample(s) are blank")],
         "about": about,
     }
     for name in STORED:

@@ -16,6 +16,7 @@ from evoweight.data.copies import copy_numbers
 from evoweight.data.media import audio, images, series
 from evoweight.data.media.kinds import ImageSettings
 from evoweight.data.overlap import trains_on_tests
+from evoweight.support.errors import Notice
 
 
 def numbers_of(pictures):
@@ -97,7 +98,9 @@ def test_test_copies_are_left_out_and_counted(tmp_path):
     )
     save(tmp_path / "test/a/0.png", np.fliplr(Image.open(tmp_path / "train/a/3.png")))
     checked = surveyed(tmp_path)
-    assert checked.warnings == ["1 test sample(s) left out as copies of training samples: test/a/0.png"]
+    assert checked.warnings == [
+        Notice("1 test sample(s) left out as copies of training samples", "test/a/0.png")
+    ]
     assert list(map(len, checked.splits.folds["0"].values())) == [10, 9]
     assert len(surveyed(tmp_path, duplicates="warn").findings) == 20
 

@@ -115,7 +115,7 @@ def test_a_sheet_cuts_a_recording_into_gestures(tmp_path):
     assert {sample.origin for sample in found.samples} == {"a.mp4"}
     found = read_sheet(tmp_path, "path,label,start,end\na.mp4,x,0,9\na.mp4,y,9,20\n")
     assert [sample.name for sample in found.samples] == ["a.mp4[1-9]", "a.mp4[10-20]"]
-    assert "frames count from 0" in found.warnings[0]
+    assert "frames count from 0" in str(found.warnings[0])
     found = read_sheet(
         tmp_path, "path,label,start,end\na.mp4,x,9,2\na.mp4,x,1.5,2\na.mp4,x,1,2\na.mp4,y,1,2\n"
     )

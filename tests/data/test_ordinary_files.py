@@ -40,7 +40,7 @@ def folders(root, *names):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).touch()
     found = read(root)[0]
-    return [(s.label, s.side or s.fold) for s in found.samples], " ".join(found.warnings)
+    return [(s.label, s.side or s.fold) for s in found.samples], " ".join(map(str, found.warnings))
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_columns_that_only_follow_the_rows_are_left_out(tmp_path):
 
 def test_numbers_are_never_silently_categories(tmp_path):
     dataset, _ = table(tmp_path / "t.csv", dose=[f"{at % 8} mg" for at in range(24)])
-    assert "'dose' is read as categories" in dataset.warnings[0]
+    assert "'dose' is read as categories" in str(dataset.warnings[0])
     dataset, _ = table(tmp_path / "t.csv", level=["ND" if at % 3 else at for at in range(24)])
     assert "column 'level': 'ND' is not a number" in dataset.problems[0]
 
@@ -202,7 +202,7 @@ def test_merged_cells_and_formulas_without_values(tmp_path):
     book.save(tmp_path / "t.xlsx")
     dataset, _ = read(tmp_path / "t.xlsx")
     assert [sample.label for sample in dataset.samples] == LABELS
-    assert "'twice' is empty. If it holds formulas" in dataset.warnings[0]
+    assert "'twice' is empty. If it holds formulas" in str(dataset.warnings[0])
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_litter_changes_no_class_and_is_listed(tmp_path):
     touch(tmp_path, "a/1.PNG", "b/deeper/2.jpg", *litter)
     dataset = read_dataset(tmp_path)
     assert described(dataset) == [("a/1.PNG", "a", "", None), ("b/deeper/2.jpg", "b", "", None)]
-    assert all(name.removesuffix("/1.png") in dataset.warnings[0] for name in litter)
+    assert all(name.removesuffix("/1.png") in str(dataset.warnings[0]) for name in litter)
 
 
 def test_train_and_test_folders_give_the_split(tmp_path):
@@ -96,7 +96,7 @@ def test_all_bad_rows_are_named_at_once(tmp_path):
 def test_a_column_of_sites_is_pointed_out(tmp_path):
     touch(tmp_path, "1.png")
     (tmp_path / "sheet.csv").write_text("path,label,Site\n1.png,a,p1")
-    assert "set 'columns.group' to it" in read_dataset(tmp_path / "sheet.csv").warnings[0]
+    assert "set 'columns.group' to it" in str(read_dataset(tmp_path / "sheet.csv").warnings[0])
 
 
 def test_both_forms_of_an_accent_are_one_label(tmp_path):
@@ -195,7 +195,7 @@ def test_masks_in_a_sheet(tmp_path):
         None,
     ]
     assert found.problems == (f"{sheet}, row 5: no such mask: m3.png",)
-    assert "no mask, which may betray a class: b.png" in " ".join(found.warnings)
+    assert "no mask, which may betray a class: b.png" in " ".join(map(str, found.warnings))
     sheet.write_text("path,label,mask\na.png,x,worn\nb.png,y,\n")
     found, _ = read_data(sheet, DataSettings(path=str(sheet)))
     assert (found.problems, [sample.source.mask for sample in found.samples]) == ((), [None, None])

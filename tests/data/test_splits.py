@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from evoweight.data.checks import duplicate_warnings, split_warnings
 from evoweight.data.dataset import Sample
 from evoweight.data.splits import Splits, SplitSettings, split_samples
-from evoweight.support.errors import InputError
+from evoweight.support.errors import InputError, Notice
 
 
 def samples(labels, groups=None, sides=None):
@@ -69,7 +69,7 @@ def test_four_groups_get_four_folds_unless_five_are_asked_for():
 def test_leaks_and_absent_classes_are_reported():
     found = samples("abab")
     splits = Splits(list("0123"), list("abab"), [""] * 4, {"0": {"train": [0, 1, 3], "test": [2]}})
-    copies, none = (duplicate_warnings(sets, found, splits) for sets in ([[0, 2]], []))
+    copies, none = (list(map(str, duplicate_warnings(sets, found, splits))) for sets in ([[0, 2]], []))
     assert "both training and test rows, which inflates the scores: 0 = 2" in copies[1]
     assert none == []
-    assert split_warnings(splits) == ["fold 0 has no test sample of class b"]
+    assert split_warnings(splits) == [Notice("fold 0 has no test sample of class b")]

@@ -4,7 +4,8 @@ from made_up_study import SECRET
 
 from evoweight.descriptors.deep import Deep
 from evoweight.encoders.channel import Channel
-from evoweight.report.privacy import numbered, without_names
+from evoweight.report.earlier_tables import without_names
+from evoweight.report.privacy import numbered
 from evoweight.report.tables.typesetting import tables_of
 from evoweight.workflow.report_plan import _without_paths
 
@@ -32,7 +33,7 @@ from evoweight.workflow.report_plan import _without_paths
         ),
     ],
 )
-def test_a_warning_keeps_what_is_wrong_and_loses_its_names(warning, shown):
+def test_a_warning_of_an_earlier_version_keeps_what_is_wrong_and_loses_its_names(warning, shown):
     assert without_names(warning) == shown
 
 

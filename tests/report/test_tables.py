@@ -11,7 +11,7 @@ from made_up_study import ODD_CLASSES
 from scipy import stats
 
 from evoweight.report.citations import SOURCES
-from evoweight.report.privacy import without_names
+from evoweight.report.earlier_tables import without_names
 from evoweight.report.stored import Stored, read_csv, write_csv
 from evoweight.report.tables import latex, markdown, weighting
 from evoweight.report.tables.cells import Best, Table

@@ -86,7 +86,7 @@ def test_each_step_of_a_job_keeps_its_own_warning(study):
         (warning,) = read_provenance(study / f"data/derived/tiny/phow/fold-0/scores/{name}.h5")[
             "own_warnings"
         ]
-        assert "overflowed" in warning
+        assert "overflowed" in warning["what"]
 
 
 def test_a_killed_process_fails_its_job_with_the_cause(tmp_path):

@@ -9,7 +9,7 @@ from evoweight.data.dataset import Sample
 from evoweight.data.media.kinds import Seen
 from evoweight.data.splits import Splits
 from evoweight.data.tables.numbers import MISSING
-from evoweight.support.errors import some
+from evoweight.support.errors import Notice, some
 
 ON_BOTH_SIDES = "identical samples in both training and test rows, which inflates the scores"
 
@@ -27,7 +27,7 @@ def on_both_sides(sets: Sequence[list[int]], splits: Splits) -> list[list[int]]:
     return [rows for rows in sets if any(train & set(rows) and test & set(rows) for train, test in sides)]
 
 
-def duplicate_warnings(sets: Sequence[list[int]], samples: Sequence[Sample], splits: Splits) -> list[str]:
+def duplicate_warnings(sets: Sequence[list[int]], samples: Sequence[Sample], splits: Splits) -> list[Notice]:
     kinds = {
         "identical samples": sets,
         ON_BOTH_SIDES: on_both_sides(sets, splits),
@@ -36,7 +36,7 @@ def duplicate_warnings(sets: Sequence[list[int]], samples: Sequence[Sample], spl
         ],
     }
     named = {kind: [" = ".join(samples[r].name for r in rows) for rows in of] for kind, of in kinds.items()}
-    return [f"{len(sets)} set(s) of {kind}: {some(sets, 20)}" for kind, sets in named.items() if sets]
+    return [Notice(f"{len(sets)} set(s) of {kind}", some(sets, 20)) for kind, sets in named.items() if sets]
 
 
 def label_problems(samples: Iterable[Sample]) -> list[str]:
@@ -73,7 +73,7 @@ def vocabulary_problems(
     ]
 
 
-def split_warnings(splits: Splits) -> list[str]:
+def split_warnings(splits: Splits) -> list[Notice]:
     found = []
     for fold in splits.scored_folds:
         train, test = ({splits.labels[row] for row in splits.folds[fold][side]} for side in ("train", "test"))
@@ -84,4 +84,4 @@ def split_warnings(splits: Splits) -> list[str]:
     used = {row for fold in splits.folds.values() for rows in fold.values() for row in rows}
     if len(used) < len(splits.samples):
         found.append(f"test_per_class leaves {len(splits.samples) - len(used)} samples unused")
-    return found
+    return list(map(Notice, found))

@@ -20,7 +20,7 @@ from evoweight.data.reading import locate, read_data
 from evoweight.data.settings import DataSettings
 from evoweight.data.splits import Splits
 from evoweight.data.tables.imported import ImportedRows
-from evoweight.support.errors import some
+from evoweight.support.errors import Notice, some
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Survey:
     """A medium, "counts" or "table"."""
     findings: dict[Sample, Seen]
     """What the check found in the samples that are used, in order."""
-    warnings: list[str]
+    warnings: list[Notice]
     problems: list[str]
     splits: Splits = field(default_factory=lambda: Splits([], [], [], {}))
     columns: int = 0
@@ -76,7 +76,7 @@ class Survey:
 
     def keep(self, wanted: set[Sample], reason: str) -> None:
         if dropped := [sample.name for sample in self.findings if sample not in wanted]:
-            self.warnings.append(f"{len(dropped)} sample(s) left out as {reason}: {some(dropped, 20)}")
+            self.warnings.append(Notice(f"{len(dropped)} sample(s) left out as {reason}", some(dropped, 20)))
             self.findings = {sample: found for sample, found in self.findings.items() if sample in wanted}
 
 
@@ -142,18 +142,18 @@ def _check_contents(checked: Survey, settings: DataSettings) -> None:
             )
         checked.keep(set(first.values()), "copies of others")
     if settings.duplicates == "refuse":
-        checked.problems += duplicate_warnings(
-            identical_sets(checked.findings), list(checked.findings), checked.splits
+        checked.problems += map(
+            str, duplicate_warnings(identical_sets(checked.findings), list(checked.findings), checked.splits)
         )
     if not settings.classes:
         checked.problems += label_problems(checked.findings)
     if blank := [sample.name for sample, finding in checked.findings.items() if finding.blank]:
-        checked.warnings.append(f"{len(blank)} sample(s) are blank: {some(blank, 20)}")
+        checked.warnings.append(Notice(f"{len(blank)} sample(s) are blank", some(blank, 20)))
     by_name = {sample.name: finding for sample, finding in checked.findings.items()}
     checked.warnings += notes_of(by_name)
     if len(forms := names_by("form", by_name)) > 1:
         mixture = "; ".join(f"{len(names)} of {form} ({some(names, 3)})" for form, names in forms.items())
         if warning := MEDIA[checked.kind].mixed_forms:
-            checked.warnings.append(f"{warning} may betray a class: {mixture}")
+            checked.warnings.append(Notice(f"{warning} may betray a class", mixture))
         else:
             checked.problems.append(f"the samples' {checked.kind} differ in form: {mixture}")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from evoweight.data.media.excerpt import Excerpt
-from evoweight.support.errors import InputError, some, stop_if_any, suggest
+from evoweight.support.errors import InputError, Notice, some, stop_if_any, suggest
 
 Side = Literal["train", "val", "test"]
 
@@ -80,7 +80,7 @@ def columns_of(samples: Sequence[Sample]) -> dict[str, list[str]]:
 @dataclass(frozen=True)
 class Dataset:
     samples: tuple[Sample, ...]
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     problems: tuple[str, ...] = ()
     """Collected rather than raised, so that a check can go on and find the others too."""
     layout: str = ""
@@ -93,7 +93,7 @@ class Dataset:
             return self
         side: Side = "train" if sides["test"] else "test"
         samples = tuple(replace(own, side=side) if own.side == "val" else own for own in self.samples)
-        note = (
+        note = Notice(
             f"the {sides['val']} validation samples (val) count as {'training' if sides['test'] else side} "
             "samples"
         )

@@ -17,7 +17,7 @@ from evoweight.data.media.kinds import (
     suffixes_of,
 )
 from evoweight.data.source_words import level_of_word, plain
-from evoweight.support.errors import InputError, listed, some
+from evoweight.support.errors import InputError, Notice, listed, some
 
 _FOLD = re.compile(r"(?i)(fold|split|cv|k|part(ition)?|pli)[-_ ]?\d+")
 _MASK = re.compile(r"(?i)(.+?)[-_. ](masks?|seg(mentation)?|gt|roi)([-_ ]?\d+)?")
@@ -36,7 +36,7 @@ def read_folders(root: Path, medium: str | None = None, labels: re.Pattern[str] 
     """`labels` finds the class in a sample's path."""
     if not labels and any(MSR_NAME.match(entry.name) for entry in root.iterdir()):
         labels = MSR_NAME
-    ignored, notes = list[Path](), list[str]()
+    ignored, notes = list[Path](), list[Notice]()
     homes, layout = _homes(root, bool(labels), ignored, notes)
     home_of = {path: home for home in homes for path in sorted(files_under(home.folder, ignored))}
     chosen = samples_among(home_of, medium, ignored)
@@ -48,10 +48,11 @@ def read_folders(root: Path, medium: str | None = None, labels: re.Pattern[str] 
         )
     if masks := _masks_among(chosen, home_of):
         chosen = {path: file for path, file in chosen.items() if path not in masks}
-        notes.append(
+        left_out = (
             f"{len(masks)} file(s) are taken for masks, and left out. To use them, list them in a sheet's "
-            f"column 'mask': {some([path.relative_to(root).as_posix() for path in sorted(masks)], 3)}"
+            "column 'mask'"
         )
+        notes.append(Notice(left_out, some([path.relative_to(root).as_posix() for path in sorted(masks)], 3)))
     names, places = (
         [path.relative_to(root).as_posix() for path in chosen],
         [home_of[f] for f in chosen.values()],
@@ -63,10 +64,8 @@ def read_folders(root: Path, medium: str | None = None, labels: re.Pattern[str] 
     ]
     ignored += {home.folder for home in homes} - {home.folder for home in places}
     if left := sorted({os.fsencode(path.relative_to(root)).decode(errors="replace") for path in ignored}):
-        notes.append(
-            f"ignored, as not a sample in a class folder ({by_suffix(ignored) or 'empty folders'}): "
-            f"{some(left, 20)}"
-        )
+        kinds = by_suffix(ignored) or "empty folders"
+        notes.append(Notice(f"ignored, as not a sample in a class folder ({kinds})", some(left, 20)))
     # Python gives the bytes of a name that is not UTF-8 as surrogates, which no table could hold.
     garbled = {sample for sample in samples if re.search("[\udc80-\udcff]", sample.name)}
     problems = sorted(
@@ -76,7 +75,7 @@ def read_folders(root: Path, medium: str | None = None, labels: re.Pattern[str] 
     return Dataset(usable, tuple(notes), tuple(problems), layout)
 
 
-def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[str]) -> tuple[list[_Home], str]:
+def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[Notice]) -> tuple[list[_Home], str]:
     """The class folders, and a few words on the layout.
 
     `is_flat` says that names give the classes, and not folders.
@@ -94,7 +93,7 @@ def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[str]) -> 
                 f"{some(others)}. Merge it into one of them, or list the samples in a sheet."
             )
         notes += [
-            f"{top.name}/ has no class folders, so no labels, and is left out"
+            Notice("a folder has no class folders, so no labels, and is left out", f"{top.name}/")
             for top in inside
             if top not in labelled
         ]

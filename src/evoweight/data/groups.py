@@ -14,7 +14,7 @@ from evoweight.data.dataset import Sample
 from evoweight.data.media.kinds import Seen
 from evoweight.data.source_words import Level
 from evoweight.data.sources import Source, sources_of
-from evoweight.support.errors import listed, some
+from evoweight.support.errors import Notice, listed, some
 
 Parting = Literal["side", "fold", ""]
 """The field of a sample that gives the split, or nothing if the split is drawn."""
@@ -37,7 +37,7 @@ class Grouping:
     """What makes the groups, in words that name no sample."""
     test_copies: list[str]
     """The samples that are left out."""
-    notes: list[str]
+    notes: list[Notice]
     has_given_groups: bool
 
     def problems(self, parting: Parting) -> Iterator[str]:
@@ -112,17 +112,17 @@ def group_samples(
     return Grouping(dict(findings), joining, grouped_by, test_copies, notes, any(given.names))
 
 
-def _notes(samples: list[Sample], given: Source, copies: np.ndarray) -> Iterator[str]:
+def _notes(samples: list[Sample], given: Source, copies: np.ndarray) -> Iterator[Notice]:
     if spellings := _sets_of(dict(zip(given.names, given.keys, strict=True))):
-        yield f"groups that differ only in spelling count as one: {some(spellings, 20)}"
+        yield Notice("groups that differ only in spelling count as one", some(spellings, 20))
     numbers, labels = {}, defaultdict(set)
     for sample, number in zip(samples, copies, strict=True):
         numbers[sample.name] = number
         labels[number].add(sample.label)
     if sets := _sets_of(numbers):
-        yield f"{len(sets)} set(s) of copies each share a group: {some(sets, 20)}"
+        yield Notice(f"{len(sets)} set(s) of copies each share a group", some(sets, 20))
     if mixed := _sets_of({name: number for name, number in numbers.items() if len(labels[number]) > 1}):
-        yield f"{len(mixed)} set(s) of copies with different labels: {some(mixed, 20)}"
+        yield Notice(f"{len(mixed)} set(s) of copies with different labels", some(mixed, 20))
 
 
 def _copy_numbers(findings: Mapping[Sample, Seen], kind: str, is_strict: bool = False) -> np.ndarray:

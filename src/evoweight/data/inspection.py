@@ -12,7 +12,7 @@ from evoweight.data.fingerprints import fingerprint_of, stamp_of
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import Seen, medium_of, reader_name, reader_of, suffixes_of
 from evoweight.support.code_digest import code_digest
-from evoweight.support.errors import InputError, some
+from evoweight.support.errors import InputError, Notice, some
 from evoweight.support.formats import MEMO
 from evoweight.support.threads import thread_map, usable_threads
 
@@ -69,8 +69,8 @@ def names_by(field: str, findings: Mapping[str, Seen]) -> dict[str, list[str]]:
     return names
 
 
-def notes_of(findings: Mapping[str, Seen]) -> list[str]:
+def notes_of(findings: Mapping[str, Seen]) -> list[Notice]:
     return [
-        f"{len(names)} sample(s) {note}: {some(names, 20)}"
+        Notice(f"{len(names)} sample(s) {note}", some(names, 20))
         for note, names in names_by("note", findings).items()
     ]

@@ -16,7 +16,7 @@ from evoweight.data.media.kinds import IMAGE_SUFFIXES, suffixes_of
 from evoweight.data.source_words import level_of_header
 from evoweight.data.tables.numbers import looks_numeric
 from evoweight.data.tables.spreadsheet import Table, folded
-from evoweight.support.errors import InputError, some
+from evoweight.support.errors import InputError, Notice, some
 from evoweight.support.settings import Settings
 
 ID_HEADERS = {"", "id", "sample id", "name", "index", "file", "filename", "document", "unnamed: 0"}
@@ -126,16 +126,16 @@ def read_sheet(table: Table, columns: Columns, roles: tuple[str, ...] = ("path",
         raise InputError(f"{sheet}: no rows under the header")
     warnings = [*unused_column_hints(table, places), *table.warnings]
     if frames.from_zero:
-        warnings.append(f"{sheet.name}: a start is 0, so frames count from 0 and each end is left out")
+        warnings.append(
+            Notice("a start is 0, so frames count from 0 and each end is left out", file=sheet.name)
+        )
     if any(masks) and not all(masks):
         bare = some([sample.name for sample in samples if not sample.source.mask], 20)
-        warnings.append(f"{sheet.name}: some samples have no mask, which may betray a class: {bare}")
+        warnings.append(Notice("some samples have no mask, which may betray a class", bare, sheet.name))
     if find.elsewhere:
-        warnings.append(
-            f"{sheet.name}: {len(find.elsewhere)} file(s) were found by their name alone: "
-            f"{some(find.elsewhere, 3)}"
-        )
-    if not table.separator and any("is empty" in problem for problem in problems):
+        by_name = f"{len(find.elsewhere)} file(s) were found by their name alone"
+        warnings.append(Notice(by_name, some(find.elsewhere, 3), sheet.name))
+    if not table.separator and any(not cells[place] for place in places.values() for _, cells in table.rows):
         problems.append(f"{sheet}: if cells are merged, unmerge them and fill every row")
     taken = roles_text(table, places | frames.places, {})
     return Dataset(tuple(samples), tuple(warnings), tuple(problems), f"a sample sheet. {taken}")
@@ -191,14 +191,14 @@ def roles_text(table: Table, places: dict[str, int], kinds: Mapping[str, Collect
     return f"Its columns are {'; '.join(parts)}"
 
 
-def empty_column_notes(table: Table, places: Collection[int]) -> list[str]:
+def empty_column_notes(table: Table, places: Collection[int]) -> list[Notice]:
     advice = (
         ""
         if table.separator
         else ". If it holds formulas, open the workbook and save it, to store their values"
     )
     return [
-        f"{table.path.name}: the column '{table.header[at]}' is empty{advice}"
+        Notice(f"the column '{table.header[at]}' is empty{advice}", file=table.path.name)
         for at in sorted(places)
         if table.header[at]
     ]
@@ -248,7 +248,7 @@ def _whole_number(text: str) -> int | None:
     return int(value) if (value := float(text.replace(",", "."))).is_integer() else None
 
 
-def unused_column_hints(table: Table, places: dict[str, int]) -> Iterator[str]:
+def unused_column_hints(table: Table, places: dict[str, int]) -> Iterator[Notice]:
     """A site or a split that goes unused changes what the scores mean, so such columns are pointed out."""
     unused = (at for at in range(len(table.header)) if at not in places.values() and any(table.cells(at)))
     others = [table.header[at] for at in unused if level_of_header(table.header[at]) is None]
@@ -257,7 +257,5 @@ def unused_column_hints(table: Table, places: dict[str, int]) -> Iterator[str]:
             # A slip of the hand keeps a word's letters, or all but one.
             is_misspelt = role != "fold" and get_close_matches(folded(name), [role], cutoff=0.8)
             if is_misspelt or re.search(_HINTS[role], folded(name)):
-                yield (
-                    f"{table.path.name}: the column '{name}' is not used as the {role}. "
-                    f"If it gives that, set 'columns.{role}' to it."
-                )
+                advice = f"If it gives that, set 'columns.{role}' to it."
+                yield Notice(f"the column '{name}' is not used as the {role}. {advice}", file=table.path.name)

@@ -25,7 +25,7 @@ from evoweight.data.settings import DataSettings
 from evoweight.data.splits import ALL_ROWS, DEFAULT_FOLDS, Splits, fold_names, split_samples
 from evoweight.data.tables.imported import ImportedRows
 from evoweight.support.code_digest import code_digest
-from evoweight.support.errors import InputError, some
+from evoweight.support.errors import InputError, Notice, some
 from evoweight.support.formats import SPLITS
 
 UNSCORED = (
@@ -66,7 +66,7 @@ def survey(
     if purpose == "few":
         is_scored = not _is_too_small_to_score(samples, settings)
         settings, notes = _with_fewer_folds(samples, settings)
-        checked.warnings += notes if is_scored else [UNSCORED]
+        checked.warnings += notes if is_scored else [Notice(UNSCORED)]
     if is_scored:
         inner_folds = {} if checked.kind == "table" else inner_folds
         checked.splits, notes, problems = _remembered_split(samples, settings, inner_folds, memo)
@@ -80,7 +80,7 @@ def survey(
         checked.splits = _splits_of(samples, {ALL_ROWS: {"train": [*range(len(samples))], "test": []}})
     trained = (checked.splits.rows(fold, "train").labels for fold in checked.splits.folds)
     if purpose == "few" and checked.kind != "table" and not all(map(can_validate, trained)):
-        checked.warnings.append(UNVALIDATED)
+        checked.warnings.append(Notice(UNVALIDATED))
         checked.flaws.append(UNVALIDATED)
     _check_identical(checked, settings, imported)
     if imported:
@@ -136,7 +136,7 @@ def _group(
     checked.warnings += grouping.notes
     if left := grouping.test_copies:
         checked.warnings.append(
-            f"{len(left)} test sample(s) left out as copies of training samples: {some(left, 20)}"
+            Notice(f"{len(left)} test sample(s) left out as copies of training samples", some(left, 20))
         )
     checked.findings, checked.grouped_by = grouping.findings, grouping.grouped_by
     return grouping
@@ -162,7 +162,7 @@ def _is_too_small_to_score(samples: list[Sample], settings: DataSettings) -> boo
     return is_small and not _is_split_given(samples, settings)
 
 
-def _with_fewer_folds(samples: list[Sample], settings: DataSettings) -> tuple[DataSettings, list[str]]:
+def _with_fewer_folds(samples: list[Sample], settings: DataSettings) -> tuple[DataSettings, list[Notice]]:
     """Where no split is given or asked for, a small class gets fewer folds."""
     sizes = Counter(sample.label for sample in samples).values()
     if len(sizes) < 2 or _is_split_given(samples, settings):
@@ -172,7 +172,7 @@ def _with_fewer_folds(samples: list[Sample], settings: DataSettings) -> tuple[Da
         return settings, []
     split = settings.split.model_copy(update={"folds": folds})
     return settings.model_copy(update={"split": split}), [
-        f"a class has only {min(sizes)} samples, so there are {folds} folds"
+        Notice(f"a class has only {min(sizes)} samples, so there are {folds} folds")
     ]
 
 
@@ -181,7 +181,7 @@ def _remembered_split(
     settings: DataSettings,
     inner_folds: Mapping[str, tuple[int, int]],
     memo: Path | None,
-) -> tuple[Splits, list[str], list[str]]:
+) -> tuple[Splits, list[Notice], list[str]]:
     """The split, how its folds adapt to the data, and what makes them infeasible."""
     facts = (
         [(s.name, s.label, s.group, s.side, s.fold) for s in samples],
@@ -192,7 +192,7 @@ def _remembered_split(
     recipe, file = xxhash.xxh3_128_hexdigest(repr(facts).encode()), memo and memo.with_suffix(".split")
     with contextlib.suppress(InputError):
         if file and (stored := SPLITS.read_json(file)["provenance"])["recipe"] == recipe:
-            return Splits.read(file), stored["notes"], []
+            return Splits.read(file), [Notice(**note) for note in stored["notes"]], []
     try:
         splits = _split(samples, settings)
     except InputError as error:
@@ -202,7 +202,7 @@ def _remembered_split(
     except InputError as error:
         return splits, [], [str(error)]
     if file:
-        SPLITS.write_json(file, {"recipe": recipe, "notes": notes}, vars(splits))
+        SPLITS.write_json(file, {"recipe": recipe, "notes": list(map(vars, notes))}, vars(splits))
     return splits, notes, []
 
 
@@ -222,7 +222,7 @@ def _splits_of(samples: list[Sample], folds: dict[str, dict[str, list[int]]]) ->
     return Splits([s.name for s in samples], [s.label for s in samples], [s.group for s in samples], folds)
 
 
-def _outer_notes(samples: list[Sample], splits: Splits, settings: DataSettings) -> Iterator[str]:
+def _outer_notes(samples: list[Sample], splits: Splits, settings: DataSettings) -> Iterator[Notice]:
     if settings.split.folds or len(folds := splits.scored_folds) < 2:
         return
     if samples[0].fold:
@@ -232,12 +232,12 @@ def _outer_notes(samples: list[Sample], splits: Splits, settings: DataSettings) 
         source = (
             f"the column '{settings.columns.fold}' gives" if settings.columns.fold else "the top folders give"
         )
-        yield f"{source} the folds: {some(each, 10)}"
+        yield Notice(f"{source} the folds", some(each, 10))
     elif len(folds) < DEFAULT_FOLDS:
-        yield f"there are only {len(folds)} groups, so each is left out in turn"
+        yield Notice(f"there are only {len(folds)} groups, so each is left out in turn")
 
 
-def _inner_notes(splits: Splits, wanted: Mapping[str, tuple[int, int]]) -> Iterator[str]:
+def _inner_notes(splits: Splits, wanted: Mapping[str, tuple[int, int]]) -> Iterator[Notice]:
     counts, sole = set[int](), set[str]()
     for fold in splits.folds:
         _, labels, groups = splits.rows(fold, "train")
@@ -251,9 +251,12 @@ def _inner_notes(splits: Splits, wanted: Mapping[str, tuple[int, int]]) -> Itera
                 raise InputError(f"in the training rows of fold {fold}, {error}") from None
     if counts:
         made = " or ".join(map(str, sorted(counts)))
-        yield f"the training rows hold few groups or samples, so validation within them uses {made} folds"
+        yield Notice(
+            f"the training rows hold few groups or samples, so validation within them uses {made} folds"
+        )
     if sole:
-        yield (
+        yield Notice(
             "a class has all its training rows in one group, so validation has to split that group. "
-            f"It then runs high, but the test scores are not inflated: {some(sorted(sole))}"
+            "It then runs high, but the test scores are not inflated",
+            some(sorted(sole)),
         )

@@ -17,7 +17,7 @@ from evoweight.data.new_samples import new_samples
 from evoweight.methods.familiarity import SHARE_FLAGGED
 from evoweight.methods.model import Model
 from evoweight.support.csv_text import escape
-from evoweight.support.errors import DataWarning, some, stop_if_any
+from evoweight.support.errors import DataWarning, Notice, some, stop_if_any
 
 
 def samples_in(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
@@ -72,8 +72,8 @@ def _warn_of_unfamiliar(names: Sequence[str], unfamiliar: np.ndarray, has_bar: b
         _warn("the model had too few training samples or groups to tell which samples are unfamiliar")
 
 
-def _warn(message: str) -> None:
-    warnings.warn(message, DataWarning, stacklevel=2)
+def _warn(message: str | Notice) -> None:
+    warnings.warn(DataWarning(message), stacklevel=2)
 
 
 def _files(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:

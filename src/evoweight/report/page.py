@@ -45,7 +45,7 @@ def page(stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path],
         tables=tables,
         overall=shown.pop(("", ""), []),
         figures=shown,
-        warnings=stored["warnings"].to_numpy(),
+        warnings=stored["warnings"][["dataset", "warning"]].to_numpy(),
         notes=notes,
     )
 

@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 
 from evoweight.data.splits import ALL_ROWS
-from evoweight.evaluation.results import BEST, BEST_STANDARD, EVOLVED, KEY_COLUMNS
+from evoweight.evaluation.results import BEST, EVOLVED, KEY_COLUMNS
 from evoweight.report.contents import ADDED, OF_SAMPLES, STORED, Subject
+from evoweight.report.earlier_tables import add_later_columns
 from evoweight.support.csv_text import escape, unescape
 from evoweight.support.errors import InputError
 from evoweight.support.storage import write_text
@@ -19,7 +20,7 @@ RUN = [*SET, "preset"]
 _TEXT_COLUMNS = [
     *KEY_COLUMNS,
     *("formula", "best_formula", "fallback", "truth", "predicted", "verdict", "warning"),
-    *("source", "source_features", "medium", "topic", "item", "text", "rival"),
+    *("source", "source_features", "medium", "topic", "item", "text", "rival", "answer", "without_names"),
     *("alarm", "level", "measure", "class", "column", "value", "channel", "sample"),
 ]
 
@@ -59,8 +60,7 @@ class Stored(dict[str, pd.DataFrame]):
         stored = cls(
             {name: table_of(name, []) for name in ADDED} | {path.stem: read_csv(path) for path in paths}
         )
-        if "rival" not in stored["verdicts"]:
-            stored["verdicts"]["rival"] = BEST_STANDARD  # The only one in version 0.1.0.
+        add_later_columns(stored)
         return stored
 
     @property

@@ -16,6 +16,7 @@ from evoweight.report.privacy import anonymous
 from evoweight.report.saved_models import origins
 from evoweight.report.stored import table_of
 from evoweight.report.verdicts import verdicts
+from evoweight.support.errors import Notice
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class StudyResults:
     scores: list[Result]
     provenances: list[dict[str, Any]]
     """Those of the scores and of the searches."""
-    warnings: list[tuple[str, str]]
+    warnings: list[tuple[str, Notice]]
     """Each with its data set."""
     searches: list[Search] = field(default_factory=list)
     of_models: list[Result] = field(default_factory=list)
@@ -46,6 +47,7 @@ def stored_tables(
         name: replace(context, groups_are_copies=name in of_copies) for name, context in contexts.items()
     }
     doubts = [(name, text) for name, context in contexts.items() for text in context.doubts]
+    warnings = [*((name, Notice(text)) for name, text in (*study.unfinished, *doubts)), *study.warnings]
     leading = outcomes.leading(shown := records.shown_of(results))
     rows = records.of_results(results, study.searches, study.of_models)
     rows |= evidence.of_leaders(results, leading, contexts, facts["schemes"], facts["permutations"])
@@ -57,7 +59,7 @@ def stored_tables(
         "weights": records.weights(study.weight_curves),
         "transfers": records.scores(study.transfers),
         "features": facts["sets"],
-        "warnings": list(dict.fromkeys([*study.unfinished, *doubts, *study.warnings])),
+        "warnings": [(name, str(notice), notice.what) for name, notice in dict.fromkeys(warnings)],
         "about": [
             *records.about(facts, study.provenances, study.unfinished, searches),
             *origins([*results, *study.of_models], study.searches),

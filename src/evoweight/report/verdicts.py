@@ -19,6 +19,13 @@ from evoweight.evaluation.scores import Scores
 from evoweight.report.stored import run_name, table_of
 from evoweight.report.tables.cells import counted
 
+_ANSWERS = {
+    "unknown": "it is not known whether evolution helped",
+    "harmed": "evolution did harm",
+    "helped": "evolution helped",
+    "unclear": "evolution made no clear difference",
+}
+
 
 def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFrame:
     """A row for each data set, kind of feature, preset and rival. The fixed recipe's comes first."""
@@ -38,31 +45,32 @@ def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFr
             if theirs := runs.get((dataset, features, its_preset, rival)):
                 gain = paired_gain([(theirs[fold], seeds) for fold, seeds in folds.items()])
                 evidence = _evidence(gain, rival, len(fallbacks) // len(folds))
+                answer = _answer(gain) if rival == FIXED_RECIPE and len(kept) < len(fallbacks) else ""
                 if rival == FIXED_RECIPE:
-                    sentence = _verdict(gain, evidence, kept, len(fallbacks))
+                    sentence = _verdict(answer, evidence, kept, len(fallbacks))
                 else:
                     sentence = f"the search's result {_comparison(gain)} {rival}, {evidence}"
                 run = {"dataset": dataset, "features": features, "preset": preset, "rival": rival}
                 verdict = f"{run_name(dataset, features, preset)}: {sentence}."
-                rows.append(run | gain._asdict() | {"fallbacks": len(kept), "verdict": verdict})
+                rows.append(
+                    run | gain._asdict() | {"fallbacks": len(kept), "verdict": verdict, "answer": answer}
+                )
     return table_of("verdicts", rows)
 
 
-def _verdict(gain: Gain, evidence: str, kept: list[str], searches: int) -> str:
+def _answer(gain: Gain) -> str:
+    if gain.units < LEAST_UNITS:
+        return "unknown"
+    return "harmed" if gain.high < 0 else "helped" if gain.low > 0 else "unclear"
+
+
+def _verdict(answer: str, evidence: str, kept: list[str], searches: int) -> str:
     """`kept` names what each search that found nothing has returned in its place."""
     which = f"{len(kept)} of {searches} searches" if searches > 1 else "the search"
     nothing = f"{which} found nothing better than {' or '.join(sorted(set(kept)))}, so that was kept"
     if len(kept) == searches:
         return f"evolution did not help: {nothing}"
-    if gain.units < LEAST_UNITS:
-        answer = "it is not known whether evolution helped"
-    elif gain.high < 0:
-        answer = "evolution did harm"
-    elif gain.low > 0:
-        answer = "evolution helped"
-    else:
-        answer = "evolution made no clear difference"
-    return f"{answer}, {evidence}" + f"; {nothing}" * bool(kept)
+    return f"{_ANSWERS[answer]}, {evidence}" + f"; {nothing}" * bool(kept)
 
 
 def _comparison(gain: Gain) -> str:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
@@ -29,8 +30,25 @@ class DamagedError(InputError):
         return f"{self.path}: the file is damaged ({self._sign})"
 
 
+@dataclass(frozen=True)
+class Notice:
+    """A warning about the data. The page, which users share, shows only `what`."""
+
+    what: str
+    names: str = ""
+    """The samples, groups or cells that are meant."""
+    file: str = ""
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.file, self.what, self.names)))
+
+
 class DataWarning(UserWarning):
-    """Something that may bias the results but does not stop the run."""
+    """Something that may bias the results but does not stop the run. It takes a text or a `Notice`."""
+
+    @property
+    def notice(self) -> Notice:
+        return self.args[0] if isinstance(self.args[0], Notice) else Notice(str(self))
 
 
 @contextmanager

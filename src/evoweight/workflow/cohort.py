@@ -22,7 +22,7 @@ from evoweight.report.figures.fonts import require_font
 from evoweight.report.stored import Stored, write_csv
 from evoweight.report.tabulation import StudyResults, stored_tables
 from evoweight.report.writing import write_report
-from evoweight.support.errors import InputError, stop_if_any
+from evoweight.support.errors import InputError, Notice, stop_if_any
 from evoweight.support.provenance import new_provenance
 from evoweight.support.storage import read_provenance
 from evoweight.workflow import other_data, paths, report_files
@@ -49,7 +49,7 @@ def evaluate(model: Model, file: Path, config: Config, out: Path) -> str:
     names = {"dataset": name, "features": AUTO if is_best else "saved"}
     key = names | {"method": BEST if is_best else SAVED, "preset": "", "seed": "", "fold": "0"}
     scores, made = _scores(model, cohort, samples), new_provenance("score")
-    results = StudyResults([Result(key, scores)], [made], [(name, text) for text in cohort.warnings])
+    results = StudyResults([Result(key, scores)], [made], [(name, notice) for notice in cohort.warnings])
     tables = stored_tables(results, _facts(cohort, key, config, file), {name: context}, style.hide_samples)
     strips = _pictures(model, scores, samples) if model.takes_images and not style.hide_samples else {}
     shown = {Subject(kind, **names): strips[kind] for kind in strips}
@@ -124,11 +124,13 @@ def _context(model: Model, cohort: Survey, settings: DatasetConfig) -> Context:
     if any(sample.side for sample in cohort.findings):
         context.columns["split"] = {sample.name: str(sample.side) for sample in cohort.findings}
     if any(sample.side == "train" for sample in cohort.findings):
-        cohort.warnings.append("samples that the data marks for training are scored too")
+        cohort.warnings.append(Notice("samples that the data marks for training are scored too"))
     if not model.trust:
         cohort.warnings.append(
-            "this model is from evoweight 0.1.0: it has no probabilities, and cannot tell unfamiliar "
-            "samples, nor those that it was trained on"
+            Notice(
+                "this model is from evoweight 0.1.0: it has no probabilities, and cannot tell unfamiliar "
+                "samples, nor those that it was trained on"
+            )
         )
     return context
 

@@ -135,7 +135,9 @@ def write_record(
 ) -> None:
     """warnings.csv has the warnings, and keeps names out of them if asked to."""
     REPORT.write_json(
-        record, {**provenance, "outputs": digests_beside(record, outputs), "warnings": []}, content
+        record,
+        {**provenance, "outputs": digests_beside(record, outputs), "warnings": [], "notices": []},
+        content,
     )
 
 

@@ -18,6 +18,7 @@ from evoweight.data.media.excerpt import Excerpt
 from evoweight.support.checksums import content_digest
 from evoweight.support.code_digest import code_digest
 from evoweight.support.cost import Cost
+from evoweight.support.errors import Notice
 from evoweight.support.provenance import new_provenance
 from evoweight.support.settings import Kind, Settings
 from evoweight.support.storage import read_provenance
@@ -79,7 +80,7 @@ class Step:
     threads: int = 1
     recipe: dict[str, Any] = field(default_factory=dict)
     """What a result is made by: `settings`, and digests of the `code` and of the whole `recipe`."""
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
 
     def under(self, root: Path) -> Self:
         """The step as it runs in this folder, with its recipe."""
@@ -132,28 +133,30 @@ class Step:
             for name, content in samples.contents.items()
         }
 
-    def warn(self, message: object) -> None:
-        if str(message) not in self.warnings:
-            self.warnings.append(str(message))
-            log.warning("warning: %s", message)
+    def warn(self, notice: Notice) -> None:
+        if notice not in self.warnings:
+            self.warnings.append(notice)
+            log.warning("warning: %s", notice)
 
     def provenance(self) -> dict[str, Any]:
         """Warnings travel with each result, so that the report has those of every stage."""
         upstream = {str(file): stored_provenance(file) for file in self.input_files}
-        inherited = [warning for origin in upstream.values() for warning in origin["warnings"]]
+        inherited = (Notice(**parts) for origin in upstream.values() for parts in origin.get("notices", ()))
+        notices = list(dict.fromkeys([*inherited, *self.warnings]))
         return new_provenance(self.stage) | {
             "wildcards": self.wildcards,
             **self.recipe,
             "inputs": {file: origin["id"] for file, origin in upstream.items()},
-            "warnings": list(dict.fromkeys([*inherited, *self.warnings])),
-            "own_warnings": self.warnings,
+            "warnings": list(map(str, notices)),
+            "notices": list(map(vars, notices)),
+            "own_warnings": list(map(vars, self.warnings)),
         }
 
 
 def stored_provenance(path: Path) -> dict[str, Any]:
     """A table has none, and is known by its content."""
     if path.suffix not in (".h5", ".json"):
-        return {"id": content_digest(path), "warnings": []}
+        return {"id": content_digest(path)}
     return read_provenance(path if path.exists() else Path(f"{path}{FREED_SUFFIX}"))
 
 

@@ -11,7 +11,7 @@ from evoweight.data.layout import MOST_TERMS, Layout
 from evoweight.data.media.arrays import first_of, read_arrays
 from evoweight.data.media.kinds import ARRAY_SUFFIXES
 from evoweight.data.tables.imported import ImportedCounts
-from evoweight.support.errors import InputError
+from evoweight.support.errors import InputError, Notice
 from evoweight.support.formats import COUNTS
 from evoweight.support.storage import get_csr, get_texts
 
@@ -56,7 +56,7 @@ def _from_arrays(path: Path) -> ImportedCounts:
     if imported.values.shape[0] != len(imported.about_rows.get("label", ())) == imported.values.shape[1]:
         imported.values = sparse.csr_array(imported.values.T)
         imported.warnings.append(
-            f"{path.name} has one column a label, so its columns are taken as the samples"
+            Notice("it has one column a label, so its columns are taken as the samples", file=path.name)
         )
     return imported
 

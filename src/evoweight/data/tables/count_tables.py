@@ -56,7 +56,7 @@ def read_count_table(
             "If a column holds file names, ids or groups, name it in 'columns'. "
             "If it is a table of measurements, set 'features' to table."
         )
-    imported.problems += empty_column_notes(table, [at for at in terms if not any(table.cells(at))])
+    imported.problems += map(str, empty_column_notes(table, [at for at in terms if not any(table.cells(at))]))
     for at, what in no_measurements(table, new, labels, among_counts=True).items():
         imported.problems.append(
             f"the column '{table.header[at]}' holds {what}, and no counts. Delete it, or set 'features' to "

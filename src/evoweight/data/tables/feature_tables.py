@@ -26,7 +26,7 @@ from evoweight.data.tables.table_shape import (
     starts_with_ids,
     without_second_header,
 )
-from evoweight.support.errors import InputError, some
+from evoweight.support.errors import InputError, Notice, some
 
 _LARGEST = 1e150
 
@@ -55,7 +55,10 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
         taken.add(0)
         places["sample"] = 0
         notes.append(
-            f"{path.name}: the first column is taken for ids. If it is data, set 'columns.sample' to ''."
+            Notice(
+                "the first column is taken for ids. If it is data, set 'columns.sample' to ''.",
+                file=path.name,
+            )
         )
     ids = [
         at for at, name in enumerate(table.header) if folded(name) in ("id", "sample id") and at not in taken
@@ -69,7 +72,11 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
     if lacks_label:
         places["label"] = label_place(table, taken)
         if folded(name := table.header[places["label"]]) != "label":
-            notes.append(f"{path.name}: the column '{name}' is taken for the label; 'columns.label' sets it.")
+            notes.append(
+                Notice(
+                    f"the column '{name}' is taken for the label; 'columns.label' sets it.", file=path.name
+                )
+            )
     used = [at for at in range(len(table.header)) if at not in {*places.values(), *ignored}]
     texts = {
         place_of(table, name, "table.categorical")
@@ -82,19 +89,18 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
             continue
         used.remove(at)
         ignored.add(at)
-        notes.append(
-            f"{path.name}: the column '{table.header[at]}' holds {what}, and is left out; 'table.keep' "
-            "keeps it."
-        )
+        left_out = f"the column '{table.header[at]}' holds {what}, and is left out; 'table.keep' keeps it."
+        notes.append(Notice(left_out, file=path.name))
     if not used:
-        raise InputError("\n".join([*notes, f"{path}: no column of data is left"]))
+        raise InputError("\n".join([*map(str, notes), f"{path}: no column of data is left"]))
     for at in (at for at in used if at not in texts and is_text(table.cells(at))):
         texts.add(at)
         if example := numbers_in_text(table.cells(at)):
-            notes.append(
-                f"{path.name}: the column '{table.header[at]}' is read as categories, as its cells are not "
-                f"plain numbers, such as '{example}'. If it is a measurement, take the other signs out."
+            as_categories = (
+                f"the column '{table.header[at]}' is read as categories, as its cells are not plain numbers. "
+                "If it is a measurement, take the other signs out"
             )
+            notes.append(Notice(as_categories, f"such as '{example}'", path.name))
     imported = _converted(table, used, texts, settings.decimal, places)
     imported.further = further_columns(table, places, ignored)
     imported.problems += _leaks(table, used, texts, imported.values, kept)

@@ -11,6 +11,7 @@ import xxhash
 
 from evoweight.data.layout import Layout
 from evoweight.data.media.kinds import Seen
+from evoweight.support.errors import Notice
 
 MOST_CELLS_NAMED = 20
 _TELLING_COLUMNS, _RARE = 100, 1e-3
@@ -37,7 +38,7 @@ class ImportedRows:
     vocabulary_rows: Sequence[int] = ()
     """The rows that its words are known to be learned from."""
     problems: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
 
     def row_number(self, row: int) -> int:
         return self.row_numbers[row] if self.row_numbers else row + 1

@@ -13,7 +13,7 @@ from pathlib import Path
 from evoweight.data.tables import arff, workbook
 from evoweight.data.tables.text import read_bytes, text_of
 from evoweight.support.csv_text import unescape
-from evoweight.support.errors import InputError, suggest
+from evoweight.support.errors import InputError, Notice, suggest
 
 _SEPARATORS = ",;\t|"
 MOST_CELLS = 150_000_000
@@ -31,7 +31,7 @@ class Table:
     """The rows that hold something, each at least as long as the header."""
     separator: str
     """Empty where cells come whole, as in a workbook."""
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Notice, ...] = ()
     categorical: tuple[str, ...] = ()
     """The columns that the file itself declares so."""
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from evoweight.data.sheets import ID_HEADERS
 from evoweight.data.tables.numbers import MISSING, looks_numeric
 from evoweight.data.tables.spreadsheet import Row, Table, folded, readings
-from evoweight.support.errors import InputError
+from evoweight.support.errors import InputError, Notice
 
 _LABEL_HEADERS = ("label", "class", "target")
 _LEAST_ID = 10_000
@@ -63,7 +63,7 @@ def without_second_header(table: Table) -> Table:
         table,
         header=header,
         rows=body,
-        warnings=(*table.warnings, f"{table.path.name}: row {number} is taken for {what}"),
+        warnings=(*table.warnings, Notice(f"row {number} is taken for {what}", file=table.path.name)),
     )
 
 

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from evoweight.support.errors import InputError
+from evoweight.support.errors import InputError, Notice
 
 PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zip")
 MOST_BYTES = 500_000_000
@@ -34,7 +34,7 @@ def read_bytes(path: Path) -> bytes:
     )
 
 
-def text_of(path: Path, content: bytes | None = None) -> tuple[str, tuple[str, ...]]:
+def text_of(path: Path, content: bytes | None = None) -> tuple[str, tuple[Notice, ...]]:
     """The decoded text, and a warning if its encoding is in doubt."""
     from bs4.dammit import UnicodeDammit  # Slow to import.
 
@@ -47,5 +47,7 @@ def text_of(path: Path, content: bytes | None = None) -> tuple[str, tuple[str, .
             f"{path}: neither text (it holds a NUL byte) nor an xlsx workbook. Save it as CSV in UTF-8, or "
             "as xlsx."
         )
-    warning = f"{path.name} is not UTF-8, and is read as {encoding}. If names look wrong, save it as UTF-8."
+    warning = Notice(
+        f"it is not UTF-8, and is read as {encoding}. If names look wrong, save it as UTF-8.", file=path.name
+    )
     return text, () if encoding.startswith("utf") else (warning,)

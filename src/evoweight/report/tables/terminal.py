@@ -62,7 +62,7 @@ def _intervals(stored: Stored) -> list[str]:
 
 def _warnings(stored: Stored) -> list[str]:
     said = {(name, text.casefold()) for name, text in stored["alarms"].to_numpy()}
-    rows = stored["warnings"].to_numpy()
+    rows = stored["warnings"][["dataset", "warning"]].to_numpy()
     return [f"warning ({name}): {text}" for name, text in rows if (name, f"{text.casefold()}.") not in said]
 
 

@@ -51,8 +51,8 @@ def _keep_log(name: str, file: logging.Handler) -> None:
 
 def _run(step: Step, stage: Callable[..., None]) -> None:
     def show(message: Warning | str, category: type[Warning], file: str, line: int, *_: Any) -> None:
-        if category is DataWarning:
-            return step.warn(message)
+        if isinstance(message, DataWarning):
+            return step.warn(message.notice)
         log.warning("%s", warnings.formatwarning(message, category, file, line).strip())
 
     warnings.showwarning = show  # type: ignore[assignment]
@@ -121,7 +121,9 @@ def main() -> int:
             log.error("error: %s", error)
     if run:
         run.tell(
-            news._replace(status=status, error=error, warnings=tuple(w for s in steps for w in s.warnings))
+            news._replace(
+                status=status, error=error, warnings=tuple(str(w) for s in steps for w in s.warnings)
+            )
         )
     # Python's exit would search every imported module for garbage once more.
     gc.freeze()

@@ -8,7 +8,7 @@ import numpy as np
 from evoweight.descriptors.descriptor import Described, Descriptor, Shared
 from evoweight.encoders.sampling import sample_described
 from evoweight.encoders.shards import Earlier, write_descriptors
-from evoweight.support.errors import some
+from evoweight.support.errors import Notice, some
 from evoweight.support.threads import thread_map
 from evoweight.workflow.staleness import earlier_output
 from evoweight.workflow.step import Samples, Step, log
@@ -41,7 +41,7 @@ def main(step: Step, descriptors: dict[str, Descriptor], draws: dict[str, int], 
 
     def provenance() -> dict[str, Any]:
         for kind, names in sorted(featureless.items()):
-            step.warn(f"too small, short or flat for {kind}: {some(sorted(names), 20)}")
+            step.warn(Notice(f"too small, short or flat for {kind}", some(sorted(names), 20)))
         return step.provenance()
 
     with Earlier.at(earlier_output(step)) as earlier:

@@ -11,7 +11,7 @@ from evoweight.report.evidence import Context
 from evoweight.report.gaps import Gaps
 from evoweight.report.stored import write_csv
 from evoweight.report.tabulation import StudyResults, stored_tables
-from evoweight.support.errors import InputError
+from evoweight.support.errors import InputError, Notice
 from evoweight.support.formats import EXPLANATION, FORMULA
 from evoweight.support.storage import read_provenance
 from evoweight.workflow import paths
@@ -53,11 +53,12 @@ def _results(step: Step, schemes: Sequence[str], missing: Sequence[Key]) -> Stud
     def results_in(files: list[Path]) -> list[Result]:
         return [Result(keys[f] | {"fold": fold}, s) for f in files for fold, s in read_scores(f).items()]
 
-    warnings = [(keys[file]["dataset"], text) for file in scores for text in made[file]["warnings"]]
+    warnings = [
+        (keys[file]["dataset"], Notice(**parts)) for file in scores for parts in made[file]["notices"]
+    ]
     for file in step.inputs["transfers"]:
-        warnings += (
-            (keys[file]["dataset"], f"in the transfer table, {w}") for w in made[file]["own_warnings"]
-        )
+        notices = (Notice(f"in the transfer table, {parts['what']}") for parts in made[file]["own_warnings"])
+        warnings += ((keys[file]["dataset"], notice) for notice in notices)
     return StudyResults(
         results_in(scores),
         [made[file] for file in (*scores, *formulas)],
