@@ -8,10 +8,11 @@ from evoweight.workflow import bookings, paths, report_files, resources
 from evoweight.workflow.interpreter import python_command
 
 DEMO = Path(str(workflow.current_basedir)).parent / "config/config.yaml"
-PYTHON = python_command(
-    is_in_conda=any(way.name == "CONDA" for way in workflow.deployment_settings.deployment_method)
-)
-STAGES = f"{PYTHON} -m evoweight.workflow.stages"
+
+
+def python(wildcards, output):
+    """Snakemake does not track a param that takes `output`, so another Python reruns nothing."""
+    return python_command(any(way.name == "CONDA" for way in workflow.deployment_settings.deployment_method))
 
 
 @cache

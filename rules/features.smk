@@ -15,8 +15,11 @@ rule split:
     threads: cores_of(paths.SPLITS)
     resources:
         **resources_of(paths.SPLITS),
+    params:
+        python=python,
     shell:
-        "{STAGES} split --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages split"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule sample_descriptors:
@@ -34,8 +37,11 @@ rule sample_descriptors:
     threads: cores_of(paths.DESCRIPTORS)
     resources:
         **resources_of(paths.DESCRIPTORS),
+    params:
+        python=python,
     shell:
-        "{STAGES} sample_descriptors --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages sample_descriptors"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule learn_vocabulary:
@@ -53,8 +59,11 @@ rule learn_vocabulary:
     threads: cores_of(paths.VOCABULARY)
     resources:
         **resources_of(paths.VOCABULARY),
+    params:
+        python=python,
     shell:
-        "{STAGES} learn_vocabulary --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages learn_vocabulary"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule count_shard:
@@ -72,8 +81,11 @@ rule count_shard:
     threads: cores_of(paths.SHARD_COUNTS)
     resources:
         **resources_of(paths.SHARD_COUNTS),
+    params:
+        python=python,
     shell:
-        "{STAGES} count_shard --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages count_shard"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule gather_features:
@@ -91,5 +103,8 @@ rule gather_features:
     threads: cores_of(paths.FEATURES)
     resources:
         **resources_of(paths.FEATURES),
+    params:
+        python=python,
     shell:
-        "{STAGES} gather_features --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages gather_features"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"

@@ -16,8 +16,11 @@ rule search_formula:
     threads: cores_of(paths.FORMULA)
     resources:
         **resources_of(paths.FORMULA),
+    params:
+        python=python,
     shell:
-        "{STAGES} search_formula score --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages search_formula score"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule search_best:
@@ -38,8 +41,11 @@ rule search_best:
     threads: cores_of(paths.FORMULA)
     resources:
         **resources_of(paths.FORMULA),
+    params:
+        python=python,
     shell:
-        "{STAGES} search_formula score --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages search_formula score"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule score:
@@ -57,8 +63,11 @@ rule score:
     threads: cores_of(paths.SCORES)
     resources:
         **resources_of(paths.SCORES),
+    params:
+        python=python,
     shell:
-        "{STAGES} score --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages score"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 ruleorder: search_formula > search_best > score
@@ -83,8 +92,11 @@ for batch, files in schedule().outline.batches.items():
         threads: cores_of(files[0])
         resources:
             **resources_of(files[0]),
+        params:
+            python=python,
         shell:
-            "{STAGES} score --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+            "{params.python} -m evoweight.workflow.stages score"
+            " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule save_model:
@@ -102,5 +114,8 @@ rule save_model:
     threads: cores_of(paths.ANY_MODEL)
     resources:
         **resources_of(paths.ANY_MODEL),
+    params:
+        python=python,
     shell:
-        "{STAGES} save_model --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages save_model"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"

@@ -13,8 +13,11 @@ rule explain:
     threads: cores_of(paths.EXPLANATION)
     resources:
         **resources_of(paths.EXPLANATION),
+    params:
+        python=python,
     shell:
-        "{STAGES} explain --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages explain"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 # Stored tables stand in for all that would make them.
@@ -37,8 +40,11 @@ if not schedule().outline.from_tables:
         threads: cores_of(paths.TABLES_RECORD)
         resources:
             **resources_of(paths.TABLES_RECORD),
+        params:
+            python=python,
         shell:
-            "{STAGES} tabulate --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+            "{params.python} -m evoweight.workflow.stages tabulate"
+            " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
 rule figures:
@@ -58,5 +64,8 @@ rule figures:
     threads: cores_of(paths.PAGE_RECORD)
     resources:
         **resources_of(paths.PAGE_RECORD),
+    params:
+        python=python,
     shell:
-        "{STAGES} figures --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+        "{params.python} -m evoweight.workflow.stages figures"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"

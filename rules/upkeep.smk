@@ -33,5 +33,6 @@ rule tidy:
         "../envs/evoweight.yaml"
     params:
         derived=lambda w: schedule().root / paths.DERIVED,
+        python=python,
     shell:
-        "{PYTHON} -m evoweight.workflow.tidy {params.derived:q} 2> >(tee {log:q} >&2)"
+        "{params.python} -m evoweight.workflow.tidy {params.derived:q} 2> >(tee {log:q} >&2)"

@@ -149,7 +149,7 @@ def test_an_image_that_is_swapped_during_a_run_stops_the_job(finished, study, st
     assert result.returncode == 2
     assert "09.png: it has changed since this run started" in result.stdout
     image.write_bytes(content)
-    assert rules_run(study, COUNTS)[stage] == 1
+    assert snakemake(study, COUNTS).returncode == 0
     with h5py.File(study / COUNTS) as now, h5py.File(finished / COUNTS) as then:
         np.testing.assert_array_equal(now["counts/data"], then["counts/data"])
 

@@ -45,7 +45,7 @@ def test_the_plan_and_the_rules_name_the_same_logs(finished, monkeypatch):
 
 def test_fit_on_one_split_is_about_ten_jobs(study):
     config = TINY | {"datasets": {"new": TINY["datasets"]["tiny"] | {"features": "auto"}}}
-    assert planned_jobs(study, config).total() == 11
+    assert planned_jobs(study, config).total() == 10
 
 
 def test_a_path_that_the_study_lacks_is_named(study):
@@ -132,7 +132,15 @@ def test_a_queued_job_needs_neither_the_plan_nor_the_config_nor_the_data(study):
     result = subprocess.run(
         [
             *(*SNAKEMAKE, FORMULA, *with_their_rules(study, probe)),
-            *("--mode=remote", "--no-hooks", "--nolock", "-f", "--allowed-rules", "search_formula"),
+            *(
+                "--mode=remote",
+                "--no-hooks",
+                "--nolock",
+                "--rerun-incomplete",
+                "-f",
+                "--allowed-rules",
+                "search_formula",
+            ),
         ],
         cwd=study,
         env=os.environ | {"EVOWEIGHT_RUN": folder.name},

@@ -77,7 +77,8 @@ class Job:
     def write_recipe(self, is_due: bool) -> str:
         """Return its path as the rules name it."""
         digest = xxhash.xxh3_64_hexdigest("".join(step.recipe["recipe"] for step in self.steps).encode())
-        file = self.root / (name := f"{paths.RECIPES}/{self.stage}-{digest}.json")
+        # Snakemake lists a folder only once, so each recipe needs a folder that is new to it.
+        file = self.root / (name := f"{paths.RECIPES}/{digest}/{self.stage}.json")
         results = [
             result for step in self.steps for result in step.output_files if is_due and result.exists()
         ]

@@ -1,6 +1,7 @@
 """Delete the bulky intermediates. Each leaves its provenance, so that what was made from it stays current."""
 
 import re
+import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -26,10 +27,11 @@ def tidy(derived: Path) -> None:
     for file in bulky:
         with suppress(*UNUSABLE):
             FREED.write_json(file.with_name(file.name + FREED_SUFFIX), current_provenance(file), {})
-    for file in (*bulky, *derived.rglob(f"{SCRATCH_PREFIX}*"), *derived.parents[1].glob(f"{RECIPES}/*")):
+    for file in (*bulky, *derived.rglob(f"{SCRATCH_PREFIX}*")):
         with suppress(FileNotFoundError):
             freed += file.stat().st_size
             file.unlink()
+    shutil.rmtree(derived.parents[1] / RECIPES, ignore_errors=True)
     print(f"\nFreed {freed / 1e6:.0f} MB.\n")
 
 
