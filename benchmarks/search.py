@@ -15,9 +15,9 @@ from benchmarks.common import Folders, Row, at_most, duration, search_matrix, sp
 from benchmarks.reference_svm import exact_fitness, unit_rows
 from evoweight import EvolvedWeighting, TermWeighting
 from evoweight.data.layout import Layout
-from evoweight.search import paper
-from evoweight.search.fold_fitness import Fitness, FoldFitness
-from evoweight.search.pair_gram import PairGram
+from evoweight.papers import search as paper
+from evoweight.papers.fold_fitness import Fitness, FoldFitness
+from evoweight.papers.pair_gram import PairGram
 from evoweight.search.problem import Problem
 from evoweight.search.settings import PaperSettings
 from evoweight.weighting.formula import Formula

@@ -95,12 +95,19 @@ def test_every_symbol_and_scheme_is_documented():
 
 
 def test_imports_follow_the_data_flow():
-    packages = re.findall(r"^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
-    assert len(packages) == len(list((ROOT / "src/evoweight").glob("*/__init__.py")))
-    for at, package in enumerate(packages):
-        later = {*packages[at + 1 :], "estimators", "auto_classifier", "cli"}
-        for file in (ROOT / "src/evoweight" / package).rglob("*.py"):
-            assert not set(re.findall(r"from evoweight\.(\w+)", file.read_text())) & later, file
+    layers = re.findall(r"^\| `(\w+/(?:\w+\.py)?)` \|", (ROOT / "docs/architecture.md").read_text(), re.M)
+    source, alone = ROOT / "src/evoweight", {layer for layer in layers if layer.endswith(".py")}
+    assert len(layers) - len(alone) == len(list(source.glob("*/__init__.py")))
+    layers += ["estimators/", "auto_classifier/", "cli/"]
+    places = {layer.removesuffix(".py").strip("/").replace("/", "."): at for at, layer in enumerate(layers)}
+
+    def place(package, module):
+        return places.get(f"{package}.{module}", places.get(package, 0))
+
+    for file in source.glob("*/**/*.py"):
+        imported = re.findall(r"from evoweight\.(\w+)(?:\.| import )(\w+)", file.read_text())
+        highest = place(*file.relative_to(source).with_suffix("").parts[:2])
+        assert [names for names in imported if place(*names) > highest] == [], file
 
 
 def test_shipped_configs_are_valid():

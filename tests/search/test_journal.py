@@ -3,8 +3,8 @@ from unittest.mock import patch
 import pytest
 from examples import problem_of, word_counts
 
+from evoweight.papers.fold_fitness import FoldFitness
 from evoweight.search.evolution import evolve
-from evoweight.search.fold_fitness import FoldFitness
 from evoweight.search.journal import Journal
 from evoweight.search.loo_fitness import LooFitness
 from evoweight.search.settings import search_settings

@@ -18,7 +18,7 @@ def evolve(
     """`is_random` asks for the control. Each search loads compiled kernels that the others do not need."""
     search: Search
     if isinstance(settings, PaperSettings):
-        from evoweight.search.paper import PaperSearch
+        from evoweight.papers.search import PaperSearch
 
         assert isinstance(problem, Problem)
         search = PaperSearch(problem, settings, seed, threads, journal, is_random)

@@ -14,11 +14,11 @@ DEFAULT_ENSEMBLE = "ensemble"
 MOST_KERNEL_ROWS = 5000
 MEMBERS = {
     "svm": "evoweight.methods.members.svms:TunedSvm",
-    "rs-svm": "evoweight.methods.members.svms:SubspaceSvms",
+    "rs-svm": "evoweight.papers.subspace_svms:SubspaceSvms",
     "gpc": "evoweight.methods.members.gaussian_process:GaussianProcess",
-    "rs-ab": "evoweight.methods.members.adaboost_m2:BoostedNets",
-    "rs-rb": "evoweight.methods.members.rotboost:SubspaceRotBoost",
-    **dict.fromkeys(("dl1", "dl2", "dl3"), "evoweight.methods.members.sigmoid_nets:SigmoidNet"),
+    "rs-ab": "evoweight.papers.adaboost_m2:BoostedNets",
+    "rs-rb": "evoweight.papers.rotboost:SubspaceRotBoost",
+    **dict.fromkeys(("dl1", "dl2", "dl3"), "evoweight.papers.sigmoid_nets:SigmoidNet"),
     DEFAULT_ENSEMBLE: "evoweight.methods.members.blend:Blend",
     "logistic": "evoweight.methods.members.logistic:Logistic",
 }

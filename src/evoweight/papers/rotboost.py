@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from evoweight.methods.members.forest import flattened, summed_votes
 from evoweight.methods.members.member import Member, State, blocks_of, subspaces
-from evoweight.methods.members.npe import npe
+from evoweight.papers.npe import npe
 
 _GROUP, _BOOTSTRAP, _MOST_DRAWS = 3, 0.75, 10
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from examples import word_counts
 
-from evoweight.search.pair_gram import PairGram
-from evoweight.search.pair_table import PairTable
+from evoweight.papers.pair_gram import PairGram
+from evoweight.papers.pair_table import PairTable
 
 
 @pytest.mark.parametrize("spread", [1, 1e-3])

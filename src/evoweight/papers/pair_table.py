@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from evoweight.methods.solvers.linear_model import square_lengths, unit_scale
-from evoweight.search import pair_program
+from evoweight.papers import pair_program
 from evoweight.support.compiled import kernel
 from evoweight.weighting.counts import Counts, dense
 from evoweight.weighting.formula import Formula

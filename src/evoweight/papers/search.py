@@ -10,7 +10,7 @@ import numpy as np
 from deap import tools
 
 from evoweight.data.layout import Layout
-from evoweight.search.fold_fitness import Fitness, FoldFitness
+from evoweight.papers.fold_fitness import Fitness, FoldFitness
 from evoweight.search.problem import Assessment, Outcome, Problem, Search
 from evoweight.search.settings import PaperSettings
 from evoweight.search.trees import Breeder, seeded

@@ -11,11 +11,11 @@ from evoweight.data.folds import Fold, inner_folds
 from evoweight.evaluation.metrics import macro_f1
 from evoweight.methods.solvers.gram import Gram, row_buffer
 from evoweight.methods.solvers.gram_svm import GramSvm
-from evoweight.methods.solvers.llsvm import llsvm_scores
 from evoweight.methods.solvers.primal_svm import RowBlocks, fit_primal
 from evoweight.methods.solvers.settings import MOST_GRAM_ROWS
-from evoweight.search import pair_gram
-from evoweight.search.pair_table import PairTable
+from evoweight.papers import pair_gram
+from evoweight.papers.llsvm import llsvm_scores
+from evoweight.papers.pair_table import PairTable
 from evoweight.search.problem import Problem
 from evoweight.search.settings import PaperSettings
 from evoweight.support.lanes import HAS_PAIR_PRODUCTS

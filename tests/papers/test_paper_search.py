@@ -8,11 +8,12 @@ from scipy import sparse
 from benchmarks.reference_svm import exact_fitness, unit_rows
 from evoweight import EvolvedWeighting, TermWeighting
 from evoweight.data.layout import Layout
-from evoweight.search import fold_fitness, pair_program, paper
+from evoweight.papers import fold_fitness, pair_program
+from evoweight.papers import search as paper
+from evoweight.papers.fold_fitness import WORST, Fitness, FoldFitness
+from evoweight.papers.pair_table import PairTable
 from evoweight.search.evolution import evolve
-from evoweight.search.fold_fitness import WORST, Fitness, FoldFitness
 from evoweight.search.journal import Journal
-from evoweight.search.pair_table import PairTable
 from evoweight.search.settings import PaperSettings
 from evoweight.search.trees import Breeder, seeded
 from evoweight.weighting.operators import PAPER_OPERATORS

@@ -1,0 +1,1 @@
+"""What serves only to reproduce the papers of Escalante et al. and of Nanni et al."""
