@@ -19,7 +19,7 @@ from evoweight.methods.method import ROWS, Classifier, Training
 from evoweight.methods.weighted import Weighted
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
-from evoweight.search.problem import Outcome
+from evoweight.search.problem import SearchResult
 from evoweight.search.settings import PRESETS, ChannelSettings
 from evoweight.weighting.mixture import parse_mixture
 from evoweight.weighting.parser import parse
@@ -39,7 +39,7 @@ def fitted(training: Training, method: str, seed: int = 0, recipe: str = "") -> 
     return (KernelSum() if is_auto else Weighted()).fit(found)
 
 
-def searched(training: Training, method: str, seed: int) -> Outcome:
+def searched(training: Training, method: str, seed: int) -> SearchResult:
     if ROWS not in training.channels:
         return evolve(training, ChannelSettings(), seed, 1, Journal(), method == RANDOM_SEARCH)
     settings = PRESETS.get(method, PRESETS["robust"])

@@ -44,8 +44,10 @@ class ResidualEncoder(WordEncoder):
         """Principal components, and a mixture within them. A position weighs as much as a component."""
         from evoweight.encoders.mixture import fit_mixture
 
-        drawn = (sample_described(found, self.draw) for found in samples if len(found.vectors))
-        joined = self.pooled(np.hstack([own.vectors, self._places(own)], dtype=np.float32) for own in drawn)
+        drawn = (sample_described(described, self.draw) for described in samples if len(described.vectors))
+        joined = self.pooled(
+            np.hstack([draw.vectors, self._places(draw)], dtype=np.float32) for draw in drawn
+        )
         vectors, places = np.split(joined, [joined.shape[1] - _PLACES[self.position]], axis=1)
         with one_blas_thread():
             centre = vectors.mean(axis=0, dtype=np.float64).astype(np.float32)
@@ -70,13 +72,13 @@ class ResidualEncoder(WordEncoder):
             priors, means, variances, is_hard, self.softness, (centre, vocabulary["projection"])
         )
 
-        def code(found: Described) -> np.ndarray:
-            if not len(found.vectors):
+        def code(described: Described) -> np.ndarray:
+            if not len(described.vectors):
                 return np.zeros(layout.width, np.float16)
-            if (size := found.vectors.shape[1]) != len(centre):
+            if (size := described.vectors.shape[1]) != len(centre):
                 raise InputError(f"descriptors have {size} dimensions, but words have {len(centre)}")
-            places = self._places(found) * vocabulary["stretch"]
-            sums = moments(found.vectors, places, layout.cells_of(found.positions), layout.cells)
+            places = self._places(described) * vocabulary["stretch"]
+            sums = moments(described.vectors, places, layout.cells_of(described.positions), layout.cells)
             if sums[0].max() > LARGEST:
                 raise InputError(f"a word has over {LARGEST:.0f} descriptors in one cell; cut the sample up")
             planes, start = (
@@ -92,19 +94,19 @@ class ResidualEncoder(WordEncoder):
 
         return code
 
-    def contributions(self, vocabulary: Vocabulary, found: Described, worth: np.ndarray) -> np.ndarray:
+    def contributions(self, vocabulary: Vocabulary, described: Described, worth: np.ndarray) -> np.ndarray:
         from evoweight.encoders.moments import Moments
 
         layout, means = self.layout, vocabulary["means"]
-        reduced = (found.vectors - vocabulary["centre"]) @ vocabulary["projection"]
-        points = np.hstack([reduced, self._places(found) * vocabulary["stretch"]], dtype=np.float32)
+        reduced = (described.vectors - vocabulary["centre"]) @ vocabulary["projection"]
+        points = np.hstack([reduced, self._places(described) * vocabulary["stretch"]], dtype=np.float32)
         powers = np.hstack([np.ones((len(points), 1), np.float32), points, np.square(points)])
-        is_hard, cells = "SOFT" not in self.terminals, layout.cells_of(found.positions)
+        is_hard, cells = "SOFT" not in self.terminals, layout.cells_of(described.positions)
         shares = Moments(vocabulary["priors"], means, vocabulary["variances"], is_hard, self.softness).shares(
             powers
         )
         best = shares.argmax(axis=1)
-        counts = layout.count(best, found.positions).reshape(layout.cells, layout.words, 1).astype(float)
+        counts = layout.count(best, described.positions).reshape(layout.cells, layout.words, 1).astype(float)
         starts = np.cumsum([1, *(size for _, size in layout.components)])
 
         def worth_of(*moments: float) -> np.ndarray:
@@ -115,8 +117,10 @@ class ResidualEncoder(WordEncoder):
             shapes = (counts.shape, *[(layout.cells, *means.shape)] * 2)
             values = self.values(vocabulary, counts, *map(np.full, shapes, moments))
             products = np.zeros(shapes[1])
-            for start, own in zip(starts, values, strict=False):
-                products[..., : own.shape[2]] += own * np.moveaxis(worth[start : start + own.shape[2]], 0, 2)
+            for start, of_terminal in zip(starts, values, strict=False):
+                products[..., : of_terminal.shape[2]] += of_terminal * np.moveaxis(
+                    worth[start : start + of_terminal.shape[2]], 0, 2
+                )
             return products
 
         of_counts = worth_of(0, 0, 0)
@@ -124,16 +128,16 @@ class ResidualEncoder(WordEncoder):
         of_powers = np.dstack([soft.sum(axis=2), first, second]).astype(np.float32)
         of_best = worth[0] + of_counts.sum(axis=2) / np.maximum(counts[..., 0], 1)
         added = of_best[cells, best].sum(axis=0)
-        for cell, own in enumerate(of_powers):
+        for cell, of_cell in enumerate(of_powers):
             rows = np.flatnonzero((cells == cell).any(axis=0))
-            added[rows] += np.einsum("ij,ij->i", powers[rows] @ own.T, shares[rows])
+            added[rows] += np.einsum("ij,ij->i", powers[rows] @ of_cell.T, shares[rows])
         return added
 
     def stacked(self, rows: Sequence[np.ndarray]) -> np.ndarray:
         return np.array(rows, np.float16).reshape(len(rows), self.layout.width)
 
-    def _places(self, found: Described) -> np.ndarray:
-        centred = (found.positions - 0.5).astype(np.float32)
+    def _places(self, described: Described) -> np.ndarray:
+        centred = (described.positions - 0.5).astype(np.float32)
         if self.position == "radius":
             return np.sqrt(np.square(centred[:, :1]) + np.square(centred[:, 1:])) - np.float32(0.4)
         return centred[:, : _PLACES[self.position]]

@@ -53,7 +53,7 @@ def usual_formulas(features: Features) -> list[str]:
 
 
 def plain_sum(channels: Channels) -> Mixture:
-    return normalised(part_of(usual_formulas(own)[0], 1, name) for name, own in channels.items())
+    return normalised(part_of(usual_formulas(features)[0], 1, name) for name, features in channels.items())
 
 
 def fixed_recipe(channels: Channels) -> Mixture:
@@ -64,11 +64,11 @@ def fixed_recipe(channels: Channels) -> Mixture:
         known = normalised(parse_mixture(" | ".join(recipe)))
         if (named := {*offered, *(part.channel for part in known)}) <= set(channels):
             parts = [part._replace(share=part.share * len(named)) for part in known]
-            others = {name: own for name, own in channels.items() if name not in named}
-    for name, own in others.items():
-        is_counted = own.layout and not own.layout.components
+            others = {name: features for name, features in channels.items() if name not in named}
+    for name, features in others.items():
+        is_counted = features.layout and not features.layout.components
         of_counts = [str(formula.unscaled) for formula in parse(FIXED_RECIPE_OF_COUNTS)]
-        texts = of_counts if is_counted else usual_formulas(own)
+        texts = of_counts if is_counted else usual_formulas(features)
         parts += (part_of(text, 1 / len(texts), name) for text in texts)
     return normalised(parts)
 

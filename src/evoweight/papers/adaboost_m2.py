@@ -88,9 +88,9 @@ class BoostedNets(Member):
         row_weights = row_weights.astype(np.float32)
         for step in range(1, self.sizes.net_steps + 1):
             rate = _RATE * (1 - 0.99**step) ** 0.5 / (1 - 0.8**step)
-            found = gradients(inputs, targets, row_weights, *layers)
+            slopes = gradients(inputs, targets, row_weights, *layers)
             for layer, gradient, (mean, square), scale in zip(
-                layers, found, moments, (reach, 2), strict=True
+                layers, slopes, moments, (reach, 2), strict=True
             ):
                 mean += 0.2 * (gradient - mean)
                 square += 0.01 * (gradient * gradient - square)

@@ -27,14 +27,14 @@ class PairGram:
         self._per_thread = threading.local()
 
     def __call__(self, values: np.ndarray) -> Gram:
-        own, (terms, padded) = self._per_thread, self._offsets.shape
-        if not hasattr(own, "columns"):
-            own.columns = aligned_zeros((terms + terms % 2, padded))
-            own.pairs = aligned_zeros((padded // WIDE, _STRETCH // 2, WIDE), np.int32)
-        squares = _gather(values, self._starts, self._offsets, own.columns)[: self._rows]
+        buffers, (terms, padded) = self._per_thread, self._offsets.shape
+        if not hasattr(buffers, "columns"):
+            buffers.columns = aligned_zeros((terms + terms % 2, padded))
+            buffers.pairs = aligned_zeros((padded // WIDE, _STRETCH // 2, WIDE), np.int32)
+        squares = _gather(values, self._starts, self._offsets, buffers.columns)[: self._rows]
         factors = np.zeros(padded, np.float32)
         factors[: self._rows] = 1 / np.sqrt(np.where(squares > 1e-60, squares, np.inf))
-        return Gram(*_gram(own.columns, factors, self._rows, own.pairs))
+        return Gram(*_gram(buffers.columns, factors, self._rows, buffers.pairs))
 
 
 @kernel("f8[::1](f4[::1], u4[::1], u2[:, ::1], f4[:, ::1])")

@@ -11,7 +11,7 @@ from deap import tools
 
 from evoweight.data.layout import Layout
 from evoweight.papers.fold_fitness import Fitness, FoldFitness
-from evoweight.search.problem import Assessment, Outcome, Problem, Search
+from evoweight.search.problem import Assessment, Problem, Search, SearchResult
 from evoweight.search.settings import PaperSettings
 from evoweight.search.trees import Breeder, seeded
 from evoweight.support.errors import InputError
@@ -66,7 +66,7 @@ class PaperSearch(Search):
         self._trained: dict[str, bool] = {}
         self._depth_limit = min(self.settings.initial_depth, self.settings.max_depth)
 
-    def run(self) -> Outcome:
+    def run(self) -> SearchResult:
         population = self._drawn(0)
         best = max(population, key=lambda individual: individual.rank)
         for generation in range(self.settings.generations + 1):
@@ -83,7 +83,7 @@ class PaperSearch(Search):
             raise InputError("no formula tells these samples apart: check that their counts differ")
         rows, terms = self.problem.counts.shape
         details = {"rows": rows, "terms": terms, "unconverged": sum(not ok for ok in self._trained.values())}
-        return Outcome(self._returned(best).formula, best.fitness, self.history, details)
+        return SearchResult(self._returned(best).formula, best.fitness, self.history, details)
 
     def _returned(self, best: Individual) -> Assessment:
         """A formula may divide by almost 0 on a term that the search never saw, so those terms stay out."""
@@ -148,6 +148,8 @@ class PaperSearch(Search):
             return Fitness(*self.journal.recall(formula, lambda: self._fitness(formula)))
 
         distinct = list(dict.fromkeys(formulas))
-        found = dict(zip(distinct, thread_map(recalled, distinct, self.threads), strict=True))
-        self._trained |= {fitness.weights: fitness.converged for fitness in found.values() if fitness.weights}
-        return [Individual(formula, found[formula].value) for formula in formulas]
+        fitnesses = dict(zip(distinct, thread_map(recalled, distinct, self.threads), strict=True))
+        self._trained |= {
+            fitness.weights: fitness.converged for fitness in fitnesses.values() if fitness.weights
+        }
+        return [Individual(formula, fitnesses[formula].value) for formula in formulas]

@@ -15,7 +15,7 @@ from evoweight.search.grammar import SYMBOLS
 from evoweight.search.loo_fitness import LooFitness
 from evoweight.search.measures import LogLoss
 from evoweight.search.part_search import PartSearch
-from evoweight.search.problem import Outcome, Record
+from evoweight.search.problem import Record, SearchResult
 from evoweight.search.pruning import part_costs
 from evoweight.search.settings import ChannelSettings
 from evoweight.search.shares import tuned_shares, usual_shares
@@ -27,7 +27,7 @@ from evoweight.weighting.terminals import statistics_for
 
 _SHARE_OF_TEXTBOOK = 0.4
 _FIRST_RIDGE, _TUNING_STEPS = 0.05, 15
-_FLATTERY_OF_A_PART = 1.5
+_OPTIMISM_OF_A_PART = 1.5
 
 
 @dataclass
@@ -35,20 +35,20 @@ class ChannelSearch(PartSearch):
     problem: Training
     settings: ChannelSettings
 
-    def run(self) -> Outcome:
+    def run(self) -> SearchResult:
         channels = self.problem.channels
         if not can_validate(self.problem.labels):
             unjudged = {"rows": len(self.problem.labels), "rival": FIXED_RECIPE, "evolved": False}
-            return Outcome(mixture_text(fixed_recipe(channels)), 0, [], unjudged)
+            return SearchResult(mixture_text(fixed_recipe(channels)), 0, [], unjudged)
         fitness = fitness_on_channels(self.problem, self.settings.max_rows, self.seed, self.threads)
         variation = Variation(self.settings, channels, has_factors=False)
         standard = {PLAIN_SUM: plain_sum(channels), FIXED_RECIPE: fixed_recipe(channels)}
         # A channel in which all rows are alike adds nothing to either.
-        usable = {name: fitness.usable(own, self.threads) for name, own in standard.items()}
-        judged = {name: said for name, own in usable.items() if own and (said := fitness.judge(own))}
+        usable = {name: fitness.usable(mixture, self.threads) for name, mixture in standard.items()}
+        judged = {name: said for name, parts in usable.items() if parts and (said := fitness.judge(parts))}
         details: Record = {"rows": len(fitness.targets.classes), "rival": PLAIN_SUM, "evolved": False}
         if PLAIN_SUM not in judged:
-            return Outcome(mixture_text(standard[PLAIN_SUM]), 0, [], details)
+            return SearchResult(mixture_text(standard[PLAIN_SUM]), 0, [], details)
         if FIXED_RECIPE in judged and all(variation.allows((part,)) for part in usable[FIXED_RECIPE]):
             gain, error = fitness.gain(judged[FIXED_RECIPE], judged[PLAIN_SUM])
             details["rival"] = FIXED_RECIPE if gain > error else PLAIN_SUM
@@ -58,23 +58,25 @@ class ChannelSearch(PartSearch):
             fitness.ridge, shares = self.journal.recall("ridge", lambda: _ridge_and_shares(fitness, start))
             start = tuple(part._replace(share=share) for part, share in zip(start, shares, strict=True))
         self.prepare(fitness, variation)
-        winner, rival = self.winner(self.members([usable[PLAIN_SUM]]), start), details["rival"]
+        winner, rival = self.winner(self.candidates([usable[PLAIN_SUM]]), start), details["rival"]
         gain, error = fitness.gain(winner.judgement, judged[rival])
-        # The search has seen these rows, which flatters their summed log-loss: by some for each part that it
-        # has tuned, and by the logarithm of the number of candidates that it chose among.
-        flattery = (_FLATTERY_OF_A_PART * len(winner.mixture) + np.log(len(self._tried))) / details["rows"]
+        # The search has seen these rows, so their summed log-loss is optimistic: by some for each part that
+        # it has tuned, and by the logarithm of the number of candidates that it chose among.
+        optimism = (_OPTIMISM_OF_A_PART * len(winner.mixture) + np.log(len(self._tried))) / details["rows"]
         details |= {
-            "evolved": bool(gain > flattery + error),
+            "evolved": bool(gain > optimism + error),
             "validation_gain": gain,
             "standard_error": error,
         }
         if details["evolved"]:
-            mixture, found = winner.mixture, winner.judgement.assessment
+            mixture, assessment = winner.mixture, winner.judgement.assessment
         else:
             mixture = standard[rival]
-            found = judged[rival].assessment._replace(formula=mixture_text(mixture))
+            assessment = judged[rival].assessment._replace(formula=mixture_text(mixture))
         parts = part_costs(fitness, mixture, self.threads)
-        return Outcome(found.formula, found.fitness, self.history, details, self.front(), parts)
+        return SearchResult(
+            assessment.formula, assessment.fitness, self.history, details, self.front(), parts
+        )
 
 
 def _ridge_and_shares(fitness: LooFitness, mixture: Mixture) -> tuple[float, list[float]]:
@@ -98,9 +100,11 @@ def fitness_on_channels(training: Training, most_rows: int, seed: int, threads: 
     rows = stratified_subset(classes, most_rows, np.random.default_rng(seed))
     targets, names = Targets(classes, training.groups).rows(rows), statistics_for(SYMBOLS)
     statistics = {
-        name: learn_statistics(names, term_counts(own.values, own.layout, rows), None, "paper", own.layout)
-        for name, own in training.channels.items()
-        if own.layout
+        name: learn_statistics(
+            names, term_counts(features.values, features.layout, rows), None, "paper", features.layout
+        )
+        for name, features in training.channels.items()
+        if features.layout
     }
     fitness = LooFitness(Blocks(training.channels, rows, [statistics], None), LogLoss(targets), ridge=1)
     usable = fitness.usable(plain_sum(training.channels), threads)

@@ -2,7 +2,7 @@
 
 from evoweight.methods.method import Training
 from evoweight.search.journal import Journal
-from evoweight.search.problem import Outcome, Problem, Search, log
+from evoweight.search.problem import Problem, Search, SearchResult, log
 from evoweight.search.settings import ChannelSettings, PaperSettings, SearchSettings
 from evoweight.support.threads import one_blas_thread
 
@@ -14,7 +14,7 @@ def evolve(
     threads: int,
     journal: Journal,
     is_random: bool = False,
-) -> Outcome:
+) -> SearchResult:
     """`is_random` asks for the control. Each search loads compiled kernels that the others do not need."""
     search: Search
     if isinstance(settings, PaperSettings):
@@ -33,7 +33,7 @@ def evolve(
         assert isinstance(problem, Problem)
         search = RobustSearch(problem, settings, seed, threads, journal, is_random)
     with one_blas_thread():
-        outcome = search.run()
-    if outcome.fallback:
-        log.warning("evolution found nothing better than %s, so that scheme is returned", outcome.fallback)
-    return outcome
+        result = search.run()
+    if result.fallback:
+        log.warning("evolution found nothing better than %s, so that scheme is returned", result.fallback)
+    return result

@@ -25,8 +25,8 @@ def compare(
         tuning = Tuning(problem.weigher(text), problem.counts, problem.classes, problem.groups, scoring)
         return min(map(Margins(targets).losses, tuning.scores), key=targets.mean)
 
-    own, *theirs = thread_map(validate, [formula, *rivals], threads)
-    rival, rival_losses = min(zip(rivals, theirs, strict=True), key=lambda pair: targets.mean(pair[1]))
-    gain, error = targets.mean_and_error(rival_losses - own)
+    evolved_losses, *of_rivals = thread_map(validate, [formula, *rivals], threads)
+    rival, rival_losses = min(zip(rivals, of_rivals, strict=True), key=lambda pair: targets.mean(pair[1]))
+    gain, error = targets.mean_and_error(rival_losses - evolved_losses)
     # The search has seen these rows, so a gain within its own noise is no gain.
     return {"rival": rival, "evolved": gain > error + 1e-6, "validation_gain": gain, "standard_error": error}

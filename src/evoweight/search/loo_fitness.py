@@ -81,9 +81,9 @@ class LooFitness:
         assessment = Assessment(self.measure.fitness(losses), *self._printed(mixture, numbers))
         return Judgement(assessment, losses, held.argmax(axis=1))
 
-    def gain(self, found: Judgement, other: Judgement) -> tuple[float, float]:
+    def gain(self, judgement: Judgement, other: Judgement) -> tuple[float, float]:
         """How much lower its mean loss is than the other's, and the standard error of that, row by row."""
-        return self.targets.mean_and_error(other.losses - found.losses)
+        return self.targets.mean_and_error(other.losses - judgement.losses)
 
     def usable(self, mixture: Mixture, threads: int) -> Mixture:
         """The mixture without the parts that have no block."""
@@ -127,13 +127,13 @@ class LooFitness:
 
     def _blocks_of(self, mixture: Mixture, view: int, at_hand: Collection[Part] = ()) -> list[Block]:
         """Each part's block. The list is empty if any part has none."""
-        found = [
+        blocks = [
             self._block_of(
                 part.kernel, view if needs_labels(part.formula.nodes) else 0, part.kernel in at_hand
             )
             for part in mixture
         ]
-        return [block for block in found if block] if all(found) else []
+        return [block for block in blocks if block] if all(blocks) else []
 
     def _block_of(self, kernel: Part, view: int, is_at_hand: bool) -> Block | None:
         return self.block(kernel, view)
@@ -163,7 +163,7 @@ class LooFitness:
         return weighting_text(joined), size_of(joined)
 
 
-class Look(LooFitness):
+class SubsetFitness(LooFitness):
     """The fitness on some of the rows. Blocks that are at hand for all rows are cut from those."""
 
     def __init__(self, whole: LooFitness, rows: np.ndarray) -> None:

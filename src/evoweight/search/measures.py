@@ -16,7 +16,7 @@ class LogLoss:
     """For ridge regression's own probabilities. Fitness is about the probability that the true class gets."""
 
     targets: Targets
-    most_doubt: ClassVar[float] = 0.007
+    max_standard_error: ClassVar[float] = 0.007
     """The largest standard error under which pruning may judge. With few rows, a broad mixture does better
     than a short one that seems as good."""
 
@@ -38,7 +38,7 @@ class Margins:
     """A smoothed accuracy, which ranks weightings more like an SVM does than the log-loss."""
 
     targets: Targets
-    most_doubt: ClassVar[float] = np.inf
+    max_standard_error: ClassVar[float] = np.inf
 
     def losses(self, scores: np.ndarray) -> np.ndarray:
         """A row's loss runs smoothly from 0, where the true class wins clearly, to 1, where it loses."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evoweight.search.loo_fitness import LooFitness, Look
+from evoweight.search.loo_fitness import LooFitness, SubsetFitness
 from evoweight.search.problem import Assessment, Record, Search
 from evoweight.search.pruning import Pruning
 from evoweight.search.settings import PartSettings
@@ -16,7 +16,7 @@ from evoweight.search.variation import Variation
 from evoweight.support.threads import thread_map
 from evoweight.weighting.mixture import Mixture, Part, normalised
 
-_LOOKS = 3
+_SUBSETS = 3
 _LEAST_ROWS_TO_RACE = 450
 _TOURNAMENT = 3
 _LEAST_PROGRESS = 1e-4
@@ -24,15 +24,15 @@ _LEAST_SHARE = 0.02
 _FIRST_TUNING_STEPS, _TUNING_STEPS = 15, 4
 
 
-class Member(NamedTuple):
+class Candidate(NamedTuple):
     mixture: Mixture
     assessment: Assessment
     score: float
     """Fitness, less the cost of its size."""
 
 
-Births = dict[Mixture, Member]
-"""Children, each with the member that it is raced against."""
+Births = dict[Mixture, Candidate]
+"""Children, each with the candidate that it is raced against."""
 
 
 @dataclass
@@ -41,30 +41,36 @@ class PartSearch(Search):
 
     def prepare(self, fitness: LooFitness, variation: Variation) -> None:
         self._fitness, self._variation = fitness, variation
-        self._looks, classes = [fitness], fitness.targets.classes
+        self._subsets, classes = [fitness], fitness.targets.classes
         if len(classes) >= _LEAST_ROWS_TO_RACE:
             shuffled = np.random.default_rng(self.seed).permutation(len(classes))
             by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
-            self._looks = [Look(fitness, np.sort(by_class[start::_LOOKS])) for start in range(_LOOKS)]
+            self._subsets = [
+                SubsetFitness(fitness, np.sort(by_class[start::_SUBSETS])) for start in range(_SUBSETS)
+            ]
         self._tried: set[Mixture] = set()
         self._merged: set[frozenset[Part]] = set()
         self._assessments: list[Assessment] = []
 
-    def members(self, mixtures: Sequence[Mixture]) -> list[Member | None]:
-        """The mixtures as members, each judged on all rows."""
-        found = list(thread_map(lambda mixture: self._assess(self._fitness, mixture), mixtures, self.threads))
-        self._assessments += filter(None, found)
+    def candidates(self, mixtures: Sequence[Mixture]) -> list[Candidate | None]:
+        """The mixtures as candidates, each judged on all rows."""
+        assessments = list(
+            thread_map(lambda mixture: self._assess(self._fitness, mixture), mixtures, self.threads)
+        )
+        self._assessments += filter(None, assessments)
         return [
-            own and Member(mixture, own, self._score(own))
-            for mixture, own in zip(mixtures, found, strict=True)
+            assessment and Candidate(mixture, assessment, self._score(assessment))
+            for mixture, assessment in zip(mixtures, assessments, strict=True)
         ]
 
-    def winner(self, members: Iterable[Member | None], *recipes: Mixture) -> Pruning:
-        """Evolution starts from the standard `members`, and from the `recipes` with their shares tuned."""
-        standard = list(filter(None, members))
-        self._tried.update(member.mixture for member in standard)
-        allowed = [member for member in standard if self._variation.allows(member.mixture)] or standard
-        self._stock = list(dict.fromkeys(part.kernel for member in allowed for part in member.mixture))
+    def winner(self, candidates: Iterable[Candidate | None], *recipes: Mixture) -> Pruning:
+        """Evolution starts from the standard `candidates`, and from the `recipes` with their shares tuned."""
+        standard = list(filter(None, candidates))
+        self._tried.update(candidate.mixture for candidate in standard)
+        allowed = [
+            candidate for candidate in standard if self._variation.allows(candidate.mixture)
+        ] or standard
+        self._stock = list(dict.fromkeys(part.kernel for candidate in allowed for part in candidate.mixture))
         for recipe in () if self.is_random else recipes:
             allowed += self._tuned(
                 (part for part in recipe if self._variation.allows((part,))), _FIRST_TUNING_STEPS
@@ -82,23 +88,27 @@ class PartSearch(Search):
             )
             idle = 0 if is_busy else idle + 1
             self._record(population)
-        del self._looks  # Pruning needs the memory of their caches.
+        del self._subsets  # Pruning needs the memory of their caches.
         pruning = Pruning(self._fitness, population[0].mixture, self.settings.size_cost, self.threads)
         self._assessments += pruning.steps
         return pruning
 
     def front(self) -> list[Record]:
         front: list[Record] = []
-        for found in sorted(self._assessments, key=lambda own: (own.size, -own.fitness)):
-            if not front or found.fitness > front[-1]["fitness"]:
-                front.append({"size": found.size, "fitness": found.fitness, "formula": found.formula})
+        for assessment in sorted(
+            self._assessments, key=lambda assessment: (assessment.size, -assessment.fitness)
+        ):
+            if not front or assessment.fitness > front[-1]["fitness"]:
+                front.append(
+                    {"size": assessment.size, "fitness": assessment.fitness, "formula": assessment.formula}
+                )
         return front
 
-    def _next(self, population: list[Member]) -> list[Member]:
+    def _next(self, population: list[Candidate]) -> list[Candidate]:
         with seeded(self.seed, len(self.history)):
             count = min(self.settings.children, self.settings.evaluations - len(self._tried))
             births = self._drawn(population[0], count) if self.is_random else self._bred(population, count)
-        children = list(filter(None, self.members(self._promoted(births, population))))
+        children = list(filter(None, self.candidates(self._promoted(births, population))))
         population = self._survivors(population + children)
         if self.is_random:
             return population
@@ -107,13 +117,13 @@ class PartSearch(Search):
         for child in (child for child in children if child.score > births[child.mixture].score):
             inherited = {part.kernel for part in births[child.mixture].mixture}
             parts = {
-                own.kernel: own._replace(share=own.share / 2)
-                for own in child.mixture
-                if own.kernel not in inherited
+                part.kernel: part._replace(share=part.share / 2)
+                for part in child.mixture
+                if part.kernel not in inherited
             } | parts
         return self._survivors(population + self._tuned(parts.values(), _TUNING_STEPS))
 
-    def _bred(self, population: list[Member], count: int) -> Births:
+    def _bred(self, population: list[Candidate], count: int) -> Births:
         births: Births = {}
         for _ in range(count):
             # The population is sorted, so the lowest place drawn wins the tournament.
@@ -123,7 +133,7 @@ class PartSearch(Search):
                 births[child] = parent
         return births
 
-    def _drawn(self, leader: Member, count: int) -> Births:
+    def _drawn(self, leader: Candidate, count: int) -> Births:
         """Each brings one new part, as a child does, and takes others from the rest and from the standard."""
         new = list(filter(None, (self._variation.random_part() for _ in range(count))))
         others = [part for part in (*new, *self._stock) if self._variation.allows((part,))]
@@ -132,9 +142,9 @@ class PartSearch(Search):
         self._tried.update(births)
         return births
 
-    def _promoted(self, births: Births, population: list[Member]) -> list[Mixture]:
+    def _promoted(self, births: Births, population: list[Candidate]) -> list[Mixture]:
         """The children whose gain over their parents, on a third of the rows, promises them a place."""
-        look = self._looks[len(self.history) % len(self._looks)]
+        subset = self._subsets[len(self.history) % len(self._subsets)]
         pairs = list(
             dict.fromkeys(
                 [
@@ -143,8 +153,12 @@ class PartSearch(Search):
                 ]
             )
         )
-        found = thread_map(lambda pair: self._assess(look, *pair), pairs, self.threads)
-        scores = {pair: self._score(own) for pair, own in zip(pairs, found, strict=True) if own}
+        assessments = thread_map(lambda pair: self._assess(subset, *pair), pairs, self.threads)
+        scores = {
+            pair: self._score(assessment)
+            for pair, assessment in zip(pairs, assessments, strict=True)
+            if assessment
+        }
         promise = {
             child: parent.score + scores[child, parent.mixture] - scores.get((parent.mixture,) * 2, 0)
             for child, parent in births.items()
@@ -154,44 +168,46 @@ class PartSearch(Search):
         ranked = sorted(promise, key=lambda child: -promise[child])[: self.settings.promoted]
         return [child for child in ranked if promise[child] > least]
 
-    def _tuned(self, parts: Iterable[Part], steps: int) -> list[Member]:
+    def _tuned(self, parts: Iterable[Part], steps: int) -> list[Candidate]:
         """The best mixture of these parts, unless they have been tuned before."""
         mixture = normalised(parts)
         if not mixture or (kernels := frozenset(part.kernel for part in mixture)) in self._merged:
             return []
 
         def shares() -> list[float]:
-            found = {part.kernel: part.share for part in self._fitness.tuned(mixture, steps, self.threads)}
-            return [found.get(part.kernel, 0) for part in mixture]
+            tuned = {part.kernel: part.share for part in self._fitness.tuned(mixture, steps, self.threads)}
+            return [tuned.get(part.kernel, 0) for part in mixture]
 
-        found = zip(mixture, self.journal.recall(("shares", mixture), shares), strict=True)
-        ranked = sorted((part._replace(share=share) for part, share in found), key=lambda part: -part.share)
+        pairs = zip(mixture, self.journal.recall(("shares", mixture), shares), strict=True)
+        ranked = sorted((part._replace(share=share) for part, share in pairs), key=lambda part: -part.share)
         kept = normalised(part for part in ranked[: self.settings.max_formulas] if part.share >= _LEAST_SHARE)
         self._merged.add(kernels)
-        return list(filter(None, self.members([kept]))) if kept else []
+        return list(filter(None, self.candidates([kept]))) if kept else []
 
-    def _assess(self, look: LooFitness, mixture: Mixture, parent: Mixture = ()) -> Assessment | None:
+    def _assess(self, fitness: LooFitness, mixture: Mixture, parent: Mixture = ()) -> Assessment | None:
         def compute() -> Any:
-            found = look.judge(mixture, [part.kernel for part in parent])
-            return found and found.assessment
+            judgement = fitness.judge(mixture, [part.kernel for part in parent])
+            return judgement and judgement.assessment
 
-        place = [self._fitness, *self._looks].index(look)
+        place = [self._fitness, *self._subsets].index(fitness)
         stored = self.journal.recall((place, mixture, parent if place else ()), compute)
         return stored and Assessment(*stored)
 
     def _score(self, assessment: Assessment) -> float:
         return assessment.fitness - self.settings.size_cost * assessment.size
 
-    def _survivors(self, members: list[Member]) -> list[Member]:
+    def _survivors(self, candidates: list[Candidate]) -> list[Candidate]:
         """The next population.
 
-        Of members that differ only in their numbers, one is kept, so that parents stay diverse.
+        Of candidates that differ only in their numbers, one is kept, so that parents stay diverse.
         """
-        by_shape: dict[frozenset, Member] = {}
-        for member in sorted(members, key=lambda member: -member.score):
-            shapes = (part.kernel._replace(formula=part.formula.shape) for part in member.mixture)
-            by_shape.setdefault(frozenset(shapes), member)
+        by_shape: dict[frozenset, Candidate] = {}
+        for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
+            shapes = (part.kernel._replace(formula=part.formula.shape) for part in candidate.mixture)
+            by_shape.setdefault(frozenset(shapes), candidate)
         return list(by_shape.values())[: self.settings.population]
 
-    def _record(self, population: list[Member]) -> None:
-        self.record(len(self._tried), population[0].assessment, [member.assessment for member in population])
+    def _record(self, population: list[Candidate]) -> None:
+        self.record(
+            len(self._tried), population[0].assessment, [candidate.assessment for candidate in population]
+        )

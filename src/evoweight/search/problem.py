@@ -64,7 +64,7 @@ class Assessment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SearchResult:
     formula: str
     fitness: float
     history: list[Record]
@@ -92,7 +92,7 @@ class Search:
     """The control: no candidate inherits anything from an earlier one."""
     history: list[Record] = field(default_factory=list)
 
-    def run(self) -> Outcome:
+    def run(self) -> SearchResult:
         raise NotImplementedError
 
     def record(self, evaluations: int, best: Assessment, population: Sequence[Assessment]) -> None:
@@ -101,8 +101,8 @@ class Search:
             "generation": len(self.history),
             "evaluations": evaluations,
             "best_fitness": best.fitness,
-            "mean_fitness": fmean(member.fitness for member in population),
-            "mean_size": fmean(member.size for member in population),
+            "mean_fitness": fmean(assessment.fitness for assessment in population),
+            "mean_size": fmean(assessment.size for assessment in population),
             "best_formula": best.formula,
         }
         self.history.append(record)

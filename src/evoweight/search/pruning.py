@@ -41,10 +41,11 @@ class Pruning:
 
     def __init__(self, fitness: LooFitness, mixture: Mixture, size_cost: float, threads: int) -> None:
         self._fitness, self._size_cost, self._threads = fitness, size_cost, threads
-        found = fitness.judge(ordered := _heaviest_first(mixture))
-        mixture, found = (ordered, found) if found else (mixture, fitness.judge(mixture))
-        assert found
-        self.mixture, self.judgement, self._best, self._first = mixture, found, found, found
+        judgement = fitness.judge(ordered := _heaviest_first(mixture))
+        mixture, judgement = (ordered, judgement) if judgement else (mixture, fitness.judge(mixture))
+        assert judgement
+        self.mixture = mixture
+        self.judgement = self._best = self._first = judgement
         self.steps: list[Assessment] = []
         while self._shorten():
             tuned = _heaviest_first(fitness.tuned(self.mixture, _TUNING_STEPS, threads))
@@ -54,23 +55,25 @@ class Pruning:
     def _judge(self, mixture: Mixture) -> Judgement | None:
         return self._fitness.judge(mixture) if mixture else None
 
-    def _is_near_best(self, found: Judgement) -> bool:
-        loss, error = self._fitness.gain(self._best, found)
-        return loss <= error and self._is_sure(found)
+    def _is_near_best(self, judgement: Judgement) -> bool:
+        loss, error = self._fitness.gain(self._best, judgement)
+        return loss <= error and self._is_sure(judgement)
 
-    def _is_sure(self, found: Judgement) -> bool:
-        return self._fitness.gain(self._first, found)[1] <= self._fitness.measure.most_doubt
+    def _is_sure(self, judgement: Judgement) -> bool:
+        return self._fitness.gain(self._first, judgement)[1] <= self._fitness.measure.max_standard_error
 
-    def _price(self, found: Judgement) -> float:
+    def _price(self, judgement: Judgement) -> float:
         """The fitness that is lost for each node that is saved."""
-        now, then = self.judgement.assessment, found.assessment
+        now, then = self.judgement.assessment, judgement.assessment
         return (now.fitness - then.fitness) / max(now.size - then.size, 0.5)
 
-    def _passes(self, edit: Edit, found: Judgement) -> bool:
-        if self._is_near_best(found) or (self._price(found) < self._size_cost and self._is_sure(found)):
+    def _passes(self, edit: Edit, judgement: Judgement) -> bool:
+        if self._is_near_best(judgement) or (
+            self._price(judgement) < self._size_cost and self._is_sure(judgement)
+        ):
             return True
         # An operator stays nested in itself only for a gain of its own.
-        loss, error = self._fitness.gain(self.judgement, found)
+        loss, error = self._fitness.gain(self.judgement, judgement)
         return (
             edit.new is not None
             and _nestings(edit.new.formula) < _nestings(edit.old.formula)
@@ -81,12 +84,15 @@ class Pruning:
         """Try every edit, the cheapest for each node first. Return whether any was kept."""
         before = self.judgement
         edits = [edit for part in self.mixture for edit in _edits(part.kernel)]
-        found = thread_map(self._judge, [edit.on(self.mixture) for edit in edits], self._threads)
-        judged = zip(edits, found, strict=True)
-        prices = {edit: self._price(own) for edit, own in judged if own and self._passes(edit, own)}
+        judgements = thread_map(self._judge, [edit.on(self.mixture) for edit in edits], self._threads)
+        prices = {
+            edit: self._price(judgement)
+            for edit, judgement in zip(edits, judgements, strict=True)
+            if judgement and self._passes(edit, judgement)
+        }
         for edit in sorted(prices, key=prices.__getitem__):
-            if (own := self._judge(shorter := edit.on(self.mixture))) and self._passes(edit, own):
-                self._keep(shorter, own)
+            if (judgement := self._judge(shorter := edit.on(self.mixture))) and self._passes(edit, judgement):
+                self._keep(shorter, judgement)
         return self.judgement is not before
 
     def _round_numbers(self) -> None:
@@ -100,16 +106,16 @@ class Pruning:
                     break
 
     def _try(self, mixture: Mixture, least_fitness: float = 0) -> bool:
-        found = self._judge(mixture)
-        if not found or found.assessment.fitness < least_fitness or not self._is_near_best(found):
+        judgement = self._judge(mixture)
+        if not judgement or judgement.assessment.fitness < least_fitness or not self._is_near_best(judgement):
             return False
-        self._keep(mixture, found)
+        self._keep(mixture, judgement)
         return True
 
-    def _keep(self, mixture: Mixture, found: Judgement) -> None:
-        self.mixture, self.judgement = mixture, found
-        self._best = max(self._best, found, key=lambda judgement: judgement.assessment.fitness)
-        self.steps.append(found.assessment)
+    def _keep(self, mixture: Mixture, judgement: Judgement) -> None:
+        self.mixture, self.judgement = mixture, judgement
+        self._best = max(self._best, judgement, key=lambda judged: judged.assessment.fitness)
+        self.steps.append(judgement.assessment)
 
 
 def part_costs(fitness: LooFitness, mixture: Mixture, threads: int) -> list[Record]:
@@ -117,10 +123,12 @@ def part_costs(fitness: LooFitness, mixture: Mixture, threads: int) -> list[Reco
     usable, classes = fitness.usable(mixture, threads), fitness.targets.classes
 
     def without(part: Part | None) -> np.ndarray:
-        rest = tuple(own for own in usable if not part or own.kernel != part.kernel)
-        found = fitness.judge(rest) if rest else None
+        rest = tuple(other for other in usable if not part or other.kernel != part.kernel)
+        judgement = fitness.judge(rest) if rest else None
         return np.array(
-            [found.assessment.fitness, macro_f1(classes, found.predicted)] if found else [np.nan] * 2
+            [judgement.assessment.fitness, macro_f1(classes, judgement.predicted)]
+            if judgement
+            else [np.nan] * 2
         )
 
     whole, *rests = thread_map(without, [None, *mixture], threads)
@@ -144,7 +152,9 @@ def _edits(part: Part) -> Iterator[Edit]:
     if part.gaussian:
         yield Edit(part, part._replace(gaussian=False))
     rounded = Formula(tuple(_one_digit(n) if isinstance(n, float) else n for n in part.formula.nodes))
-    for formula in dict.fromkeys(simplified(own).unscaled for own in (*_shrunk(part.formula), rounded)):
+    for formula in dict.fromkeys(
+        simplified(shorter).unscaled for shorter in (*_shrunk(part.formula), rounded)
+    ):
         if formula != part.formula and depends_on_sample(formula.nodes):
             yield Edit(part, part._replace(formula=formula))
 

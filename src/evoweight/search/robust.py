@@ -13,7 +13,7 @@ from evoweight.search.grammar import SYMBOLS
 from evoweight.search.loo_fitness import LooFitness
 from evoweight.search.measures import Margins
 from evoweight.search.part_search import PartSearch
-from evoweight.search.problem import Outcome, Problem
+from evoweight.search.problem import Problem, SearchResult
 from evoweight.search.pruning import part_costs
 from evoweight.search.settings import RobustSettings
 from evoweight.search.variation import Variation
@@ -27,7 +27,7 @@ from evoweight.weighting.terminals import statistics_for
 # This ranks weightings most like the tuned SVM does.
 _RIDGE = 1.0
 # Parts that searches on public image sets keep coming back to.
-_OFTEN_FOUND = ("whiten(log1p(TF))", "abs(log1p(TF) - near(log1p(TF)))", "whole(sin(log1p(TF)))")
+_COMMON_PARTS = ("whiten(log1p(TF))", "abs(log1p(TF) - near(log1p(TF)))", "whole(sin(log1p(TF)))")
 
 
 @dataclass
@@ -35,7 +35,7 @@ class RobustSearch(PartSearch):
     problem: Problem
     settings: RobustSettings
 
-    def run(self) -> Outcome:
+    def run(self) -> SearchResult:
         problem, settings, seed = self.problem, self.settings, self.seed
         if len(problem.classes) > settings.max_rows:
             rng = np.random.default_rng(seed)
@@ -44,39 +44,48 @@ class RobustSearch(PartSearch):
         inner_folds(problem.classes, problem.groups, settings.folds, seed)
         words = {"": Features(problem.counts, problem.layout)}
         self.prepare(fitness_on_counts(problem, seed), Variation(settings, words, has_factors=True))
-        members = self.members([as_mixture(self._fitness, name) for name in SCHEMES])
-        named = zip(SCHEMES, members, strict=True)
-        standard = {name: member for name, member in named if member and name not in problem.left_out}
+        candidates = self.candidates([as_mixture(self._fitness, name) for name in SCHEMES])
+        named = zip(SCHEMES, candidates, strict=True)
+        standard = {
+            name: candidate for name, candidate in named if candidate and name not in problem.left_out
+        }
         if not standard:
             raise InputError("no formula tells these samples apart: check that their counts differ")
         recipe = as_mixture(self._fitness, FIXED_RECIPE_OF_COUNTS)
-        further = (part_of(text, recipe[0].share / 4) for text in _OFTEN_FOUND)
-        winner = self.winner(members, recipe, (*recipe, *further))
-        found, parts = winner.judgement.assessment, part_costs(self._fitness, winner.mixture, self.threads)
+        further = (part_of(text, recipe[0].share / 4) for text in _COMMON_PARTS)
+        winner = self.winner(candidates, recipe, (*recipe, *further))
+        assessment, parts = (
+            winner.judgement.assessment,
+            part_costs(self._fitness, winner.mixture, self.threads),
+        )
         del self._fitness, winner  # The final choice needs the memory of the cache.
         rivals = sorted(standard, key=lambda name: -standard[name].assessment.fitness)[: settings.finalists]
-        choice = compare(problem, found.formula, rivals, settings.folds, seed, self.threads)
+        choice = compare(problem, assessment.formula, rivals, settings.folds, seed, self.threads)
         details = {"rows": len(problem.classes), **choice}
         # The search builds on all schemes, and may end at one that the user has left out.
-        details["evolved"] &= _unscaled(found.formula) not in map(_unscaled, problem.left_out)
+        details["evolved"] &= _unscaled(assessment.formula) not in map(_unscaled, problem.left_out)
         if details["evolved"]:
-            return Outcome(found.formula, found.fitness, self.history, details, self.front(), parts)
+            return SearchResult(
+                assessment.formula, assessment.fitness, self.history, details, self.front(), parts
+            )
         formula, fitness = (
             weighting_text(resolve(choice["rival"])),
             standard[choice["rival"]].assessment.fitness,
         )
-        return Outcome(formula, fitness, self.history, details, self.front())
+        return SearchResult(formula, fitness, self.history, details, self.front())
 
 
 def _unscaled(text: str) -> set[str]:
     """A logarithm's base is one more factor."""
-    return {str(own.unscaled).replace("log2(1 + TF)", "log1p(TF)") for own in resolve(text)}
+    return {str(formula.unscaled).replace("log2(1 + TF)", "log1p(TF)") for formula in resolve(text)}
 
 
 def as_mixture(fitness: LooFitness, text: str) -> Mixture:
     """The parts that give these formulas their present scales."""
     formulas = resolve(text)
-    return fitness.weighing([Part(own.unscaled) for own in formulas], [own.factor for own in formulas])
+    return fitness.weighing(
+        [Part(formula.unscaled) for formula in formulas], [formula.factor for formula in formulas]
+    )
 
 
 def fitness_on_counts(problem: Problem, seed: int) -> LooFitness:

@@ -10,7 +10,7 @@ from evoweight.search.measures import Measure
 from evoweight.weighting.mixture import Mixture
 
 # The standard deviation of a share's logarithm, before any row is seen. With few rows, shares stay alike.
-_DOUBT = 1.5
+_PRIOR_DEVIATION = 1.5
 
 
 def usual_shares(mixture: Mixture) -> np.ndarray:
@@ -31,13 +31,15 @@ def tuned_shares(
     rows = len(measure.targets.classes)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-        shares, drift = special.softmax(np.log(usual) + point), (point - point.mean()) / _DOUBT
+        shares, drift = special.softmax(np.log(usual) + point), (point - point.mean()) / _PRIOR_DEVIATION
         loss, gradient = loss_and_gradient(kernels, shares, ridge, measure)
-        return 10 * (loss + drift @ drift / (2 * rows)), 10 * (gradient + drift / (_DOUBT * rows))
+        return 10 * (loss + drift @ drift / (2 * rows)), 10 * (gradient + drift / (_PRIOR_DEVIATION * rows))
 
     options = {"maxfun": steps, "maxls": 3, "ftol": 1e-4}
-    found = optimize.minimize(objective, np.log(start / usual), jac=True, method="L-BFGS-B", options=options)
-    return special.softmax(np.log(usual) + found.x)
+    optimum = optimize.minimize(
+        objective, np.log(start / usual), jac=True, method="L-BFGS-B", options=options
+    )
+    return special.softmax(np.log(usual) + optimum.x)
 
 
 def loss_and_gradient(

@@ -26,7 +26,7 @@ class Variation:
 
     def __init__(self, settings: PartSettings, channels: Channels, has_factors: bool) -> None:
         self._settings, self._has_factors = settings, has_factors
-        self._lengths = {name: own.values.shape[1] for name, own in channels.items()}
+        self._lengths = {name: features.values.shape[1] for name, features in channels.items()}
         self._layouts = {name: features.layout for name, features in channels.items()}
         self._grammars = {name: grammars_of(features) for name, features in channels.items()}
         self._banned = {name: self._banned_in(name) for name in channels}

@@ -49,7 +49,7 @@ def parse_mixture(text: str) -> Mixture:
     matches = [_PART.fullmatch(piece) for piece in text.split(" | ")]
     if not all(matches):
         raise InputError(f"expected parts such as '0.5 channel: formula', joined by ' | ', not: {text}")
-    return tuple(part_of(found[3], float(found[1]), found[2]) for found in matches if found)
+    return tuple(part_of(match[3], float(match[1]), match[2]) for match in matches if match)
 
 
 def normalised(parts: Iterable[Part]) -> Mixture:

@@ -36,11 +36,11 @@ def parse(text: str) -> Weighting:
 class _Parser:
     def __init__(self, text: str) -> None:
         self._text = text
-        found = [
+        tokens = [
             _Token(str(match.lastgroup), match.group().replace("**", "^"), match.start())
             for match in _TOKEN.finditer(text)
         ]
-        self._tokens = [_Token("end", "", len(text)), *reversed(found)]
+        self._tokens = [_Token("end", "", len(text)), *reversed(tokens)]
 
     def weighting(self) -> Weighting:
         formulas = [self._formula()]
@@ -104,10 +104,10 @@ class _Parser:
         return name
 
     def _take(self, text: str) -> bool:
-        found = self._tokens[-1].text == text
-        if found:
+        is_next = self._tokens[-1].text == text
+        if is_next:
             self._tokens.pop()
-        return found
+        return is_next
 
     def _expect(self, text: str) -> None:
         if not self._take(text):

@@ -27,8 +27,8 @@ class Scope:
         self._terminals: dict[str, np.ndarray] = {}
         start = 1
         for name, size in layout.components:
-            own, start = planes[:, start : start + size], start + size
-            self._terminals[name] = own.swapaxes(0, 1) if name in RESIDUALS else own[:, 0]
+            values, start = planes[:, start : start + size], start + size
+            self._terminals[name] = values.swapaxes(0, 1) if name in RESIDUALS else values[:, 0]
         if size := planes_in(layout).get(ALL_RESIDUALS, 0):
             self._terminals[ALL_RESIDUALS] = planes[:, -size:].swapaxes(0, 1)
 

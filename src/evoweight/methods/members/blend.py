@@ -29,7 +29,7 @@ class Blend(Member):
     """
 
     # Its held-out scores calibrate the model and set the bar for unfamiliar rows, which both need many.
-    held_halves = 2
+    held_folds = 2
 
     @staticmethod
     def coding_of(cells: np.ndarray, groups: np.ndarray | None) -> ColumnCoding:

@@ -30,8 +30,8 @@ class GaussianProcess(Member):
         X, signs, scales = self._problem(X, classes, rng)
         kernel = covariance(square_distances(X, X), *scales)
         # The factors are left out of the state: they are large, and cheap to make again.
-        found = np.array([_INFERENCE[self.sizes.inference](kernel, of_class)[:2] for of_class in signs])
-        return {"rows": X, "scales": scales, "weights": found[:, 0], "roots": found[:, 1]}
+        posteriors = np.array([_INFERENCE[self.sizes.inference](kernel, of_class)[:2] for of_class in signs])
+        return {"rows": X, "scales": scales, "weights": posteriors[:, 0], "roots": posteriors[:, 1]}
 
     def _problem(
         self, X: np.ndarray, classes: np.ndarray, rng: np.random.Generator

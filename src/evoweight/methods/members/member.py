@@ -24,8 +24,8 @@ class Member:
 
     name: str
     sizes: Sizes
-    held_halves: ClassVar[int] = 1
-    """How many halves of the training rows get held-out scores. Each costs a further fit."""
+    held_folds: ClassVar[int] = 1
+    """How many of the two folds of the training rows get held-out scores. Each costs a further fit."""
 
     @staticmethod
     def coding_of(cells: np.ndarray, groups: np.ndarray | None) -> ColumnCoding:
@@ -44,7 +44,7 @@ class Member:
     def held_out(self, X: np.ndarray, classes: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
         """A half of the training rows gets scores from a copy that trains on the other. The rest get NaN."""
         usable = (fold for fold in lenient_folds(classes, groups, 2, 0) if np.ptp(classes[fold[0]]))
-        if not (folds := list(islice(usable, self.held_halves))):
+        if not (folds := list(islice(usable, self.held_folds))):
             return self.class_scores(X)
         scores = np.full((len(X), classes.max() + 1), np.nan)
         for train, held in folds:

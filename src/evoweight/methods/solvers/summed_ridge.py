@@ -23,7 +23,7 @@ _USUAL_RIDGE = 0.1
 
 
 @dataclass(frozen=True)
-class Part:
+class MappedChannel:
     """One channel under one map. Its rows are centred, and scaled to a mean square length of its share."""
 
     channel: str
@@ -55,10 +55,10 @@ def fit_summed_ridge(maps: Sequence[tuple[str, FeatureMap, float]], training: Tr
         else:
             *weights, (bias,) = _in_primal(parts, ridge, training, Targets(classes), some)
         finished = []
-        for part, own in zip(parts, weights, strict=True):
-            bias = bias - part.mean @ (own := own * part.scale)
+        for part, of_part in zip(parts, weights, strict=True):
+            bias = bias - part.mean @ (of_part := of_part * part.scale)
             about = {"channel": part.channel, "share": part.share, "map": part.mapping}
-            finished.append(about | {"weights": own.astype(np.float32)})
+            finished.append(about | {"weights": of_part.astype(np.float32)})
     held = np.full((len(classes), len(names)), np.nan)
     held[some], f1 = left_out.held, macro_f1(classes[some], left_out.held.argmax(axis=1))
     return SummedRidge(names, finished, bias, float(ridge), f1, held)
@@ -66,7 +66,7 @@ def fit_summed_ridge(maps: Sequence[tuple[str, FeatureMap, float]], training: Tr
 
 def _summed(
     maps: Sequence[tuple[str, FeatureMap, float]], training: Training, classes: np.ndarray, some: np.ndarray
-) -> tuple[list[Part], np.ndarray]:
+) -> tuple[list[MappedChannel], np.ndarray]:
     parts, summed, total = [], np.zeros((len(some), len(some))), sum(share for *_, share in maps)
     for name, unfitted, share in maps:
         values = training.channels[name].values[some]
@@ -74,7 +74,7 @@ def _summed(
         mean, kernel = _centred_kernel(mapping, values, training.threads)
         # Rows that are all alike differ by rounding alone, which must not be magnified.
         variance = total * max(float(np.trace(kernel)) / len(kernel), 1e-8)
-        parts.append(Part(name, mapping, mean, variance**0.5, share))
+        parts.append(MappedChannel(name, mapping, mean, variance**0.5, share))
         summed += kernel * (share / variance)
     return parts, summed
 
@@ -88,14 +88,14 @@ def _centred_kernel(mapping: FeatureMap, values: Any, threads: int) -> tuple[np.
     mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
     rows -= mean
     stretches = (rows[:, start : start + 4096] for start in range(0, rows.shape[1], 4096))
-    return mean, np.asarray(sum(thread_map(lambda own: own @ own.T, stretches, threads)))
+    return mean, np.asarray(sum(thread_map(lambda stretch: stretch @ stretch.T, stretches, threads)))
 
 
-def _in_dual(parts: Sequence[Part], precise: np.ndarray, training: Training) -> list[np.ndarray]:
+def _in_dual(parts: Sequence[MappedChannel], precise: np.ndarray, training: Training) -> list[np.ndarray]:
     """Solve for each row's coefficients, and return the weights of each part and then the bias."""
     coefficients = precise.astype(np.float32)
 
-    def weights_of(part: Part) -> np.ndarray:
+    def weights_of(part: MappedChannel) -> np.ndarray:
         products = (part.rows(training.channels, at).T @ coefficients[at] for at in blocks_of(len(precise)))
         return sum(products, np.zeros(1))
 
@@ -103,7 +103,7 @@ def _in_dual(parts: Sequence[Part], precise: np.ndarray, training: Training) -> 
 
 
 def _in_primal(
-    parts: Sequence[Part], ridge: float, training: Training, targets: Targets, some: np.ndarray
+    parts: Sequence[MappedChannel], ridge: float, training: Training, targets: Targets, some: np.ndarray
 ) -> list[np.ndarray]:
     ends = np.cumsum([len(part.mean) for part in parts])
 
