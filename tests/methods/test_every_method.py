@@ -140,4 +140,4 @@ def test_a_fusions_shares_ignore_the_score_that_chose_its_formula(channels):
     training = Training(channels(["words", "columns"], TRAIN), LABELS[TRAIN])
     chosen = ({"words": FORMULAS["words"] | {"validation_f1": f1}} for f1 in (0.3, 1))
     modest, boastful = (Fusion().fit(replace(training, formulas=formulas)) for formulas in chosen)
-    np.testing.assert_array_equal(modest.weighting.scales, boastful.weighting.scales)
+    assert [part["share"] for part in modest.parts] == [part["share"] for part in boastful.parts]

@@ -1,4 +1,4 @@
-"""One SVM on the sum of several channels' kernels: linear on weighted words, Gaussian on the others."""
+"""A sum of kernels, one for each channel: linear on weighted words, and Gaussian on the others."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,42 +6,70 @@ from typing import Any, Literal
 
 import numpy as np
 
-from evoweight.methods.method import Classifier, Training
-from evoweight.methods.weighted import SvmMethod
+from evoweight.encoders.features import Features
+from evoweight.methods.kernel_sum import KernelSum
+from evoweight.methods.method import Channels, Classifier, Method, State, Training
+from evoweight.methods.solvers.settings import ScoringSettings
 from evoweight.support.cost import Cost, Size
 from evoweight.weighting.schemes import textbook_scheme
 from evoweight.weighting.weigher import Weigher, WeightingSettings
 
-_USUAL_C = 10
+_LEAST_ERROR = 0.02
 
 
-class Fusion(SvmMethod):
+class Fusion(Method):
     kind: Literal["fusion"] = "fusion"
     weighting: WeightingSettings = WeightingSettings()
+    scoring: ScoringSettings = ScoringSettings()
+    """Its folds give the held-out scores if a formula uses labels."""
 
     def fit(self, training: Training) -> Classifier:
         """Each channel's share is 1 / (its validation error)^3, so twice the error earns an eighth of it.
 
-        That error is of a fixed weighting at a fixed C. The error of a chosen formula would be too low.
+        That error is of a fixed weighting. The error of a chosen formula would be too low.
         """
-        from evoweight.methods.solvers.feature_maps import JoinedMaps
         from evoweight.methods.solvers.gaussian_maps import GaussianMap
-        from evoweight.methods.solvers.weighted_svm import fit_weighted_svm
+        from evoweight.methods.solvers.summed_ridge import fit_summed_ridge
 
-        maps, f1s, untuned = list[Any](), [], self.scoring.model_copy(update={"c_grid": (_USUAL_C,)})
+        maps, errors = list[Any](), []
         for name, features in training.channels.items():
             plain: Any = GaussianMap()
             if layout := features.layout:
                 plain = Weigher(textbook_scheme(layout), layout, self.weighting)
             maps.append(replace(plain, text=training.formulas[name]["formula"]) if layout else plain)
-            f1s.append(
-                fit_weighted_svm(plain, replace(training, channels={name: features}), untuned).validation_f1
-            )
-        errors = np.maximum(1 - np.array(f1s), 0.02)
-        widths = [features.values.shape[1] for features in training.channels.values()]
-        joined = JoinedMaps(maps, widths, np.sqrt((errors.min() / errors) ** 3))
-        return fit_weighted_svm(joined, training, self.scoring)
+            errors.append(1 - fit_summed_ridge([(name, plain, 1)], training).validation_f1)
+        shares = np.maximum(errors, _LEAST_ERROR) ** -3
+        parts = list(zip(training.channels, maps, map(float, shares / shares.sum()), strict=True))
+        model = fit_summed_ridge(parts, training)
+        return self._validated(model, parts, training) if any(part.supervised for part in maps) else model
+
+    def _validated(self, model: Any, parts: Sequence[Any], training: Training) -> Classifier:
+        """The closed form leaves a row out of the regression, but not out of the statistics of labels."""
+        from evoweight.data.folds import inner_folds
+        from evoweight.evaluation.metrics import macro_f1
+        from evoweight.methods.solvers.summed_ridge import fit_summed_ridge
+
+        classes, groups = np.searchsorted(model.classes, training.labels), training.groups
+        held = np.empty_like(model.held)
+        for train, left_out in inner_folds(classes, groups, self.scoring.folds, self.scoring.seed):
+            of_rows = classes[train], None if groups is None else groups[train]
+            rest = Training(_rows(training.channels, train), *of_rows, threads=training.threads)
+            held[left_out] = fit_summed_ridge(parts, rest).scores(_rows(training.channels, left_out))
+        return replace(model, held=held, validation_f1=macro_f1(classes, held.argmax(axis=1)))
+
+    @staticmethod
+    def restored(state: State, classes: np.ndarray) -> Classifier:
+        if "svm" not in state:
+            return KernelSum.restored(state, classes)
+        # In 0.1.0 and 0.2.0, a fusion was an SVM.
+        from evoweight.methods.solvers.weighted_svm import WeightedSvm
+
+        return WeightedSvm.restored(state, classes)
 
     def cost(self, sizes: Sequence[Size]) -> Cost:
-        one = super().cost([sizes[0]._replace(columns=sum(size.columns for size in sizes))])
-        return replace(one, seconds=3 * one.seconds, mb=2 * one.mb)
+        one = KernelSum().cost(sizes)
+        return replace(one, seconds=3 * one.seconds)
+
+
+def _rows(channels: Channels, rows: np.ndarray) -> Channels:
+    return {name: Features(features.values[rows], features.layout) for name, features in channels.items()}

@@ -10,12 +10,9 @@ import numpy as np
 from evoweight.data.layout import Layout
 from evoweight.methods.method import State
 from evoweight.methods.solvers.gaussian_maps import GaussianMap, restored_gaussian
-from evoweight.methods.solvers.linear_model import square_lengths, unit_scale
 from evoweight.weighting.counts import Counts
 from evoweight.weighting.mixture import GAUSSIAN
 from evoweight.weighting.weigher import Weigher
-
-_ROWS_FOR_SCALE = 500
 
 
 class FeatureMap(Protocol):
@@ -72,28 +69,19 @@ class GaussianOfWeights:
 
 @dataclass(frozen=True)
 class JoinedMaps:
-    """Each of `maps` takes the next `widths` columns."""
+    """The fusion that models of 0.1.0 and 0.2.0 hold. Each of `maps` takes the next `widths` columns."""
 
     maps: Sequence[FeatureMap]
     widths: Sequence[int]
     scales: np.ndarray
-    """Before fitting, the spread that each map's output is to have. After it, the factor that gives that."""
+    supervised = False
 
     @property
     def formula(self) -> str:
         return " | ".join(part.formula for part in self.maps)
 
-    @property
-    def supervised(self) -> bool:
-        return any(part.supervised for part in self.maps)
-
     def fitted(self, X: Counts, labels: np.ndarray) -> FeatureMap:
-        maps, factors, some = [], [], np.random.default_rng(0).permutation(X.shape[0])[:_ROWS_FOR_SCALE]
-        for mapping, part in zip(self.maps, self._parts(X), strict=True):
-            maps.append(mapping.fitted(part, labels))
-            rows = maps[-1].transform(part[some])
-            factors.append(unit_scale(square_lengths(rows - rows.mean(axis=0))))
-        return JoinedMaps(maps, self.widths, np.multiply(factors, self.scales).astype(np.float32))
+        return self
 
     def transform(self, X: Counts) -> np.ndarray:
         parts = zip(self.maps, self._parts(X), self.scales, strict=True)

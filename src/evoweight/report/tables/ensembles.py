@@ -93,5 +93,5 @@ def fusion_table(stored: Stored) -> Table:
         if FUSED in set(of_set.method):
             f1s = 100 * of_set.groupby(["features", "preset", "method"], sort=False).macro_f1.mean()
             rows += [[dataset, *key, cell] for key, cell in zip(f1s.index, with_best(f1s), strict=True)]
-    caption = "Test macro-F1, %, of one SVM on all features of a data set, beside its parts."
+    caption = "Test macro-F1, %, of one model on all features of a data set, beside its parts."
     return Table("Fusion", caption, [*RUN, "method", "macro-F1"], rows, 4)
