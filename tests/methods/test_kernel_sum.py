@@ -8,11 +8,12 @@ from sklearn.kernel_ridge import KernelRidge
 
 from evoweight.data.layout import Layout
 from evoweight.encoders.features import Features
+from evoweight.methods.fusion import Fusion
 from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import Training
 from evoweight.methods.solvers import summed_ridge
 from evoweight.methods.solvers.leave_out import LeftOut, Targets
-from evoweight.search.measures import LogLoss, Margins
+from evoweight.search.measures import LogLoss
 from evoweight.search.shares import loss_and_gradient
 
 RNG = np.random.default_rng(0)
@@ -31,12 +32,11 @@ def test_held_out_scores_equal_those_of_refitting(groups):
         np.testing.assert_allclose(found.held[out], refitted.predict(kernel[out][:, ~out]), atol=1e-4)
 
 
-@pytest.mark.parametrize("measure", [LogLoss, Margins])
 @pytest.mark.parametrize("groups", GROUPS)
-def test_the_gradient_equals_finite_differences(groups, measure):
+def test_the_gradient_equals_finite_differences(groups):
     def at(logarithm):
         shares, precise = softmax([logarithm, 0]), np.array(KERNELS, float)
-        return loss_and_gradient(precise, shares, 0.4, measure(Targets(CLASSES, groups)))
+        return loss_and_gradient(precise, shares, 0.4, LogLoss(Targets(CLASSES, groups)))
 
     assert at(0.5)[1][0] == pytest.approx((at(0.501)[0] - at(0.499)[0]) / 0.002, rel=0.02)
 
@@ -79,3 +79,23 @@ def test_a_channel_without_any_difference_does_no_harm():
     }
     fitted = KernelSum(recipe="fixed-recipe").fit(Training(flat, training.labels))
     assert np.mean(fitted.scores(flat).argmax(axis=1) == training.labels) > 0.9
+
+
+def test_a_fusion_gives_the_better_channel_the_larger_share():
+    training = training_of(150)
+    formulas = {name: {"formula": "log-tf"} for name in training.channels}
+    signal, noise = Fusion().fit(Training(training.channels, training.labels, formulas=formulas)).parts
+    assert signal["share"] == pytest.approx(1 - noise["share"])
+    assert signal["share"] > 0.8
+
+
+def test_a_fusions_held_out_scores_have_not_seen_their_labels():
+    counts, labels = word_counts(terms=2000, signal=0)
+    channels = {"words": Features(counts, Layout(2000)), "columns": Features(RNG.random((90, 3)))}
+    training = Training(channels, labels, formulas={"words": {"formula": "TF / TF * IG^2"}})
+    fused = Fusion().fit(training)
+    assert np.mean(fused.held_out(training).argmax(axis=1) == labels) < 0.5
+    leaky = summed_ridge.fit_summed_ridge(
+        [(p["channel"], p["map"], p["share"]) for p in fused.parts], training
+    )
+    assert fused.validation_f1 < 0.5 < leaky.validation_f1

@@ -183,7 +183,7 @@ def test_every_child_can_be_printed_read_and_applied(seed):
 
 def pruned(text):
     fitness = fitness_on_counts(
-        problem_of(*word_counts(300, signal=0.3), None, {"words": 12, "grids": [1, 2]}), 0
+        problem_of(*word_counts(300, signal=0.3), None, {"words": 12, "grids": [1, 2]}), 1
     )
     return fitness.judge(as_mixture(fitness, text)), Pruning(fitness, as_mixture(fitness, text), 0, 1)
 

@@ -80,7 +80,7 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     sentences += (_CONTROLS[name] for name in study["controls"])
     ensembles = ((s["dataset"], _ensembles(p, e)) for s in sets for p, e in s["ensembles"].items())
     sentences += _for_each(ensembles, "On {names}, {text}.")
-    fused = ((s["dataset"], "one SVM on the sum of their kernels") for s in sets if s["fused"])
+    fused = ((s["dataset"], "ridge regression on the sum of their kernels") for s in sets if s["fused"])
     sentences += _for_each(fused, "The features of {names} were fused by {text}.")
     if study["permutations"]:
         sentences.append(
@@ -172,8 +172,8 @@ def _search(preset: str, given: Json) -> str:
     if preset != "paper":
         return (
             f"genetic programming [@escalante2017] (the {preset} search) evolved up to "
-            f"{given['max_formulas']} joined formulas from the standard schemes, within "
-            f"{given['evaluations']} evaluations of a leave-one-out least-squares SVM on at most "
+            f"{given['max_formulas']} joined formulas from a fixed recipe, within "
+            f"{given['evaluations']} evaluations of a ridge regression's leave-one-out log-loss on at most "
             f"{given['max_rows']} rows, pruned the winner within one standard error, and kept a standard "
             "scheme unless the result validated better"
         )
