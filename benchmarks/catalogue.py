@@ -23,6 +23,7 @@ from benchmarks import (
     shuffled,
     tables,
     trust,
+    vector_code,
 )
 from benchmarks.common import Folders, Row
 
@@ -35,6 +36,9 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "mixture": fisher.mixture,
     "search-caltech": partial(search.whole_search, "caltech_165x3000", 150, 100),
     "search-scenes": partial(search.whole_search, "scenes_1500x2000", 50, 25),
+    "simd-residuals": vector_code.residuals,
+    "simd-gram": vector_code.pair_gram,
+    "simd-descent": vector_code.descent,
     "two-cores": partial(search.two_cores, "paper", "caltech_165x3000"),
     "two-cores-robust": partial(search.two_cores, "robust", "scenes_1500x2000"),
     "phow": images.phow,

@@ -36,7 +36,7 @@ def test_assignment_is_the_nearest_centre(words):
 def test_bytes_get_the_very_words_that_floats_get(descriptors):
     centres = kmeans(descriptors, 150, seed=0)
     np.testing.assert_array_equal(centres, kmeans(descriptors.astype(np.float32), 150, seed=0))
-    # Twins that differ by less than the rounding to whole numbers.
+    # Twins that hardly differ.
     twins = np.vstack([centres, centres + np.random.default_rng(0).random(centres.shape) / 300]).astype("f4")
     for words in (centres, twins):
         found, distances = Assigner(words)(descriptors), cdist(descriptors, words, "sqeuclidean")

@@ -182,12 +182,7 @@ def test_the_random_control_draws_every_generation_anew():
     assert evolved.history[-1]["mean_fitness"] > drawn.history[-1]["mean_fitness"] + 0.1
 
 
-def test_the_kernels_logarithm_is_numpys():
-    values = np.concatenate(
-        [np.exp(np.linspace(-740, 700, 5000)), 1 + np.linspace(-0.3, 0.5, 5000), [np.inf, np.nan]]
-    )
-    powers_of_two = 2.0 ** np.arange(-1074, 1024)
-    for given, tolerance in ((-values, 5e-16), (powers_of_two, 0)):
-        found = np.empty(len(given))
-        pair_program._apply(PAPER_OPERATORS.index("log2"), given, given, found)
-        np.testing.assert_allclose(found, np.log2(np.abs(given)), rtol=tolerance)
+def test_the_kernels_logarithm_is_protected():
+    given, logarithms = np.array([0, -8, 0.25, np.inf]), np.empty(4)
+    pair_program._apply(PAPER_OPERATORS.index("log2"), given, given, logarithms)
+    assert logarithms.tolist() == [0, 3, -2, np.inf]

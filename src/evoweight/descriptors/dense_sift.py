@@ -6,14 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from evoweight.support.compiled import inlined, kernel
-from evoweight.support.lanes import LANES, load, spread, spread_from, store
 
 _ORIENTATIONS = 8
 _CELLS = 4
 _DIMENSIONS = _CELLS * _CELLS * _ORIENTATIONS
 _SIZE_PER_SIGMA = 6
 _WINDOW_IN_CELLS = 1.5
-_STRIDE = 4 * LANES
 _f32 = np.float32
 _EPSILON = _f32(2.0**-23)
 
@@ -32,10 +30,10 @@ def dense_sift(
         if stop > start:
             grid = centres[start:stop].reshape(len(xs), len(ys), 2)
             grid[..., 0], grid[..., 1] = xs[:, None] + 1.5 * size, ys + 1.5 * size
-            blurred = _blur(grey, _gaussian(size / _SIZE_PER_SIGMA))
+            blurred = _filter(grey, _gaussian(size / _SIZE_PER_SIGMA), np.arange(len(grey)), 1)
             cell_rows = np.unique(ys[:, None] + size * np.arange(_CELLS))
             planes = _orientation_planes(blurred)
-            pooled = _filter(planes, _triangle(size), cell_rows, grey.shape[1], _ORIENTATIONS)
+            pooled = _filter(planes, _triangle(size), cell_rows, _ORIENTATIONS)
             least_mass = contrast_threshold * (3 * size + 1) ** 2
             _assemble(pooled, xs, ys, size, _cell_weights(size), least_mass, vectors[start:stop])
         start = stop
@@ -66,34 +64,23 @@ def _cell_weights(size: int) -> np.ndarray:
     return np.repeat(np.outer(along, along), _ORIENTATIONS).astype(np.float32)
 
 
-@inlined
-def _whole_strides(length: int) -> int:
-    return (length + _STRIDE - 1) // _STRIDE * _STRIDE
-
-
 @kernel("void(f4[::1], i8[::1], f4[::1], f4[::1])")
 def _weighted_sum(source: np.ndarray, starts: np.ndarray, taps: np.ndarray, out: np.ndarray) -> None:
-    """Sum the stretches of `source` that begin at `starts`. The length of `out` is in whole strides."""
-    for x in range(0, len(out), _STRIDE):
-        a = b = c = d = spread(_f32(0))
-        for tap in range(len(taps)):
-            weight, at = spread_from(taps, tap), starts[tap] + x
-            a = a + weight * load(source, at)
-            b = b + weight * load(source, at + LANES)
-            c = c + weight * load(source, at + 2 * LANES)
-            d = d + weight * load(source, at + 3 * LANES)
-        store(out, x, a)
-        store(out, x + LANES, b)
-        store(out, x + 2 * LANES, c)
-        store(out, x + 3 * LANES, d)
+    """Sum the stretches of `source` that begin at `starts`."""
+    out[:] = 0
+    # Unsigned indices spare the check for negative ones, so the loop vectorises.
+    for tap in range(len(taps)):
+        weight, start = taps[tap], np.uint64(starts[tap])
+        for x in range(np.uint64(len(out))):
+            out[x] += weight * source[start + x]
 
 
-@kernel("f4[:, ::1](f4[:, ::1], f4[::1], i8[::1], i8, i8)")
-def _filter(image: np.ndarray, taps: np.ndarray, rows: np.ndarray, width: int, channels: int) -> np.ndarray:
-    """Filter `rows` along both axes, replicating the edges. Image rows are padded to whole strides."""
+@kernel("f4[:, ::1](f4[:, ::1], f4[::1], i8[::1], i8)")
+def _filter(image: np.ndarray, taps: np.ndarray, rows: np.ndarray, channels: int) -> np.ndarray:
+    """Filter `rows` along both axes, replicating the edges."""
     height, pitch = image.shape
     radius = len(taps) // 2
-    margin, end = radius * channels, (radius + width) * channels
+    margin, end = radius * channels, radius * channels + pitch
     out = np.empty((height, pitch), np.float32)
     line = np.zeros(pitch + 2 * margin, np.float32)
     down, across = np.empty(len(taps), np.int64), np.arange(len(taps)) * channels
@@ -106,13 +93,6 @@ def _filter(image: np.ndarray, taps: np.ndarray, rows: np.ndarray, width: int, c
             line[end + k] = line[end - channels + k % channels]
         _weighted_sum(line, across, taps, out[y])
     return out
-
-
-def _blur(grey: np.ndarray, taps: np.ndarray) -> np.ndarray:
-    height, width = grey.shape
-    padded = np.zeros((height, width + -width % _STRIDE), np.float32)
-    padded[:, :width] = grey
-    return np.ascontiguousarray(_filter(padded, taps, np.arange(height), width, 1)[:, :width])
 
 
 @inlined
@@ -130,8 +110,7 @@ def _orientation(dx: np.float32, dy: np.float32) -> np.float32:
 def _orientation_planes(grey: np.ndarray) -> np.ndarray:
     """Each pixel's gradient magnitude, shared between its two nearest orientations."""
     height, width = grey.shape
-    # One spare pixel a row keeps the two-pixel loads of `_assemble` inside the array.
-    planes = np.zeros((height, _whole_strides((width + 1) * _ORIENTATIONS)), np.float32)
+    planes = np.zeros((height, width * _ORIENTATIONS), np.float32)
     dx, magnitudes, angles = np.empty((3, width), np.float32)
     for y in range(height):
         row, above, below = grey[y], grey[max(y - 1, 0)], grey[min(y + 1, height - 1)]
@@ -164,15 +143,14 @@ def _assemble(
     out: np.ndarray,
 ) -> None:
     """Gather each descriptor's cells, then normalise, cap, normalise again and quantise."""
-    pitch = pooled.shape[1]
-    gathered = np.empty((len(xs), _DIMENSIONS + LANES), np.float32)
+    gathered = np.empty((len(xs), _DIMENSIONS), np.float32)
     for row in range(len(ys)):
         for column in range(len(xs)):
             for cell in range(_CELLS * _CELLS):
-                at = (ys[row] + cell // _CELLS * size) * pitch + (xs[column] + cell % _CELLS * size) * 8
-                # A load takes two pixels; the next cell overwrites the second.
-                to = column * gathered.shape[1] + cell * _ORIENTATIONS
-                store(gathered, to, load(pooled, at))
+                y = np.uint64(ys[row] + cell // _CELLS * size)
+                x = np.uint64((xs[column] + cell % _CELLS * size) * _ORIENTATIONS)
+                for k in range(np.uint64(_ORIENTATIONS)):
+                    gathered[column, np.uint64(cell * _ORIENTATIONS) + k] = pooled[y, x + k]
         for column in range(len(xs)):
             mass = square = capped_square = _f32(0)
             for k in range(len(weights)):

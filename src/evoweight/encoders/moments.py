@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from evoweight.support.compiled import inlined, kernel
-from evoweight.support.lanes import (
-    LANES,
+from evoweight.support.compiled import kernel
+from evoweight.support.products import ROWS_A_STEP, aligned_zeros, as_panels, multiply
+from evoweight.support.simd import (
+    VECTOR_SIZE,
     WIDE,
     bits_at_least,
     largest,
@@ -14,7 +15,6 @@ from evoweight.support.lanes import (
     store,
     where_greater,
 )
-from evoweight.support.products import ROWS_A_STEP, aligned_zeros, as_panels, multiply
 
 _CHUNK = 8 * ROWS_A_STEP
 _BITS = 64
@@ -63,30 +63,19 @@ class Moments:
         pyramid, and there are `count` cells in all.
         """
         size, (panels, depth, _) = self._dimensions, self._terms.shape
-        width = depth + -depth % LANES
+        width = depth + -depth % VECTOR_SIZE
         counts, sums = np.zeros((count, self._words)), aligned_zeros((count, self._words, width))
         widths = (len(self._centre), WIDE * len(self._projection), width, WIDE * panels)
         _sum_up(
             *(np.require(given, _f32, ["C", "W"]) for given in (vectors, places)),
             np.ascontiguousarray(cells.T, np.int64),
             (self._centre, self._projection, self._terms, _f32(self._reach)),
-            tuple(aligned_zeros((_CHUNK, own)) for own in widths),
+            tuple(aligned_zeros((_CHUNK, columns)) for columns in widths),
             counts,
             sums,
         )
         soft, first, second, _ = np.split(sums.astype(np.float64), [1, 1 + size, 1 + 2 * size], axis=2)
         return [counts[..., None], soft, first, second]
-
-
-@inlined
-def _exp(x: np.float32) -> np.float32:
-    """The exponential, to 5 digits from -10 to 0. Unlike the library's, it can be vectorised."""
-    x, y = x * _f32(1 / 32), _f32(1)
-    for order in (6, 5, 4, 3, 2, 1):
-        y = _f32(1) + y * x * (_f32(1) / _f32(order))
-    for _ in range(5):
-        y *= y
-    return y
 
 
 @kernel("void(f4[:, ::1], f4, i8[::1], i8[::1], i8[::1], f4[::1])")
@@ -99,26 +88,26 @@ def _find_near(
     odds: np.ndarray,
 ) -> None:
     """Few words lie within `reach` of a row's best. They are listed row by row, with their odds."""
-    padded, found = likelihoods.shape[1], 0
+    padded, count = likelihoods.shape[1], 0
     for row in range(len(likelihoods)):
-        lanes, start = spread(_f32(-np.inf)), found
-        for at in range(row * padded, (row + 1) * padded, LANES):
-            lanes = where_greater(load(likelihoods, at), lanes, load(likelihoods, at), lanes)
-        peak, winner = largest(lanes), padded
+        peaks, start = spread(_f32(-np.inf)), count
+        for at in range(row * padded, (row + 1) * padded, VECTOR_SIZE):
+            peaks = where_greater(load(likelihoods, at), peaks, load(likelihoods, at), peaks)
+        peak, winner = largest(peaks), padded
         for first in range(0, padded, _BITS):
             bits = 0
-            for word in range(first, min(first + _BITS, padded), LANES):
-                own = bits_at_least(load(likelihoods, row * padded + word), spread(peak - reach))
-                bits |= own << (word - first)
+            for word in range(first, min(first + _BITS, padded), VECTOR_SIZE):
+                of_vector = bits_at_least(load(likelihoods, row * padded + word), spread(peak - reach))
+                bits |= of_vector << (word - first)
             while bits:
                 word = first + lowest_bit(bits)
-                near[found], odds[found] = word, likelihoods[row, word] - peak
+                near[count], odds[count] = word, likelihoods[row, word] - peak
                 winner = min(winner, word if likelihoods[row, word] == peak else padded)
-                found, bits = found + 1, bits & (bits - 1)
-        found = min(found, start + 1) if reach == 0 else found
-        best[row], ends[row + 1] = winner, found
-    for at in range(found):
-        odds[at] = _exp(odds[at])
+                count, bits = count + 1, bits & (bits - 1)
+        count = min(count, start + 1) if reach == 0 else count
+        best[row], ends[row + 1] = winner, count
+    for at in range(count):
+        odds[at] = np.exp(odds[at])
 
 
 @kernel(
@@ -167,5 +156,5 @@ def _sum_up(
                 counts[cell, best[row]] += 1
                 for at in range(ends[row], ends[row + 1]):
                     share, to = spread(odds[at] / total), (cell * words + min(near[at], words - 1)) * width
-                    for k in range(0, width, LANES):
+                    for k in range(0, width, VECTOR_SIZE):
                         store(sums, to + k, load(sums, to + k) + share * load(powers, row * width + k))

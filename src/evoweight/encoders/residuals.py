@@ -17,6 +17,7 @@ from evoweight.support.threads import one_blas_thread
 Vocabulary = dict[str, np.ndarray]
 
 _PLACES = {"none": 0, "xy": 2, "radius": 1}
+_LARGEST_FLOAT16 = float(np.finfo(np.float16).max)
 
 
 class ResidualEncoder(WordEncoder):
@@ -63,7 +64,6 @@ class ResidualEncoder(WordEncoder):
 
     def coder(self, vocabulary: Vocabulary) -> Callable[[Described], np.ndarray]:
         from evoweight.encoders.moments import Moments
-        from evoweight.support.halves import LARGEST, to_halves
 
         is_hard, layout = "SOFT" not in self.terminals, self.layout
         centre, sizes = vocabulary["centre"], dict(layout.components)
@@ -79,8 +79,10 @@ class ResidualEncoder(WordEncoder):
                 raise InputError(f"descriptors have {size} dimensions, but words have {len(centre)}")
             places = self._places(described) * vocabulary["stretch"]
             sums = moments(described.vectors, places, layout.cells_of(described.positions), layout.cells)
-            if sums[0].max() > LARGEST:
-                raise InputError(f"a word has over {LARGEST:.0f} descriptors in one cell; cut the sample up")
+            if sums[0].max() > _LARGEST_FLOAT16:
+                raise InputError(
+                    f"a word has over {_LARGEST_FLOAT16:.0f} descriptors in one cell; cut the sample up"
+                )
             planes, start = (
                 np.zeros((layout.width // layout.terms, layout.cells, layout.words), np.float32),
                 0,
@@ -90,7 +92,7 @@ class ResidualEncoder(WordEncoder):
             ):
                 # A descriptor with fewer dimensions than `components` leaves zeros.
                 planes[start : start + values.shape[2]], start = np.moveaxis(values, 2, 0), start + size
-            return to_halves(planes)
+            return planes.clip(-_LARGEST_FLOAT16, _LARGEST_FLOAT16, out=planes).astype(np.float16).ravel()
 
         return code
 

@@ -18,7 +18,7 @@ from evoweight.papers.llsvm import llsvm_scores
 from evoweight.papers.pair_table import PairTable
 from evoweight.search.problem import Problem
 from evoweight.search.settings import PaperSettings
-from evoweight.support.lanes import HAS_PAIR_PRODUCTS
+from evoweight.support.simd import HAS_PAIR_PRODUCTS
 from evoweight.weighting.counts import LARGE_BLOCK, row_slices
 from evoweight.weighting.formula import Formula
 from evoweight.weighting.terminals import PAPER_TERMINALS, depends_on_sample, needs_labels, statistics_for

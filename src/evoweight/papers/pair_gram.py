@@ -9,11 +9,13 @@ import numpy as np
 
 from evoweight.methods.solvers.gram import Gram
 from evoweight.support.compiled import kernel
-from evoweight.support.lanes import WIDE
-from evoweight.support.products import ROUNDED_LENGTH, add_gram, aligned_zeros
+from evoweight.support.products import aligned_zeros
+from evoweight.support.simd import WIDE, add_pair_products, load_wide, spread_wide, spread_wide_from, store
 
 MOST_ROWS = 2000
-_STRETCH = 256
+_STRETCH, _ROWS_A_STEP = 256, 4
+# A stretch of a row is scaled to this length. Two then have a product of five digits in an int32.
+_ROUNDED_LENGTH = 32_000
 _f32 = np.float32
 
 
@@ -49,6 +51,31 @@ def _gather(values: np.ndarray, starts: np.ndarray, offsets: np.ndarray, columns
     return squares
 
 
+@kernel("void(i4[:, :, ::1], i8, f4[::1], i8, f4[:, ::1])")
+def _add_gram(pairs: np.ndarray, depth: int, scales: np.ndarray, rows: int, products: np.ndarray) -> None:
+    """Add the products of a stretch of rows to the lower triangle, and a little beyond.
+
+    `pairs` is (panels, pairs, WIDE): each row is a column of a panel, in units of its scale.
+    """
+    tile, pitch = np.empty((_ROWS_A_STEP, WIDE), np.int32), pairs.shape[1] * WIDE
+    for panel in range(len(pairs)):
+        left = np.uint64(panel * WIDE)
+        for row in range(panel * WIDE, rows, _ROWS_A_STEP):
+            a = b = c = d = spread_wide(np.int32(0))
+            for k in range(0, depth * WIDE, WIDE):
+                column, at = load_wide(pairs, panel * pitch + k), row // WIDE * pitch + row % WIDE + k
+                a = add_pair_products(a, column, spread_wide_from(pairs, at))
+                b = add_pair_products(b, column, spread_wide_from(pairs, at + 1))
+                c = add_pair_products(c, column, spread_wide_from(pairs, at + 2))
+                d = add_pair_products(d, column, spread_wide_from(pairs, at + 3))
+            for step, sums in enumerate((a, b, c, d)):
+                store(tile, step * WIDE, sums)
+            for step in range(_ROWS_A_STEP):
+                for place in range(np.uint64(WIDE)):
+                    scale = scales[row + step] * scales[left + place]
+                    products[row + step, left + place] += np.float32(tile[step, place]) * scale
+
+
 @kernel("Tuple((f8[::1], f4[:, ::1]))(f4[:, ::1], f4[::1], i8, i4[:, :, ::1])")
 def _gram(columns: np.ndarray, factors: np.ndarray, rows: int, pairs: np.ndarray) -> tuple:
     """As `Gram.consuming`, of the rows that `columns` times `factors` are. Spare rows have the factor 0."""
@@ -73,16 +100,16 @@ def _gram(columns: np.ndarray, factors: np.ndarray, rows: int, pairs: np.ndarray
                 dots[row] += centred * (mean if abs(mean) > _f32(1e-12) else _f32(0))
         for row in range(padded):
             along[row] += dots[row]
-            scales[row] = np.sqrt(squares[row]) / _f32(ROUNDED_LENGTH)
+            scales[row] = np.sqrt(squares[row]) / _f32(_ROUNDED_LENGTH)
             units[row] = _f32(1) / scales[row] if squares[row] else _f32(0)
         for k in range(len(some) // 2):
             for panel in range(len(pairs)):
-                for lane in range(np.uint64(WIDE)):
-                    at = np.uint64(panel * WIDE) + lane
+                for place in range(np.uint64(WIDE)):
+                    at = np.uint64(panel * WIDE) + place
                     low = np.int32(np.rint(some[2 * k, at] * units[at]))
                     high = np.int32(np.rint(some[2 * k + 1, at] * units[at]))
-                    pairs[panel, k, lane] = np.int32(low & 0xFFFF) | np.int32(high << 16)
-        add_gram(pairs, len(some) // 2, scales, rows, products)
+                    pairs[panel, k, place] = np.int32(low & 0xFFFF) | np.int32(high << 16)
+        _add_gram(pairs, len(some) // 2, scales, rows, products)
     along, rest = along[:rows] / np.sqrt(mean_square), np.empty((rows, rows), np.float32)
     for i in range(rows):
         for j in range(i + 1):

@@ -4,11 +4,9 @@ Subtrees that vary only by term, or only by count, are computed on those short l
 block of pairs at a time, so that no intermediate leaves the processor's nearest cache.
 """
 
-import math
-
 import numpy as np
 
-from evoweight.support.compiled import inlined, kernel
+from evoweight.support.compiled import kernel
 from evoweight.weighting.formula import Formula, Node
 from evoweight.weighting.operators import PAPER_OPERATORS
 from evoweight.weighting.terminals import PAPER_TERMINALS
@@ -22,10 +20,6 @@ _ADD, _SUBTRACT, _MULTIPLY, _DIVIDE, _LOG2, _SQRT, _SQUARE, _TF = range(8)
 _BY_TERM, _BY_COUNT, _BY_PAIR = 1, 2, 3
 _Step = tuple[int, int, int, int]
 _BLOCK = 512
-_SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
-_TINY, _TINY_EXPONENT = 2.0**-900, 900
-# log2(m) = 2 atanh(s) / ln 2 with s = (m - 1) / (m + 1); ten terms reach float64's precision.
-_SERIES = tuple(2 / math.log(2) / power for power in range(19, 0, -2))
 
 
 def program_of(formula: Formula) -> np.ndarray:
@@ -43,26 +37,6 @@ def program_of(formula: Formula) -> np.ndarray:
 
     last = formula.fold(leaf, combine)
     return np.array([*steps, last], np.int64).T.copy()
-
-
-@inlined
-def _log2(x: np.ndarray, out: np.ndarray) -> None:
-    """Numba's own logarithm is not vectorised. This one is within 2 ulp, and exact at powers of two."""
-    mantissas = np.empty(len(out))
-    bits = mantissas.view(np.int64)
-    for k in range(len(out)):
-        size = abs(x[k])
-        mantissas[k] = 1.0 if size == 0 else size / _TINY if size < _TINY else size
-    for k in range(len(out)):
-        exponent = (bits[k] - _SQRT_HALF_BITS) >> 52
-        bits[k] -= exponent << 52
-        out[k] = np.int32(exponent)
-    for k in range(len(out)):
-        s, size, series = (mantissas[k] - 1) / (mantissas[k] + 1), abs(x[k]), 0.0
-        for coefficient in _SERIES:
-            series = series * (s * s) + coefficient
-        exponent = out[k] - (_TINY_EXPONENT if 0 < size < _TINY else 0)
-        out[k] = exponent + s * series if size < np.inf else size
 
 
 @kernel("void(i8, f8[::1], f8[::1], f8[::1])")
@@ -83,7 +57,8 @@ def _apply(code: int, a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
         for k in range(len(out)):
             out[k] = np.sqrt(0.0 if a[k] < 0 else a[k])
     else:
-        _log2(a, out)
+        for k in range(len(out)):
+            out[k] = np.log2(abs(a[k])) if a[k] else 0.0
 
 
 @kernel("void(i8[:, ::1], f8[:, ::1], f8[::1], u4[::1], u4[::1], f8[::1])")

@@ -9,7 +9,6 @@ import numpy as np
 from evoweight.data.layout import Layout
 from evoweight.methods.method import Channels
 from evoweight.methods.solvers.gaussian_maps import kernel_scaling, likeness
-from evoweight.support.products import rough_gram
 from evoweight.weighting.counts import dense, row_slices
 from evoweight.weighting.mixture import Part
 from evoweight.weighting.scope import Scope
@@ -60,7 +59,7 @@ class Blocks:
                 rows -= rows.mean(axis=0)
             elif not self.norm:
                 rows /= np.sqrt(np.where(squares > 0, copies * squares, 1))[:, None]
-        gram = _gaussian(np.tile(rows, copies)) if part.gaussian else rough_gram(rows) * np.float32(copies)
+        gram = _gaussian(np.tile(rows, copies)) if part.gaussian else rows @ rows.T * np.float32(copies)
         square = gram.diagonal().mean(dtype=np.float64)
         variance = square - gram.mean(dtype=np.float64)
         sums = copies * np.abs(rows).sum(axis=1) if self.norm == "l1" else None

@@ -29,7 +29,7 @@ def _cache_folder() -> Path | None:
         f"{numba.__version__} {binding.get_host_cpu_name()} {binding.get_host_cpu_features().flatten()} "
         f"{numba.config.CPU_NAME} {numba.config.CPU_FEATURES}".encode()
         # Numba does not notice a change to code that a kernel takes from another file.
-        + b"".join(Path(__file__).with_stem(name).read_bytes() for name in ("compiled", "lanes", "products"))
+        + b"".join(Path(__file__).with_stem(name).read_bytes() for name in ("compiled", "simd", "products"))
     )
     roots = [user_cache_path("evoweight"), Path(tempfile.gettempdir()) / f"evoweight-{os.getuid()}"]
     if numba.config.CACHE_DIR:

@@ -1,8 +1,5 @@
 """Which words occur together, learned without labels from the finest cells of the training rows."""
 
-from functools import lru_cache
-from typing import NamedTuple
-
 import numpy as np
 import scipy
 
@@ -46,34 +43,8 @@ def learn_shared_directions(counts: Counts, layout: Layout) -> np.ndarray:
 def whiten(values: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """Each row is a product of its own, so its rounding does not depend on the rows beside it."""
     values = np.ascontiguousarray(np.broadcast_to(values, (*values.shape[:-1], len(directions))))
-    if values.dtype != np.float32:
-        precise = directions.astype(values.dtype)
-        return values - values @ precise @ precise.T
-    from evoweight.support.products import product
-
-    there, back = _panels(_Same(directions))
-    along = product(values.reshape(-1, len(directions)), there)
-    return values - product(along, back)[:, : len(directions)].reshape(values.shape)
-
-
-class _Same(NamedTuple):
-    """An array as the key of a cache."""
-
-    array: np.ndarray
-
-    def __hash__(self) -> int:
-        return id(self.array)
-
-    def __eq__(self, other: object) -> bool:
-        return hash(self) == hash(other)
-
-
-@lru_cache(maxsize=8)
-def _panels(directions: _Same) -> tuple[np.ndarray, np.ndarray]:
-    from evoweight.support.products import as_panels
-
-    single = directions.array.astype(np.float32)
-    return as_panels(single), as_panels(single.T)
+    directions = directions.astype(values.dtype)
+    return values - values @ directions @ directions.T
 
 
 def learn_kin(counts: Counts, layout: Layout) -> np.ndarray:

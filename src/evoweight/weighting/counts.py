@@ -1,6 +1,7 @@
 """Count matrices, dense or sparse, read a few rows at a time."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,16 @@ LARGE_BLOCK = 1 << 22
 """Entries of a block that goes into a matrix product."""
 
 
+@cache
+def _every_float16() -> np.ndarray:
+    """As float32, by its bits. Looking a value up is several times quicker than NumPy's conversion."""
+    with np.errstate(invalid="ignore"):
+        return np.arange(1 << 16, dtype=np.uint16).view(np.float16).astype(np.float32)
+
+
 def dense(counts: Counts, dtype: type = np.float64) -> np.ndarray:
     if counts.dtype == np.float16:
-        from evoweight.support.halves import from_halves
-
-        counts = from_halves(counts)
+        counts = _every_float16().take(np.asarray(counts).view(np.uint16), mode="wrap")
     return np.asarray(counts if isinstance(counts, np.ndarray) else counts.toarray(), dtype)
 
 

@@ -10,11 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evoweight.support.compiled import kernel
-from evoweight.support.lanes import LANES
 from evoweight.support.products import aligned_zeros
-
-_FEW_ROWS = 240
-_COLUMNS_IN_CACHE = 1024
+from evoweight.support.simd import VECTOR_SIZE
 
 
 class Gram(NamedTuple):
@@ -27,39 +24,12 @@ class Gram(NamedTuple):
     def consuming(cls, rows: np.ndarray, mean: np.ndarray | None = None) -> "Gram":
         """The Gram matrix of rows in a `row_buffer`. Afterwards the buffer holds only their rest."""
         along = split_along_mean(rows, mean_row(rows) if mean is None else mean)
-        return cls(along, _few_rows_product(rows) if len(rows) <= _FEW_ROWS else rows @ rows.T)
+        return cls(along, rows @ rows.T)
 
 
 def row_buffer(rows: int, columns: int) -> np.ndarray:
     """Float32 zeros with spare columns: the last takes the bias, and the others fill the cache line."""
-    return aligned_zeros((rows, (columns // LANES + 1) * LANES))
-
-
-@kernel("f4[:, ::1](f4[:, ::1])")
-def _few_rows_product(rows: np.ndarray) -> np.ndarray:
-    """`rows @ rows.T`, 4 x 3 entries at a time. With few rows, BLAS spends as long on copying as on this."""
-    count, width = rows.shape
-    out = np.zeros((count + 3, count + 3), np.float32)
-    for start in range(0, width, _COLUMNS_IN_CACHE):
-        stretch = slice(start, start + _COLUMNS_IN_CACHE)
-        for i in range(0, count, 4):
-            a, b = rows[i, stretch], rows[min(i + 1, count - 1), stretch]
-            c, d = rows[min(i + 2, count - 1), stretch], rows[min(i + 3, count - 1), stretch]
-            for j in range(0, min(i + 4, count), 3):
-                x, y = rows[j, stretch], rows[min(j + 1, count - 1), stretch]
-                z = rows[min(j + 2, count - 1), stretch]
-                ax = ay = az = bx = by = bz = cx = cy = cz = dx = dy = dz = np.float32(0)
-                for k in range(len(a)):
-                    ax, ay, az = ax + a[k] * x[k], ay + a[k] * y[k], az + a[k] * z[k]
-                    bx, by, bz = bx + b[k] * x[k], by + b[k] * y[k], bz + b[k] * z[k]
-                    cx, cy, cz = cx + c[k] * x[k], cy + c[k] * y[k], cz + c[k] * z[k]
-                    dx, dy, dz = dx + d[k] * x[k], dy + d[k] * y[k], dz + d[k] * z[k]
-                for place, total in enumerate((ax, ay, az, bx, by, bz, cx, cy, cz, dx, dy, dz)):
-                    out[i + place // 3, j + place % 3] += total
-    for i in range(count):
-        for j in range(i):
-            out[j, i] = out[i, j]
-    return out[:count, :count].copy()
+    return aligned_zeros((rows, (columns // VECTOR_SIZE + 1) * VECTOR_SIZE))
 
 
 @kernel("f4[::1](f4[:, ::1])")

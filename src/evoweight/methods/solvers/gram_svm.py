@@ -9,7 +9,7 @@ from scipy import linalg
 from evoweight.data.folds import Fold
 from evoweight.methods.solvers.dual_descent import decision_values, descend
 from evoweight.methods.solvers.gram import Gram
-from evoweight.support.lanes import LANES
+from evoweight.support.simd import VECTOR_SIZE
 
 _MOST_EPOCHS = 200
 _MOST_NEWTON_STEPS = 100
@@ -28,10 +28,10 @@ class GramSvm:
 
     def __init__(self, classes: np.ndarray, class_count: int) -> None:
         self._class_count = class_count
-        signs = np.zeros((len(classes), class_count + -class_count % LANES))
+        signs = np.zeros((len(classes), class_count + -class_count % VECTOR_SIZE))
         signs[:, :class_count] = np.where(classes[:, None] == np.arange(class_count), 1, -1)
         self._batches = [
-            np.ascontiguousarray(signs[:, at : at + LANES]) for at in range(0, class_count, LANES)
+            np.ascontiguousarray(signs[:, at : at + VECTOR_SIZE]) for at in range(0, class_count, VECTOR_SIZE)
         ]
 
     def validate(self, gram: Gram, folds: Sequence[Fold], c: float, *, finish: bool) -> Validation:
@@ -39,9 +39,9 @@ class GramSvm:
         rows = len(gram.along)
         # With more rows, one changed prediction moves the score less, so a rougher solution will do.
         tolerance = _scaled(min(max(rows / 8000, 0.02), 0.15), gram, c)
-        scores, unconverged = np.zeros((rows, len(self._batches), LANES)), 0
+        scores, unconverged = np.zeros((rows, len(self._batches), VECTOR_SIZE)), 0
         for batch, signs in enumerate(self._batches):
-            beta, bias = np.zeros((rows, LANES)), np.zeros(LANES)
+            beta, bias = np.zeros((rows, VECTOR_SIZE)), np.zeros(VECTOR_SIZE)
             for train, held in folds:
                 beta[held] = 0
                 unconverged += not _solve(gram, signs, train, c, tolerance, beta, bias, finish)
@@ -51,8 +51,8 @@ class GramSvm:
     def fit(self, gram: Gram, c: float) -> tuple[np.ndarray, np.ndarray, int]:
         """Each row's coefficients, each class's weight along the mean row, and the unconverged fits."""
         rows, tolerance = np.arange(len(gram.along)), _scaled(_FINAL_TOLERANCE, gram, c)
-        betas = np.zeros((len(self._batches), len(rows), LANES))
-        biases = np.zeros((len(self._batches), LANES))
+        betas = np.zeros((len(self._batches), len(rows), VECTOR_SIZE))
+        biases = np.zeros((len(self._batches), VECTOR_SIZE))
         unconverged = sum(
             not _solve(gram, signs, rows, c, tolerance, beta, bias, True)
             for signs, beta, bias in zip(self._batches, betas, biases, strict=True)
@@ -83,8 +83,8 @@ def _solve(
     along = gram.along[train]
     kernel = gram.rest[np.ix_(train, train)] + np.outer(along, along)
     converged = True
-    for lane in np.flatnonzero(signs[0]):
-        beta[train, lane], done = _newton(kernel, signs[train, lane], ridge, beta[train, lane])
+    for column in np.flatnonzero(signs[0]):
+        beta[train, column], done = _newton(kernel, signs[train, column], ridge, beta[train, column])
         converged &= done
     bias[:] = gram.along @ beta
     return converged

@@ -1,4 +1,4 @@
-"""Vectors for numba kernels, where LLVM will not keep a short loop in registers by itself.
+"""SIMD vectors for numba kernels, where LLVM will not keep a short loop in registers by itself.
 
 LLVM splits a vector to fit the processor, so the same code runs on AVX-512, AVX2 and NEON. Vectors of floats
 take `+`, `-` and `*`. Loads and stores use flat offsets into C-ordered arrays, and are not bounds-checked.
@@ -12,26 +12,26 @@ from llvmlite import binding, ir
 from numba import config, types
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 16
+VECTOR_SIZE = 16
 _FEATURES = (config.CPU_FEATURES or binding.get_host_cpu_features().flatten()).split(",")
-WIDE = 2 * LANES if "+avx512f" in _FEATURES else LANES
+WIDE = 2 * VECTOR_SIZE if "+avx512f" in _FEATURES else VECTOR_SIZE
 """Six vectors of this many values fill the registers that a matrix product may sum in."""
 HAS_PAIR_PRODUCTS = "+avx2" in _FEATURES
 """Whether `add_pair_products` is one instruction."""
 _INDEX = ir.IntType(32)
 
 
-class _Lanes(types.Type):
-    def __init__(self, dtype: Any, count: int = LANES) -> None:
+class _Vector(types.Type):
+    def __init__(self, dtype: Any, count: int = VECTOR_SIZE) -> None:
         self.dtype, self.count = dtype, count
-        super().__init__(name=f"Lanes({dtype}, {count})")
+        super().__init__(name=f"Vector({dtype}, {count})")
 
 
-@register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: _Lanes) -> None:
-        element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector_type: _Vector) -> None:
+        element = manager.lookup(vector_type.dtype).get_value_type()
+        super().__init__(manager, vector_type, ir.VectorType(element, vector_type.count))
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
@@ -55,26 +55,26 @@ def _sources(count: int) -> tuple[Any, Any, Any]:
             address = builder.bitcast(_address(context, builder, array, *args), vector.as_pointer())
             return builder.load(address, align=4)
 
-        return _Lanes(array.dtype, count)(array, types.intp), generate
+        return _Vector(array.dtype, count)(array, types.intp), generate
 
     @intrinsic
     def spread(_: Any, scalar: Any) -> Any:
-        """The scalar in every lane."""
-        return _Lanes(scalar, count)(scalar), lambda _, builder, __, args: _repeat(builder, args[0], count)
+        """The scalar in every place."""
+        return _Vector(scalar, count)(scalar), lambda _, builder, __, args: _repeat(builder, args[0], count)
 
     @intrinsic
     def spread_from(_: Any, array: Any, offset: Any) -> Any:
-        """One element in every lane."""
+        """One element in every place."""
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             return _repeat(builder, builder.load(_address(context, builder, array, *args)), count)
 
-        return _Lanes(array.dtype, count)(array, types.intp), generate
+        return _Vector(array.dtype, count)(array, types.intp), generate
 
     return load, spread, spread_from
 
 
-load, spread, spread_from = _sources(LANES)
+load, spread, spread_from = _sources(VECTOR_SIZE)
 load_wide, spread_wide, spread_wide_from = _sources(WIDE)
 
 
@@ -84,11 +84,11 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
         address = _address(context, builder, array, args[0], args[1])
         builder.store(args[2], builder.bitcast(address, args[2].type.as_pointer()), align=4)
 
-    return types.void(array, types.intp, _Lanes(array.dtype, vector.count)), generate
+    return types.void(array, types.intp, _Vector(array.dtype, vector.count)), generate
 
 
-def _compare(builder: Any, lanes: _Lanes, relation: str, left: Any, right: Any) -> Any:
-    is_whole = isinstance(lanes.dtype, types.Integer)
+def _compare(builder: Any, vector_type: _Vector, relation: str, left: Any, right: Any) -> Any:
+    is_whole = isinstance(vector_type.dtype, types.Integer)
     return (builder.icmp_signed if is_whole else builder.fcmp_ordered)(relation, left, right)
 
 
@@ -114,7 +114,7 @@ def largest(_: Any, vector: Any) -> Any:
 
 @intrinsic
 def bits_at_least(_: Any, left: Any, right: Any) -> Any:
-    """A bit for each lane, which is set where `left` is no less than `right`."""
+    """A bit for each place, which is set where `left` is no less than `right`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = builder.bitcast(_compare(builder, left, ">=", *args), ir.IntType(left.count))
@@ -130,12 +130,12 @@ def lowest_bit(_: Any, bits: Any) -> Any:
 
 @intrinsic
 def add_pair_products(_: Any, sums: Any, left: Any, right: Any) -> Any:
-    """Each int32 of `left` and of `right` holds two int16. Both products are added to its lane of `sums`."""
+    """Each int32 of `left` and of `right` holds two int16. Both products are added to its place in `sums`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         count = 2 * sums.count
-        halves = (builder.bitcast(own, ir.VectorType(ir.IntType(16), count)) for own in args[1:])
-        products = builder.mul(*(builder.sext(own, ir.VectorType(_INDEX, count)) for own in halves))
+        narrow = (builder.bitcast(operand, ir.VectorType(ir.IntType(16), count)) for operand in args[1:])
+        products = builder.mul(*(builder.sext(operand, ir.VectorType(_INDEX, count)) for operand in narrow))
         return builder.add(
             args[0], builder.add(*(_picked(builder, products, range(first, count, 2)) for first in (0, 1)))
         )
@@ -149,7 +149,7 @@ def _conversion(dtype: Any, instruction: str) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             return getattr(builder, instruction)(args[0], context.get_value_type(signature.return_type))
 
-        return _Lanes(dtype, vector.count)(vector), generate
+        return _Vector(dtype, vector.count)(vector), generate
 
     return convert
 
@@ -168,7 +168,7 @@ def _define(function: Callable[..., Any], instruction: str) -> None:
 
     @overload(function, strict=False)
     def _(left: Any, right: Any) -> Any:
-        if isinstance(left, _Lanes) and left == right:
+        if isinstance(left, _Vector) and left == right:
             return lambda left, right: apply(left, right)
         return None
 
