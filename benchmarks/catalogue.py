@@ -38,7 +38,6 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "search-scenes": partial(search.whole_search, "scenes_1500x2000", 50, 25),
     "simd-residuals": vector_code.residuals,
     "simd-gram": vector_code.pair_gram,
-    "simd-descent": vector_code.descent,
     "two-cores": partial(search.two_cores, "paper", "caltech_165x3000"),
     "two-cores-robust": partial(search.two_cores, "robust", "scenes_1500x2000"),
     "phow": images.phow,

@@ -9,17 +9,11 @@ import numpy as np
 from benchmarks.common import Folders, Row, samples_of, search_matrix, speed_up, timed
 from evoweight import AutoClassifier, EvolvedWeighting
 from evoweight.encoders import moments
-from evoweight.methods.solvers import dual_descent, gram_svm
 from evoweight.papers import fold_fitness
 from evoweight.support.compiled import inlined
 
 _LEAST_GAIN = 1.1
 _ROWS_A_PRODUCT = 128
-_shuffle, _PENALTY_SHARE, _RELAXATION = (
-    dual_descent._shuffle,
-    dual_descent._PENALTY_SHARE,
-    dual_descent._RELAXATION,
-)
 
 
 def _compared(what: str, run: Callable[[], Any], module: Any, name: str, plain: Any) -> Row:
@@ -39,7 +33,11 @@ def residuals(folders: Folders) -> Iterator[Row]:
     with patch.object(moments, "_sum_up", _plain_sum_up):
         run(8)  # Imports and compiles.
     yield _compared(
-        "fit on blood_cells, against plain sums of residuals", run, moments, "_sum_up", _plain_sum_up
+        "AutoClassifier on blood_cells, against plain sums of residuals",
+        run,
+        moments,
+        "_sum_up",
+        _plain_sum_up,
     )
 
 
@@ -53,19 +51,6 @@ def pair_gram(folders: Folders) -> Iterator[Row]:
         "HAS_PAIR_PRODUCTS",
         False,
     )
-
-
-def descent(folders: Folders) -> Iterator[Row]:
-    counts, classes = search_matrix(folders, "scenes_1500x2000")
-
-    def run(population: int = 120) -> None:
-        settings = {"population": population, "generations": 3}
-        EvolvedWeighting("paper", settings=settings, random_state=0).fit(counts, classes)
-
-    with patch.object(gram_svm, "descend", _plain_descend):
-        run(4)  # Imports and compiles.
-    what = "a short paper search, 1500x2000, against plain coordinate descent"
-    yield _compared(what, run, gram_svm, "descend", _plain_descend)
 
 
 def _plain_sum_up(
@@ -133,40 +118,3 @@ def _plain_sums(
                     share, word = odds[at] / total, near[at]
                     for k in range(len(terms)):
                         sums[cell, word, k] += share * powers[row, k]
-
-
-@inlined
-def _plain_descend(
-    rest: np.ndarray,
-    along: np.ndarray,
-    signs: np.ndarray,
-    train: np.ndarray,
-    ridge: float,
-    tolerance: float,
-    most_epochs: int,
-    beta: np.ndarray,
-    bias: np.ndarray,
-) -> int:
-    count, single = np.count_nonzero(signs[0]), np.ascontiguousarray(beta.T).astype(np.float32)
-    curvature = ridge + np.array([rest[i, i] for i in train]).mean()
-    penalty = min(1.0, _PENALTY_SHARE * curvature / (along[train] ** 2).mean())
-    total, order, state = along @ beta, train.copy(), np.uint64(len(train))
-    for epoch in range(most_epochs):
-        state, worst = _shuffle(order, state), np.zeros(count)
-        for i in order:
-            diagonal = rest[i, i] + ridge + penalty * along[i] ** 2
-            for label in range(count):
-                product, old = np.float32(0), beta[i, label]
-                for j in range(len(rest)):
-                    product += rest[i, j] * single[label, j]
-                score = product + along[i] * ((1 - penalty) * bias[label] + penalty * total[label])
-                new = old + (signs[i, label] - ridge * old - score) * _RELAXATION / diagonal
-                new = new if new * signs[i, label] > 0 else 0.0
-                beta[i, label] = single[label, i] = new
-                total[label] += along[i] * (new - old)
-                worst[label] = max(worst[label], ((new - old) * diagonal) ** 2)
-        shift = penalty * (total - bias)
-        bias += shift
-        if (worst + shift[:count] ** 2).max() < tolerance**2:
-            return epoch + 1
-    return -1

@@ -80,9 +80,7 @@ class PartSearch(Search):
         """Evolution starts from the standard `candidates`, and from `start` with its shares tuned."""
         standard = list(filter(None, candidates))
         self._tried.update(candidate.mixture for candidate in standard)
-        allowed = [
-            candidate for candidate in standard if self._variation.allows(candidate.mixture)
-        ] or standard
+        allowed = [first for first in standard if self._variation.allows(first.mixture)] or standard
         self._stock = list(dict.fromkeys(part.kernel for candidate in allowed for part in candidate.mixture))
         if not self.is_random:
             allowed += self._tuned(
@@ -108,13 +106,9 @@ class PartSearch(Search):
 
     def front(self) -> list[Record]:
         front: list[Record] = []
-        for assessment in sorted(
-            self._assessments, key=lambda assessment: (assessment.size, -assessment.fitness)
-        ):
-            if not front or assessment.fitness > front[-1]["fitness"]:
-                front.append(
-                    {"size": assessment.size, "fitness": assessment.fitness, "formula": assessment.formula}
-                )
+        for fitness, formula, size in sorted(self._assessments, key=lambda a: (a.size, -a.fitness)):
+            if not front or fitness > front[-1]["fitness"]:
+                front.append({"size": size, "fitness": fitness, "formula": formula})
         return front
 
     def _next(self, population: list[Candidate]) -> list[Candidate]:

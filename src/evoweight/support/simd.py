@@ -1,7 +1,7 @@
 """SIMD vectors for numba kernels, where LLVM will not keep a short loop in registers by itself.
 
 LLVM splits a vector to fit the processor, so the same code runs on AVX-512, AVX2 and NEON. Vectors of floats
-take `+`, `-` and `*`. Loads and stores use flat offsets into C-ordered arrays, and are not bounds-checked.
+take `+` and `*`. Loads and stores use flat offsets into C-ordered arrays, and are not bounds-checked.
 """
 
 import operator
@@ -74,7 +74,7 @@ def _sources(count: int) -> tuple[Any, Any, Any]:
     return load, spread, spread_from
 
 
-load, spread, spread_from = _sources(VECTOR_SIZE)
+load, spread = _sources(VECTOR_SIZE)[:2]
 load_wide, spread_wide, spread_wide_from = _sources(WIDE)
 
 
@@ -143,21 +143,6 @@ def add_pair_products(_: Any, sums: Any, left: Any, right: Any) -> Any:
     return sums(sums, sums, sums), generate
 
 
-def _conversion(dtype: Any, instruction: str) -> Any:
-    @intrinsic
-    def convert(_: Any, vector: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return getattr(builder, instruction)(args[0], context.get_value_type(signature.return_type))
-
-        return _Vector(dtype, vector.count)(vector), generate
-
-    return convert
-
-
-to_double = _conversion(types.float64, "fpext")
-to_single = _conversion(types.float32, "fptrunc")
-
-
 def _define(function: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, left: Any, right: Any) -> Any:
@@ -174,5 +159,4 @@ def _define(function: Callable[..., Any], instruction: str) -> None:
 
 
 _define(operator.add, "fadd")
-_define(operator.sub, "fsub")
 _define(operator.mul, "fmul")

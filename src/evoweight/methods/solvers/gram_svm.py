@@ -7,10 +7,11 @@ import numpy as np
 from scipy import linalg
 
 from evoweight.data.folds import Fold
-from evoweight.methods.solvers.dual_descent import decision_values, descend
+from evoweight.methods.solvers.dual_descent import descend
 from evoweight.methods.solvers.gram import Gram
-from evoweight.support.simd import VECTOR_SIZE
 
+# So many classes share each row of the Gram matrix while it, and their coefficients, are in cache.
+_CLASSES_A_BATCH = 16
 _MOST_EPOCHS = 200
 _MOST_NEWTON_STEPS = 100
 _FINAL_TOLERANCE = 1e-4
@@ -27,38 +28,34 @@ class GramSvm:
     """The classes are laid out once, for any number of Gram matrices over the same rows."""
 
     def __init__(self, classes: np.ndarray, class_count: int) -> None:
-        self._class_count = class_count
-        signs = np.zeros((len(classes), class_count + -class_count % VECTOR_SIZE))
-        signs[:, :class_count] = np.where(classes[:, None] == np.arange(class_count), 1, -1)
-        self._batches = [
-            np.ascontiguousarray(signs[:, at : at + VECTOR_SIZE]) for at in range(0, class_count, VECTOR_SIZE)
-        ]
+        signs = np.where(classes[:, None] == np.arange(class_count), 1.0, -1.0)
+        starts = range(0, class_count, _CLASSES_A_BATCH)
+        self._batches = [np.ascontiguousarray(signs[:, at : at + _CLASSES_A_BATCH]) for at in starts]
 
     def validate(self, gram: Gram, folds: Sequence[Fold], c: float, *, finish: bool) -> Validation:
         """With `finish`, Newton's method completes what the descent leaves unconverged."""
         rows = len(gram.along)
         # With more rows, one changed prediction moves the score less, so a rougher solution will do.
         tolerance = _scaled(min(max(rows / 8000, 0.02), 0.15), gram, c)
-        scores, unconverged = np.zeros((rows, len(self._batches), VECTOR_SIZE)), 0
-        for batch, signs in enumerate(self._batches):
-            beta, bias = np.zeros((rows, VECTOR_SIZE)), np.zeros(VECTOR_SIZE)
+        scores, unconverged = [np.zeros_like(signs) for signs in self._batches], 0
+        for signs, of_batch in zip(self._batches, scores, strict=True):
+            beta, bias = np.zeros_like(signs), np.zeros(signs.shape[1])
             for train, held in folds:
                 beta[held] = 0
                 unconverged += not _solve(gram, signs, train, c, tolerance, beta, bias, finish)
-                scores[held, batch] = decision_values(gram.rest, gram.along, train, held, beta, bias)
-        return Validation(scores.reshape(rows, -1)[:, : self._class_count], unconverged)
+                of_batch[held] = gram.rest[held] @ beta.astype(np.float32) + gram.along[held, None] * bias
+        return Validation(np.hstack(scores), unconverged)
 
     def fit(self, gram: Gram, c: float) -> tuple[np.ndarray, np.ndarray, int]:
         """Each row's coefficients, each class's weight along the mean row, and the unconverged fits."""
         rows, tolerance = np.arange(len(gram.along)), _scaled(_FINAL_TOLERANCE, gram, c)
-        betas = np.zeros((len(self._batches), len(rows), VECTOR_SIZE))
-        biases = np.zeros((len(self._batches), VECTOR_SIZE))
+        betas = [np.zeros_like(signs) for signs in self._batches]
+        biases = [np.zeros(signs.shape[1]) for signs in self._batches]
         unconverged = sum(
             not _solve(gram, signs, rows, c, tolerance, beta, bias, True)
             for signs, beta, bias in zip(self._batches, betas, biases, strict=True)
         )
-        used = slice(self._class_count)
-        return np.hstack(list(betas))[:, used], biases.ravel()[used], unconverged
+        return np.hstack(betas), np.concatenate(biases), unconverged
 
 
 def _scaled(tolerance: float, gram: Gram, c: float) -> float:
@@ -83,7 +80,7 @@ def _solve(
     along = gram.along[train]
     kernel = gram.rest[np.ix_(train, train)] + np.outer(along, along)
     converged = True
-    for column in np.flatnonzero(signs[0]):
+    for column in range(len(bias)):
         beta[train, column], done = _newton(kernel, signs[train, column], ridge, beta[train, column])
         converged &= done
     bias[:] = gram.along @ beta
