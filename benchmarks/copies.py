@@ -10,7 +10,7 @@ from PIL import Image
 from benchmarks.common import Folders, Row, at_most, samples_of, timed
 from evoweight.data.copies import copy_numbers
 from evoweight.data.media.images import inspect
-from evoweight.data.media.kinds import ImageSettings, Seen
+from evoweight.data.media.kinds import Finding, ImageSettings
 
 _MANY, _SIDE, _COPIES = 50_000, 64, 100
 
@@ -28,11 +28,11 @@ _CHANGES: dict[str, Callable[[Image.Image], Image.Image]] = {
 }
 
 
-def _checked(picture: Image.Image) -> Seen:
+def _checked(picture: Image.Image) -> Finding:
     return inspect(picture, ImageSettings())
 
 
-def _found(findings: list[Seen], originals: list[Image.Image], step: int) -> Iterator[str]:
+def _found(findings: list[Finding], originals: list[Image.Image], step: int) -> Iterator[str]:
     """`originals` are the images of every `step`th finding."""
     for name, change in _CHANGES.items():
         numbers = copy_numbers([*findings, *(_checked(change(own)) for own in originals)], "images")

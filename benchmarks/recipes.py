@@ -44,7 +44,7 @@ def _of_images(sets: dict[str, Training]) -> Callable[[Sequence[str]], str]:
     def kernels_of(training: Training) -> tuple[list[Any], float, Any]:
         fitness = fitness_on_channels(training, _ROWS, 0, 1)
         blocks = (fitness.block(part) for part in pool)
-        return [fitness.kernel([block], [1]) for block in blocks if block], fitness.ridge, fitness.measure
+        return [fitness.kernel([block], [1]) for block in blocks if block], fitness.ridge, fitness.targets
 
     problems = {name: kernels_of(training) for name, training in sets.items()}
 

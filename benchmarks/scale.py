@@ -19,6 +19,7 @@ from evoweight import EvolvedWeighting
 from evoweight.data.layout import Layout
 from evoweight.data.splits import Splits
 from evoweight.encoders.shards import write_shard
+from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.evaluation.scores import read_scores
 from evoweight.methods.weighted import Weighted
 from evoweight.support.formats import SPLITS
@@ -96,7 +97,17 @@ def many_samples(folders: Folders) -> Iterator[Row]:
     for scheme in ("log-tf", "chi2-map"):
         method, key = Weighted(formula=SCHEMES[scheme]), {"features": "words", "method": scheme}
         yield _memory_row(
-            f"scoring them with {scheme}", 8, score.main, step, key, method, [_FOLD], False, None, {}
+            f"scoring them with {scheme}",
+            8,
+            score.main,
+            step,
+            key,
+            method,
+            Classes(),
+            [_FOLD],
+            False,
+            None,
+            {},
         )
         scored = read_scores(scores)[_FOLD]
         assert np.mean(scored.predicted == scored.truth) > 0.9

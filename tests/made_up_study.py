@@ -6,9 +6,10 @@ from scipy.special import softmax
 
 from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores import Scores
-from evoweight.report import evidence, outcomes, records
+from evoweight.report import evidence, records
 from evoweight.report.alarms import alarms
 from evoweight.report.contents import STORED
+from evoweight.report.shown import leading_methods
 from evoweight.report.stored import table_of, write_csv
 from evoweight.report.verdicts import verdicts
 from evoweight.support.formats import REPORT
@@ -88,9 +89,7 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
     ]
     about = [("methods", "", f"{names[0]} was scored on 50% of {names[-1]}."), ("report", "control", "e4")]
     # Intervals are slow too, so two data sets stand for all.
-    leading = {
-        m: own for m, own in outcomes.leading(records.shown_of(results)).items() if m[0] in names[:5:4]
-    }
+    leading = {m: own for m, own in leading_methods(records.shown_of(results)).items() if m[0] in names[:5:4]}
     contexts = {names[0]: evidence.Context(["a <b>doubt"], {"site": {n: SECRET + n[-1] for n in samples}})}
     tables = evidence.of_leaders(results, leading, contexts, [*SCHEMES, "svm", "e4"], 0)
     tables |= records.of_results(results, searches) | {

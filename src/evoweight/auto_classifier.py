@@ -17,7 +17,7 @@ from evoweight.data.layout import Layout
 from evoweight.data.likeness import traits_of
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.intensity import learned_from
-from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, ImageSettings, Seen, medium_of, reader_of
+from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, Finding, ImageSettings, medium_of, reader_of
 from evoweight.data.tables.data_frames import columns_like, form_of, has_names, id_columns
 from evoweight.encoders.auto_channels import DEEP_WORDS, channels_of_auto, reading_for
 from evoweight.encoders.channel import Channel, features_of, sample_list
@@ -27,6 +27,7 @@ from evoweight.encoders.vocabularies import vocabulary_rows, with_vocabularies
 from evoweight.encoders.whole import Whole
 from evoweight.estimator_groups import groups_of_files, groups_of_rows
 from evoweight.estimators import seed_of
+from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.evaluation.results import BEST
 from evoweight.methods.auto import POOLED, auto_methods, needs_search
 from evoweight.methods.members.columns import as_cells
@@ -97,7 +98,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         samples = samples if getattr(samples, "ndim", 0) == 2 else list(sample_list(samples))
         if (count := len(samples) if isinstance(samples, list) else samples.shape[0]) != len(y):
             raise InputError(f"there are {count} samples, but y has {len(y)} labels")
-        if len(np.unique(y)) < 2:
+        if len(Classes().columns(y)) < 2:
             raise InputError("there is only one class, or none; classification needs at least two")
         kind = _kind_of(samples)
         if self.deep and kind != "images":
@@ -149,7 +150,7 @@ class AutoClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         self._model.write(Path(path), {})
 
-    def _channels(self, kind: str, samples: list[Any], findings: list[Seen]) -> dict[str, Channel]:
+    def _channels(self, kind: str, samples: list[Any], findings: list[Finding]) -> dict[str, Channel]:
         reading = _reading(kind)
         images = learned_from(findings, reading["images"]) if kind in PIXEL_MEDIA else ImageSettings()
         named = {f"{name_of(samples[row])} (sample {row})": finding for row, finding in enumerate(findings)}

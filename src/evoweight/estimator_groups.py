@@ -12,13 +12,18 @@ from evoweight.data.dataset import Sample
 from evoweight.data.folds import validation_groups
 from evoweight.data.groups import group_samples
 from evoweight.data.media.excerpt import Excerpt
-from evoweight.data.media.kinds import Seen, digest_of
+from evoweight.data.media.kinds import Finding, digest_of
 from evoweight.data.tables.imported import ImportedCounts, ImportedTable
 from evoweight.support.errors import InputError, stop_if_any
 
 
 def groups_of_files(
-    given: Sequence[Any], findings: Sequence[Seen], kind: str, y: np.ndarray, groups: Any, independent: bool
+    given: Sequence[Any],
+    findings: Sequence[Finding],
+    kind: str,
+    y: np.ndarray,
+    groups: Any,
+    independent: bool,
 ) -> np.ndarray | None:
     """`given` are files, parts of files or arrays, and `findings` what the check found in them."""
     samples = []
@@ -46,7 +51,7 @@ def groups_of_rows(
     for row, (label, group) in enumerate(zip(y, _texts(groups, y), strict=True)):
         further = tuple((header, cells[row]) for header, cells in (ids or {}).items())
         sample = Sample(str(row), Path(), str(label), group, row=row, further=further)
-        findings[sample] = Seen(digest=digest_of(rows[row])) if is_numeric else table.seen(row)
+        findings[sample] = Finding(digest=digest_of(rows[row])) if is_numeric else table.seen(row)
     return _validation_groups(findings, table.kind, y, independent, not table.is_coarse)
 
 
@@ -57,7 +62,7 @@ def _texts(groups: Any, y: np.ndarray) -> list[str]:
 
 
 def _validation_groups(
-    findings: dict[Sample, Seen], kind: str, y: np.ndarray, independent: bool, finds_copies: bool
+    findings: dict[Sample, Finding], kind: str, y: np.ndarray, independent: bool, finds_copies: bool
 ) -> np.ndarray | None:
     grouping = group_samples(findings, kind, finds_sources=not independent, finds_copies=finds_copies)
     stop_if_any(list(grouping.problems("")) if grouping.sources else [])

@@ -22,6 +22,7 @@ from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
 from evoweight.encoders.laid_out import laid_out
 from evoweight.estimator_groups import groups_of_rows
+from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.members.columns import as_cells
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, Recipe, sizes_of
@@ -344,7 +345,7 @@ class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
         ids = id_columns(frame, y.astype(str).tolist()) if has_names(frame) else {}
         self._used = [at for at, name in enumerate(frame.columns) if name not in ids] if ids else slice(None)
         X = X[:, self._used]
-        self.classes_ = np.unique(y)
+        self.classes_ = Classes().columns(y)
         if len(self.classes_) < 2:
             raise InputError(f"there is only one class, '{y[0]}'; classification needs at least two")
         groups, threads = groups_of_rows(X, y, groups, ids, self.independent), usable_threads(self.n_jobs)
@@ -362,8 +363,7 @@ class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def predict(self, X: Any) -> np.ndarray:
-        best = self.class_scores(X).argmax(axis=1)
-        return self.classes_[best]
+        return Classes().decoded(self.class_scores(X), self.classes_)
 
     @available_if(lambda self: isinstance(self.method, str) and self.method == DEFAULT_ENSEMBLE)
     def predict_proba(self, X: Any) -> np.ndarray:

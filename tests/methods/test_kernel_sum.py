@@ -8,12 +8,12 @@ from sklearn.kernel_ridge import KernelRidge
 
 from evoweight.data.layout import Layout
 from evoweight.encoders.features import Features
+from evoweight.evaluation.outcomes.classes import ClassTargets
 from evoweight.methods.fusion import Fusion
 from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import Training
 from evoweight.methods.solvers import summed_ridge
-from evoweight.methods.solvers.leave_out import LeftOut, Targets
-from evoweight.search.measures import LogLoss
+from evoweight.methods.solvers.leave_out import LeftOut
 from evoweight.search.shares import loss_and_gradient
 
 RNG = np.random.default_rng(0)
@@ -24,7 +24,7 @@ GROUPS = [None, np.minimum(np.arange(40) // 4, 7) + 10 * (np.arange(40) == 0), n
 
 @pytest.mark.parametrize("groups", GROUPS)
 def test_held_out_scores_equal_those_of_refitting(groups):
-    targets, kernel = Targets(CLASSES, groups), 0.25 * KERNELS[0] + 0.75 * KERNELS[1] + 1
+    targets, kernel = ClassTargets(CLASSES, groups), 0.25 * KERNELS[0] + 0.75 * KERNELS[1] + 1
     found, units = LeftOut(kernel - 1, 0.4, targets), np.arange(40) if groups is None else groups
     for out in (units == unit for unit in np.unique(units)):
         refitted = KernelRidge(0.4, kernel="precomputed")
@@ -36,7 +36,7 @@ def test_held_out_scores_equal_those_of_refitting(groups):
 def test_the_gradient_equals_finite_differences(groups):
     def at(logarithm):
         shares, precise = softmax([logarithm, 0]), np.array(KERNELS, float)
-        return loss_and_gradient(precise, shares, 0.4, LogLoss(Targets(CLASSES, groups)))
+        return loss_and_gradient(precise, shares, 0.4, ClassTargets(CLASSES, groups))
 
     assert at(0.5)[1][0] == pytest.approx((at(0.501)[0] - at(0.499)[0]) / 0.002, rel=0.02)
 
@@ -66,7 +66,7 @@ def test_the_model_is_ridge_regression_on_all_rows_in_the_dual_and_in_the_primal
     assert chose.sum() == min(most_rows, 400)
     rows = np.sqrt(counts / counts.sum(axis=1, keepdims=True))
     rows -= rows[chose].mean(axis=0)
-    kernel, targets = rows @ rows.T / np.square(rows[chose]).sum(axis=1).mean() + 1, Targets(labels)
+    kernel, targets = rows @ rows.T / np.square(rows[chose]).sum(axis=1).mean() + 1, ClassTargets(labels)
     theirs = KernelRidge(fitted.ridge, kernel="precomputed").fit(kernel, targets.values, targets.weights)
     np.testing.assert_allclose(fitted.scores(training.channels), theirs.predict(kernel), atol=5e-3)
 

@@ -8,7 +8,7 @@ from matplotlib.text import Text
 
 from evoweight.report.contents import Subject, figures_of
 from evoweight.report.figures.confusion import confusion
-from evoweight.report.figures.drawing import DRAWINGS
+from evoweight.report.figures.drawing import drawn
 from evoweight.report.figures.labels import distinct
 from evoweight.report.figures.style import save, styled
 from evoweight.report.settings import Style
@@ -40,12 +40,14 @@ def test_no_text_is_cut_off_or_overlaps(size, columns, large, stored_study, monk
     stored, style = large if size == "large" else stored_study(*size), Style(columns=columns)
     name = ODD_DATASETS[4 if size == "large" else 0]
     subjects = [
-        s for s in figures_of(stored["scores"].to_dict("records"), stored.filled) if s.dataset in ("", name)
+        s
+        for s in figures_of(stored["scores"].to_dict("records"), stored.filled, {})
+        if s.dataset in ("", name)
     ]
     assert len({subject.kind for subject in subjects}) == 12 + (size == "large")
     with styled(style):
         for subject in subjects:
-            save(figure := DRAWINGS[subject.kind](stored, subject, style), [])
+            save(figure := drawn(stored, subject, style), [])
             texts, (width, height) = drawn_texts(figure, monkeypatch), figure.get_size_inches()
             assert width in ([style.widths[columns - 1]] if columns else style.widths) and height < 9.5
             assert [t for t, box in texts if box.get_points().min() < 0 or box.get_points().max() > 1] == []

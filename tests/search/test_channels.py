@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from evoweight.data.layout import Layout
 from evoweight.encoders.auto_channels import IMAGE_CHANNELS
 from evoweight.encoders.features import Features
+from evoweight.evaluation.outcomes.classes import ClassTargets
 from evoweight.evaluation.results import Result
 from evoweight.evaluation.scores import Scores
 from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import Training
 from evoweight.methods.recipes import fixed_recipe, plain_sum
-from evoweight.methods.solvers.leave_out import Targets
 from evoweight.report.verdicts import verdicts
 from evoweight.search import blocks, pruning
 from evoweight.search.channel_search import fitness_on_channels
@@ -87,7 +87,7 @@ def test_the_fitness_is_that_of_the_model_that_the_printed_formula_gives(groups,
     fitness.ridge = model.ridge
     found = fitness.judge(parse_mixture(text))
     assert found.assessment.formula == model.formula == text
-    losses = Targets(training.labels).log_losses(model.held)
+    losses = ClassTargets(training.labels).losses(model.held)
     np.testing.assert_allclose(found.losses, losses, atol=2e-3 if is_linear else 0.25)
     assert found.losses.mean() == pytest.approx(losses.mean(), abs=0.02)
 

@@ -12,10 +12,10 @@ from evoweight import EvolvedWeighting
 from evoweight.data.layout import Layout
 from evoweight.encoders.features import Features
 from evoweight.evaluation.metrics import macro_f1
+from evoweight.evaluation.outcomes.classes import ClassTargets
 from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores import Scores
 from evoweight.methods.method import Training
-from evoweight.methods.solvers.leave_out import Targets
 from evoweight.methods.weighted import Weighted
 from evoweight.report.verdicts import verdicts
 from evoweight.search import robust
@@ -59,8 +59,8 @@ def test_the_closed_form_equals_refitting_on_the_printed_formula(grouped, normal
         cv=LeaveOneGroupOut(),
         params={"sample_weight": compute_sample_weight("balanced", classes)},
     )
-    targets = Targets(classes)
-    assert found.fitness == pytest.approx(np.exp(-targets.mean(targets.log_losses(scores))), abs=1e-4)
+    targets = ClassTargets(classes)
+    assert found.fitness == pytest.approx(np.exp(-targets.mean(targets.losses(scores))), abs=1e-4)
 
 
 def test_schemes_that_use_labels_do_not_see_those_they_are_judged_on():

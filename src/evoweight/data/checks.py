@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from evoweight.data.dataset import Sample
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Finding
 from evoweight.data.splits import Splits
 from evoweight.data.tables.numbers import MISSING
 from evoweight.support.errors import Notice, some
@@ -14,7 +14,7 @@ from evoweight.support.errors import Notice, some
 ON_BOTH_SIDES = "identical samples in both training and test rows, which inflates the scores"
 
 
-def identical_sets(findings: Mapping[Sample, Seen]) -> list[list[int]]:
+def identical_sets(findings: Mapping[Sample, Finding]) -> list[list[int]]:
     """The rows of the samples whose content is the same."""
     rows_by_digest = defaultdict(list)
     for row, seen in enumerate(findings.values()):

@@ -7,7 +7,7 @@ from statistics import mode
 import numpy as np
 
 from evoweight.data.dataset import Sample, columns_of
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Finding
 from evoweight.data.splits import Splits
 from evoweight.support.errors import listed
 
@@ -21,7 +21,7 @@ Traits = dict[str, tuple[list[str], np.ndarray]]
 """By name: each sample's value as it is shown, and the number of its category."""
 
 
-def confound_warnings(findings: Mapping[Sample, Seen], kind: str, splits: Splits) -> list[str]:
+def confound_warnings(findings: Mapping[Sample, Finding], kind: str, splits: Splits) -> list[str]:
     if not splits.folds:
         return []
     labels, files = _numbered(splits.labels), _of_files(findings, kind)
@@ -81,7 +81,7 @@ def _between_sides(traits: Traits, splits: Splits) -> Iterator[str]:
                 break
 
 
-def _of_files(findings: Mapping[Sample, Seen], kind: str) -> Traits:
+def _of_files(findings: Mapping[Sample, Finding], kind: str) -> Traits:
     """The length of a recording, and the size of a masked object, may well be what marks its class."""
     values = {
         "the file type": [sample.path.suffix.lower().replace("jpeg", "jpg") for sample in findings],

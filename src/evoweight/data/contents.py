@@ -15,7 +15,7 @@ from evoweight.data.dataset import Dataset, Sample
 from evoweight.data.inspection import inspect_samples, names_by, notes_of
 from evoweight.data.layout import Layout
 from evoweight.data.likeness import traits_of
-from evoweight.data.media.kinds import MEDIA, Seen, medium_of
+from evoweight.data.media.kinds import MEDIA, Finding, medium_of
 from evoweight.data.reading import locate, read_data
 from evoweight.data.settings import DataSettings
 from evoweight.data.splits import Splits
@@ -28,7 +28,7 @@ class Survey:
     path: Path
     kind: str
     """A medium, "counts" or "table"."""
-    findings: dict[Sample, Seen]
+    findings: dict[Sample, Finding]
     """What the check found in the samples that are used, in order."""
     warnings: list[Notice]
     problems: list[str]
@@ -51,7 +51,7 @@ class Survey:
         """All that puts the scores themselves in doubt."""
         return [*confound_warnings(self.findings, self.kind, self.splits), *self.flaws]
 
-    def training_findings(self, fold: str) -> dict[str, Seen]:
+    def training_findings(self, fold: str) -> dict[str, Finding]:
         """By the samples' names."""
         findings = list(self.findings.values())
         return {self.splits.samples[row]: findings[row] for row in self.splits.folds[fold]["train"]}

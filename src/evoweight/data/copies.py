@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from evoweight.data.media import sketches
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Finding
 
 _MOST_OF_THE_LARGE = {"images": 0.03, "audio": 0.12}
 _MOST_OF_ALL, _MOST_OF_ALL_IF_STRICT = 0.3, 0.06
@@ -19,7 +19,7 @@ _SHARE_IF_AS_LONG, _SHARE_IF_RESAMPLED = 0.02, 0.2
 _BLOCK = 256
 
 
-def copy_numbers(findings: Sequence[Seen], kind: str, is_strict: bool = False) -> np.ndarray:
+def copy_numbers(findings: Sequence[Finding], kind: str, is_strict: bool = False) -> np.ndarray:
     """A number for each sample, which it shares with its copies. Blank samples are copies of nothing.
 
     `is_strict` asks that a picture or a sound match its copy in its faint detail too.
@@ -75,7 +75,7 @@ def _ones(words: np.ndarray) -> np.ndarray:
     return np.bitwise_count(words).sum(axis=1, dtype=np.uint16)
 
 
-def _near_series(findings: Sequence[Seen]) -> np.ndarray:
+def _near_series(findings: Sequence[Finding]) -> np.ndarray:
     """Different spectra may be nearly equal. So a copy must be far nearer than the tenth neighbour."""
     vectors, pairs = sketches.series_vectors([seen.sketch for seen in findings]), []
     lengths = np.array([seen.length for seen in findings])

@@ -47,14 +47,18 @@ def found_in(names: Sequence[str], pattern: re.Pattern[str], key: str) -> list[s
 
 @dataclass(frozen=True)
 class Sample:
+    """Its file, the region of that which is meant, its outcome, its group and its further columns."""
+
     name: str
     path: Path
-    label: str
+    label: str = ""
+    """Empty if it is not known, as for a new sample."""
     group: str = ""
     side: Side | None = None
     row: int = 0
     """Its place in a file of counts or a table."""
     excerpt: Excerpt | None = None
+    """The frames, the row or the mask, unless it is the whole file."""
     fold: str = ""
     """Where the data gives the folds, the one that tests it."""
     further: tuple[tuple[str, str], ...] = ()

@@ -11,7 +11,7 @@ import numpy as np
 
 from evoweight.data.copies import copy_numbers, joined, links_of
 from evoweight.data.dataset import Sample
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Finding
 from evoweight.data.source_words import Level
 from evoweight.data.sources import Source, sources_of
 from evoweight.support.errors import Notice, listed, some
@@ -29,7 +29,7 @@ _COPY = re.compile(
 
 @dataclass(frozen=True)
 class Grouping:
-    findings: dict[Sample, Seen]
+    findings: dict[Sample, Finding]
     """The samples that are kept, each with its group."""
     sources: list[Source]
     """Those that were found, and not given."""
@@ -71,7 +71,7 @@ class Grouping:
 
 
 def group_samples(
-    findings: Mapping[Sample, Seen],
+    findings: Mapping[Sample, Finding],
     kind: str,
     parting: Parting = "",
     *,
@@ -125,7 +125,7 @@ def _notes(samples: list[Sample], given: Source, copies: np.ndarray) -> Iterator
         yield Notice(f"{len(mixed)} set(s) of copies with different labels", some(mixed, 20))
 
 
-def _copy_numbers(findings: Mapping[Sample, Seen], kind: str, is_strict: bool = False) -> np.ndarray:
+def _copy_numbers(findings: Mapping[Sample, Finding], kind: str, is_strict: bool = False) -> np.ndarray:
     """A copy that is cut or turned by any angle is known only by its name."""
     stems = [(sample.label, PurePosixPath(sample.name).stem) for sample in findings]
     originals = [(label, _COPY.sub("", stem)) for label, stem in stems]

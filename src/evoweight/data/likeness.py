@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from evoweight.data.media.kinds import MEDIA, Seen
+from evoweight.data.media.kinds import MEDIA, Finding
 from evoweight.support.errors import some, stop_if_any
 
 _TIMES_THE_SIDE, _TIMES_THE_MEAN, _TIMES_THE_LENGTH = 1.4, 1.5, 2.0
 """How far past the ends of the training samples a new one may lie without a word."""
 
 
-def traits_of(training: Collection[Seen], kind: str) -> dict[str, Any]:
+def traits_of(training: Collection[Finding], kind: str) -> dict[str, Any]:
     """What a model keeps of its training samples, under `reading`."""
     forms = sorted({seen.form for seen in training} - {""})
     traits: dict[str, Any] = {"form": "" if MEDIA[kind].mixed_forms or not forms else forms[0]}
@@ -28,7 +28,7 @@ def traits_of(training: Collection[Seen], kind: str) -> dict[str, Any]:
     return traits
 
 
-def refuse_unlike(reading: Mapping[str, Any], findings: Mapping[str, Seen]) -> None:
+def refuse_unlike(reading: Mapping[str, Any], findings: Mapping[str, Finding]) -> None:
     """Samples must have the form of those that the model was trained on."""
     if wanted := reading.get("form"):
         others = ((name, f.form) for name, f in findings.items() if f.form not in ("", wanted))
@@ -43,11 +43,11 @@ def refuse_unlike(reading: Mapping[str, Any], findings: Mapping[str, Seen]) -> N
 
 
 def differences(
-    reading: Mapping[str, Any], findings: Collection[Seen], is_resized: bool, rescale: float
+    reading: Mapping[str, Any], findings: Collection[Finding], is_resized: bool, rescale: float
 ) -> Iterator[str]:
     """A sentence, without names, for each way in which some samples differ from the training samples."""
 
-    def counted(unlike: list[Seen], text: str) -> str:
+    def counted(unlike: list[Finding], text: str) -> str:
         return f"{len(unlike)} of {len(findings)} sample(s) {text}"
 
     if sides := reading.get("sides"):
@@ -94,9 +94,9 @@ def differences(
             )
 
 
-def _sides(seen: Seen) -> list[int]:
+def _sides(seen: Finding) -> list[int]:
     return [seen.size // max(1, seen.shorter_side), seen.shorter_side]
 
 
-def _length(seen: Seen) -> float:
+def _length(seen: Finding) -> float:
     return round(seen.length / (seen.rate or 1), 2)

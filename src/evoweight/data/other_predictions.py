@@ -10,7 +10,7 @@ import numpy as np
 
 from evoweight.data.splits import Splits
 from evoweight.data.tables.numbers import number_values
-from evoweight.data.tables.spreadsheet import Table, find_table
+from evoweight.data.tables.spreadsheet import Spreadsheet, find_table
 from evoweight.support.errors import InputError, some, stop_if_any, suggest
 
 _SAMPLE = ("sample", "path", "file", "filename", "id")
@@ -59,7 +59,7 @@ def read_predictions(path: Path, splits: Splits) -> OtherPredictions:
     )
 
 
-def _rows_of(table: Table, place: int, samples: Sequence[str]) -> dict[str, tuple[int, list[str]]]:
+def _rows_of(table: Spreadsheet, place: int, samples: Sequence[str]) -> dict[str, tuple[int, list[str]]]:
     """A row may name its sample by a longer or a shorter path, as long as only one sample fits."""
     exact, by_ending, rows = set(samples), defaultdict(list), dict[str, tuple[int, list[str]]]()
     for name in samples:

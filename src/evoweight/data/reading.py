@@ -17,7 +17,7 @@ from evoweight.data.tables.count_files import read_count_file
 from evoweight.data.tables.count_tables import against_counts, read_count_table
 from evoweight.data.tables.feature_tables import from_matrix, read_feature_table
 from evoweight.data.tables.imported import ImportedCounts, ImportedRows
-from evoweight.data.tables.spreadsheet import Table, find_table, folded
+from evoweight.data.tables.spreadsheet import Spreadsheet, find_table, folded
 from evoweight.support.errors import InputError, MissingData
 
 _MATLAB_ADVICE = " MATLAB's categorical and string arrays cannot be read; save them with cellstr(labels)."
@@ -130,7 +130,7 @@ def _existing(text: str) -> Path:
     return path
 
 
-def _headed_table(path: Path, settings: DataSettings, *, labelled: bool) -> Table | None:
+def _headed_table(path: Path, settings: DataSettings, *, labelled: bool) -> Spreadsheet | None:
     label, file = folded(settings.columns.label), folded(settings.columns.path)
     # The strictest test goes first, so that a title which holds the word "label" is not taken for the header.
     tests = [
@@ -141,7 +141,7 @@ def _headed_table(path: Path, settings: DataSettings, *, labelled: bool) -> Tabl
     return next(filter(None, (find_table(path, is_header) for is_header in tests)), None)
 
 
-def _table(path: Path, settings: DataSettings, *, labelled: bool) -> Table:
+def _table(path: Path, settings: DataSettings, *, labelled: bool) -> Spreadsheet:
     if table := _headed_table(path, settings, labelled=labelled):
         return table
     raise InputError(

@@ -15,7 +15,7 @@ from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import IMAGE_SUFFIXES, suffixes_of
 from evoweight.data.source_words import level_of_header
 from evoweight.data.tables.numbers import looks_numeric
-from evoweight.data.tables.spreadsheet import Table, folded
+from evoweight.data.tables.spreadsheet import Spreadsheet, folded
 from evoweight.support.errors import InputError, Notice, some
 from evoweight.support.settings import Settings
 
@@ -65,7 +65,7 @@ class Columns(Settings):
         """The headers that the user has set, by role."""
         return self.model_dump(exclude_defaults=True)
 
-    def located(self, table: Table, *roles: str) -> dict[str, int]:
+    def located(self, table: Spreadsheet, *roles: str) -> dict[str, int]:
         """The places of those that the table has. One that the user has named must be there."""
         wanted = (role for role in roles if role != "fold" or self.fold)
         places = {role: table.column(getattr(self, role)) for role in wanted}
@@ -84,13 +84,17 @@ def row_problems(row: dict[str, str]) -> Iterator[str]:
         yield f"'split' must be train, val or test, not '{row['split']}'. For folds, set 'columns.fold'."
 
 
-def further_columns(table: Table, places: dict[str, int], among: Collection[int]) -> dict[str, list[str]]:
+def further_columns(
+    table: Spreadsheet, places: dict[str, int], among: Collection[int]
+) -> dict[str, list[str]]:
     """The cells of the columns `among` that have a header and no role. The folds' column counts too."""
     kept = sorted({*among} - {*places.values()} | {at for role, at in places.items() if role == "fold"})
     return {table.header[at]: [cells[at] for _, cells in table.rows] for at in kept if table.header[at]}
 
 
-def read_sheet(table: Table, columns: Columns, roles: tuple[str, ...] = ("path", "mask", *ROLES)) -> Dataset:
+def read_sheet(
+    table: Spreadsheet, columns: Columns, roles: tuple[str, ...] = ("path", "mask", *ROLES)
+) -> Dataset:
     places, sheet = columns.located(table, *roles), table.path
     frames = _FrameColumns(table, columns, places["path"])
     further = further_columns(table, places | frames.places, range(len(table.header)))
@@ -165,7 +169,7 @@ class _Finder:
         return found
 
 
-def column_of_files(table: Table, columns: Columns, is_table_wanted: bool) -> str | None:
+def column_of_files(table: Spreadsheet, columns: Columns, is_table_wanted: bool) -> str | None:
     """The header of a column that names files: by their suffixes, or by being all that the sheet has."""
     free = {*range(len(table.header))} - {*columns.located(table, *ROLES).values()}
     find, suffixes = _Finder(table.path.parent), tuple(suffixes_of())
@@ -178,7 +182,7 @@ def column_of_files(table: Table, columns: Columns, is_table_wanted: bool) -> st
     return None
 
 
-def roles_text(table: Table, places: dict[str, int], kinds: Mapping[str, Collection[int]]) -> str:
+def roles_text(table: Spreadsheet, places: dict[str, int], kinds: Mapping[str, Collection[int]]) -> str:
     """What each column is taken for."""
     taken = {at for own in (places.values(), *kinds.values()) for at in own}
     others = [at for at, name in enumerate(table.header) if name and at not in taken]
@@ -191,7 +195,7 @@ def roles_text(table: Table, places: dict[str, int], kinds: Mapping[str, Collect
     return f"Its columns are {'; '.join(parts)}"
 
 
-def empty_column_notes(table: Table, places: Collection[int]) -> list[Notice]:
+def empty_column_notes(table: Spreadsheet, places: Collection[int]) -> list[Notice]:
     advice = (
         ""
         if table.separator
@@ -204,7 +208,7 @@ def empty_column_notes(table: Table, places: Collection[int]) -> list[Notice]:
     ]
 
 
-def _masks(table: Table, place: int | None, path_place: int, is_named: bool) -> list[str]:
+def _masks(table: Spreadsheet, place: int | None, path_place: int, is_named: bool) -> list[str]:
     """Unless the user has named it, a column that lists no image beside an image is about something else."""
     masks = ["" if place is None else cells[place].replace("\\", "/") for _, cells in table.rows]
     pairs = zip(masks, (cells[path_place] for _, cells in table.rows), strict=True)
@@ -215,7 +219,7 @@ def _masks(table: Table, place: int | None, path_place: int, is_named: bool) -> 
 class _FrameColumns:
     """`start` and `end`. Beside images they are no frames, and are left alone."""
 
-    def __init__(self, table: Table, columns: Columns, path_place: int) -> None:
+    def __init__(self, table: Spreadsheet, columns: Columns, path_place: int) -> None:
         self.places = {}
         if not all(cells[path_place].lower().endswith(IMAGE_SUFFIXES) for _, cells in table.rows):
             self.places = columns.located(table, "start", "end")
@@ -248,7 +252,7 @@ def _whole_number(text: str) -> int | None:
     return int(value) if (value := float(text.replace(",", "."))).is_integer() else None
 
 
-def unused_column_hints(table: Table, places: dict[str, int]) -> Iterator[Notice]:
+def unused_column_hints(table: Spreadsheet, places: dict[str, int]) -> Iterator[Notice]:
     """A site or a split that goes unused changes what the scores mean, so such columns are pointed out."""
     unused = (at for at in range(len(table.header)) if at not in places.values() and any(table.cells(at)))
     others = [table.header[at] for at in unused if level_of_header(table.header[at]) is None]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from evoweight.data.dataset import Sample, columns_of
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Finding
 from evoweight.data.name_parts import MOST_SHARED_VALUES, individuals_in, is_within, repeated_part
 from evoweight.data.source_words import Level, is_plate, plain, spelling_of
 from evoweight.data.tables.column_roles import level_of_column
@@ -31,7 +31,7 @@ class Source(NamedTuple):
         return len(known := list(filter(None, self.keys))) > len(set(known))
 
 
-def sources_of(findings: Mapping[Sample, Seen]) -> list[Source]:
+def sources_of(findings: Mapping[Sample, Finding]) -> list[Source]:
     """The sources that make the groups. Beside given groups, only those that must never be parted."""
     samples, labels = list(findings), [sample.label for sample in findings]
     candidates = [
@@ -91,7 +91,7 @@ def _columns(samples: Sequence[Sample], labels: Sequence[str]) -> Iterator[Sourc
         yield Source(f"the column '{header}'", level, names, header)
 
 
-def _dicom(findings: Sequence[Seen]) -> Iterator[Source]:
+def _dicom(findings: Sequence[Finding]) -> Iterator[Source]:
     """Some programs that hide patients give them all one id. The studies then still differ."""
     yield Source("DICOM's patient", Level.INDIVIDUAL, [seen.patient for seen in findings])
     yield Source("DICOM's study", Level.SPECIMEN, [seen.study for seen in findings])

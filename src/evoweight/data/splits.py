@@ -1,7 +1,7 @@
 """The outer split: given in the data, by a column's values, n a class, a fraction, or k folds."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
@@ -56,8 +56,8 @@ class Splits:
         samples, labels, groups = (np.array(column)[self.folds[fold][side]] for column in columns)
         return Rows(samples, labels, groups if self.groups[0] else None)
 
-    def thinned(self, share: float) -> "Splits":
-        """Each fold trains on about this share of each class, in whole groups."""
+    def thinned(self, share: float, strata_of: Callable[[np.ndarray], np.ndarray]) -> "Splits":
+        """Each fold trains on about this share of each stratum, in whole groups."""
         folds = {}
         for fold, sides in self.folds.items():
             _, labels, groups = self.rows(fold, "train")
@@ -66,7 +66,7 @@ class Splits:
                 np.random.default_rng(0).permutation(units.max() + 1),
                 np.zeros(len(labels), bool),
             )
-            for is_own in labels == np.unique(labels)[:, None]:
+            for is_own in (strata := strata_of(labels)) == np.unique(strata)[:, None]:
                 lacking = max(_LEAST_IN_A_CURVE, round(share * is_own.sum())) - (is_kept & is_own).sum()
                 gains = np.bincount(units[is_own & ~is_kept], minlength=len(order))[order]
                 is_kept |= np.isin(units, order[(gains > 0) & (np.cumsum(gains) - gains < lacking)])

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evoweight.data.media.kinds import ImageSettings, Seen
+from evoweight.data.media.kinds import Finding, ImageSettings
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.sequence_channels import sequence_channels
 from evoweight.support.errors import InputError, some
@@ -32,7 +32,7 @@ def reading_for(images: ImageSettings) -> ImageSettings:
 
 
 def channels_of_auto(
-    kind: str, findings: Mapping[str, Seen], images: ImageSettings, reading: Mapping[str, Any], count: int
+    kind: str, findings: Mapping[str, Finding], images: ImageSettings, reading: Mapping[str, Any], count: int
 ) -> dict[str, Channel]:
     """None for a medium that has only its usual words. `reading` are the options of its reader."""
     if kind == "images":
@@ -40,7 +40,7 @@ def channels_of_auto(
     return sequence_channels(kind, findings.values(), reading, count)
 
 
-def image_channels(seen: Mapping[str, Seen], images: ImageSettings, count: int) -> dict[str, Channel]:
+def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: int) -> dict[str, Channel]:
     """`seen` is by the samples' names. `count` is the number of samples that the words are to serve."""
     bands = _bands(seen)
     # Nearly all images are then shrunk. An enlarged one would betray its size by its blur.
@@ -88,7 +88,7 @@ def image_channels(seen: Mapping[str, Seen], images: ImageSettings, count: int) 
     }
 
 
-def _bands(seen: Mapping[str, Seen]) -> int:
+def _bands(seen: Mapping[str, Finding]) -> int:
     """Grey and RGB images may be mixed."""
     names: dict[int, list[str]] = {}
     for name, found in seen.items():

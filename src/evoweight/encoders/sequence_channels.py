@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Finding
 from evoweight.encoders.channel import Channel
 
 WHOLE_SERIES = "steps"
@@ -17,7 +17,7 @@ _MOST_ROWS_OF_CELLS, _DESCRIPTORS_A_WORD = 12, 40
 
 
 def sequence_channels(
-    kind: str, seen: Collection[Seen], reading: Mapping[str, Any], count: int
+    kind: str, seen: Collection[Finding], reading: Mapping[str, Any], count: int
 ) -> dict[str, Channel]:
     """The channels of this medium, or none if it has only its usual words.
 
@@ -32,7 +32,7 @@ def _words(most: int, descriptors: float) -> int:
     return int(np.clip(2 ** np.floor(np.log2(max(1, descriptors / _DESCRIPTORS_A_WORD))), 2, most))
 
 
-def _of_series(seen: Collection[Seen], count: int) -> Entries:
+def _of_series(seen: Collection[Finding], count: int) -> Entries:
     steps, channels = int(np.median([own.length for own in seen])), max(own.bands for own in seen)
     rows, descriptors = min(channels, _MOST_ROWS_OF_CELLS), count * min(steps * channels, 256)
 
@@ -57,7 +57,7 @@ def _of_series(seen: Collection[Seen], count: int) -> Entries:
     }
 
 
-def _of_sounds(seen: Collection[Seen], count: int) -> Entries:
+def _of_sounds(seen: Collection[Finding], count: int) -> Entries:
     """Only the frequencies that every training sound has count, so that its rate betrays nothing."""
     common = {"top_frequency": float(np.clip(0.475 * min(own.rate for own in seen), 500, 11_000))}
     frames = count * np.mean([min(256, 100 * own.length / own.rate) for own in seen])
@@ -74,7 +74,7 @@ def _of_sounds(seen: Collection[Seen], count: int) -> Entries:
     }
 
 
-def _of_depth(seen: Collection[Seen], count: int) -> Entries:
+def _of_depth(seen: Collection[Finding], count: int) -> Entries:
     normals = {"kind": "normals", "sample_per_image": 512, "words": _words(64, 256 * count)}
     return {
         "normals": normals,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Finding
 from evoweight.descriptors.descriptor import Described, Shared
 from evoweight.encoders.auto_channels import VOCABULARY_ROWS
 from evoweight.encoders.channel import Channel
@@ -11,7 +11,7 @@ from evoweight.encoders.sampling import sample_described
 from evoweight.support.threads import thread_map
 
 
-def vocabulary_rows(findings: Sequence[Seen], channels: Mapping[str, Channel]) -> list[int]:
+def vocabulary_rows(findings: Sequence[Finding], channels: Mapping[str, Channel]) -> list[int]:
     """The training rows that `auto` learns its words from. They go by content, and not by name or order."""
     is_counted = any(
         layout and not layout.components for layout in (c.encoder.layout for c in channels.values())

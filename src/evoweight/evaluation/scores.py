@@ -7,6 +7,7 @@ A method's file has a group for each fold in it, named by the fold's number:
 - `probabilities` of the test samples, and for `best` also `unfamiliar`
 - `held` and `held_samples`: scores of training rows from fits that left them out, and those rows' names
 - attribute `learned`: JSON with the columns of `formulas.csv`
+- attribute `outcome`: JSON that says what kind of label `truth` is
 - `classifier/`: the weights of a `best` that may become the saved model
 """
 
@@ -19,6 +20,8 @@ from typing import Any
 import h5py
 import numpy as np
 
+from evoweight.evaluation.outcome import Outcome
+from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.support.formats import OLD_ENSEMBLE_SCORES, SCORES
 from evoweight.support.storage import Provenance, get_texts, put_state, put_texts, read_provenance
 
@@ -47,16 +50,21 @@ class Scores:
     """By channel: what it adds to the true class's lead over the others, where scores are sums of such."""
     named: np.ndarray | None = None
     """Another tool's labels, which need not be those of its highest scores."""
+    outcome: Outcome = field(default_factory=Classes)
+
+    @property
+    def measures(self) -> dict[str, float]:
+        return self.outcome.measures(self.truth, self.classes, self.scores)
 
     @property
     def predicted(self) -> np.ndarray:
-        return self.classes[self.scores.argmax(axis=1)] if self.named is None else self.named
+        return self.outcome.decoded(self.scores, self.classes) if self.named is None else self.named
 
     @property
     def probability_of_predicted(self) -> np.ndarray:
         """It need not be the highest: the label weighs all classes alike, and probabilities do not."""
         assert self.probabilities is not None
-        return self.probabilities[np.arange(len(self.scores)), self.scores.argmax(axis=1)]
+        return self.probabilities[self.predicted[:, None] == self.classes]
 
     @property
     def is_grouped(self) -> bool:
@@ -72,24 +80,26 @@ class Scores:
         return np.array([known.get(name, np.full(len(self.classes), np.nan)) for name in samples])
 
     def rows(self, rows: np.ndarray) -> "Scores":
-        kept = {name: own[rows] for name in _OF_ROWS if (own := getattr(self, name)) is not None}
+        kept = {name: values[rows] for name in _OF_ROWS if (values := getattr(self, name)) is not None}
         return replace(self, **kept)
 
     @classmethod
     def pooled(cls, folds: Sequence["Scores"]) -> "Scores":
         """The test rows of all folds. A class that a fold did not train on has its lowest score there."""
-        classes = np.unique(np.concatenate([found.classes for found in folds]))
+        classes = np.unique(np.concatenate([tested.classes for tested in folds]))
 
-        def widened(found: "Scores", name: str) -> np.ndarray:
-            if (own := getattr(found, name)).ndim == 1:
-                return own
-            wide = np.full((len(own), len(classes)), own.min(initial=0) - 1 if name == "scores" else 0.0)
-            wide[:, np.searchsorted(classes, found.classes)] = own
+        def widened(tested: "Scores", name: str) -> np.ndarray:
+            if (values := getattr(tested, name)).ndim == 1:
+                return values
+            wide = np.full(
+                (len(values), len(classes)), values.min(initial=0) - 1 if name == "scores" else 0.0
+            )
+            wide[:, np.searchsorted(classes, tested.classes)] = values
             return wide
 
-        known = (name for name in _OF_ROWS if all(getattr(found, name) is not None for found in folds))
-        joined: dict[str, Any] = {n: np.concatenate([widened(found, n) for found in folds]) for n in known}
-        return cls(classes=classes, learned={}, **joined)
+        known = (name for name in _OF_ROWS if all(getattr(tested, name) is not None for tested in folds))
+        joined: dict[str, Any] = {n: np.concatenate([widened(tested, n) for tested in folds]) for n in known}
+        return cls(classes=classes, learned={}, outcome=folds[0].outcome, **joined)
 
     def by_group(self) -> "Scores":
         """The mean of each group's class scores. A group's truth is empty if its samples differ in label."""
@@ -97,7 +107,7 @@ class Scores:
         is_mixed = np.bincount(members, self.truth != self.truth[firsts][members]) > 0
         sums = np.column_stack([np.bincount(members, column) for column in self.scores.T])
         means, truth = sums / np.bincount(members)[:, None], np.where(is_mixed, "", self.truth[firsts])
-        return Scores(means, self.classes, groups, groups, truth, self.learned)
+        return Scores(means, self.classes, groups, groups, truth, self.learned, outcome=self.outcome)
 
     def of_pure_groups(self) -> "Scores":
         """A row for each group that has one label."""
@@ -113,14 +123,17 @@ def write_scores(
 ) -> None:
     """A file of one fold may keep the state of that fold's `classifier`."""
     with SCORES.create_hdf5(path, provenance) as file:
-        for fold, found in folds.items():
+        for fold, tested in folds.items():
             group = file.create_group(fold)
-            group["scores"], group["held"] = found.scores, list(found.held.values())
-            group.attrs.update(learned=json.dumps(found.learned), gains=json.dumps(found.gains))
-            group.update({name: own for name in _OPTIONAL if (own := getattr(found, name)) is not None})
-            put_texts(group, "held_samples", found.held)
+            group["scores"], group["held"] = tested.scores, list(tested.held.values())
+            group.attrs.update(learned=json.dumps(tested.learned), gains=json.dumps(tested.gains))
+            group.update(
+                {name: values for name in _OPTIONAL if (values := getattr(tested, name)) is not None}
+            )
+            group.attrs["outcome"] = tested.outcome.model_dump_json()
+            put_texts(group, "held_samples", tested.held)
             for name in _TEXTS:
-                put_texts(group, name, getattr(found, name))
+                put_texts(group, name, getattr(tested, name))
         if classifier:
             put_state(group, "classifier", classifier)
 
@@ -137,7 +150,8 @@ def read_scores(path: Path, held: bool = False) -> dict[str, Scores]:
         known = zip(get_texts(group, "held_samples"), group["held"][:], strict=True) if held else ()
         arrays = {name: group[name][:] for name in ("scores", *_OPTIONAL) if name in group}
         learned, gains = (json.loads(group.attrs.get(name, "{}")) for name in ("learned", "gains"))
-        return Scores(learned=learned, held=dict(known), gains=gains, **texts, **arrays)
+        outcome = Outcome.model_validate(json.loads(group.attrs.get("outcome", Classes().model_dump_json())))
+        return Scores(learned=learned, held=dict(known), gains=gains, outcome=outcome, **texts, **arrays)
 
     with SCORES.open_hdf5(path, OLD_ENSEMBLE_SCORES) as file:
         groups = {name: item for name, item in file.items() if isinstance(item, h5py.Group)}

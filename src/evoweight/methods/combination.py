@@ -16,7 +16,7 @@ class Combination(Method):
 
     def fit(self, training: Training) -> Classifier:
         """The training rows of a channel are the member's held-out scores."""
-        return Combined(np.unique(training.labels), self.recipe, training.channels)
+        return Combined(training.columns, self.recipe, training.channels)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Ensemble(Method):
             formula = training.formulas[channel]["formula"]
             weighting, projection = self.reduction.learn(formula, features, training.labels)
             cells = project(weighting, projection, cells)
-        names, classes = np.unique(training.labels, return_inverse=True)
+        names, classes = training.columns, training.targets.classes
 
         def train(name: str) -> TrainedMember:
             member = new_member(name, self.sizes)
@@ -110,7 +110,7 @@ class TrainedEnsemble(Classifier):
         return fuse(self.recipe, scores).new
 
     def held_out(self, training: Training) -> np.ndarray:
-        cells, classes = self._cells(training.channels), np.searchsorted(self.classes, training.labels)
+        cells, classes = self._cells(training.channels), training.targets.classes
         held = {
             name: known if len(known) else member.held_out(coding(cells), classes, training.groups)
             for name, (member, coding, known) in self.members.items()

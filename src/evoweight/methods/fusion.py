@@ -46,16 +46,15 @@ class Fusion(Method):
     def _validated(self, model: Any, parts: Sequence[Any], training: Training) -> Classifier:
         """The closed form leaves a row out of the regression, but not out of the statistics of labels."""
         from evoweight.data.folds import inner_folds
-        from evoweight.evaluation.metrics import macro_f1
         from evoweight.methods.solvers.summed_ridge import fit_summed_ridge
 
-        classes, groups = np.searchsorted(model.classes, training.labels), training.groups
+        classes, groups = training.targets.classes, training.groups
         held = np.empty_like(model.held)
         for train, left_out in inner_folds(classes, groups, self.scoring.folds, self.scoring.seed):
             of_rows = classes[train], None if groups is None else groups[train]
             rest = Training(_rows(training.channels, train), *of_rows, threads=training.threads)
             held[left_out] = fit_summed_ridge(parts, rest).scores(_rows(training.channels, left_out))
-        return replace(model, held=held, validation_f1=macro_f1(classes, held.argmax(axis=1)))
+        return replace(model, held=held, validation_f1=training.targets.validation_score(held))
 
     @staticmethod
     def restored(state: State, classes: np.ndarray) -> Classifier:

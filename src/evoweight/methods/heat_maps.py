@@ -43,7 +43,8 @@ def heat_map(model: Model, sample: Any) -> HeatMap:
     for name, (channel, vocabulary) in model.channels.items():
         found[name] = shared.described(channel.descriptor, sample)
         rows[name] = _features(channel, [channel.encoder.coder(vocabulary)(found[name])])
-    label, (linear, rest) = int(model.classifier.scores(rows).argmax()), model.classifier.linear_parts()
+    (answer,) = model.outcome.decoded(model.classifier.scores(rows), model.classes_)
+    label, (linear, rest) = model.classes_.tolist().index(answer), model.classifier.linear_parts()
     pixels = grey_or_rgb(model.descriptor.decode(sample))
     scale = min(1, _LONGEST_SIDE / max(pixels.shape))
     values = np.zeros([max(1, round(scale * side)) for side in pixels.shape[:2]])
@@ -62,7 +63,7 @@ def heat_map(model: Model, sample: Any) -> HeatMap:
                 values += _spread(_losses(rest, rows, name, without, label), values.shape)
     is_exact = not rest and not any(_mixes(part) for part in linear)
     blurred = ndimage.gaussian_filter(values, _BLUR * values.size**0.5)
-    return HeatMap(pixels, blurred, str(model.classes_[label]), is_exact)
+    return HeatMap(pixels, blurred, str(answer), is_exact)
 
 
 def _features(channel: Channel, rows: list[Any]) -> Features:

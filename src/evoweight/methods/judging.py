@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evoweight.data.splits import Rows
-from evoweight.evaluation.calibration import Calibration
-from evoweight.evaluation.metrics import lead_of_truth
+from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.scores import Scores
 from evoweight.methods.familiarity import Familiarity
 from evoweight.methods.method import Channels, Classifier
@@ -33,7 +32,7 @@ class Judged(NamedTuple):
         return cls(np.vstack(scores), None if flags[0] is None else np.concatenate(flags), by_channel)
 
     def against(
-        self, rows: Rows, classifier: Classifier, calibration: Calibration | None, learned: dict[str, Any]
+        self, rows: Rows, classifier: Classifier, outcome: Outcome, calibration: Any, learned: dict[str, Any]
     ) -> Scores:
         """Beside the truth. `learned` adds to what the classifier says of its training."""
         classes, groups = (
@@ -44,5 +43,8 @@ class Judged(NamedTuple):
             *(self.scores, classes, rows.samples, groups, rows.labels, learned | classifier.learned),
             probabilities=calibration(self.scores) if calibration else None,
             unfamiliar=self.unfamiliar,
-            gains={name: lead_of_truth(rows.labels, classes, added) for name, added in self.added.items()},
+            outcome=outcome,
+            gains={
+                name: outcome.gain_of_part(rows.labels, classes, added) for name, added in self.added.items()
+            },
         )

@@ -2,12 +2,16 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from evoweight.data.layout import Layout
 from evoweight.encoders.features import Features
+from evoweight.evaluation.outcome import Outcome
+from evoweight.evaluation.outcomes.classes import Classes
+from evoweight.evaluation.targets import Targets
 from evoweight.support.cost import Cost, Size
 from evoweight.support.settings import Kind
 
@@ -29,9 +33,19 @@ class Training:
     formulas: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """By channel: what the best of earlier searches or schemes has learned, as in `Classifier.learned`."""
     threads: int = 1
+    outcome: Outcome = field(default_factory=Classes)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "groups", shared_groups(self.groups))
+
+    @cached_property
+    def columns(self) -> np.ndarray:
+        """The names of the scores, such as the classes."""
+        return self.outcome.columns(self.labels)
+
+    @cached_property
+    def targets(self) -> Targets:
+        return self.outcome.targets(self.labels, self.groups)
 
 
 def shared_groups(groups: np.ndarray | None) -> np.ndarray | None:

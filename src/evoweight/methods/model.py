@@ -2,7 +2,7 @@
 
 The file holds:
 
-- attribute `about`: as JSON, the method, the formula, and the settings of reading and of each kind of feature
+- attribute `about`: as JSON, the method, the formula, the outcome, and how samples are read and described
 - `classes` and `terms`: the names of the classes, and of imported terms
 - `vocabularies/`: for each kind of feature, the words' centres, or the projection and the mixture
 - `trust/`: the calibration, the summaries that tell unfamiliar samples, and a mark of each training file
@@ -29,6 +29,8 @@ from evoweight.data.media.masks import refuse_unmasked
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
+from evoweight.evaluation.outcome import Outcome
+from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.methods.judging import Judged
 from evoweight.methods.members.columns import as_cells
 from evoweight.methods.method import ROWS, Channels, Classifier, Method, State, Training
@@ -61,6 +63,7 @@ class Model:
     """For counts and tables, how their file was read; for other samples, the form that they must have."""
     n_jobs: int | None = None
     trust: Trust | None = None
+    outcome: Outcome = field(default_factory=Classes)
 
     def __post_init__(self) -> None:
         if reads := self.classifier.reads:
@@ -79,14 +82,8 @@ class Model:
     ) -> "Model":
         """`held` are the classifier's held-out scores, and `digests` those of the training samples."""
         terms = [term for features in training.channels.values() for term in features.terms]
-        return cls(
-            method,
-            classifier,
-            channels,
-            terms,
-            reading,
-            trust=Trust.learn(classifier, training, held, digests),
-        )
+        trust = Trust.learn(classifier, training, held, digests)
+        return cls(method, classifier, channels, terms, reading, trust=trust, outcome=training.outcome)
 
     @property
     def classes_(self) -> np.ndarray:
@@ -115,7 +112,7 @@ class Model:
         return np.vstack([np.empty((0, len(self.classes_))), *map(self.classifier.scores, self._batches(X))])
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[self.decision_function(X).argmax(axis=1)]
+        return self.outcome.decoded(self.decision_function(X), self.classes_)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities: one row a sample, and one column a class."""
@@ -189,6 +186,7 @@ class Model:
             "channels": list(self.channels),
             "features": [shareable_channel(channel).flat for channel, _ in self.channels.values()],
             "reading": self.reading,
+            "outcome": self.outcome.model_dump(mode="json"),
         }
         with MODEL.create_hdf5(path, provenance) as file:
             file.attrs["about"] = json.dumps(about)
@@ -254,8 +252,11 @@ def load_model(
                 channel.descriptor.admit([allow] if isinstance(allow, str) else allow)
             classifier = Method.named(about["method"]).restored(state, get_texts(file, "classes"))
             terms = get_texts(file, "terms").tolist()
-            trust = Trust.restored(state["trust"]) if "trust" in state else None
-            model = Model(about["method"], classifier, channels, terms, about["reading"], n_jobs, trust)
+            outcome = Outcome.model_validate(about["outcome"]) if "outcome" in about else Classes()
+            trust = Trust.restored(state["trust"], outcome) if "trust" in state else None
+            model = Model(
+                about["method"], classifier, channels, terms, about["reading"], n_jobs, trust, outcome
+            )
             return model.for_new_samples(rescale)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None

@@ -18,8 +18,7 @@ class NearestNeighbour(Method):
     def fit(self, training: Training) -> Classifier:
         series = only(training.channels).values
         length = int(np.median(list(map(len, series))))
-        classes, numbers = np.unique(training.labels, return_inverse=True)
-        return Neighbours(classes, numbers, _stretched(series, length), length)
+        return Neighbours(training.columns, training.targets.classes, _stretched(series, length), length)
 
     @staticmethod
     def restored(state: State, classes: np.ndarray) -> Classifier:

@@ -12,7 +12,7 @@ import numpy as np
 
 from evoweight.data.inspection import inspect_samples, notes_of
 from evoweight.data.likeness import differences, refuse_unlike
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Finding
 from evoweight.data.new_samples import new_samples
 from evoweight.methods.familiarity import SHARE_FLAGGED
 from evoweight.methods.model import Model
@@ -34,10 +34,11 @@ def predictions(model: Model, names: Sequence[str], samples: Any, probabilities:
     """CSV of the class scores, or else of each sample's probabilities and whether it is unfamiliar."""
     scores, unfamiliar, _ = model.judged(samples)
     values = model.known_trust().calibration(scores) if probabilities else scores
-    flags = [[str(own).lower()] for own in unfamiliar] if probabilities else [[]] * len(names)
+    flags = [[str(flag).lower()] for flag in unfamiliar] if probabilities else [[]] * len(names)
     if model.trust and unfamiliar is not None:
         _warn_of_unfamiliar(names, unfamiliar, model.trust.familiarity.has_bar)
-    if unlikely := np.sum(values.argmax(axis=1) != scores.argmax(axis=1)):
+    labels, likeliest = (model.outcome.decoded(each, model.classes_) for each in (scores, values))
+    if unlikely := np.sum(labels != likeliest):
         _warn(
             f"for {unlikely} sample(s), the label is not the likeliest class. Labels weigh all classes "
             "alike, so that rare ones are found, while probabilities follow the frequencies in training"
@@ -46,12 +47,12 @@ def predictions(model: Model, names: Sequence[str], samples: Any, probabilities:
     writer.writerow(
         ["sample", "label", *(["unfamiliar"] if probabilities else []), *map(escape, model.classes_)]
     )
-    for name, best, flag, row in zip(names, scores.argmax(axis=1), flags, values, strict=True):
-        writer.writerow([escape(name), escape(model.classes_[best]), *flag, *row.tolist()])
+    for name, label, flag, row in zip(names, labels, flags, values, strict=True):
+        writer.writerow([escape(name), escape(label), *flag, *row.tolist()])
     return text.getvalue()
 
 
-def compared_with_training(model: Model, findings: Mapping[str, Seen]) -> list[str]:
+def compared_with_training(model: Model, findings: Mapping[str, Finding]) -> list[str]:
     """Refuse samples that the model cannot take, and name what else differs from its training samples."""
     refuse_unlike(model.reading or {}, findings)
     images = getattr(model.descriptor, "images", None)
@@ -78,7 +79,9 @@ def _warn(message: str | Notice) -> None:
 
 def _files(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
     descriptor, reading, ignored = model.descriptor, model.reading or {}, list[Path]()
-    samples = [sample for path in paths for sample in new_samples(path, descriptor.takes, reading, ignored)]
+    samples = [
+        sample.source for path in paths for sample in new_samples(path, descriptor.takes, reading, ignored)
+    ]
     repeated = {path for path, times in Counter(sample.path for sample in samples).items() if times > 1}
     names = [f"{s}[{s.mask}]" if s.mask and s.path in repeated else str(s) for s in samples]
     seen = inspect_samples(samples, descriptor.takes, descriptor.reading(), memo=None)

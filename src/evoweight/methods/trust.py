@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import xxhash
 
-from evoweight.evaluation.calibration import Calibration
-from evoweight.evaluation.metrics import macro_f1
+from evoweight.evaluation.outcome import Outcome
 from evoweight.methods.aggregates import are_guessable
 from evoweight.methods.familiarity import Familiarity
 from evoweight.methods.method import Classifier, State, Training
@@ -16,7 +15,8 @@ from evoweight.methods.method import Classifier, State, Training
 
 @dataclass(frozen=True)
 class Trust:
-    calibration: Calibration
+    calibration: Any
+    """That of the outcome."""
     familiarity: Familiarity
     validation_f1: float
     seen: np.ndarray
@@ -27,7 +27,10 @@ class Trust:
         cls, classifier: Classifier, training: Training, held: np.ndarray, digests: Iterable[str]
     ) -> Self:
         """`held` is what `Classifier.held_out` gives."""
-        calibration, f1 = calibrated(classifier, training, held)
+        calibration, f1 = (
+            training.outcome.calibration(held, training.targets),
+            training.targets.validation_score(held),
+        )
         marks = marks_of(() if _is_guessable_table(training) else digests)
         # Sorted, they do not tell the order of the samples, which is often that of their classes.
         return cls(calibration, Familiarity.learn(classifier, training, held), f1, np.sort(marks))
@@ -36,17 +39,9 @@ class Trust:
         return vars(self) | {"calibration": vars(self.calibration), "familiarity": vars(self.familiarity)}
 
     @classmethod
-    def restored(cls, state: State) -> Self:
-        parts = Calibration(**state["calibration"]), Familiarity(**state["familiarity"])
+    def restored(cls, state: State, outcome: Outcome) -> Self:
+        parts = outcome.restored_calibration(state["calibration"]), Familiarity(**state["familiarity"])
         return cls(*parts, state["validation_f1"], state["seen"])
-
-
-def calibrated(classifier: Classifier, training: Training, held: np.ndarray) -> tuple[Calibration, float]:
-    """The calibration, and the macro-F1 of the rows that were held out."""
-    rows = np.flatnonzero(~np.isnan(held).any(axis=1))
-    classes = np.searchsorted(classifier.classes, training.labels[rows])
-    sizes = np.unique(training.labels, return_counts=True)[1]
-    return Calibration.learn(held[rows], classes, sizes), macro_f1(classes, held[rows].argmax(axis=1))
 
 
 def _is_guessable_table(training: Training) -> bool:

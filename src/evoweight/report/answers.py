@@ -6,6 +6,7 @@ import numpy as np
 
 from evoweight.evaluation.bootstrap import LEAST_UNITS
 from evoweight.report.contents import COPIES, METHOD
+from evoweight.report.outcome_report import report_of
 from evoweight.report.stored import Stored, method_name
 from evoweight.report.tables.cells import counted
 
@@ -28,32 +29,33 @@ def answers(stored: Stored) -> list[Answers]:
     """The answers for each data set. Tables of version 0.1.0 give none."""
     estimates, alarms, models = stored["estimates"], stored["alarms"], dict(stored.about("model"))
     grouped_by = dict(stored.about("groups"))
-    sizes, found = stored["features"].groupby("dataset").first(), []
+    sizes, of_datasets = stored["features"].groupby("dataset").first(), []
     for _, lead in estimates[estimates.measure == "chance"].iterrows():
-        own = estimates[(estimates[METHOD] == lead[METHOD]).all(axis=1) & (estimates.level == "samples")]
-        own, size = own.set_index("measure"), sizes.loc[lead.dataset]
-        f1, right = own.loc["macro_f1"], own.estimate
-        meaning = (
-            f"It got {right.accuracy:.0%} of {counted(lead.units, 'test sample')} right. Always naming the "
-            f"commonest class would get {right.commonest:.0%}. Macro-F1 counts every class alike; "
-            f"its chance level is {right.chance:.1%}."
+        measured = estimates[(estimates[METHOD] == lead[METHOD]).all(axis=1) & (estimates.level == "samples")]
+        measured, size = measured.set_index("measure"), sizes.loc[lead.dataset]
+        report = report_of(stored.outcomes[lead.dataset])
+        score, meaning = (
+            measured.loc[report.lead],
+            report.meaning(measured.estimate, counted(lead.units, "test sample")),
         )
-        interval = "" if np.isnan(f1.low) else f"95% interval {100 * f1.low:.1f} to {100 * f1.high:.1f}"
+        interval = (
+            "" if np.isnan(score.low) else f"95% interval {100 * score.low:.1f} to {100 * score.high:.1f}"
+        )
         name = method_name(lead.method, lead.preset)
-        found.append(
+        of_datasets.append(
             Answers(
                 lead.dataset,
                 name if lead.features in ("auto", "saved") else f"{name} on {lead.features}",
-                f"{100 * f1.estimate:.1f}%",
+                f"{100 * score.estimate:.1f}%",
                 interval,
                 meaning,
                 list(alarms.alarm[alarms.dataset == lead.dataset]),
-                _tested(bool(size.groups), grouped_by.get(lead.dataset, ""), int(f1.units)),
+                _tested(bool(size.groups), grouped_by.get(lead.dataset, ""), int(score.units)),
                 models.get(lead.dataset, ""),
                 bool(size.train),
             )
         )
-    return found
+    return of_datasets
 
 
 def _tested(has_groups: bool, grouped_by: str, units: int) -> str:

@@ -1,9 +1,12 @@
 """Which tables and figures a report has. Planning reads this, so it imports nothing heavy."""
 
-from collections.abc import Collection, Mapping, Sequence
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from evoweight.evaluation.outcome import Outcome
+from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.evaluation.results import EVOLVED, FUSED, KEY_COLUMNS, leaders
 
 METHOD = ["dataset", "features", "method", "preset"]
@@ -97,29 +100,40 @@ class Subject(NamedTuple):
     preset: str = ""
 
 
-def figures_of(results: Sequence[Mapping[str, str]], tables: Collection[str]) -> list[Subject]:
+def figures_of(
+    results: Sequence[Mapping[str, str]], tables: Collection[str], outcomes: Mapping[str, Outcome]
+) -> list[Subject]:
     """The figures that need no pixels. `tables` names the tables that have rows."""
     whole: list[Subject] = []
-    own: dict[tuple[str, str], list[Subject]] = {}
+    of_sets: dict[tuple[str, str], list[Subject]] = {}
     weighted, classifiers = set(), set()
     for key in results:
         names, preset = (key["dataset"], key["features"]), key["preset"]
-        found = own.setdefault(names, [Subject("confusion", *names), Subject("roc", *names)])
+        subjects = of_sets.setdefault(
+            names, [Subject(kind, *names) for kind in outcomes.get(names[0], Classes()).figures]
+        )
         if key["method"] == EVOLVED:
             whole += [Subject("gains"), Subject("terminals")]
-            found += [Subject(kind, *names) for kind in ("fitness", "size", "weights")]
-            found.append(Subject("tree", *names, preset))
+            subjects += [Subject(kind, *names) for kind in ("fitness", "size", "weights")]
+            subjects.append(Subject("tree", *names, preset))
         elif not preset:
             weighted.add(key["dataset"])
         elif key["method"] != FUSED and not key["seed"]:
             classifiers.add(key["method"])
     for key in leaders(results).values():
         names = key["dataset"], key["features"]
-        own[names][2:2] = (Subject(kind, *names) for kind in OF_THE_LEADER if kind in tables)
+        of_sets[names][2:2] = (Subject(kind, *names) for kind in OF_THE_LEADER if kind in tables)
     whole += (
         Subject(kind) for kind, of in (("ranks", classifiers), ("scheme_ranks", weighted)) if len(of) > 1
     )
-    return sorted(set(whole)) + [subject for found in own.values() for subject in dict.fromkeys(found)]
+    return sorted(set(whole)) + [
+        subject for subjects in of_sets.values() for subject in dict.fromkeys(subjects)
+    ]
+
+
+def outcomes_in(about: Iterable[Sequence[str]]) -> dict[str, Outcome]:
+    """By data set, from the rows of the table `about`. Earlier versions list none, and had only classes."""
+    return {row[1]: Outcome.model_validate(json.loads(row[2])) for row in about if row[:1] == ["outcome"]}
 
 
 def caption_file(kind: str) -> Path:

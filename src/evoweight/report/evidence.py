@@ -3,26 +3,20 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evoweight.data.other_predictions import OtherPredictions
-from evoweight.evaluation.bootstrap import paired_gain
-from evoweight.evaluation.calibration import Reliability
-from evoweight.evaluation.chance import chance
-from evoweight.evaluation.intervals import by_class, overall
-from evoweight.evaluation.permutation import permutation_p
 from evoweight.evaluation.results import AUTO, BEST, CHANCE, Result
 from evoweight.evaluation.scores import Scores
 from evoweight.report.contents import METHOD
-from evoweight.report.outcomes import Method
+from evoweight.report.outcome_report import Row, report_of
+from evoweight.report.shown import Method
 from evoweight.report.stored import table_of
 
-_MOST_STRATA, _MOST_MISTAKES = 20, 12
+_MOST_STRATA = 20
 
-Row = list[Any]
 Folds = list[list[Scores]]
 """For each fold, the scores of each seed."""
 
@@ -51,37 +45,36 @@ def of_leaders(
     for leader, folds in leading.items():
         context, pooled = contexts.get(leader[0], Context()), Scores.pooled(folds)
         rivals = {
-            m: own for m, own in runs.items() if m[0] == leader[0] and m != leader and m[2] not in schemes
+            m: theirs
+            for m, theirs in runs.items()
+            if m[0] == leader[0] and m != leader and m[2] not in schemes
         }
         for name, other in context.others.items():
-            rivals[leader[0], "", name, ""] = [[_as_scores(other, found)] for found in folds]
+            rivals[leader[0], "", name, ""] = [[_as_scores(other, ours)] for ours in folds]
+        report = report_of(pooled.outcome)
         rows = {
             "estimates": [*_estimates(runs[leader], context), *_of_the_model(folds, pooled, permutations)],
-            "class_estimates": _of_classes(pooled),
             "strata": _strata(pooled, context),
-            "calibration": zip(*_reliability(pooled), strict=True)
-            if pooled.probabilities is not None
-            else (),
             "channel_gains": _channel_gains(folds),
-            "mistakes": ([pooled.samples[at], *cells] for at, *cells in mistakes(pooled)),
+            **report.of_leader(folds),
         }
-        for name, own in rows.items():
-            tables[name] += ([*leader, *row] for row in own)
+        for name, cells in rows.items():
+            tables[name] += ([*leader, *row] for row in cells)
         for method, theirs in rivals.items():
-            gain = paired_gain(list(zip(runs[leader], theirs, strict=True)))
-            own = [*_estimates(theirs, context), ["samples", "against_leader", *gain[:4]]]
+            gain = report.gain(list(zip(runs[leader], theirs, strict=True)))
+            cells = [*_estimates(theirs, context), ["samples", "against_leader", *gain[:4]]]
             has_scores = method[1] or context.others[method[2]].classes
-            tables["estimates"] += ([*method, *row] for row in own if has_scores or row[1] != "auc")
+            tables["estimates"] += ([*method, *row] for row in cells if has_scores or row[1] != "auc")
         if leader[1:3] == (AUTO, BEST):
             tables["estimates"] += ([*leader[:2], CHANCE, "", *row] for row in _of_chance(runs[leader]))
     return {name: table_of(name, rows).round(6) for name, rows in tables.items()}
 
 
 def runs_of(results: Sequence[Result]) -> dict[Method, Folds]:
-    found: dict[Method, dict[str, list[Scores]]] = defaultdict(lambda: defaultdict(list))
+    grouped: dict[Method, dict[str, list[Scores]]] = defaultdict(lambda: defaultdict(list))
     for key, scores in results:
-        found[tuple(key[name] for name in METHOD)][key["fold"]].append(scores)
-    return {method: list(folds.values()) for method, folds in found.items()}
+        grouped[tuple(key[name] for name in METHOD)][key["fold"]].append(scores)
+    return {method: list(folds.values()) for method, folds in grouped.items()}
 
 
 def _as_scores(other: OtherPredictions, ours: Scores) -> Scores:
@@ -104,36 +97,30 @@ def _estimates(folds: Folds, context: Context) -> Iterator[Row]:
         levels["groups"] = [seeds for seeds in pure if len(seeds[0].truth)]
     for level, tested in levels.items():
         units = _units(tested)
-        yield from ([level, name, *ends, units] for name, ends in (overall(tested) if tested else {}).items())
+        estimates = report_of(folds[0][0].outcome).estimates(tested) if tested else {}
+        yield from ([level, name, *ends, units] for name, ends in estimates.items())
+
+
+def _chance(folds: Sequence[Scores]) -> dict[str, float]:
+    """The mean over folds, as every other score is."""
+    return pd.DataFrame(report_of(folds[0].outcome).chance(folds)).mean().to_dict()
 
 
 def _of_chance(folds: Folds) -> Iterator[Row]:
     """The level is known exactly, so its difference from the leader has the leader's interval."""
-    level, units, f1 = chance([seeds[0] for seeds in folds]), _units(folds), overall(folds)["macro_f1"]
+    report, units = report_of(folds[0][0].outcome), _units(folds)
+    level, lead = _chance([seeds[0] for seeds in folds]), report.estimates(folds)[report.lead]
     yield from (["samples", name, value, np.nan, np.nan, units] for name, value in level.items())
-    yield [
-        "samples",
-        "against_leader",
-        *(level["macro_f1"] - end for end in (f1.value, f1.high, f1.low)),
-        units,
-    ]
+    gaps = (level[report.lead] - end for end in (lead.value, lead.high, lead.low))
+    yield ["samples", "against_leader", *gaps, units]
 
 
 def _of_the_model(folds: list[Scores], pooled: Scores, permutations: int) -> Iterator[Row]:
-    sizes = np.unique(pooled.truth, return_counts=True)[1]
-    plain = {"chance": chance(folds)["macro_f1"], "commonest": sizes.max() / sizes.sum()}
-    if pooled.probabilities is not None:
-        plain["calibration_error"] = _reliability(pooled).error
+    report = report_of(pooled.outcome)
+    plain = {"chance": _chance(folds)[report.lead]} | report.plain_measures(folds, permutations)
     if pooled.unfamiliar is not None:
         plain["unfamiliar"] = pooled.unfamiliar.mean()
-    if permutations:
-        plain["permutation_p"] = permutation_p(folds, permutations)
     return (["samples", name, value, np.nan, np.nan, len(pooled.truth)] for name, value in plain.items())
-
-
-def _of_classes(pooled: Scores) -> Iterator[Row]:
-    for label, measures in by_class(pooled).items():
-        yield from ([label, np.sum(pooled.truth == label), name, *own] for name, own in measures.items())
 
 
 def _strata(pooled: Scores, context: Context) -> Iterator[Row]:
@@ -147,14 +134,9 @@ def _strata(pooled: Scores, context: Context) -> Iterator[Row]:
     for header, cells in by_header.items():
         if 1 < len(values := np.unique(cells)) <= min(_MOST_STRATA, len(cells) // 2):
             for value in values:
-                measured = overall([[own := pooled.rows(cells == value)]])
-                yield from (
-                    [header, value, len(own.truth), n, *measured[n]] for n in ("macro_f1", "accuracy")
-                )
-
-
-def _reliability(pooled: Scores) -> Reliability:
-    return Reliability.of(pooled.probability_of_predicted[:, None], pooled.predicted == pooled.truth)
+                report, stratum = report_of(pooled.outcome), pooled.rows(cells == value)
+                measured = report.estimates([[stratum]])
+                yield from ([header, value, len(stratum.truth), n, *measured[n]] for n in report.of_strata)
 
 
 def _channel_gains(folds: list[Scores]) -> Iterator[Row]:
@@ -166,29 +148,17 @@ def _channel_gains(folds: list[Scores]) -> Iterator[Row]:
         yield from ([channel, gain / total] for channel, gain in sums.items())
 
 
-def mistakes(found: Scores) -> list[tuple[int, str, str, float]]:
-    """The errors, most confident first.
-
-    Each has the row, its true and its predicted class, and that one's probability.
-    """
-    has_none = found.probabilities is None
-    sureness = found.scores.max(axis=1) if has_none else found.probability_of_predicted
-    predicted, order = found.predicted, np.argsort(-sureness, kind="stable")
-    wrong = order[(predicted != found.truth)[order]][:_MOST_MISTAKES]
-    return [(at, found.truth[at], predicted[at], np.nan if has_none else sureness[at]) for at in wrong]
-
-
 def curves(points: Sequence[Result], leading: Mapping[Method, list[Scores]], by_rows: bool) -> Iterator[Row]:
-    """Macro-F1 against the training rows, or against the percent seen. It ends in the leading method."""
-    found: dict[str, dict[int, list[Scores]]] = defaultdict(lambda: defaultdict(list))
+    """The score against the training rows, or against the percent seen. It ends in the leading method."""
+    grouped: dict[str, dict[int, list[Scores]]] = defaultdict(lambda: defaultdict(list))
     for key, scores in points:
-        found[key["dataset"]][int(key["percent"])].append(scores)
+        grouped[key["dataset"]][int(key["percent"])].append(scores)
     for leader, whole in leading.items():
-        curve = {percent: folds for percent, folds in found[leader[0]].items() if len(folds) == len(whole)}
+        curve = {percent: folds for percent, folds in grouped[leader[0]].items() if len(folds) == len(whole)}
         placed = {
-            round(np.mean([own.learned["rows"] for own in folds])) if by_rows else percent: folds
+            round(np.mean([scores.learned["rows"] for scores in folds])) if by_rows else percent: folds
             for percent, folds in (curve | {100: whole} if curve else {}).items()
         }
-        yield from (
-            [*leader, at, *overall([[own] for own in placed[at]])["macro_f1"]] for at in sorted(placed)
-        )
+        report = report_of(whole[0].outcome)
+        for at in sorted(placed):
+            yield [*leader, at, *report.estimates([[scores] for scores in placed[at]])[report.lead]]

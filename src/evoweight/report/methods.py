@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import BEST, FIXED_RECIPE, POOLED_SVM, RANDOM_SEARCH, Search
 from evoweight.report.contents import COPIES
+from evoweight.report.outcome_report import report_of
 from evoweight.report.tables.cells import counted
 from evoweight.support.errors import listed
 
@@ -19,15 +21,7 @@ _SIMPLE = {
     "depth": "the same regression on the motion maps alone",
 }
 _ON_COUNTS = "the same regression on plain counts"
-_INTERVALS = (
-    "Measures have 95% score intervals, which extend Wilson's [@wilson1927], with a design effect that was "
-    "estimated by a jackknife over {units}."
-)
-_CLOSING = (
-    "Each sample was given the class with the highest score. Probabilities were a softmax of the scores, "
-    "calibrated on held-out training rows to the classes' frequencies in training. Everything that was "
-    "learned or chosen came from training rows alone."
-)
+_CLOSING = "Everything that was learned or chosen came from training rows alone."
 _CONTROLS = {
     RANDOM_SEARCH: "The control random-search drew as many formulas from the same language by chance.",
     FIXED_RECIPE: (
@@ -39,8 +33,10 @@ _CONTROLS = {
 
 def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     sets, program = study["sets"], f"evoweight {version}".strip()
-    units = {"groups" if found["groups"] else "samples" for found in sets}
-    intervals = _INTERVALS.format(units=units.pop() if len(units) == 1 else "groups, or else over samples")
+    units = {"groups" if facts["groups"] else "samples" for facts in sets}
+    reports = dict.fromkeys(report_of(Outcome.model_validate(facts["outcome"])) for facts in sets)
+    unit = units.pop() if len(units) == 1 else "groups, or else over samples"
+    intervals = " ".join(report.methods.format(units=unit) for report in reports)
     if "saved" in study:
         return (
             f"A model that was made from other data was applied with {program}, unchanged, to the "
@@ -106,9 +102,9 @@ def _for_each(texts: Iterable[tuple[str, str]], sentence: str) -> list[str]:
 def _fallbacks(searches: Sequence[Search]) -> Iterator[tuple[str, str]]:
     """For each data set in which evolution did not make every result, what took its place."""
     returned = defaultdict(list)
-    for key, found in searches:
+    for key, facts in searches:
         if key["method"] != RANDOM_SEARCH:
-            returned[key["dataset"], key["preset"] or BEST].append(found["fallback"])
+            returned[key["dataset"], key["preset"] or BEST].append(facts["fallback"])
     for (dataset, search), names in returned.items():
         if kept := [name for name in names if name]:
             which = f"{len(kept)} of {len(names)} searches" if len(names) > 1 else "the search"
@@ -123,37 +119,37 @@ def _groups(facts: Json) -> str:
     return f"{groups}, made by {source}" if source else groups
 
 
-def _split(found: Json) -> str:
-    if found["fold_column"]:
+def _split(facts: Json) -> str:
+    if facts["fold_column"]:
         return (
-            f"by leaving out each of the {found['folds']} values of its column '{found['fold_column']}' in "
+            f"by leaving out each of the {facts['folds']} values of its column '{facts['fold_column']}' in "
             "turn"
         )
-    if found["folds"] > 1:
-        kind = f"by stratified {found['folds']}-fold cross-validation"
-        return f"{kind} over groups" if found["groups"] else kind
-    return f"on one split of {found['train']} training and {found['test']} test samples"
+    if facts["folds"] > 1:
+        kind = f"by stratified {facts['folds']}-fold cross-validation"
+        return f"{kind} over groups" if facts["groups"] else kind
+    return f"on one split of {facts['train']} training and {facts['test']} test samples"
 
 
-def _auto(found: Json, search: Json) -> str:
+def _auto(facts: Json, search: Json) -> str:
     chance = "the expected score of guessing by the classes' frequencies (chance)"
-    if found["medium"] == "table":
+    if facts["medium"] == "table":
         return (
             "the model (best) was a tuning-free ensemble of unlike classifiers, after Nanni and others "
             f"[@nanni2015]. It was compared with a tuned Gaussian SVM (plain-sum), a logistic regression "
             f"(simple), and {chance}"
         )
     rival = (
-        ", a linear SVM on the network's pooled feature (pooled-svm)" if POOLED_SVM in found["auto"] else ""
+        ", a linear SVM on the network's pooled feature (pooled-svm)" if POOLED_SVM in facts["auto"] else ""
     )
     return (
         "the model (best) was a class-weighted ridge regression on a sum of kernels. Genetic programming "
         f"[@escalante2017] searched for its channels, weighting formulas and shares, with "
         f"{counted(search['seeds'], 'seed')} and at most {search['evaluations']} evaluations. It minimised "
-        f"the log-loss of training rows that were left out one {'group' if found['groups'] else 'sample'} "
+        f"the log-loss of training rows that were left out one {'group' if facts['groups'] else 'sample'} "
         "at a time, and its result was pruned within one standard error. The model was compared with all "
         f"channels under their usual weighting in equal shares (plain-sum){rival}, "
-        f"{_SIMPLE.get(found['medium'], _ON_COUNTS)} (simple), and {chance}"
+        f"{_SIMPLE.get(facts['medium'], _ON_COUNTS)} (simple), and {chance}"
     )
 
 

@@ -17,8 +17,8 @@ from evoweight.methods.heat_maps import HeatMap, heat_map
 from evoweight.methods.method import Training, only
 from evoweight.methods.model import Model
 from evoweight.methods.solvers.weighted_svm import WeightedSvm
+from evoweight.report.by_outcome.classes import mistakes
 from evoweight.report.contents import THUMBNAIL_SIDE
-from evoweight.report.evidence import mistakes
 from evoweight.weighting.counts import row_slices
 
 _WORDS, _PATCHES, _MOST_EXAMPLES = 12, 6, 64

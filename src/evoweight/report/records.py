@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from evoweight.data.splits import ALL_ROWS
-from evoweight.evaluation.chance import chance_by_fold
-from evoweight.evaluation.metrics import measure
 from evoweight.evaluation.results import AUTO, BEST, CHANCE, EVOLVED, FUSED, Result, Search
-from evoweight.report import methods, outcomes
+from evoweight.report import methods
 from evoweight.report.contents import METHOD
+from evoweight.report.outcome_report import report_of
+from evoweight.report.shown import Shown, shown_methods, tables_of_shown
 from evoweight.report.stored import chosen_seeds, table_of
 from evoweight.weighting.formula import size_of
 from evoweight.weighting.parser import parse
@@ -29,7 +29,6 @@ def of_results(
 
     `of_models` are the fits to all rows, which have formulas but no test scores.
     """
-    shown = shown_of(results)
     grouped = [result for result in results if any(result.scores.groups)]
     return {
         "scores": [*scores(results), *_chance(results)],
@@ -43,14 +42,11 @@ def of_results(
         "parts": [
             key | row | {"part": at} for key, s in searches for at, row in enumerate(s.get("parts", ()))
         ],
-        "confusions": outcomes.confusions(shown),
-        "roc": outcomes.roc_curves(shown),
-        "precision_recall": outcomes.precision_recall_curves(shown),
-    }
+    } | tables_of_shown(shown_of(results))
 
 
-def shown_of(results: Sequence[Result]) -> outcomes.Shown:
-    return outcomes.shown_methods(results, chosen_seeds(_formulas(results), (EVOLVED, BEST)))
+def shown_of(results: Sequence[Result]) -> Shown:
+    return shown_methods(results, chosen_seeds(_formulas(results), (EVOLVED, BEST)))
 
 
 def _formulas(results: Sequence[Result]) -> pd.DataFrame:
@@ -59,7 +55,7 @@ def _formulas(results: Sequence[Result]) -> pd.DataFrame:
 
 
 def scores(results: Iterable[Result]) -> Rows:
-    return [key | measure(s.truth, s.classes, s.scores) for key, s in results]
+    return [key | s.measures for key, s in results]
 
 
 def _predictions(result: Result) -> pd.DataFrame:
@@ -75,7 +71,7 @@ def _chance(results: Iterable[Result]) -> Iterator[dict[str, Any]]:
             folds[result.key["dataset"]][result.key["fold"]] = result
     for of_dataset in folds.values():
         keys, tested = zip(*of_dataset.values(), strict=True)
-        for key, level in zip(keys, chance_by_fold(tested), strict=True):
+        for key, level in zip(keys, report_of(tested[0].outcome).chance(tested), strict=True):
             yield key | {"method": CHANCE, "seed": ""} | level
 
 
@@ -89,7 +85,7 @@ def _group_scores(results: Sequence[Result]) -> Rows:
         }
         for (key, s), (_, whole) in zip(pure, results, strict=True)
     }
-    rows: Rows = [key | (measure(s.truth, s.classes, s.scores) if len(s.truth) else {}) for key, s in pure]
+    rows: Rows = [key | (s.measures if len(s.truth) else {}) for key, s in pure]
     rows += _chance(result for result in pure if len(result.scores.truth))
     return [row | counts[row["dataset"], row["fold"]] for row in rows]
 
@@ -147,11 +143,14 @@ def about(
     ]
     rows += [("unfinished", *note) for note in unfinished]
     rows += [(*key, ", ".join(sorted(values))) for key, values in seen.items()]
-    names = ["weighting", "scoring", *["best"] * any("auto" in found for found in facts["sets"])]
+    names = ["weighting", "scoring", *["best"] * any("auto" in of_set for of_set in facts["sets"])]
     rows += [("settings", name, json.dumps(facts[name])) for name in names if name in facts]
-    for found in facts["sets"]:
-        own = json.dumps({key: found[key] for key in ("settings", "searches", "ensembles") if found[key]})
-        rows.append(("settings", f"{found['dataset']}, {found['features']}", own))
-        rows.append(("groups", found["dataset"], found.get("grouped_by", "")))
-        rows.append(("data", found["dataset"], found["digest"]))
+    for of_set in facts["sets"]:
+        settings = json.dumps(
+            {key: of_set[key] for key in ("settings", "searches", "ensembles") if of_set[key]}
+        )
+        rows.append(("settings", f"{of_set['dataset']}, {of_set['features']}", settings))
+        rows.append(("outcome", of_set["dataset"], json.dumps(of_set["outcome"])))
+        rows.append(("groups", of_set["dataset"], of_set.get("grouped_by", "")))
+        rows.append(("data", of_set["dataset"], of_set["digest"]))
     return list(dict.fromkeys(rows))

@@ -8,12 +8,13 @@ import pandas as pd
 
 from evoweight.data.splits import ALL_ROWS
 from evoweight.evaluation.results import Result, Search, with_best_standard
-from evoweight.report import evidence, outcomes, records
+from evoweight.report import evidence, records
 from evoweight.report.alarms import alarms
-from evoweight.report.contents import COPIES
+from evoweight.report.contents import COPIES, OF_SAMPLES, STORED
 from evoweight.report.evidence import Context
 from evoweight.report.privacy import anonymous
 from evoweight.report.saved_models import origins
+from evoweight.report.shown import class_scores, leading_methods
 from evoweight.report.stored import table_of
 from evoweight.report.verdicts import verdicts
 from evoweight.support.errors import Notice
@@ -48,7 +49,7 @@ def stored_tables(
     }
     doubts = [(name, text) for name, context in contexts.items() for text in context.doubts]
     warnings = [*((name, Notice(text)) for name, text in (*study.unfinished, *doubts)), *study.warnings]
-    leading = outcomes.leading(shown := records.shown_of(results))
+    leading = leading_methods(shown := records.shown_of(results))
     rows = records.of_results(results, study.searches, study.of_models)
     rows |= evidence.of_leaders(results, leading, contexts, facts["schemes"], facts["permutations"])
     rows |= {
@@ -65,6 +66,6 @@ def stored_tables(
             *origins([*results, *study.of_models], study.searches),
         ],
     }
-    tables = {name: table_of(name, rows[name]) for name in rows}
-    tables |= {f"class_scores/{name}": outcomes.class_scores(shown, name) for name in contexts}
+    tables = {name: table_of(name, rows.get(name, [])) for name in (*STORED, *OF_SAMPLES)}
+    tables |= {f"class_scores/{name}": class_scores(shown, name) for name in contexts}
     return {name: anonymous(table) for name, table in tables.items()} if hide_samples else tables

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from evoweight.evaluation.bootstrap import LEAST_UNITS, LEVEL, Gain, paired_gain
+from evoweight.evaluation.bootstrap import LEAST_UNITS, LEVEL, Gain
 from evoweight.evaluation.results import (
     BEST,
     BEST_STANDARD,
@@ -16,6 +16,7 @@ from evoweight.evaluation.results import (
     Search,
 )
 from evoweight.evaluation.scores import Scores
+from evoweight.report.outcome_report import report_of
 from evoweight.report.stored import run_name, table_of
 from evoweight.report.tables.cells import counted
 
@@ -43,7 +44,9 @@ def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFr
         folds, kept = runs[dataset, features, preset, method], list(filter(None, fallbacks))
         for rival, its_preset in (FIXED_RECIPE, ""), (BEST_STANDARD, ""), (RANDOM_SEARCH, preset):
             if theirs := runs.get((dataset, features, its_preset, rival)):
-                gain = paired_gain([(theirs[fold], seeds) for fold, seeds in folds.items()])
+                gain = report_of(next(iter(folds.values()))[0].outcome).gain(
+                    [(theirs[fold], seeds) for fold, seeds in folds.items()]
+                )
                 evidence = _evidence(gain, rival, len(fallbacks) // len(folds))
                 answer = _answer(gain) if rival == FIXED_RECIPE and len(kept) < len(fallbacks) else ""
                 if rival == FIXED_RECIPE:

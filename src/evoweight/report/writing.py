@@ -10,7 +10,7 @@ import pandas as pd
 
 from evoweight.report import citations
 from evoweight.report.contents import Subject, figures_of
-from evoweight.report.figures.drawing import DRAWINGS
+from evoweight.report.figures.drawing import drawn
 from evoweight.report.figures.pixels import strips
 from evoweight.report.figures.style import save, styled
 from evoweight.report.page import page
@@ -67,14 +67,14 @@ def write_report(
 
 def _draw(stored: Stored, pictures: Mapping[Subject, list[dict]], style: Style, figures: Figures) -> None:
     """In a partial report, a figure whose results are missing is passed over."""
-    possible = set(figures_of(stored["scores"].to_dict("records"), stored.filled))
+    possible = set(figures_of(stored["scores"].to_dict("records"), stored.filled, stored.outcomes))
     with styled(style):
         for subject, files in figures.items():
             if subject in pictures:
                 nothing = {"title": _NONE.get(subject.kind, "None"), "classes": (), "pictures": []}
                 save(strips(pictures[subject] or [nothing], style), files)
             elif subject in possible and (subject.kind != "weights" or len(stored.of("weights", subject))):
-                save(DRAWINGS[subject.kind](stored, subject, style), files)
+                save(drawn(stored, subject, style), files)
 
 
 def _shareable_texts(

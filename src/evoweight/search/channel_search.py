@@ -8,11 +8,10 @@ from evoweight.data.folds import can_validate, stratified_subset
 from evoweight.evaluation.results import FIXED_RECIPE, PLAIN_SUM
 from evoweight.methods.method import Training
 from evoweight.methods.recipes import fixed_recipe, plain_sum
-from evoweight.methods.solvers.leave_out import Targets, best_ridge
+from evoweight.methods.solvers.leave_out import best_ridge
 from evoweight.search.blocks import Blocks
 from evoweight.search.grammar import SYMBOLS
 from evoweight.search.loo_fitness import LooFitness
-from evoweight.search.measures import LogLoss
 from evoweight.search.part_search import PartSearch
 from evoweight.search.problem import Record, SearchResult
 from evoweight.search.pruning import part_costs
@@ -33,7 +32,7 @@ class ChannelSearch(PartSearch):
 
     def run(self) -> SearchResult:
         channels = self.problem.channels
-        if not can_validate(self.problem.labels):
+        if not can_validate(self.problem.targets.classes):
             unjudged = {"rows": len(self.problem.labels), "rival": FIXED_RECIPE, "evolved": False}
             return SearchResult(mixture_text(fixed_recipe(channels)), 0, [], unjudged)
         fitness = fitness_on_channels(self.problem, self.settings.max_rows, self.seed, self.threads)
@@ -77,9 +76,8 @@ def fitness_on_channels(
 
     With a `norm`, parts are joined side by side, and the joined rows are normalised by it.
     """
-    classes = np.unique(training.labels, return_inverse=True)[1]
-    rows = stratified_subset(classes, most_rows, np.random.default_rng(seed))
-    targets, names = Targets(classes, training.groups).rows(rows), statistics_for(SYMBOLS)
+    rows = stratified_subset(training.targets.classes, most_rows, np.random.default_rng(seed))
+    targets, names = training.targets.rows(rows), statistics_for(SYMBOLS)
     statistics = {
         name: learn_statistics(
             names, term_counts(words.values, words.layout, rows), None, "paper", words.layout
@@ -87,7 +85,7 @@ def fitness_on_channels(
         for name, words in training.channels.items()
         if words.layout
     }
-    fitness = LooFitness(Blocks(training.channels, rows, statistics, norm), LogLoss(targets), ridge=1)
+    fitness = LooFitness(Blocks(training.channels, rows, statistics, norm), targets, ridge=1)
     usable = fitness.usable(plain_sum(training.channels), threads)
     blocks = [block for part in usable if (block := fitness.block(part.kernel))]
     if blocks and (kernel := fitness.kernel(blocks, [1] * len(blocks))) is not None:

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from evoweight.methods.solvers.leave_out import Targets
+from evoweight.evaluation.outcomes.classes import ClassTargets
 from evoweight.methods.solvers.settings import ScoringSettings
 from evoweight.methods.solvers.weighted_svm import Tuning
-from evoweight.search.measures import LogLoss
 from evoweight.search.problem import Problem, Record
 from evoweight.support.threads import thread_map
 
@@ -20,8 +19,8 @@ def compare(
     problem: Problem, formula: str, rivals: Sequence[str], folds: int, seed: int, threads: int
 ) -> tuple[Record, float]:
     """The best of the rivals, whether the formula beats it and on what grounds; and that rival's fitness."""
-    targets = Targets(problem.classes, problem.groups)
-    scoring, measure = ScoringSettings(c_grid=_C_GRID, folds=folds, seed=seed), LogLoss(targets)
+    targets = ClassTargets(problem.classes, problem.groups)
+    scoring = ScoringSettings(c_grid=_C_GRID, folds=folds, seed=seed)
 
     def errors(scores: np.ndarray) -> np.ndarray:
         """A row's error runs smoothly from 0, where the true class wins clearly, to 1, where it loses."""
@@ -43,4 +42,4 @@ def compare(
         "validation_gain": gain,
         "standard_error": error,
     }
-    return choice, measure.fitness(measure.losses(of_rival))
+    return choice, targets.fitness(targets.losses(of_rival))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evoweight.evaluation.targets import Targets
 from evoweight.methods.solvers.leave_out import LeftOut
 from evoweight.search.blocks import Block, Blocks
-from evoweight.search.measures import LogLoss
 from evoweight.search.problem import Assessment
 from evoweight.search.shares import tuned_shares, usual_shares
 from evoweight.support.threads import thread_map
@@ -25,15 +25,14 @@ _LEAST_VARIANCE_SHARE = 0.01
 class Judgement(NamedTuple):
     assessment: Assessment
     losses: np.ndarray
-    predicted: np.ndarray
+    validation_score: float
 
 
 class LooFitness:
     """A pure function of the mixture, safe to call from many threads. No formula may use labels."""
 
-    def __init__(self, blocks: Blocks, measure: LogLoss, ridge: float) -> None:
-        self._blocks, self.measure, self.ridge = blocks, measure, ridge
-        self.targets = targets = measure.targets
+    def __init__(self, blocks: Blocks, targets: Targets, ridge: float) -> None:
+        self._blocks, self.targets, self.ridge = blocks, targets, ridge
         self.block = lru_cache(min(_MOST_CACHED, _CACHE_BYTES // (4 * len(targets.classes) ** 2)))(blocks)
         self.has_factors = blocks.norm is not None
         """Whether parts are printed side by side with factors, or each with its channel and share."""
@@ -68,9 +67,9 @@ class LooFitness:
             held = LeftOut(kernel, self.ridge, self.targets).held
         except np.linalg.LinAlgError:
             return None
-        losses = self.measure.losses(held)
-        assessment = Assessment(self.measure.fitness(losses), *self._printed(mixture, numbers))
-        return Judgement(assessment, losses, held.argmax(axis=1))
+        losses = self.targets.losses(held)
+        assessment = Assessment(self.targets.fitness(losses), *self._printed(mixture, numbers))
+        return Judgement(assessment, losses, self.targets.validation_score(held))
 
     def gain(self, judgement: Judgement, other: Judgement) -> tuple[float, float]:
         """How much lower its mean loss is than the other's, and the standard error of that, row by row."""
@@ -96,7 +95,7 @@ class LooFitness:
             kernel /= max(variance, 1e-30)
         start = self._weights(blocks, numbers) * variances
         try:
-            shares = tuned_shares(kernels, start, usual_shares(mixture), self.ridge, self.measure, steps)
+            shares = tuned_shares(kernels, start, usual_shares(mixture), self.ridge, self.targets, steps)
         except np.linalg.LinAlgError:
             return mixture
         changes = zip(mixture, shares / start, strict=True)
@@ -153,7 +152,7 @@ class SubsetFitness(LooFitness):
     """The fitness on some of the rows. Blocks that are at hand for all rows are cut from those."""
 
     def __init__(self, whole: LooFitness, rows: np.ndarray) -> None:
-        super().__init__(whole._blocks.of_rows(rows), LogLoss(whole.targets.rows(rows)), whole.ridge)
+        super().__init__(whole._blocks.of_rows(rows), whole.targets.rows(rows), whole.ridge)
         self._cut = lru_cache(_MOST_CACHED // 4)(
             lambda kernel: (block := whole.block(kernel)) and block.of_rows(rows)
         )

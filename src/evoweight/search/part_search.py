@@ -229,7 +229,7 @@ def _ridge_and_shares(fitness: LooFitness, mixture: Mixture) -> tuple[float, lis
     ridge = max(fitness.ridge, _FIRST_RIDGE)
     start, usual = np.append([part.share for part in mixture], ridge), np.append(usual_shares(mixture), ridge)
     try:
-        *shares, added = tuned_shares(kernels, start, usual, RIDGES[0], fitness.measure, _FIRST_TUNING_STEPS)
+        *shares, added = tuned_shares(kernels, start, usual, RIDGES[0], fitness.targets, _FIRST_TUNING_STEPS)
     except np.linalg.LinAlgError:
         *shares, added = start / start.sum()
     return float((RIDGES[0] + added) / (1 - added)), list(map(float, shares))

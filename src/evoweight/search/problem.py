@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evoweight.data.layout import Layout
+from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.methods.method import shared_groups
 from evoweight.search.journal import Journal
 from evoweight.weighting.counts import Counts
@@ -37,14 +38,14 @@ class Problem:
     def of(cls, counts: Counts, labels: np.ndarray, groups: np.ndarray | None, *others: Any) -> "Problem":
         groups = shared_groups(groups)
         numbered = None if groups is None else np.unique(groups, return_inverse=True)[1]
-        return cls(counts, np.unique(labels, return_inverse=True)[1], numbered, *others)
+        return cls(counts, Classes().targets(labels).classes, numbered, *others)
 
     @property
     def class_count(self) -> int:
         return int(self.classes.max()) + 1
 
     def rows(self, rows: np.ndarray) -> "Problem":
-        classes = np.unique(self.classes[rows], return_inverse=True)[1]
+        classes = Classes().targets(self.classes[rows]).classes
         groups = None if self.groups is None else self.groups[rows]
         return replace(self, counts=self.counts[rows], classes=classes, groups=groups)
 

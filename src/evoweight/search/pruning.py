@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoweight.evaluation.metrics import macro_f1
 from evoweight.search.loo_fitness import Judgement, LooFitness
 from evoweight.search.problem import Assessment, Record
 from evoweight.support.threads import thread_map
@@ -121,16 +120,14 @@ class Pruning:
 
 
 def part_costs(fitness: LooFitness, mixture: Mixture, threads: int) -> list[Record]:
-    """Each part's share, and what is lost without it: fitness, and macro-F1 of the rows that are left out."""
-    usable, classes = fitness.usable(mixture, threads), fitness.targets.classes
+    """Each part's share, and the fitness and validation score that are lost without it."""
+    usable = fitness.usable(mixture, threads)
 
     def without(part: Part | None) -> np.ndarray:
         rest = tuple(other for other in usable if not part or other.kernel != part.kernel)
         judgement = fitness.judge(rest) if rest else None
         return np.array(
-            [judgement.assessment.fitness, macro_f1(classes, judgement.predicted)]
-            if judgement
-            else [np.nan] * 2
+            [judgement.assessment.fitness, judgement.validation_score] if judgement else [np.nan] * 2
         )
 
     whole, *rests = thread_map(without, [None, *mixture], threads)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import optimize, special
 
+from evoweight.evaluation.targets import Targets
 from evoweight.methods.solvers.leave_out import LeftOut
-from evoweight.search.measures import LogLoss
 from evoweight.weighting.mixture import Mixture
 
 # The standard deviation of a share's logarithm, before any row is seen. With few rows, shares stay alike.
@@ -24,15 +24,15 @@ def tuned_shares(
     start: np.ndarray,
     usual: np.ndarray,
     ridge: float,
-    measure: LogLoss,
+    targets: Targets,
     steps: int,
 ) -> np.ndarray:
     """The kernels are centred, with a mean diagonal of 1. Shares leave `usual` only if rows insist."""
-    rows = len(measure.targets.classes)
+    rows = len(targets.classes)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         shares, drift = special.softmax(np.log(usual) + point), (point - point.mean()) / _PRIOR_DEVIATION
-        loss, gradient = loss_and_gradient(kernels, shares, ridge, measure)
+        loss, gradient = loss_and_gradient(kernels, shares, ridge, targets)
         return 10 * (loss + drift @ drift / (2 * rows)), 10 * (gradient + drift / (_PRIOR_DEVIATION * rows))
 
     options = {"maxfun": steps, "maxls": 3, "ftol": 1e-4}
@@ -43,12 +43,12 @@ def tuned_shares(
 
 
 def loss_and_gradient(
-    kernels: Sequence[np.ndarray], shares: np.ndarray, ridge: float, measure: LogLoss
+    kernels: Sequence[np.ndarray], shares: np.ndarray, ridge: float, targets: Targets
 ) -> tuple[float, np.ndarray]:
     """The gradient is by the shares' logarithms, while their sum stays 1."""
     summed = sum(np.float32(share) * kernel for share, kernel in zip(shares, kernels, strict=True))
-    left_out = LeftOut(np.asarray(summed), ridge, measure.targets)
-    by_entry = left_out.gradient(measure.slopes(left_out.held))
+    left_out = LeftOut(np.asarray(summed), ridge, targets)
+    by_entry = left_out.gradient(targets.slopes(left_out.held))
     by_share = np.array([np.einsum("ij,ij->i", by_entry, kernel).sum(dtype=float) for kernel in kernels])
-    loss = measure.targets.mean(measure.losses(left_out.held))
+    loss = targets.mean(targets.losses(left_out.held))
     return loss, shares * (by_share - shares @ by_share)

@@ -50,10 +50,15 @@ def evaluate(model: Model, file: Path, config: Config, out: Path) -> str:
     key = names | {"method": BEST if is_best else SAVED, "preset": "", "seed": "", "fold": "0"}
     scores, made = _scores(model, cohort, samples), new_provenance("score")
     results = StudyResults([Result(key, scores)], [made], [(name, notice) for notice in cohort.warnings])
-    tables = stored_tables(results, _facts(cohort, key, config, file), {name: context}, style.hide_samples)
+    tables = stored_tables(
+        results, _facts(model, cohort, key, config, file), {name: context}, style.hide_samples
+    )
     strips = _pictures(model, scores, samples) if model.takes_images and not style.hide_samples else {}
     shown = {Subject(kind, **names): strips[kind] for kind in strips}
-    subjects = [*figures_of([key], ["precision_recall", *["calibration"] * bool(model.trust)]), *shown]
+    subjects = [
+        *figures_of([key], ["precision_recall", *["calibration"] * bool(model.trust)], {name: model.outcome}),
+        *shown,
+    ]
     figures = {of: [out / figure for figure in report_files.figure(of, style.all_formats)] for of in subjects}
     table_files = {table: out / path for table, path in report_files.tables([name]).items()}
     texts = [out / text for text in report_files.texts()]
@@ -142,7 +147,7 @@ def _scores(model: Model, cohort: Survey, samples: Any) -> Scores:
     )
     learned = {"validation_f1": float(trust.validation_f1)} if trust else {}
     return model.judged(samples).against(
-        rows, model.classifier, trust.calibration if trust else None, learned
+        rows, model.classifier, model.outcome, trust.calibration if trust else None, learned
     )
 
 
@@ -157,11 +162,16 @@ def _pictures(model: Model, scores: Scores, samples: list[Any]) -> dict[str, pic
     return shown
 
 
-def _facts(cohort: Survey, key: Key, config: Config, file: Path) -> dict[str, Any]:
+def _facts(model: Model, cohort: Survey, key: Key, config: Config, file: Path) -> dict[str, Any]:
     splits = cohort.splits
     sizes = {"classes": len(set(splits.labels)), "groups": len(set(splits.groups) - {""}), "folds": 1}
     sizes |= {"samples": len(splits.samples), "train": 0, "test": len(splits.samples), "terms": 0}
-    about = {"medium": cohort.kind, "grouped_by": cohort.grouped_by, "digest": cohort.digest}
+    about: dict[str, Any] = {
+        "outcome": model.outcome.model_dump(mode="json"),
+        "medium": cohort.kind,
+        "grouped_by": cohort.grouped_by,
+        "digest": cohort.digest,
+    }
     return {
         "saved": True,
         "sets": [key | sizes | about | {"settings": {"model": file.name}, "searches": {}, "ensembles": {}}],

@@ -53,6 +53,7 @@ def _searching(study: Study, run: Run) -> Step:
     )
     params = {
         "key": run.key,
+        "outcome": run.dataset.outcome,
         "search": search,
         "weighting": study.config.weighting,
         "left_out": [name for name in SCHEMES if name not in scored],
@@ -81,6 +82,7 @@ def _scoring(run: Run) -> Step:
         cost = Cost(len(run.folds) * cost.seconds, 0, cost.mb + cost.mb_a_thread, cost.disk_mb)
     params = {
         "key": run.key,
+        "outcome": run.dataset.outcome,
         "method": run.method,
         "folds": run.folds,
         "keeps_classifier": run.keeps_classifier,
@@ -97,6 +99,7 @@ def _saving(run: Run) -> Step:
         needs, cost = {"fitted": needs[f"rivals/{ROWS}"], EARLY: needs[EARLY]}, replace(cost, seconds=1)
     params = {
         "method": run.method,
+        "outcome": dataset.outcome,
         "fold": run.folds[0],
         "channels": _channels(run),
         "reading": dataset.model_reading,

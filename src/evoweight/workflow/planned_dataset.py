@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import xxhash
 
 from evoweight.data.contents import Survey
@@ -19,6 +20,8 @@ from evoweight.data.other_predictions import read_predictions
 from evoweight.data.survey import survey
 from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, channels_of_auto, reading_for
 from evoweight.encoders.channel import Channel
+from evoweight.evaluation.outcome import Outcome
+from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.evaluation.results import AUTO, POOLED_SVM
 from evoweight.methods.auto import POOLED
 from evoweight.methods.method import ROWS
@@ -137,7 +140,8 @@ class PlannedDataset:
             raise InputError(f"data set '{name}': {error}") from error
         self.fingerprint = "" if kind in MEDIA else fingerprint_of(self.survey.path)
         """Only a file of rows has one."""
-        self.class_count = len(set(self.splits.labels))
+        self.outcome: Outcome = Classes()
+        self.class_count = len(self.outcome.columns(np.array(self.splits.labels)))
         self._samples = {sample.name: (sample.source, seen) for sample, seen in self.survey.findings.items()}
         self.parts: list[tuple[str, FeatureSet]] = []
         """What a fusion joins: each set of features, and after a network's words its pooled feature."""
@@ -169,7 +173,7 @@ class PlannedDataset:
         return self.samples(self._samples)
 
     def search_settings(self, preset: str, fold: str) -> SearchSettings:
-        class_count = len(set(self.splits.rows(fold, "train").labels.tolist()))
+        class_count = len(self.outcome.columns(self.splits.rows(fold, "train").labels))
         return self._config.search_settings(self.name, preset, class_count)
 
     def _auto_sets(self, usual: str, fold: str) -> dict[str, FeatureSet]:

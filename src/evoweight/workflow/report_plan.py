@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evoweight.encoders.channel import Channel, prose_of
+from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import BEST, FIXED_RECIPE, FUSED, Key
 from evoweight.methods.weighted import Weighted
 from evoweight.report.contents import (
@@ -16,6 +17,7 @@ from evoweight.report.contents import (
     STORED,
     Subject,
     figures_of,
+    outcomes_in,
 )
 from evoweight.support.checksums import content_digest
 from evoweight.support.cost import Cost
@@ -28,6 +30,7 @@ from evoweight.workflow.runs import Runs
 from evoweight.workflow.step import Files, Step
 from evoweight.workflow.study import Study
 
+_REPORTS = [f"evoweight.report.by_outcome.{kind}" for kind in Outcome.kinds()]
 _ROWS_WITHOUT_WORDS = {"counts": "counts made elsewhere", "table": "the table's columns"}
 
 
@@ -82,7 +85,7 @@ class ReportPlan:
         self.keys = _stored_keys(stored) if stored else [run.key for run in self._scored]
         # On the page, a fusion comes after its parts.
         self.keys.sort(key=lambda key: not stored and key["method"] == FUSED)
-        self.figures = figures_of(self.keys, self._filled_tables())
+        self.figures = figures_of(self.keys, self._filled_tables(), self._outcomes())
         """In the order of the page."""
         for features in self._shown:
             kinds = ["heat_maps", "errors"] if features in self._mapped else []
@@ -102,6 +105,7 @@ class ReportPlan:
         descriptor = features.channel.descriptor if features in self._pictured else None
         params = {
             "key": features.names,
+            "outcome": dataset.outcome,
             "fold": fold,
             "svm": svm,
             "descriptor": descriptor,
@@ -162,7 +166,13 @@ class ReportPlan:
         predictions = sum(len(run.dataset.splits.samples) for run in self._scored) / 3
         cost = Cost(1 + predictions * 1e-4, 200 + predictions * 2e-3, 0, predictions * 1e-4, is_serial=True)
         return Step(
-            "tabulate", {}, params, inputs, {name: [Path(file)] for name, file in files.items()}, cost
+            "tabulate",
+            {},
+            params,
+            inputs,
+            {name: [Path(file)] for name, file in files.items()},
+            cost,
+            code=_REPORTS,
         )
 
     def _drawing(self) -> Step:
@@ -178,7 +188,7 @@ class ReportPlan:
         texts = content_digest(PAGE_TEMPLATE, *sorted(CAPTIONS.glob("*.rst")))
         params = {"figures": figures, "style": style, "from_tables": bool(stored), "texts": texts}
         outputs = {name: list(map(Path, files[name])) for name in files}
-        return Step("figures", {}, params, inputs, outputs, Cost(8, 200, 150, 20))
+        return Step("figures", {}, params, inputs, outputs, Cost(8, 200, 150, 20), code=_REPORTS)
 
     def _facts(self) -> dict[str, Any]:
         """What the report says of the data and the settings. It names no sample and no folder of data."""
@@ -225,6 +235,7 @@ class ReportPlan:
         methods = {"methods": config.ensembles.chosen(dataset.settings.ensembles)}
         return features.names | {
             "medium": kind,
+            "outcome": dataset.outcome.model_dump(mode="json"),
             "classes": dataset.class_count,
             "samples": len(splits.samples),
             "groups": len(set(splits.groups) - {""}),
@@ -246,6 +257,12 @@ class ReportPlan:
                 for p, _ in self._runs.ensembles_of(features)
             },
         }
+
+    def _outcomes(self) -> dict[str, Outcome]:
+        if not self._config.tables:
+            return {dataset.name: dataset.outcome for dataset in self._study.datasets.values()}
+        with Path(self._config.tables, "about.csv").open(encoding="utf-8-sig", newline="") as file:
+            return outcomes_in([unescape(cell) for cell in row] for row in csv.reader(file))
 
     def _filled_tables(self) -> list[str]:
         if not (folder := self._config.tables):

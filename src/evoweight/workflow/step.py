@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -75,6 +75,8 @@ class Step:
     cost: Cost = field(default_factory=Cost)
     batch: str = ""
     """Steps of one batch run in one job, in the order of the plan."""
+    code: Sequence[str] = ()
+    """The modules that it imports by name, beside those of its params."""
     root: Path = Path()
     """The folder of the results, which is not the working folder if the workflow is a module."""
     threads: int = 1
@@ -89,7 +91,7 @@ class Step:
             for side in (self.inputs, self.outputs)
         )
         settings = plain({name: getattr(value, "digest", value) for name, value in self.params.items()})
-        code = code_digest(f"evoweight.workflow.stages.{self.stage}", *_modules(self.params))
+        code = code_digest(f"evoweight.workflow.stages.{self.stage}", *self.code, *_modules(self.params))
         whole = xxhash.xxh3_128_hexdigest(json.dumps(plain([code, settings, inputs, outputs])).encode())
         recipe = {"code": code, "settings": settings, "recipe": whole}
         return replace(self, inputs=inputs, outputs=outputs, root=root, recipe=recipe)

@@ -9,7 +9,7 @@ import soundfile
 
 from evoweight.data.media import sketches
 from evoweight.data.media.excerpt import Excerpt
-from evoweight.data.media.kinds import Seen, digest_of
+from evoweight.data.media.kinds import Finding, digest_of
 from evoweight.support.errors import InputError
 
 MOST_VALUES = 200_000_000
@@ -29,14 +29,14 @@ def read(sample: Any) -> Sound:
     return _mixed(sample)[0]
 
 
-def inspect(sample: Any) -> Seen:
+def inspect(sample: Any) -> Finding:
     (values, rate), note = _mixed(sample)
     if isinstance(sample, Excerpt) and len(values) < _SHORTEST_SECONDS * rate:
         raise InputError(
             f"{sample}: that is only {len(values)} values. 'start' and 'end' count a sound's samples, and "
             "not seconds."
         )
-    return Seen(
+    return Finding(
         f"{rate} Hz",
         not np.ptp(values),
         values.size,

@@ -11,7 +11,7 @@ from evoweight.data.media.arrays import read_array
 from evoweight.data.media.decoding import decode
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.frames import VideoFile, frame_files, of_one_size, refuse_huge_frames, seen_in
-from evoweight.data.media.kinds import ARRAY_SUFFIXES, VIDEO_SUFFIXES, FramesAxis, Seen
+from evoweight.data.media.kinds import ARRAY_SUFFIXES, VIDEO_SUFFIXES, Finding, FramesAxis
 from evoweight.support.errors import InputError
 
 _HEADER = struct.Struct("<3i")
@@ -32,7 +32,7 @@ def read(sample: Any, max_depth: float | None, frames_axis: FramesAxis = None) -
     return Depth(length, of_one_size((_readings(frame, sample) for frame in frames), sample), note)
 
 
-def inspect(sample: Any, max_depth: float | None, frames_axis: FramesAxis = None) -> Seen:
+def inspect(sample: Any, max_depth: float | None, frames_axis: FramesAxis = None) -> Finding:
     depth, farthest, shape = read(sample, max_depth, frames_axis), 0.0, (0, 0)
 
     def watched() -> Iterator[np.ndarray]:

@@ -9,7 +9,7 @@ import numpy as np
 from evoweight.data.layout import Grids
 from evoweight.data.media.arrays import read_arrays
 from evoweight.data.media.excerpt import Excerpt
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Finding
 from evoweight.support.errors import InputError
 
 _SIFT_DIMENSIONS = 128
@@ -39,9 +39,11 @@ def read(sample: Any, packed_bits: bool | None, grids: Grids) -> tuple[np.ndarra
         raise InputError(f"{name}: {error}") from None
 
 
-def inspect(sample: Any, **reading: Any) -> Seen:
+def inspect(sample: Any, **reading: Any) -> Finding:
     vectors, _ = read(sample, **reading)
-    return Seen(f"{vectors.shape[1]} dimensions" if len(vectors) else "", not np.any(vectors), vectors.size)
+    return Finding(
+        f"{vectors.shape[1]} dimensions" if len(vectors) else "", not np.any(vectors), vectors.size
+    )
 
 
 def _vectors(arrays: dict[str, Any], packed_bits: bool | None) -> np.ndarray:

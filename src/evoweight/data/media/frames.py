@@ -11,7 +11,7 @@ import numpy as np
 
 from evoweight.data.folders import is_hidden
 from evoweight.data.media.excerpt import Excerpt, name_of
-from evoweight.data.media.kinds import IMAGE_SUFFIXES, Seen, digest_of
+from evoweight.data.media.kinds import IMAGE_SUFFIXES, Finding, digest_of
 from evoweight.support.errors import InputError
 
 # In these containers a packet's time is that of its frame, so a frame can be found without decoding.
@@ -44,7 +44,7 @@ def of_one_size(frames: Iterable[np.ndarray], sample: Any) -> Iterator[np.ndarra
         yield frame
 
 
-def seen_in(frames: Iterable[np.ndarray]) -> Seen:
+def seen_in(frames: Iterable[np.ndarray]) -> Finding:
     """A video in which nothing changes is blank."""
     first, length, changes, content = None, 0, False, ""
     for frame in frames:
@@ -52,7 +52,7 @@ def seen_in(frames: Iterable[np.ndarray]) -> Seen:
         length, changes = length + 1, changes or not np.array_equal(frame, first)
         content = digest_of(frame, content)
     assert first is not None
-    return Seen(
+    return Finding(
         blank=not changes,
         size=length * first.size,
         length=length,

@@ -11,7 +11,7 @@ from evoweight.data.media import sketches
 from evoweight.data.media.decoding import planes_of
 from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.intensity import ranges_of, thinned, to_unit_range, with_stains_in_order
-from evoweight.data.media.kinds import ImageSettings, Seen, digest_of
+from evoweight.data.media.kinds import Finding, ImageSettings, digest_of
 from evoweight.data.media.masks import image_and_mask, masked, read_mask
 from evoweight.data.media.planes import Plane, with_gaps_filled
 from evoweight.support.errors import InputError
@@ -49,14 +49,14 @@ def read(sample: Any, max_height: int | None, images: ImageSettings) -> np.ndarr
     return load_image(sample, max_height, images)
 
 
-def inspect(sample: Any, images: ImageSettings, max_height: int | None = None) -> Seen:
+def inspect(sample: Any, images: ImageSettings, max_height: int | None = None) -> Finding:
     pixels, stored_type, plane = _read_pixels(sample, images, planes_of)
     _scaled_height(sample, pixels, max_height, images)
     values, is_rgb = plane.values, plane.is_rgb
     is_grey = is_rgb and all(np.array_equal(values[..., 0], values[..., band]) for band in (1, 2))
     # Each pixel against the next, since NumPy is slow along so short an axis as that of the bands.
     flat, bands = pixels.ravel(), np.atleast_3d(pixels).shape[2]
-    return Seen(
+    return Finding(
         stored_type,
         np.array_equal(flat[bands:], flat[:-bands]),
         pixels.shape[0] * pixels.shape[1],

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from evoweight.data.media.kinds import ImageSettings, Learned, Seen
+from evoweight.data.media.kinds import Finding, ImageSettings, Learned
 from evoweight.data.media.planes import Plane
 from evoweight.support.errors import InputError, listed
 
@@ -30,7 +30,7 @@ def ranges_of(plane: Plane) -> list[list[float]]:
     return np.column_stack([lows, np.quantile(pixels, 1 - _STRAY_PIXELS, axis=0, method="lower")]).tolist()
 
 
-def learned_from(training: Collection[Seen], settings: ImageSettings) -> ImageSettings:
+def learned_from(training: Collection[Finding], settings: ImageSettings) -> ImageSettings:
     """The settings, with the depths, the ranges and the order of stains of these images."""
     types = Counter(seen.stored_type for seen in training)
     depths = sorted(name for name, count in types.items() if count >= _LEAST_SHARE_OF_A_DEPTH * len(training))
@@ -44,7 +44,7 @@ def learned_from(training: Collection[Seen], settings: ImageSettings) -> ImageSe
     return settings.model_copy(update={"learned": learned})
 
 
-def _in_order(seen: Seen, stains: Sequence[str]) -> Sequence[Sequence[float]]:
+def _in_order(seen: Finding, stains: Sequence[str]) -> Sequence[Sequence[float]]:
     """Nothing, if a band was picked by its number and is another stain in this file."""
     if list(seen.stain_names) == list(stains) or sorted(seen.stain_names) != sorted(stains):
         return seen.ranges

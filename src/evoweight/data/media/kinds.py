@@ -1,7 +1,7 @@
 """The kinds of sample, each with its reader.
 
 A reader is a module of the medium's name. It has `read(sample, **options)`, whose result a descriptor takes,
-and `inspect(sample, **options) -> Seen`. If an earlier medium shares a suffix, it has `claims(path)` too.
+and `inspect(sample, **options) -> Finding`. If an earlier medium shares a suffix, it has `claims(path)` too.
 """
 
 from collections.abc import Collection, Sequence
@@ -93,7 +93,7 @@ class ImageSettings(Settings):
         return self
 
 
-class Seen(NamedTuple):
+class Finding(NamedTuple):
     """What the check found in one sample."""
 
     form: str = ""

@@ -17,7 +17,7 @@ class Plane(NamedTuple):
     alpha: np.ndarray | None = None
     """(height, width, 1), from 0 to 1."""
     note: str = ""
-    """A warning, as in `Seen`."""
+    """A warning, as in `Finding`."""
     stain_names: tuple[str, ...] = ()
     """The channels' names, if the file gives each its own."""
     patient: str = ""

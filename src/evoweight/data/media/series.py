@@ -11,7 +11,7 @@ import xxhash
 from evoweight.data.media import sketches
 from evoweight.data.media.arrays import read_array
 from evoweight.data.media.excerpt import Excerpt, name_of
-from evoweight.data.media.kinds import ARRAY_SUFFIXES, Seen
+from evoweight.data.media.kinds import ARRAY_SUFFIXES, Finding
 from evoweight.data.media.series_archive import read_archive
 from evoweight.data.tables.column_roles import CLOCK, SINCE_1970
 from evoweight.data.tables.spreadsheet import folded
@@ -39,7 +39,7 @@ def read(sample: Any) -> np.ndarray:
     return with_gaps_filled(_recorded(sample)[0])
 
 
-def inspect(sample: Any) -> Seen:
+def inspect(sample: Any) -> Finding:
     values, names, note = _recorded(sample)
     form = "1 channel" if values.shape[1] == 1 else f"{values.shape[1]} channels"
     if names:
@@ -48,7 +48,7 @@ def inspect(sample: Any) -> Seen:
         filter(None, (note, "have gaps, which are interpolated" if np.isnan(values).any() else ""))
     )
     digest = xxhash.xxh3_128_hexdigest(form.encode() + values.tobytes())
-    return Seen(
+    return Finding(
         form,
         not np.nan_to_num(values).any(),
         values.size,

@@ -7,7 +7,7 @@ import numpy as np
 
 from evoweight.data.media.arrays import read_array
 from evoweight.data.media.excerpt import Excerpt, name_of
-from evoweight.data.media.kinds import ARRAY_SUFFIXES, Seen, digest_of
+from evoweight.data.media.kinds import ARRAY_SUFFIXES, Finding, digest_of
 from evoweight.data.tables.spreadsheet import Row, folded
 from evoweight.data.tables.text_rows import header_and_rows, matrix, numbers, with_gaps_filled
 from evoweight.support.errors import InputError
@@ -35,10 +35,10 @@ def read(sample: Any) -> np.ndarray:
     return joints
 
 
-def inspect(sample: Any) -> Seen:
+def inspect(sample: Any) -> Finding:
     lost = np.isnan(joints := _recorded(sample))
     note = "have lost joints, which are filled in from other frames" if lost.any() and not lost.all() else ""
-    return Seen(
+    return Finding(
         blank=bool(lost.all()), size=lost.size, note=note, length=len(lost), content=digest_of(joints)
     )
 

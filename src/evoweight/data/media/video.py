@@ -9,7 +9,7 @@ from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.frames import VideoFile, frame_files, of_one_size, seen_in
 from evoweight.data.media.images import inspect as inspect_image
 from evoweight.data.media.images import load_image
-from evoweight.data.media.kinds import ImageSettings, Seen
+from evoweight.data.media.kinds import Finding, ImageSettings
 from evoweight.support.errors import InputError
 
 _DEFAULTS = ImageSettings()
@@ -25,7 +25,7 @@ def read(sample: Any, max_height: int | None, images: ImageSettings = _DEFAULTS)
     return of_one_size((load_image(frame, max_height, scale) for frame in frames), sample)
 
 
-def inspect(sample: Any, max_height: int | None, images: ImageSettings = _DEFAULTS) -> Seen:
+def inspect(sample: Any, max_height: int | None, images: ImageSettings = _DEFAULTS) -> Finding:
     if _is_a_file(sample):
         seen = seen_in(file := VideoFile(Excerpt.of(sample), max_height))
         # A file's format fixes its black and white, as 8 bits do.

@@ -15,7 +15,7 @@ from evoweight.data.source_words import (
     may_number_rows,
 )
 from evoweight.data.tables.numbers import MISSING, looks_numeric
-from evoweight.data.tables.spreadsheet import Table, folded
+from evoweight.data.tables.spreadsheet import Spreadsheet, folded
 
 IDS = "ids"
 CLOCK = re.compile(
@@ -33,7 +33,7 @@ _DATE = re.compile(
 
 
 def no_measurements(
-    table: Table, places: Sequence[int], labels: Sequence[str], among_counts: bool = False
+    table: Spreadsheet, places: Sequence[int], labels: Sequence[str], among_counts: bool = False
 ) -> dict[int, str]:
     """The columns that are no measurements, by place, with what each is.
 

@@ -10,13 +10,13 @@ from evoweight.data.sheets import ID_HEADERS, ROLES, Columns, empty_column_notes
 from evoweight.data.tables.column_roles import holds_ids, no_measurements, numbers_rows
 from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts
 from evoweight.data.tables.numbers import MISSING, looks_numeric, number_values
-from evoweight.data.tables.spreadsheet import Table, folded
+from evoweight.data.tables.spreadsheet import Spreadsheet, folded
 from evoweight.data.tables.table_shape import without_second_header
 from evoweight.support.errors import InputError, some
 
 
 def read_count_table(
-    table: Table, columns: Columns, decimal: str | None, known_terms: Collection[str] = ()
+    table: Spreadsheet, columns: Columns, decimal: str | None, known_terms: Collection[str] = ()
 ) -> ImportedCounts:
     """A model's `known_terms` are counts, whatever they look like in these rows."""
     table = without_second_header(table)
@@ -78,7 +78,7 @@ def read_count_table(
     return imported
 
 
-def against_counts(table: Table, columns: Columns) -> str | None:
+def against_counts(table: Spreadsheet, columns: Columns) -> str | None:
     """A column that is mostly text or negative. A few such cells are faults, to be refused by cell."""
     named = columns.located(table, "sample", *ROLES).values()
     for place in sorted(set(range(folded(table.header[0]) in ID_HEADERS, len(table.header))) - set(named)):

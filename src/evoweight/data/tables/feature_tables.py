@@ -17,7 +17,7 @@ from evoweight.data.tables.column_roles import (
 )
 from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts, ImportedTable
 from evoweight.data.tables.numbers import MISSING, number_values
-from evoweight.data.tables.spreadsheet import Table, folded
+from evoweight.data.tables.spreadsheet import Spreadsheet, folded
 from evoweight.data.tables.table_shape import (
     has_header,
     label_place,
@@ -134,7 +134,7 @@ def read_like(path: Path, form: dict[str, Any]) -> ImportedTable:
     return _converted(table, [moved[at] for at in used], texts, form["decimal"], ids)
 
 
-def _table(path: Path, headed: bool | None, names: Sequence[str]) -> tuple[Table, bool]:
+def _table(path: Path, headed: bool | None, names: Sequence[str]) -> tuple[Spreadsheet, bool]:
     rows, table = read_grid(path)
     if headed is None:
         headed = ".arff" in path.name.lower() or has_header(rows, set(map(folded, names)))
@@ -152,7 +152,7 @@ def _table(path: Path, headed: bool | None, names: Sequence[str]) -> tuple[Table
 
 
 def _converted(
-    table: Table, used: list[int], texts: Collection[int], decimal: str | None, places: dict[str, int]
+    table: Spreadsheet, used: list[int], texts: Collection[int], decimal: str | None, places: dict[str, int]
 ) -> ImportedTable:
     numeric = [at for at in used if at not in texts]
     values = number_values({cells[at] for _, cells in table.rows for at in numeric}, table, decimal)
@@ -179,7 +179,7 @@ def _converted(
 
 
 def _leaks(
-    table: Table, used: list[int], texts: Collection[int], cells: np.ndarray, kept: set[int]
+    table: Spreadsheet, used: list[int], texts: Collection[int], cells: np.ndarray, kept: set[int]
 ) -> list[str]:
     """Columns that name or number the rows. In a table sorted by class, they would give the labels away."""
     return [

@@ -10,7 +10,7 @@ import numpy as np
 import xxhash
 
 from evoweight.data.layout import Layout
-from evoweight.data.media.kinds import Seen
+from evoweight.data.media.kinds import Finding
 from evoweight.support.errors import Notice
 
 MOST_CELLS_NAMED = 20
@@ -63,7 +63,7 @@ class ImportedRows:
     def _columns(self) -> Iterator[list[Any]]:
         raise NotImplementedError
 
-    def seen(self, row: int) -> Seen:
+    def seen(self, row: int) -> Finding:
         raise NotImplementedError
 
 
@@ -75,10 +75,10 @@ class ImportedTable(ImportedRows):
     def _columns(self) -> Iterator[list[Any]]:
         return (list(map(repr, column.tolist())) for column in self.values.T[:_TELLING_COLUMNS])
 
-    def seen(self, row: int) -> Seen:
+    def seen(self, row: int) -> Finding:
         cells = self.values[row].tolist()
         digest = xxhash.xxh3_128_hexdigest(repr(cells).encode())
-        return Seen(digest=digest, blank=all(cell == "" or cell != cell for cell in cells))
+        return Finding(digest=digest, blank=all(cell == "" or cell != cell for cell in cells))
 
 
 @dataclass
@@ -90,11 +90,11 @@ class ImportedCounts(ImportedRows):
         commonest = np.argsort(-np.bincount(self.values.indices, minlength=1))[:_TELLING_COLUMNS]
         return iter(self.values[:, commonest].toarray().T.tolist())
 
-    def seen(self, row: int) -> Seen:
+    def seen(self, row: int) -> Finding:
         stretch = slice(*self.values.indptr[row : row + 2])
         counts, terms = self.values.data[stretch].astype(float), self.values.indices[stretch].astype(np.int64)
         digest = xxhash.xxh3_128_hexdigest(counts[counts != 0].tobytes() + terms[counts != 0].tobytes())
-        return Seen(digest=digest, blank=not counts.any())
+        return Finding(digest=digest, blank=not counts.any())
 
     def bad_cells(self) -> list[str]:
         places = np.flatnonzero(~(np.isfinite(self.values.data) & (self.values.data >= 0)))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from evoweight.data.tables.spreadsheet import Table
+from evoweight.data.tables.spreadsheet import Spreadsheet
 from evoweight.support.errors import InputError
 
 SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#null!", "#name?", "#nv"}
@@ -29,7 +29,7 @@ def looks_numeric(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text) or _LIKE_A_NUMBER.fullmatch(_plain(text)))
 
 
-def number_values(texts: set[str], table: Table, decimal: str | None) -> dict[str, float]:
+def number_values(texts: set[str], table: Spreadsheet, decimal: str | None) -> dict[str, float]:
     """The value of each text that is a number or marks a missing one."""
     if not (decimal := decimal or decimal_mark(texts, table.separator)):
         number, text = next(

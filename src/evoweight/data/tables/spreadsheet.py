@@ -24,7 +24,7 @@ Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
-class Table:
+class Spreadsheet:
     path: Path
     header: list[str]
     rows: list[Row]
@@ -56,7 +56,7 @@ class Table:
             )
         return None
 
-    def under(self, header: list[str], rows: list[Row]) -> "Table":
+    def under(self, header: list[str], rows: list[Row]) -> "Spreadsheet":
         """R leaves the column of row names without a header, so that header is one cell short."""
         if len(header) * len(rows) > MOST_CELLS:
             raise InputError(
@@ -70,7 +70,7 @@ class Table:
         )
 
 
-Reading = tuple[Table, Iterator[Row]]
+Reading = tuple[Spreadsheet, Iterator[Row]]
 """An empty table that says how the file was read, and the rows that hold something."""
 
 
@@ -78,7 +78,7 @@ def folded(header: str) -> str:
     return " ".join(header.replace("_", " ").casefold().split())
 
 
-def find_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
+def find_table(path: Path, is_header: Callable[[list[str]], bool]) -> Spreadsheet | None:
     """The table under the first row that `is_header` accepts, which is given the folded cells."""
     for table, rows in readings(path):
         for at, (_, header) in enumerate(rows):
@@ -99,17 +99,21 @@ def readings(path: Path) -> Iterator[Reading]:
     content = read_bytes(path)
     if content.startswith(b"PK\3\4"):
         yield from (
-            (Table(path, [], [], ""), _filled(enumerate(own, 1))) for own in workbook.sheets(path, content)
+            (Spreadsheet(path, [], [], ""), _filled(enumerate(own, 1)))
+            for own in workbook.sheets(path, content)
         )
     elif ".arff" in path.name.lower():
         rows, nominal = arff.as_rows(path)
-        yield Table(path, [], [], "", categorical=nominal), _filled(rows)
+        yield Spreadsheet(path, [], [], "", categorical=nominal), _filled(rows)
     else:
         text, warnings = text_of(path, content)
         if stated := re.match(r"sep=([,;\t|])(?=\r?\n)", text):  # Excel's own way to name the separator.
             text = text[stated.end() :]
         for separator in stated[1] if stated else (*_SEPARATORS, " "):
-            yield Table(path, [], [], separator, warnings), _filled(enumerate(_separated(text, separator), 1))
+            yield (
+                Spreadsheet(path, [], [], separator, warnings),
+                _filled(enumerate(_separated(text, separator), 1)),
+            )
 
 
 def _filled(rows: Iterable[tuple[int, list[str]]]) -> Iterator[Row]:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from evoweight.data.sheets import ID_HEADERS
 from evoweight.data.tables.numbers import MISSING, looks_numeric
-from evoweight.data.tables.spreadsheet import Row, Table, folded, readings
+from evoweight.data.tables.spreadsheet import Row, Spreadsheet, folded, readings
 from evoweight.support.errors import InputError, Notice
 
 _LABEL_HEADERS = ("label", "class", "target")
 _LEAST_ID = 10_000
 
 
-def read_grid(path: Path) -> tuple[list[Row], Table]:
+def read_grid(path: Path) -> tuple[list[Row], Spreadsheet]:
     """The rows from the first of full width on, and an empty table that says how they were separated."""
     found = []
     for table, lines in readings(path):
@@ -43,7 +43,7 @@ def read_grid(path: Path) -> tuple[list[Row], Table]:
     return rows[start:], table
 
 
-def without_second_header(table: Table) -> Table:
+def without_second_header(table: Spreadsheet) -> Spreadsheet:
     """A row of text between the header and columns of numbers gives units, or is the header proper."""
     if len(table.rows) < 4:
         return table
@@ -81,7 +81,7 @@ def has_header(rows: list[Row], known: set[str]) -> bool:
     return sum(verdicts) > len(verdicts) / 2
 
 
-def place_of(table: Table, name: str, key: str) -> int:
+def place_of(table: Spreadsheet, name: str, key: str) -> int:
     """A column by its header, by its number from 1, or as `first` or `last`."""
     width = len(table.header)
     places = {"first": 0, "last": width - 1} | {str(at + 1): at for at in range(width)}
@@ -91,7 +91,7 @@ def place_of(table: Table, name: str, key: str) -> int:
     return place
 
 
-def label_place(table: Table, taken: set[int]) -> int:
+def label_place(table: Spreadsheet, taken: set[int]) -> int:
     """Find the label's column by its header.
 
     Otherwise take the first or last, if only that can hold classes.
@@ -131,7 +131,7 @@ def _could_be_classes(cells: list[str]) -> bool:
     return whole and len(sizes) >= 2 and min(sizes.values()) >= 3
 
 
-def starts_with_ids(table: Table, headed: bool) -> bool:
+def starts_with_ids(table: Spreadsheet, headed: bool) -> bool:
     cells = [row[0] for _, row in table.rows]
     if headed and folded(table.header[0]) in ID_HEADERS:
         return True

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from evoweight.data.tables.numbers import SPREADSHEET_ERRORS, decimal_mark, looks_numeric, values_of
-from evoweight.data.tables.spreadsheet import Row, Table, readings
+from evoweight.data.tables.spreadsheet import Row, Spreadsheet, readings
 from evoweight.support.errors import InputError
 
 _LINES_THAT_TELL = 20
 
 
-def read_rows(path: Path) -> Table:
+def read_rows(path: Path) -> Spreadsheet:
     """It has no header. Its rows are all but the comments, and their numbers have a decimal point."""
     found = {}
     for table, every in readings(path):
@@ -54,7 +54,7 @@ def _is_one_column(rows: Sequence[Row]) -> bool:
     return bool(is_odd or (is_even and min(map(len, parts)) > 1))
 
 
-def _with_points(table: Table) -> Table:
+def _with_points(table: Spreadsheet) -> Spreadsheet:
     """Where the marks do not tell, 1,002 is a thousand if its column also has whole numbers like 991."""
     cells = {cell for _, own in table.rows for cell in own}
     if not (mark := decimal_mark(cells, table.separator)):

@@ -24,11 +24,11 @@ class GaussianMap:
     learned: State = field(default_factory=dict)
     may_root: bool = True
 
-    def fitted(self, X: Counts, labels: np.ndarray) -> "GaussianMap":
+    def fitted(self, X: Counts, classes: np.ndarray) -> "GaussianMap":
         rooted = self.may_root and bool(X.min() >= 0)
         rows = _dense(X[np.random.default_rng(0).permutation(X.shape[0])[:_MOST_ROWS]], rooted)
         with one_blas_thread():
-            frequencies = kernel_scaling(rows) @ random_frequencies(rows.shape, len(np.unique(labels)))
+            frequencies = kernel_scaling(rows) @ random_frequencies(rows.shape, int(classes.max()) + 1)
         return GaussianMap({"kind": "waves", "rooted": rooted, "frequencies": frequencies.astype(np.float32)})
 
     def transform(self, X: Counts) -> np.ndarray:

@@ -4,84 +4,14 @@ They have a closed form, so any loss of them, and its gradient, cost one Cholesk
 """
 
 import ctypes
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numba.extending import get_cython_function_address
-from scipy import optimize, special
+
+from evoweight.evaluation.targets import Targets
 
 RIDGES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 """For a centred kernel with a mean diagonal of 1."""
-_SHARPNESSES = (0.1, 100)
-# The chance that a label is noise. Without it, all kernels that separate the rows would be equally good.
-_NOISE = 0.02
-
-
-@dataclass(frozen=True)
-class Targets:
-    classes: np.ndarray
-    groups: np.ndarray | None = None
-
-    @cached_property
-    def values(self) -> np.ndarray:
-        return np.eye(self.classes.max() + 1)[self.classes]
-
-    @cached_property
-    def weights(self) -> np.ndarray:
-        """Every class weighs the same, as in macro-F1. Their mean is 1."""
-        sizes = np.bincount(self.classes)
-        return len(self.classes) / (len(sizes) * sizes[self.classes])
-
-    @cached_property
-    def group_numbers(self) -> np.ndarray:
-        if self.groups is None:
-            return np.arange(len(self.classes))
-        return np.unique(self.groups, return_inverse=True)[1]
-
-    @cached_property
-    def together(self) -> Sequence[np.ndarray]:
-        """The rows of the groups that have several, as (groups, rows) for each size of group.
-
-        Copies make hundreds of small groups, which are too many to solve one by one.
-        """
-        order = np.argsort(self.group_numbers, kind="stable")
-        sizes = np.bincount(self.group_numbers)[self.group_numbers[order]]
-        return [order[sizes == size].reshape(-1, size) for size in np.unique(sizes[sizes > 1])]
-
-    @cached_property
-    def truth(self) -> np.ndarray:
-        return (1 - _NOISE) * self.values + _NOISE / self.values.shape[1]
-
-    def rows(self, rows: np.ndarray) -> "Targets":
-        classes = np.unique(self.classes[rows], return_inverse=True)[1]
-        return Targets(classes, None if self.groups is None else self.groups[rows])
-
-    def sharpness(self, scores: np.ndarray) -> float:
-        """The factor that turns these scores into the best logarithms of probabilities."""
-
-        def slope(logarithm: float) -> float:
-            errors = special.softmax(np.exp(logarithm) * scores, axis=1) - self.truth
-            return self.weights @ np.einsum("ij,ij->i", errors, scores)
-
-        low, high = np.log(_SHARPNESSES)
-        if slope(low) >= 0 or slope(high) <= 0:
-            return _SHARPNESSES[int(slope(low) < 0)]
-        return float(np.exp(optimize.brentq(slope, low, high, xtol=1e-3)))
-
-    def log_losses(self, scores: np.ndarray) -> np.ndarray:
-        """The log-loss of each row, less the least that it could be."""
-        logs = special.log_softmax(self.sharpness(scores) * scores, axis=1)
-        return np.einsum("ij,ij->i", self.truth, np.log(self.truth) - logs)
-
-    def mean(self, of_rows: np.ndarray) -> float:
-        return float(self.weights @ of_rows) / len(of_rows)
-
-    def mean_and_error(self, of_rows: np.ndarray) -> tuple[float, float]:
-        """The standard error takes each group as one observation."""
-        deviations = self.weights * (of_rows - self.mean(of_rows)) / len(of_rows)
-        return self.mean(of_rows), float(np.linalg.norm(np.bincount(self.group_numbers, deviations)))
 
 
 class LeftOut:
@@ -123,7 +53,7 @@ def best_ridge(kernel: np.ndarray, targets: Targets) -> float:
     """The smallest that the next larger one does not beat."""
     least = np.inf
     for at, ridge in enumerate(RIDGES):
-        loss = targets.mean(targets.log_losses(LeftOut(kernel.astype(np.float64), ridge, targets).held))
+        loss = targets.mean(targets.losses(LeftOut(kernel.astype(np.float64), ridge, targets).held))
         if loss >= least:
             return RIDGES[at - 1]
         least = loss

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from evoweight.data.folds import can_validate, stratified_subset
-from evoweight.evaluation.metrics import macro_f1
 from evoweight.methods.method import Channels, Training
 from evoweight.methods.solvers.feature_maps import FeatureMap
-from evoweight.methods.solvers.leave_out import LeftOut, Targets, best_ridge
+from evoweight.methods.solvers.leave_out import LeftOut, best_ridge
 from evoweight.methods.solvers.primal_ridge import fit_ridge
 from evoweight.methods.solvers.primal_svm import RowBlocks
 from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS
@@ -43,9 +42,9 @@ class MappedChannel:
 
 def fit_summed_ridge(maps: Sequence[tuple[str, FeatureMap, float]], training: Training) -> SummedRidge:
     """Each map comes with its channel and its share."""
-    names, classes = np.unique(training.labels, return_inverse=True)
+    names, classes = training.columns, training.targets.classes
     some = stratified_subset(classes, MOST_CHOOSING_ROWS, np.random.default_rng(0))
-    targets = Targets(classes, training.groups).rows(some)
+    targets = training.targets.rows(some)
     with one_blas_thread():
         parts, kernel = _summed(maps, training, classes, some)
         ridge = best_ridge(kernel, targets) if can_validate(classes) else _USUAL_RIDGE
@@ -53,15 +52,15 @@ def fit_summed_ridge(maps: Sequence[tuple[str, FeatureMap, float]], training: Tr
         if len(some) == len(classes):
             *weights, (bias,) = _in_dual(parts, left_out.coefficients, training)
         else:
-            *weights, (bias,) = _in_primal(parts, ridge, training, Targets(classes), some)
+            *weights, (bias,) = _in_primal(parts, ridge, training, some)
         finished = []
         for part, of_part in zip(parts, weights, strict=True):
             bias = bias - part.mean @ (of_part := of_part * part.scale)
             about = {"channel": part.channel, "share": part.share, "map": part.mapping}
             finished.append(about | {"weights": of_part.astype(np.float32)})
     held = np.full((len(classes), len(names)), np.nan)
-    held[some], f1 = left_out.held, macro_f1(classes[some], left_out.held.argmax(axis=1))
-    return SummedRidge(names, finished, bias, float(ridge), f1, held)
+    held[some] = left_out.held
+    return SummedRidge(names, finished, bias, float(ridge), training.targets.validation_score(held), held)
 
 
 def _summed(
@@ -103,9 +102,9 @@ def _in_dual(parts: Sequence[MappedChannel], precise: np.ndarray, training: Trai
 
 
 def _in_primal(
-    parts: Sequence[MappedChannel], ridge: float, training: Training, targets: Targets, some: np.ndarray
+    parts: Sequence[MappedChannel], ridge: float, training: Training, some: np.ndarray
 ) -> list[np.ndarray]:
-    ends = np.cumsum([len(part.mean) for part in parts])
+    targets, ends = training.targets, np.cumsum([len(part.mean) for part in parts])
 
     def joined(rows: Any) -> np.ndarray:
         mapped = [part.rows(training.channels, rows) for part in parts]

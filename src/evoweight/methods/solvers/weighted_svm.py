@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from evoweight.data.folds import Fold, inner_folds, stratified_subset
-from evoweight.evaluation.metrics import macro_f1
+from evoweight.evaluation.outcomes.classes import ClassTargets
 from evoweight.methods.method import Channels, Classifier, LinearPart, State, Training, only
 from evoweight.methods.solvers.feature_maps import FeatureMap, restored_map
 from evoweight.methods.solvers.gram_svm import GramSvm
@@ -78,7 +78,7 @@ def _side_by_side(channels: Channels) -> Counts:
 def fit_weighted_svm(weighting: FeatureMap, training: Training, settings: ScoringSettings) -> WeightedSvm:
     """Past `MOST_GRAM_ROWS`, C is tuned on a stratified subset and the primal solver trains on all rows."""
     counts, groups, threads = _side_by_side(training.channels), training.groups, training.threads
-    names, classes = np.unique(training.labels, return_inverse=True)
+    names, classes = training.columns, training.targets.classes
     if sparse.issparse(counts) and np.prod(counts.shape) <= _MOST_DENSE_ENTRIES:
         counts = counts.toarray()
     fitted, held = weighting.fitted(counts, classes), np.full((len(classes), len(names)), np.nan)
@@ -123,7 +123,7 @@ class Tuning:
             scores = self._validate(self._all_rows, folds)
         else:
             scores = np.sum([self._validate(self._weigh(fold[0]), [fold]) for fold in folds], axis=0)
-        f1s = [macro_f1(classes, at_c.argmax(axis=1)) for at_c in scores]
+        f1s = list(map(ClassTargets(classes).validation_score, scores))
         best = int(np.argmax(f1s))
         self.c, self.f1, self.held, self.scores = self._grid[best], f1s[best], scores[best], scores
 

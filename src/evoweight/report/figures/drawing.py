@@ -1,8 +1,14 @@
 """The function that draws each kind of figure from the stored tables, its subject and the style."""
 
-from evoweight.report.figures import confusion, curves, gains, ranks, searches, terminals, tree
+from matplotlib.figure import Figure
 
-DRAWINGS = {
+from evoweight.report.contents import Subject
+from evoweight.report.figures import curves, gains, ranks, searches, terminals, tree
+from evoweight.report.outcome_report import report_of
+from evoweight.report.settings import Style
+from evoweight.report.stored import Stored
+
+_DRAWINGS = {
     "gains": gains.gains,
     "terminals": terminals.terminal_use,
     "ranks": ranks.ensemble_ranks,
@@ -11,10 +17,13 @@ DRAWINGS = {
     "size": searches.size_against_fitness,
     "tree": tree.tree,
     "weights": curves.weights,
-    "roc": curves.roc,
     "precision_recall": curves.precision_recall,
     "calibration": curves.calibration,
     "learning_curve": curves.learning_curve,
     "early": curves.early,
-    "confusion": confusion.confusion,
 }
+
+
+def drawn(stored: Stored, subject: Subject, style: Style) -> Figure:
+    of_outcome = report_of(stored.outcomes[subject.dataset]).drawings()
+    return (of_outcome.get(subject.kind) or _DRAWINGS[subject.kind])(stored, subject, style)

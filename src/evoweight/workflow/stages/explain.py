@@ -4,6 +4,7 @@ from evoweight.data.splits import Splits
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.pixels import PixelDescriptor
 from evoweight.encoders.channel import Channel
+from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import EVOLVED, Key
 from evoweight.evaluation.scores import Scores
 from evoweight.methods.kernel_sum import KernelSum
@@ -29,6 +30,7 @@ _SCHEMES_SHOWN = ("tf", "sqrt-tf", "log-tf", "chi2-map", "boolean")
 def main(
     step: Step,
     key: Key,
+    outcome: Outcome,
     fold: str,
     svm: Weighted,
     descriptor: Descriptor | None,
@@ -37,7 +39,7 @@ def main(
 ) -> None:
     """`fold` is that of the saved model. Only the one that leads its data set has `channels`."""
     splits = Splits.read(step.input("splits"))
-    training = training_of(step, splits, fold, step.threads)
+    training = training_of(step, splits, fold, step.threads, outcome)
     shown = {kind: list[dict]() for kind in PIXEL_FIGURES}
     if isinstance(descriptor, PixelDescriptor):
         with images.unchanged():
@@ -76,5 +78,7 @@ def _pictures(
         given = {name: source.given for name, source in images.sources.items()}
         tested = Scores.pooled([best_scores(seeds[scored]) for scored in splits.scored_folds])
         shown["errors"] = pictures.errors(tested, given, descriptor)
-        shown["heat_maps"] = pictures.heat_maps(Model("", classifier, sources), tested, given)
+        shown["heat_maps"] = pictures.heat_maps(
+            Model("", classifier, sources, outcome=training.outcome), tested, given
+        )
     return shown

@@ -9,6 +9,7 @@ from evoweight.data.settings import DataFile
 from evoweight.data.splits import Splits
 from evoweight.encoders.features import Features, write_features
 from evoweight.encoders.shards import join_shards
+from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.methods.method import only
 from evoweight.weighting.reduction import Reduction, project
 from evoweight.workflow.stages.inputs import channels_of, training_of
@@ -37,7 +38,7 @@ def _imported(file: DataFile, splits: Splits) -> Features:
 
 
 def _reduced(step: Step, reduction: Reduction, splits: Splits, fold: str) -> Features:
-    training, rows = training_of(step, splits, fold, 1), splits.folds[fold]
+    training, rows = training_of(step, splits, fold, 1, Classes()), splits.folds[fold]
     weigher, projection = reduction.learn(
         training.formulas["words"]["formula"], only(training.channels), training.labels
     )

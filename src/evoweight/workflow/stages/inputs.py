@@ -10,18 +10,19 @@ from evoweight.data.folds import validation_groups
 from evoweight.data.splits import Splits
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.features import Features, read_features, read_vocabulary
+from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.scores import Scores, read_classifier, read_scores
 from evoweight.methods.method import Classifier, Method, Training
 from evoweight.support.formats import FORMULA
 from evoweight.workflow.step import Step
 
 
-def training_of(step: Step, splits: Splits, fold: str, threads: int) -> Training:
+def training_of(step: Step, splits: Splits, fold: str, threads: int, outcome: Outcome) -> Training:
     """No test row is read here, so none can reach a method's `fit`."""
     rows = splits.rows(fold, "train")
     formulas = {name: best_learned(files) for name, files in step.inputs_under("rivals").items()}
-    groups = validation_groups(rows.labels, rows.groups)
-    return Training(channels_of(step, fold, rows.samples), rows.labels, groups, formulas, threads)
+    groups = validation_groups(outcome.strata(rows.labels), rows.groups)
+    return Training(channels_of(step, fold, rows.samples), rows.labels, groups, formulas, threads, outcome)
 
 
 def channels_of(step: Step, fold: str, samples: np.ndarray) -> dict[str, Features]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from evoweight.data.splits import Splits
 from evoweight.encoders.channel import Channel
+from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import EARLY
 from evoweight.evaluation.scores import read_classifier
 from evoweight.methods.method import Method
@@ -17,6 +18,7 @@ from evoweight.workflow.step import Listed, Step
 def main(
     step: Step,
     method: Method,
+    outcome: Outcome,
     fold: str,
     channels: dict[str, Channel],
     reading: dict[str, Any],
@@ -24,7 +26,7 @@ def main(
 ) -> None:
     """`digests` are those of the training samples."""
     splits = Splits.read(step.input("splits"))
-    training = training_of(step, splits, fold, step.threads)
+    training = training_of(step, splits, fold, step.threads, outcome)
     if "fitted" in step.inputs:
         classifier, scores = scored_classifier(step.inputs["fitted"], method, fold)
         held = scores.of(splits.rows(fold, "train").samples)

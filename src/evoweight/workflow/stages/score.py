@@ -6,12 +6,13 @@ import numpy as np
 
 from evoweight.data.splits import Splits
 from evoweight.encoders.channel import Channel, features_of
+from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import AUTO, BEST, Key
 from evoweight.evaluation.scores import Scores, write_scores
 from evoweight.methods.familiarity import Familiarity
 from evoweight.methods.judging import Judged
 from evoweight.methods.method import Channels, Method
-from evoweight.methods.trust import Trust, calibrated
+from evoweight.methods.trust import Trust
 from evoweight.support.threads import thread_map
 from evoweight.workflow.stages.inputs import channels_of, training_of, with_vocabularies
 from evoweight.workflow.step import Samples, Step, log
@@ -21,6 +22,7 @@ def main(
     step: Step,
     key: Key,
     method: Method,
+    outcome: Outcome,
     folds: list[str],
     keeps_classifier: bool,
     beginnings: Samples | None,
@@ -32,7 +34,7 @@ def main(
     """
     splits, kept = Splits.read(step.input("splits")), {}
     if "percent" in key and not beginnings:
-        splits = splits.thinned(int(key["percent"]) / 100)
+        splits = splits.thinned(int(key["percent"]) / 100, outcome.strata)
 
     def rows_of(fold: str, samples: np.ndarray) -> Channels:
         if not beginnings:
@@ -42,12 +44,12 @@ def main(
             return features_of(sources, with_vocabularies(step, channels), step.threads)
 
     def score(fold: str) -> Scores:
-        training = training_of(step, splits, fold, 1 if len(folds) > 1 else step.threads)
+        training = training_of(step, splits, fold, 1 if len(folds) > 1 else step.threads, outcome)
         train, test = splits.rows(fold, "train"), splits.rows(fold, "test")
         if beginnings:
             training = replace(training, channels=rows_of(fold, train.samples))
         held = (classifier := method.fit(training)).held_out(training)
-        calibration, f1 = calibrated(classifier, training, held)
+        calibration, f1 = outcome.calibration(held, training.targets), training.targets.validation_score(held)
         is_model = (key["features"], key["method"]) == (AUTO, BEST) and "percent" not in key
         familiarity = Familiarity.learn(classifier, training, held) if is_model else None
         known = {name: row for name, row in zip(train.samples, held, strict=True) if not np.isnan(row).any()}
@@ -60,7 +62,9 @@ def main(
             has_bar = familiarity and familiarity.has_bar
             judged = Judged.by(classifier, familiarity if has_bar else None, rows_of(fold, test.samples))
         log.info("fold %s is scored", fold)
-        scores = judged.against(test, classifier, calibration, {"rows": len(held), "validation_f1": f1})
+        scores = judged.against(
+            test, classifier, outcome, calibration, {"rows": len(held), "validation_f1": f1}
+        )
         return replace(scores, held=known)
 
     by_fold = dict(zip(folds, thread_map(score, folds, min(step.threads, len(folds))), strict=True))

@@ -1,6 +1,7 @@
 """Search for one formula on one fold's training rows."""
 
 from evoweight.data.splits import Splits
+from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import RANDOM_SEARCH, Key
 from evoweight.methods.method import Training, only
 from evoweight.search.evolution import evolve
@@ -17,13 +18,14 @@ from evoweight.workflow.step import Step, log, stored_provenance
 def main(
     step: Step,
     key: Key,
+    outcome: Outcome,
     search: ChannelSettings | SearchSettings,
     weighting: WeightingSettings,
     left_out: list[str],
     seed: int,
 ) -> None:
     """`search` is read as the first type that takes its keys, and a preset has more keys than `best`."""
-    training = training_of(step, Splits.read(step.input("splits")), key["fold"], step.threads)
+    training = training_of(step, Splits.read(step.input("splits")), key["fold"], step.threads, outcome)
     problem: Problem | Training = training
     if not isinstance(search, ChannelSettings):
         words = only(training.channels)

@@ -1,0 +1,71 @@
+"""What the report asks of a kind of outcome: its statistics, its own tables and figures, and its words."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from evoweight.evaluation.bootstrap import Gain
+from evoweight.evaluation.intervals import Estimate
+from evoweight.evaluation.outcome import Outcome
+from evoweight.evaluation.scores import Scores
+
+Row = list[Any]
+Folds = Sequence[Sequence[Scores]]
+"""For each fold, the scores of each seed."""
+
+
+class OutcomeReport:
+    """That of the kind `a` is `REPORT` in `by_outcome/a.py`."""
+
+    lead: ClassVar[str]
+    """The measure that methods are compared by."""
+    of_strata: ClassVar[tuple[str, ...]]
+    """The measures that are given for each site or group."""
+    methods: ClassVar[str]
+    """What the methods paragraph says of predictions. `{units}` stands for groups or samples."""
+
+    def estimates(self, folds: Folds) -> dict[str, Estimate]:
+        """Its measures, with 95% intervals that take each group as one observation."""
+        raise NotImplementedError
+
+    def gain(self, folds: Sequence[tuple[Sequence[Scores], Sequence[Scores]]]) -> Gain:
+        """By how much the second of each pair is better in the leading measure."""
+        raise NotImplementedError
+
+    def chance(self, folds: Sequence[Scores]) -> list[dict[str, float]]:
+        """For each fold, the measures of a model that knows nothing of the samples."""
+        raise NotImplementedError
+
+    def plain_measures(self, folds: Sequence[Scores], permutations: int) -> dict[str, float]:
+        """Further rows of the table `estimates`, for the leading method. They have no interval."""
+        raise NotImplementedError
+
+    def of_leader(self, folds: Sequence[Scores]) -> Mapping[str, Iterable[Row]]:
+        """By stored table, the rows of a data set's leading method, without the columns that name it."""
+        raise NotImplementedError
+
+    def of_shown(self, folds: Sequence[Scores], is_first: bool) -> Mapping[str, Iterable[Row]]:
+        """The same for each method that the figures of a set of features show."""
+        raise NotImplementedError
+
+    def sample_columns(self, pooled: Scores) -> dict[str, Any]:
+        """The last columns of the table `class_scores`."""
+        raise NotImplementedError
+
+    def alarms(self, folds: Sequence[Scores]) -> Iterator[str]:
+        """The signs that a model with these test scores should not be trusted."""
+        raise NotImplementedError
+
+    def meaning(self, estimates: pd.Series, samples: str) -> str:
+        """What the page says under the score. `estimates` are by measure, and `samples` counts those."""
+        raise NotImplementedError
+
+    def drawings(self) -> Mapping[str, Callable[..., Any]]:
+        """The function that draws each of `Outcome.figures`."""
+        raise NotImplementedError
+
+
+def report_of(outcome: Outcome) -> OutcomeReport:
+    return import_module(f"evoweight.report.by_outcome.{outcome.kind}").REPORT
