@@ -43,7 +43,7 @@ def _of_images(sets: dict[str, Training]) -> Callable[[Sequence[str]], str]:
 
     def kernels_of(training: Training) -> tuple[list[Any], float, Any]:
         fitness = fitness_on_channels(training, _ROWS, 0, 1)
-        blocks = (fitness.block(part) for part in pool)
+        blocks = (fitness.block(part, 0) for part in pool)
         return [fitness.kernel([block], [1]) for block in blocks if block], fitness.ridge, fitness.measure
 
     problems = {name: kernels_of(training) for name, training in sets.items()}
@@ -73,7 +73,7 @@ def _of_counts(sets: dict[str, Training]) -> Callable[[Sequence[str]], str]:
     for name, training in sets.items():
         problem = problem_of(training)
         rows = stratified_subset(problem.classes, _ROWS, np.random.default_rng(0))
-        fitnesses[name] = fitness_on_counts(problem.rows(rows), 1)
+        fitnesses[name] = fitness_on_counts(problem.rows(rows), 0)
 
     def recipe(names: Sequence[str]) -> str:
         def score(text: str) -> float:
@@ -82,7 +82,7 @@ def _of_counts(sets: dict[str, Training]) -> Callable[[Sequence[str]], str]:
             return float(fitness) - settings.size_cost * sum(map(len, parse(text)))
 
         def spread(text: str) -> float:
-            blocks = (fitnesses[name].block(Part(parse(text)[0])) for name in names)
+            blocks = (fitnesses[name].block(Part(parse(text)[0]), 0) for name in names)
             return float(np.exp(np.mean([np.log(block.variance) for block in blocks if block]) / 2))
 
         best = first = max(pool, key=score)

@@ -13,7 +13,7 @@ from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import Training
 from evoweight.methods.solvers import summed_ridge
 from evoweight.methods.solvers.leave_out import LeftOut, Targets
-from evoweight.search.measures import LogLoss
+from evoweight.search.measures import LogLoss, Margins
 from evoweight.search.shares import loss_and_gradient
 
 RNG = np.random.default_rng(0)
@@ -32,11 +32,12 @@ def test_held_out_scores_equal_those_of_refitting(groups):
         np.testing.assert_allclose(found.held[out], refitted.predict(kernel[out][:, ~out]), atol=1e-4)
 
 
+@pytest.mark.parametrize("measure", [LogLoss, Margins])
 @pytest.mark.parametrize("groups", GROUPS)
-def test_the_gradient_equals_finite_differences(groups):
+def test_the_gradient_equals_finite_differences(groups, measure):
     def at(logarithm):
         shares, precise = softmax([logarithm, 0]), np.array(KERNELS, float)
-        return loss_and_gradient(precise, shares, 0.4, LogLoss(Targets(CLASSES, groups)))
+        return loss_and_gradient(precise, shares, 0.4, measure(Targets(CLASSES, groups)))
 
     assert at(0.5)[1][0] == pytest.approx((at(0.501)[0] - at(0.499)[0]) / 0.002, rel=0.02)
 

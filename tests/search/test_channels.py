@@ -25,7 +25,7 @@ from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
 from evoweight.search.pruning import Pruning
 from evoweight.search.robust import as_mixture, fitness_on_counts
-from evoweight.search.settings import ChannelSettings, RobustSettings
+from evoweight.search.settings import ChannelSettings
 from evoweight.search.trees import seeded
 from evoweight.search.variation import Variation
 from evoweight.weighting.mixture import mixture_text, parse_mixture
@@ -183,10 +183,9 @@ def test_every_child_can_be_printed_read_and_applied(seed):
 
 def pruned(text):
     fitness = fitness_on_counts(
-        problem_of(*word_counts(300, signal=0.3), None, {"words": 12, "grids": [1, 2]}), 1
+        problem_of(*word_counts(300, signal=0.3), None, {"words": 12, "grids": [1, 2]}), 0
     )
-    mixture = as_mixture(fitness, text)
-    return fitness.judge(mixture), Pruning(fitness, mixture, RobustSettings().size_cost, 1)
+    return fitness.judge(as_mixture(fitness, text)), Pruning(fitness, as_mixture(fitness, text), 0, 1)
 
 
 def test_pruning_drops_idle_parts_nodes_and_digits_within_one_standard_error():

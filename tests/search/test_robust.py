@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from examples import problem_of, word_counts
 from scipy import sparse
+from scipy.special import expit
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut, cross_val_predict
 from sklearn.pipeline import make_pipeline
@@ -15,12 +16,10 @@ from evoweight.evaluation.metrics import macro_f1
 from evoweight.evaluation.results import Result, with_best_standard
 from evoweight.evaluation.scores import Scores
 from evoweight.methods.method import Training
-from evoweight.methods.solvers.leave_out import Targets
 from evoweight.methods.weighted import Weighted
 from evoweight.report.verdicts import verdicts
 from evoweight.search import robust
 from evoweight.search.evolution import evolve
-from evoweight.search.final_choice import compare
 from evoweight.search.journal import Journal
 from evoweight.search.problem import Problem
 from evoweight.search.settings import RobustSettings
@@ -37,9 +36,8 @@ PYRAMID = {"words": 20, "grids": [1, 2]}
 
 def fitness_of(problem, text):
     candidate = tuple(Part(formula, 1 + at) for at, formula in enumerate(parse(text)))
-    fitness = robust.fitness_on_counts(problem, 1)
-    fitness.ridge = 1
-    return (judgement := fitness.judge(candidate)) and judgement.assessment
+    found = robust.fitness_on_counts(problem, 0).judge(candidate)
+    return found and found.assessment
 
 
 @pytest.mark.parametrize("normalise", ["l2", "l1", "none"])
@@ -57,32 +55,17 @@ def test_the_closed_form_equals_refitting_on_the_printed_formula(grouped, normal
         np.eye(3)[classes],
         groups=groups if grouped else np.arange(61),
         cv=LeaveOneGroupOut(),
-        params={"sample_weight": compute_sample_weight("balanced", classes)},
+        params={"sample_weight": (weights := compute_sample_weight("balanced", classes))},
     )
-    targets = Targets(classes)
-    assert found.fitness == pytest.approx(np.exp(-targets.mean(targets.log_losses(scores))), abs=1e-4)
+    margins = scores[np.arange(61), classes] - (scores - 99 * np.eye(3)[classes]).max(axis=1)
+    assert found.fitness == pytest.approx(np.mean(weights * expit(5 * margins / margins.std())), abs=1e-4)
 
 
-def test_schemes_that_use_labels_do_not_see_those_they_are_judged_on():
+def test_supervised_terminals_do_not_see_the_labels_they_are_judged_on(monkeypatch):
     noise = problem_of(*word_counts(terms=2000, signal=0))
-    choice, fitness = compare(noise, "TF", ["TF / TF * IG^2"], 5, 0, 1)
-    assert choice["validation_gain"] > -2 * choice["standard_error"]
-    assert fitness < 0.45
-
-
-def test_it_may_fall_back_to_a_scheme_that_uses_labels():
-    counts, classes = word_counts(rows=150, terms=400, signal=0)
-    counts[:, :3] = 2 * np.eye(3)[classes]
-    assert EvolvedWeighting("quick", random_state=0).fit(counts, classes).fallback_ in ("tf-ig", "tf-chi")
-
-
-def test_a_banned_symbol_does_not_come_in_with_the_start():
-    settings = {"without": ["sqrt", "whiten", "sin"]}
-    search = EvolvedWeighting("quick", settings=settings, random_state=0).fit(*word_counts())
-    used = {
-        node for record in search.history_ for part in parse(record["best_formula"]) for node in part.nodes
-    }
-    assert used.isdisjoint(settings["without"])
+    assert fitness_of(noise, "TF / TF * IG^2").fitness < 0.45
+    monkeypatch.setattr(robust, "halves", lambda *_: [(np.arange(90), np.arange(90))])
+    assert fitness_of(noise, "TF / TF * IG^2").fitness > 0.6
 
 
 @pytest.mark.parametrize("text", ["IDF", "TF - TF", "2^(100 * TF)", "1e6 + TF", "TF; AREA"])

@@ -172,8 +172,8 @@ def _search(preset: str, given: Json) -> str:
     if preset != "paper":
         return (
             f"genetic programming [@escalante2017] (the {preset} search) evolved up to "
-            f"{given['max_formulas']} joined formulas from a fixed recipe, within "
-            f"{given['evaluations']} evaluations of a ridge regression's leave-one-out log-loss on at most "
+            f"{given['max_formulas']} joined formulas from the standard schemes, within "
+            f"{given['evaluations']} evaluations of a leave-one-out least-squares SVM on at most "
             f"{given['max_rows']} rows, pruned the winner within one standard error, and kept a standard "
             "scheme unless the result validated better"
         )

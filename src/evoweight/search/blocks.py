@@ -1,6 +1,6 @@
 """The Gram matrix of one part's weights. Those of parts side by side just add up."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -38,19 +38,22 @@ class Blocks:
     """`norm` is what the joined rows will get. With None, each part of words is scaled to unit length."""
 
     def __init__(
-        self, channels: Channels, rows: np.ndarray, statistics: Statistics, norm: str | None
+        self, channels: Channels, rows: np.ndarray, views: Sequence[Statistics], norm: str | None
     ) -> None:
-        self._channels, self._rows, self._statistics, self.norm = channels, rows, statistics, norm
-        self._kept_scopes = cache(lambda channel: list(self._scopes(channel)))
+        self._channels, self._rows, self._views, self.norm = channels, rows, views, norm
+        self._kept_chunks = cache(lambda channel: list(self._chunks(channel)))
+        self._kept_scopes = cache(
+            lambda channel, view: list(self._scopes(self._kept_chunks(channel), channel, view))
+        )
 
     def of_rows(self, rows: np.ndarray) -> "Blocks":
-        return Blocks(self._channels, self._rows[rows], self._statistics, self.norm)
+        return Blocks(self._channels, self._rows[rows], self._views, self.norm)
 
-    def __call__(self, part: Part) -> Block | None:
+    def __call__(self, part: Part, view: int) -> Block | None:
         """The part's block, or None if the formula overflows, or gives all rows nearly the same weights."""
         if not depends_on_sample(part.formula.nodes):
             return None
-        layout, (rows, copies) = self._channels[part.channel].layout, self._weights(part)
+        layout, (rows, copies) = self._channels[part.channel].layout, self._weights(part, view)
         with np.errstate(all="ignore"):
             squares = np.einsum("ij,ij->i", rows, rows)
             if not 1e-20 < squares.mean(dtype=np.float64) < 1e20:
@@ -65,11 +68,15 @@ class Blocks:
         sums = copies * np.abs(rows).sum(axis=1) if self.norm == "l1" else None
         return Block(gram, variance, sums) if variance > _LEAST_VARIANCE_SHARE * square else None
 
-    def _weights(self, part: Part) -> tuple[np.ndarray, int]:
+    def _weights(self, part: Part, view: int) -> tuple[np.ndarray, int]:
         """A formula that is the same in every cell is computed for one. The number is of such copies."""
         rows, layout = np.empty((0, 0), np.float32), self._layout(part.channel)
         # Residuals are too large to keep.
-        scopes = self._scopes(part.channel) if layout.components else self._kept_scopes(part.channel)
+        scopes = (
+            self._scopes(self._chunks(part.channel), part.channel, view)
+            if layout.components
+            else self._kept_scopes(part.channel, view)
+        )
         for at, scope in scopes:
             values = np.moveaxis(scope.values(part.formula), -3, 0)
             if not rows.size:
@@ -81,10 +88,16 @@ class Blocks:
         features = self._channels[channel]
         return features.layout or Layout(features.values.shape[1])
 
-    def _scopes(self, channel: str) -> Iterable[tuple[slice, Scope]]:
-        values, statistics = self._channels[channel].values, self._statistics.get(channel, {})
+    def _chunks(self, channel: str) -> Iterable[tuple[slice, np.ndarray]]:
+        values = self._channels[channel].values
         for at in row_slices((len(self._rows), values.shape[1]), _ENTRIES_PER_CHUNK):
-            yield at, Scope(dense(values[self._rows[at]], np.float32), statistics, self._layout(channel))
+            yield at, dense(values[self._rows[at]], np.float32)
+
+    def _scopes(
+        self, chunks: Iterable[tuple[slice, np.ndarray]], channel: str, view: int
+    ) -> Iterable[tuple[slice, Scope]]:
+        statistics = self._views[view].get(channel, {})
+        return ((at, Scope(counts, statistics, self._layout(channel))) for at, counts in chunks)
 
 
 def _gaussian(rows: np.ndarray) -> np.ndarray:

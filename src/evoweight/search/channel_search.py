@@ -1,6 +1,7 @@
 """The search that makes `best`: which channels, how each is weighted, its kernel and its share."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from evoweight.data.folds import can_validate, stratified_subset
 from evoweight.evaluation.results import FIXED_RECIPE, PLAIN_SUM
 from evoweight.methods.method import Training
 from evoweight.methods.recipes import fixed_recipe, plain_sum
-from evoweight.methods.solvers.leave_out import Targets, best_ridge
+from evoweight.methods.solvers.leave_out import RIDGES, Targets, best_ridge
 from evoweight.search.blocks import Blocks
 from evoweight.search.grammar import SYMBOLS
 from evoweight.search.loo_fitness import LooFitness
@@ -17,12 +18,15 @@ from evoweight.search.part_search import PartSearch
 from evoweight.search.problem import Record, SearchResult
 from evoweight.search.pruning import part_costs
 from evoweight.search.settings import ChannelSettings
+from evoweight.search.shares import tuned_shares, usual_shares
 from evoweight.search.variation import Variation
 from evoweight.weighting.counts import term_counts
-from evoweight.weighting.mixture import mixture_text
+from evoweight.weighting.mixture import Mixture, mixture_text, normalised
 from evoweight.weighting.statistics import learn_statistics
 from evoweight.weighting.terminals import statistics_for
 
+_SHARE_OF_TEXTBOOK = 0.4
+_FIRST_RIDGE, _TUNING_STEPS = 0.05, 15
 _OPTIMISM_OF_A_PART = 1.5
 
 
@@ -48,7 +52,12 @@ class ChannelSearch(PartSearch):
         if FIXED_RECIPE in judged and all(variation.allows((part,)) for part in usable[FIXED_RECIPE]):
             gain, error = fitness.gain(judged[FIXED_RECIPE], judged[PLAIN_SUM])
             details["rival"] = FIXED_RECIPE if gain > error else PLAIN_SUM
-        start = self.prepare(fitness, variation, usable[PLAIN_SUM], usable[FIXED_RECIPE])
+        textbook = (part._replace(share=part.share * _SHARE_OF_TEXTBOOK) for part in usable[PLAIN_SUM])
+        start = normalised([*usable[FIXED_RECIPE], *textbook])
+        if not self.is_random:
+            fitness.ridge, shares = self.journal.recall("ridge", lambda: _ridge_and_shares(fitness, start))
+            start = tuple(part._replace(share=share) for part, share in zip(start, shares, strict=True))
+        self.prepare(fitness, variation)
         winner, rival = self.winner(self.candidates([usable[PLAIN_SUM]]), start), details["rival"]
         gain, error = fitness.gain(winner.judgement, judged[rival])
         # The search has seen these rows, so their summed log-loss is optimistic: by some for each part that
@@ -70,26 +79,36 @@ class ChannelSearch(PartSearch):
         )
 
 
-def fitness_on_channels(
-    training: Training, most_rows: int, seed: int, threads: int, norm: str | None = None
-) -> LooFitness:
-    """The fitness, under the ridge that suits the plain sum. No kernel sees a label.
+def _ridge_and_shares(fitness: LooFitness, mixture: Mixture) -> tuple[float, list[float]]:
+    """Under too small a ridge, a useless channel would get a large share, only to dilute the others."""
+    blocks = (fitness.block(part.kernel, 0) for part in mixture)
+    kernels: list[Any] = [block and fitness.kernel([block], [1]) for block in blocks]
+    # The ridge is the share of one more kernel, by which every row is like itself alone.
+    kernels.append(np.diag(1 / fitness.targets.weights).astype(np.float32))
+    ridge = max(fitness.ridge, _FIRST_RIDGE)
+    start, usual = np.append([part.share for part in mixture], ridge), np.append(usual_shares(mixture), ridge)
+    try:
+        *shares, added = tuned_shares(kernels, start, usual, RIDGES[0], fitness.measure, _TUNING_STEPS)
+    except np.linalg.LinAlgError:
+        *shares, added = start / start.sum()
+    return float((RIDGES[0] + added) / (1 - added)), list(map(float, shares))
 
-    With a `norm`, parts are joined side by side, and the joined rows are normalised by it.
-    """
+
+def fitness_on_channels(training: Training, most_rows: int, seed: int, threads: int) -> LooFitness:
+    """The fitness, under the ridge that suits the plain sum. No kernel sees a label."""
     classes = np.unique(training.labels, return_inverse=True)[1]
     rows = stratified_subset(classes, most_rows, np.random.default_rng(seed))
     targets, names = Targets(classes, training.groups).rows(rows), statistics_for(SYMBOLS)
     statistics = {
         name: learn_statistics(
-            names, term_counts(words.values, words.layout, rows), None, "paper", words.layout
+            names, term_counts(features.values, features.layout, rows), None, "paper", features.layout
         )
-        for name, words in training.channels.items()
-        if words.layout
+        for name, features in training.channels.items()
+        if features.layout
     }
-    fitness = LooFitness(Blocks(training.channels, rows, statistics, norm), LogLoss(targets), ridge=1)
+    fitness = LooFitness(Blocks(training.channels, rows, [statistics], None), LogLoss(targets), ridge=1)
     usable = fitness.usable(plain_sum(training.channels), threads)
-    blocks = [block for part in usable if (block := fitness.block(part.kernel))]
+    blocks = [block for part in usable if (block := fitness.block(part.kernel, 0))]
     if blocks and (kernel := fitness.kernel(blocks, [1] * len(blocks))) is not None:
         fitness.ridge = best_ridge(kernel, targets)
     return fitness

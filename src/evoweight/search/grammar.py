@@ -6,9 +6,7 @@ In a pattern TF is a hole for another formula, and each constant is varied at ra
 from typing import NamedTuple
 
 from evoweight.encoders.features import Features
-from evoweight.weighting.formula import nodes_of
-from evoweight.weighting.schemes import SCHEMES, resolve
-from evoweight.weighting.terminals import ALL_RESIDUALS, needs_labels, planes_in
+from evoweight.weighting.terminals import ALL_RESIDUALS, planes_in
 
 PYRAMID_SYMBOLS = {"whole", "row", "column", "near", "mirror", "AREA"}
 _ARITHMETIC = ("+", "-", "*", "/", "min", "max", "sqrt", "square", "log1p", "sat", "abs")
@@ -100,10 +98,7 @@ VECTORS = Grammar(
     (("TF", "root(TF)"),), ("root(TF)",), ("root(TF)",), ("TF",), ("+", "root", "log1p", "sat"), 0.5
 )
 
-LABEL_FREE_SCHEMES = [name for name in SCHEMES if not needs_labels(nodes_of(resolve(name)))]
-"""The standard schemes that the fitness can judge."""
-
-SYMBOLS = (*COUNTS.terminals, *COUNTS.operators, *nodes_of(f for s in LABEL_FREE_SCHEMES for f in resolve(s)))
+SYMBOLS = (*COUNTS.terminals, *COUNTS.operators)
 """All that need statistics are among them."""
 
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from evoweight.methods.solvers.leave_out import LeftOut
 from evoweight.search.blocks import Block, Blocks
-from evoweight.search.measures import LogLoss
+from evoweight.search.measures import Measure
 from evoweight.search.problem import Assessment
 from evoweight.search.shares import tuned_shares, usual_shares
 from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Formula, size_of, weighting_text
 from evoweight.weighting.mixture import Mixture, Part, mixture_text, normalised
+from evoweight.weighting.terminals import needs_labels
 
 _CACHE_BYTES = 600_000_000
 _MOST_CACHED = 96
@@ -29,10 +30,15 @@ class Judgement(NamedTuple):
 
 
 class LooFitness:
-    """A pure function of the mixture, safe to call from many threads. No formula may use labels."""
+    """A pure function of the mixture, safe to call from many threads.
 
-    def __init__(self, blocks: Blocks, measure: LogLoss, ridge: float) -> None:
-        self._blocks, self.measure, self.ridge = blocks, measure, ridge
+    `unseen` holds, for each view of the blocks, the rows whose labels its statistics have not seen.
+    """
+
+    def __init__(
+        self, blocks: Blocks, measure: Measure, ridge: float, unseen: Sequence[np.ndarray] = ()
+    ) -> None:
+        self._blocks, self.measure, self.ridge, self._unseen = blocks, measure, ridge, unseen
         self.targets = targets = measure.targets
         self.block = lru_cache(min(_MOST_CACHED, _CACHE_BYTES // (4 * len(targets.classes) ** 2)))(blocks)
         self.has_factors = blocks.norm is not None
@@ -40,7 +46,7 @@ class LooFitness:
 
     def weighing(self, kernels: Sequence[Part], numbers: Sequence[float]) -> Mixture:
         """The mixture that is printed with these factors, or shares."""
-        blocks = (self.block(part.kernel) for part in kernels)
+        blocks = (self.block(part.kernel, 0) for part in kernels)
         return tuple(
             part._replace(share=number**2 * block.variance if self.has_factors and block else number)
             for part, block, number in zip(kernels, blocks, numbers, strict=True)
@@ -50,7 +56,7 @@ class LooFitness:
         """The mixture's numbers, rounded as they are printed. So the fitness is the printed formula's."""
         exact = np.array([part.share for part in mixture])
         if self.has_factors:
-            exact = np.sqrt(exact / [block.variance for block in blocks or self._blocks_of(mixture)])
+            exact = np.sqrt(exact / [block.variance for block in blocks or self._blocks_of(mixture, 0)])
             # Any one part needs no factor. Take the one that spares most of the others theirs.
             ratios = exact / exact[:, None]
             ratios[np.abs(np.log(ratios)) < _NEAR_ONE] = 1
@@ -59,15 +65,18 @@ class LooFitness:
 
     def judge(self, mixture: Mixture, at_hand: Collection[Part] = ()) -> Judgement | None:
         """Judge the mixture, or return None if a part overflows or gives all rows nearly the same weights."""
-        if not (blocks := self._blocks_of(mixture, at_hand)):
-            return None
-        numbers = self.numbers(mixture, blocks)
-        if (kernel := self.kernel(blocks, numbers)) is None:
-            return None
-        try:
-            held = LeftOut(kernel, self.ridge, self.targets).held
-        except np.linalg.LinAlgError:
-            return None
+        held, numbers = np.empty_like(self.targets.values), list[float]()
+        views: Sequence = self._unseen if _is_supervised(mixture) else [slice(None)]
+        for view, unseen in enumerate(views):
+            if not (blocks := self._blocks_of(mixture, view, at_hand)):
+                return None
+            numbers = numbers or self.numbers(mixture, blocks)
+            if (kernel := self.kernel(blocks, numbers)) is None:
+                return None
+            try:
+                held[unseen] = LeftOut(kernel, self.ridge, self.targets).held[unseen]
+            except np.linalg.LinAlgError:
+                return None
         losses = self.measure.losses(held)
         assessment = Assessment(self.measure.fitness(losses), *self._printed(mixture, numbers))
         return Judgement(assessment, losses, held.argmax(axis=1))
@@ -78,15 +87,15 @@ class LooFitness:
 
     def usable(self, mixture: Mixture, threads: int) -> Mixture:
         """The mixture without the parts that have no block."""
-        blocks = thread_map(lambda part: self.block(part.kernel), mixture, threads)
+        blocks = thread_map(lambda part: self.block(part.kernel, 0), mixture, threads)
         return normalised(part for part, block in zip(mixture, blocks, strict=True) if block)
 
     def tuned(self, mixture: Mixture, steps: int, threads: int) -> Mixture:
         """The usable parts, with the shares that the errors of left-out rows ask for."""
         mixture = self.usable(mixture, threads)
-        if len(mixture) < 2:
+        if len(mixture) < 2 or _is_supervised(mixture):
             return mixture
-        blocks = self._blocks_of(mixture)
+        blocks = self._blocks_of(mixture, 0)
         numbers = self.numbers(mixture, blocks)
         # The rows keep their present lengths meanwhile, which makes the kernel linear in the shares.
         scales = self._row_scales(blocks, numbers)
@@ -116,13 +125,18 @@ class LooFitness:
         kernel /= variance
         return kernel
 
-    def _blocks_of(self, mixture: Mixture, at_hand: Collection[Part] = ()) -> list[Block]:
+    def _blocks_of(self, mixture: Mixture, view: int, at_hand: Collection[Part] = ()) -> list[Block]:
         """Each part's block. The list is empty if any part has none."""
-        blocks = [self._block_of(part.kernel, part.kernel in at_hand) for part in mixture]
+        blocks = [
+            self._block_of(
+                part.kernel, view if needs_labels(part.formula.nodes) else 0, part.kernel in at_hand
+            )
+            for part in mixture
+        ]
         return [block for block in blocks if block] if all(blocks) else []
 
-    def _block_of(self, kernel: Part, is_at_hand: bool) -> Block | None:
-        return self.block(kernel)
+    def _block_of(self, kernel: Part, view: int, is_at_hand: bool) -> Block | None:
+        return self.block(kernel, view)
 
     def _weights(self, blocks: Sequence[Block], numbers: Sequence[float]) -> np.ndarray:
         variances = [block.variance for block in blocks]
@@ -153,13 +167,19 @@ class SubsetFitness(LooFitness):
     """The fitness on some of the rows. Blocks that are at hand for all rows are cut from those."""
 
     def __init__(self, whole: LooFitness, rows: np.ndarray) -> None:
-        super().__init__(whole._blocks.of_rows(rows), LogLoss(whole.targets.rows(rows)), whole.ridge)
+        unseen = [np.flatnonzero(np.isin(rows, of_view)) for of_view in whole._unseen]
+        measure = type(whole.measure)(whole.targets.rows(rows))
+        super().__init__(whole._blocks.of_rows(rows), measure, whole.ridge, unseen)
         self._cut = lru_cache(_MOST_CACHED // 4)(
-            lambda kernel: (block := whole.block(kernel)) and block.of_rows(rows)
+            lambda kernel, view: (block := whole.block(kernel, view)) and block.of_rows(rows)
         )
 
-    def _block_of(self, kernel: Part, is_at_hand: bool) -> Block | None:
-        return (self._cut if is_at_hand else self.block)(kernel)
+    def _block_of(self, kernel: Part, view: int, is_at_hand: bool) -> Block | None:
+        return (self._cut if is_at_hand else self.block)(kernel, view)
+
+
+def _is_supervised(mixture: Mixture) -> bool:
+    return any(needs_labels(part.formula.nodes) for part in mixture)
 
 
 def _centred(kernel: np.ndarray, row_scales: np.ndarray | None) -> np.ndarray:

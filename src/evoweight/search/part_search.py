@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evoweight.methods.solvers.leave_out import RIDGES
 from evoweight.search.loo_fitness import LooFitness, SubsetFitness
 from evoweight.search.problem import Assessment, Record, Search
 from evoweight.search.pruning import Pruning
 from evoweight.search.settings import PartSettings
-from evoweight.search.shares import tuned_shares, usual_shares
 from evoweight.search.trees import seeded
 from evoweight.search.variation import Variation
 from evoweight.support.threads import thread_map
@@ -23,8 +21,6 @@ _LEAST_ROWS_TO_RACE = 450
 _TOURNAMENT = 3
 _LEAST_PROGRESS = 1e-4
 _LEAST_SHARE = 0.02
-_SHARE_OF_TEXTBOOK = 0.4
-_FIRST_RIDGE = 0.05
 _FIRST_TUNING_STEPS, _TUNING_STEPS = 15, 4
 
 
@@ -43,15 +39,7 @@ Births = dict[Mixture, Candidate]
 class PartSearch(Search):
     settings: PartSettings
 
-    def prepare(
-        self, fitness: LooFitness, variation: Variation, textbook: Mixture, recipe: Mixture
-    ) -> Mixture:
-        """Tune the fitness's ridge, and return the mixture to start from."""
-        lighter = (part._replace(share=part.share * _SHARE_OF_TEXTBOOK) for part in textbook)
-        start = normalised([*recipe, *lighter])
-        if start and not self.is_random:
-            fitness.ridge, shares = self.journal.recall("ridge", lambda: _ridge_and_shares(fitness, start))
-            start = tuple(part._replace(share=share) for part, share in zip(start, shares, strict=True))
+    def prepare(self, fitness: LooFitness, variation: Variation) -> None:
         self._fitness, self._variation = fitness, variation
         self._subsets, classes = [fitness], fitness.targets.classes
         if len(classes) >= _LEAST_ROWS_TO_RACE:
@@ -63,7 +51,6 @@ class PartSearch(Search):
         self._tried: set[Mixture] = set()
         self._merged: set[frozenset[Part]] = set()
         self._assessments: list[Assessment] = []
-        return start
 
     def candidates(self, mixtures: Sequence[Mixture]) -> list[Candidate | None]:
         """The mixtures as candidates, each judged on all rows."""
@@ -76,15 +63,15 @@ class PartSearch(Search):
             for mixture, assessment in zip(mixtures, assessments, strict=True)
         ]
 
-    def winner(self, candidates: Iterable[Candidate | None], start: Mixture) -> Pruning:
-        """Evolution starts from the standard `candidates`, and from `start` with its shares tuned."""
+    def winner(self, candidates: Iterable[Candidate | None], *recipes: Mixture) -> Pruning:
+        """Evolution starts from the standard `candidates`, and from the `recipes` with their shares tuned."""
         standard = list(filter(None, candidates))
         self._tried.update(candidate.mixture for candidate in standard)
         allowed = [first for first in standard if self._variation.allows(first.mixture)] or standard
         self._stock = list(dict.fromkeys(part.kernel for candidate in allowed for part in candidate.mixture))
-        if not self.is_random:
+        for recipe in () if self.is_random else recipes:
             allowed += self._tuned(
-                (part for part in start if self._variation.allows((part,))), _FIRST_TUNING_STEPS
+                (part for part in recipe if self._variation.allows((part,))), _FIRST_TUNING_STEPS
             )
         population = self._survivors(allowed)
         self._record(population)
@@ -218,18 +205,3 @@ class PartSearch(Search):
         self.record(
             len(self._tried), population[0].assessment, [candidate.assessment for candidate in population]
         )
-
-
-def _ridge_and_shares(fitness: LooFitness, mixture: Mixture) -> tuple[float, list[float]]:
-    """Under too small a ridge, a useless channel would get a large share, only to dilute the others."""
-    blocks = (fitness.block(part.kernel) for part in mixture)
-    kernels: list[Any] = [block and fitness.kernel([block], [1]) for block in blocks]
-    # The ridge is the share of one more kernel, by which every row is like itself alone.
-    kernels.append(np.diag(1 / fitness.targets.weights).astype(np.float32))
-    ridge = max(fitness.ridge, _FIRST_RIDGE)
-    start, usual = np.append([part.share for part in mixture], ridge), np.append(usual_shares(mixture), ridge)
-    try:
-        *shares, added = tuned_shares(kernels, start, usual, RIDGES[0], fitness.measure, _FIRST_TUNING_STEPS)
-    except np.linalg.LinAlgError:
-        *shares, added = start / start.sum()
-    return float((RIDGES[0] + added) / (1 - added)), list(map(float, shares))

@@ -16,8 +16,6 @@ from evoweight.weighting.simplify import simplified
 from evoweight.weighting.terminals import depends_on_sample
 
 _TUNING_STEPS = 6
-# Above this, rows are too few to judge a cut. A broad mixture then beats a short one that seems as good.
-_MAX_STANDARD_ERROR = 0.007
 _COSTS = ("fitness_cost", "f1_cost")
 
 
@@ -62,7 +60,7 @@ class Pruning:
         return loss <= error and self._is_sure(judgement)
 
     def _is_sure(self, judgement: Judgement) -> bool:
-        return self._fitness.gain(self._first, judgement)[1] <= _MAX_STANDARD_ERROR
+        return self._fitness.gain(self._first, judgement)[1] <= self._fitness.measure.max_standard_error
 
     def _price(self, judgement: Judgement) -> float:
         """The fitness that is lost for each node that is saved."""

@@ -118,7 +118,7 @@ class PartSettings(Settings):
 
 class RobustSettings(PartSettings):
     finalists: PositiveInt = 3
-    """How many standard schemes the real SVM sets against the winner, besides those that use labels."""
+    """How many standard schemes the real SVM sets against the winner."""
     folds: Annotated[int, Field(ge=2)] = 5
     """The folds of that final choice."""
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize, special
 
 from evoweight.methods.solvers.leave_out import LeftOut
-from evoweight.search.measures import LogLoss
+from evoweight.search.measures import Measure
 from evoweight.weighting.mixture import Mixture
 
 # The standard deviation of a share's logarithm, before any row is seen. With few rows, shares stay alike.
@@ -24,7 +24,7 @@ def tuned_shares(
     start: np.ndarray,
     usual: np.ndarray,
     ridge: float,
-    measure: LogLoss,
+    measure: Measure,
     steps: int,
 ) -> np.ndarray:
     """The kernels are centred, with a mean diagonal of 1. Shares leave `usual` only if rows insist."""
@@ -43,7 +43,7 @@ def tuned_shares(
 
 
 def loss_and_gradient(
-    kernels: Sequence[np.ndarray], shares: np.ndarray, ridge: float, measure: LogLoss
+    kernels: Sequence[np.ndarray], shares: np.ndarray, ridge: float, measure: Measure
 ) -> tuple[float, np.ndarray]:
     """The gradient is by the shares' logarithms, while their sum stays 1."""
     summed = sum(np.float32(share) * kernel for share, kernel in zip(shares, kernels, strict=True))
