@@ -170,7 +170,8 @@ class PartSearch(Search):
 
         def shares() -> list[float]:
             tuned = {part.kernel: part.share for part in self._fitness.tuned(mixture, steps, self.threads)}
-            return [tuned.get(part.kernel, 0) for part in mixture]
+            # Plain floats, as a checkpoint gives back. NumPy's would make other keys for the same mixtures.
+            return [float(tuned.get(part.kernel, 0)) for part in mixture]
 
         pairs = zip(mixture, self.journal.recall(("shares", mixture), shares), strict=True)
         ranked = sorted((part._replace(share=share) for part, share in pairs), key=lambda part: -part.share)
