@@ -5,6 +5,7 @@ def test_the_paragraph_tells_of_groups_and_of_searches_that_found_nothing():
     found = {"dataset": "d", "groups": 9, "folds": 2, "fold_column": "", "described": "words", "terms": 0}
     found |= {
         "baseline": "",
+        "outcome": {"kind": "classes"},
         "searches": {},
         "ensembles": {},
         "fused": False,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -13,6 +13,9 @@ class Targets:
     classes: np.ndarray
     """Each row's class or other stratum, numbered from 0 with none unused."""
     groups: np.ndarray | None = None
+    max_standard_error: ClassVar[float] = 0.007
+    """The largest standard error under which pruning may judge. With few rows, a broad mixture does better
+    than a short one that seems as good."""
 
     @property
     def values(self) -> np.ndarray:
