@@ -2,10 +2,12 @@ PYTHON ?= python3
 CORES ?= all
 STUDY ?= data/study
 SLURM_TESTS ?= slurm and not slow
+LOWEST_SNAKEMAKE := snakemake==9.13.7 appdirs==1.4.4 reretry==0.11.8
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo install test test-deep test-wheel test-slurm test-full test-lowest lint benchmark study docs \
+.PHONY: demo install test test-deep test-wheel test-slurm test-full test-lowest \
+	test-lowest-snakemake lint benchmark study docs \
 	site lock check-platforms
 
 demo: $(INSTALLED)
@@ -33,6 +35,11 @@ test-slurm: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --no-deps --upgrade --target .venv/slurm \
 		snakemake-executor-plugin-slurm snakemake-executor-plugin-slurm-jobstep
 	PYTHONPATH="$(CURDIR)/.venv/slurm" tests/slurm/cluster.sh $(BIN)/pytest -rP -m '$(SLURM_TESTS)'
+
+# The lowest version goes before the locked one on the path. It needs two packages that later ones have dropped.
+test-lowest-snakemake: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv/lowest-snakemake $(LOWEST_SNAKEMAKE)
+	PYTHONPATH="$(CURDIR)/.venv/lowest-snakemake" $(BIN)/pytest tests/workflow/test_plain_snakemake.py $(ARGS)
 
 test-full: $(INSTALLED)
 	$(BIN)/pytest -m 'not (slurm or deep)'

@@ -209,8 +209,8 @@ def _fit(arguments: argparse.Namespace) -> int:
         earlier = next(iter(Config.parse(before).datasets.values()), None) if before else None
         kept = [name for name in earlier.channels if name != "deep"] if earlier else []
         channels = [*(arguments.features or kept), *["deep"] * arguments.deep]
-        own = [("channels", list(dict.fromkeys(channels))), *_study_keys(arguments)]
-        return config_for(arguments.data, before, own, ["auto"])
+        assignments = [("channels", list(dict.fromkeys(channels))), *_study_keys(arguments)]
+        return config_for(arguments.data, before, assignments, ["auto"])
 
     return _workflow(arguments, changed)
 

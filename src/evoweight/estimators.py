@@ -276,10 +276,10 @@ class EvolvedWeighting(_Weighting):
         problem = Problem.of(
             X, y, groups_of_rows(sparse.csr_array(X), y, groups), start.layout, start.settings
         )
-        found = evolve(problem, settings, seed_of(self.random_state), usable_threads(self.n_jobs), Journal())
-        self.formula_, self.fitness_, self.fallback_ = found.formula, found.fitness, found.fallback
-        self.history_, self.front_ = found.history, found.front
-        self._weigher = problem.weigher(found.formula).fitted(X, problem.classes)
+        result = evolve(problem, settings, seed_of(self.random_state), usable_threads(self.n_jobs), Journal())
+        self.formula_, self.fitness_, self.fallback_ = result.formula, result.fitness, result.fallback
+        self.history_, self.front_ = result.history, result.front
+        self._weigher = problem.weigher(result.formula).fitted(X, problem.classes)
         return self
 
     def __sklearn_tags__(self) -> Any:

@@ -74,14 +74,14 @@ def vocabulary_problems(
 
 
 def split_warnings(splits: Splits) -> list[Notice]:
-    found = []
+    warnings = []
     for fold in splits.scored_folds:
         train, test = ({splits.labels[row] for row in splits.folds[fold][side]} for side in ("train", "test"))
         if train - test:
-            found.append(f"fold {fold} has no test sample of class {some(sorted(train - test))}")
+            warnings.append(f"fold {fold} has no test sample of class {some(sorted(train - test))}")
         if test - train:
-            found.append(f"fold {fold} has no training sample of class {some(sorted(test - train))}")
+            warnings.append(f"fold {fold} has no training sample of class {some(sorted(test - train))}")
     used = {row for fold in splits.folds.values() for rows in fold.values() for row in rows}
     if len(used) < len(splits.samples):
-        found.append(f"test_per_class leaves {len(splits.samples) - len(used)} samples unused")
-    return list(map(Notice, found))
+        warnings.append(f"test_per_class leaves {len(splits.samples) - len(used)} samples unused")
+    return list(map(Notice, warnings))

@@ -30,18 +30,18 @@ def confound_warnings(findings: Mapping[Sample, Finding], kind: str, splits: Spl
         f"the column '{header}'": (cells, _categories(cells))
         for header, cells in columns_of(list(findings)).items()
     }
-    found = list(_between_sides(files, splits)) if splits.folds[splits.model_fold]["train"] else []
+    warnings = list(_between_sides(files, splits)) if splits.folds[splits.model_fold]["train"] else []
     for name, (_, categories) in (files | columns).items():
         score, chance = predicted_by(categories, labels, units)
         figures = f"a balanced accuracy of {score:.0%} from that alone, where chance is {chance:.0%}"
         if name in columns and score > chance + _IS_THE_LABEL * (1 - chance):
-            found.append(
+            warnings.append(
                 f"{name} is nearly the label itself ({figures}). If it is a site, a batch or a patient, "
                 "a model cannot tell that from the class, and its score may mean nothing"
             )
         elif score > min(chance + _PREDICTS * (1 - chance), _TIMES_CHANCE * chance):
-            found.append(f"{name} predicts the label ({figures}), so a model may learn that instead")
-    return found
+            warnings.append(f"{name} predicts the label ({figures}), so a model may learn that instead")
+    return warnings
 
 
 def predicted_by(categories: np.ndarray, labels: np.ndarray, units: np.ndarray) -> tuple[float, float]:
@@ -51,10 +51,10 @@ def predicted_by(categories: np.ndarray, labels: np.ndarray, units: np.ndarray) 
     """
     sizes = np.bincount(labels)
     chance, pairs = 1 / len(sizes), _numbered(units * (categories.max() + 1) + categories)
-    votes, own = (np.zeros((keys.max() + 1, len(sizes))) for keys in (categories, pairs))
+    votes, votes_of_unit = (np.zeros((keys.max() + 1, len(sizes))) for keys in (categories, pairs))
     np.add.at(votes, (categories, labels), 1)
-    np.add.at(own, (pairs, labels), 1)
-    shares = (votes[categories] - own[pairs]) / sizes
+    np.add.at(votes_of_unit, (pairs, labels), 1)
+    shares = (votes[categories] - votes_of_unit[pairs]) / sizes
     is_top = shares == shares.max(axis=1, keepdims=True)
     hits = is_top[np.arange(len(labels)), labels] / is_top.sum(axis=1)
     score = float(np.mean(np.bincount(labels, hits) / sizes))
@@ -93,12 +93,14 @@ def _of_files(findings: Mapping[Sample, Finding], kind: str) -> Traits:
             listed(sorted(seen.stain_names) or ["none"]) for seen in findings.values()
         ],
     }
-    traits = {name: (own, _numbered(own)) for name, own in values.items() if len(set(own)) > 1}
+    traits = {name: (cells, _numbered(cells)) for name, cells in values.items() if len(set(cells)) > 1}
     sides = [(seen.size // max(1, seen.shorter_side), seen.shorter_side) for seen in findings.values()]
     if kind == "images" and len(set(sides)) > 1 and not any(sample.source.mask for sample in findings):
         texts, times = [f"{longer} x {shorter} pixels" for longer, shorter in sides], Counter(sides)
         bins = _binned(np.prod(sides, axis=1))
-        keys = [text if times[own] > 2 else str(at) for text, own, at in zip(texts, sides, bins, strict=True)]
+        keys = [
+            text if times[shape] > 2 else str(at) for text, shape, at in zip(texts, sides, bins, strict=True)
+        ]
         traits["the images' size"] = texts, _numbered(keys)
     return traits
 

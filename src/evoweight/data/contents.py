@@ -77,7 +77,7 @@ class Survey:
     def keep(self, wanted: set[Sample], reason: str) -> None:
         if dropped := [sample.name for sample in self.findings if sample not in wanted]:
             self.warnings.append(Notice(f"{len(dropped)} sample(s) left out as {reason}", some(dropped, 20)))
-            self.findings = {sample: found for sample, found in self.findings.items() if sample in wanted}
+            self.findings = {sample: finding for sample, finding in self.findings.items() if sample in wanted}
 
 
 def read_samples(

@@ -29,20 +29,20 @@ def side_named(text: str, among_words: bool = False) -> Side | None:
     """`among_words` finds it in a name such as seg_train or TestSet2."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", text) if among_words else text.replace(" ", "_")
     words = unicodedata.normalize("NFC", spaced).casefold().split()
-    found = [
+    sides = [
         side
         for side, names in _SIDES.items()
-        if any(re.fullmatch(f"({names})(set|data)?", own) for own in words)
+        if any(re.fullmatch(f"({names})(set|data)?", word) for word in words)
     ]
-    return found[0] if len(found) == 1 else None
+    return sides[0] if len(sides) == 1 else None
 
 
 def found_in(names: Sequence[str], pattern: re.Pattern[str], key: str) -> list[str]:
     """What the pattern finds in each name: its first bracket, or else its whole match."""
-    found = [match.group(min(1, pattern.groups)) if match else "" for match in map(pattern.search, names)]
-    if missed := [name for name, text in zip(names, found, strict=True) if not text]:
+    matches = [match.group(min(1, pattern.groups)) if match else "" for match in map(pattern.search, names)]
+    if missed := [name for name, text in zip(names, matches, strict=True) if not text]:
         raise InputError(f"{key}: '{pattern.pattern}' finds no {key.partition('_')[0]} in {some(missed)}")
-    return found
+    return matches
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,9 @@ class Dataset:
         if not sides["val"]:
             return self
         side: Side = "train" if sides["test"] else "test"
-        samples = tuple(replace(own, side=side) if own.side == "val" else own for own in self.samples)
+        samples = tuple(
+            replace(sample, side=side) if sample.side == "val" else sample for sample in self.samples
+        )
         note = Notice(
             f"the {sides['val']} validation samples (val) count as {'training' if sides['test'] else side} "
             "samples"

@@ -81,7 +81,7 @@ def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[Notice]) 
     `is_flat` says that names give the classes, and not folders.
     """
     strays: list[Path] = []
-    inside = {top: {own.name for own in _subfolders(top)} for top in _subfolders(root, strays)}
+    inside = {top: {sub.name for sub in _subfolders(top)} for top in _subfolders(root, strays)}
     sides = {top: side_named(top.name, among_words=bool(inside[top])) for top in inside}
     layout, tops = "class folders", [_Home(root, "")]
     # A lone `train` among other folders is a class: the vehicle.
@@ -102,11 +102,11 @@ def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[Notice]) 
         layout = f"class folders under {listed(f'{top.name}/' for top in labelled or inside)}"
         strays += [file for top in inside if not labelled for file in files_under(top, [])]
     elif len(inside) > 1 and not is_flat and len(shared := set.intersection(*inside.values())) > 1:
-        if all(side_named(own, True) for names in inside.values() for own in names):
+        if all(side_named(sub, True) for names in inside.values() for sub in names):
             homes = [
-                _Home(own, top.name, side_named(own.name, True))
+                _Home(sub, top.name, side_named(sub.name, True))
                 for top in inside
-                for own in _subfolders(top, strays)
+                for sub in _subfolders(top, strays)
             ]
             ignored += strays
             return homes, f"class folders that each hold {listed(sorted(shared))}"
@@ -122,7 +122,7 @@ def _homes(root: Path, is_flat: bool, ignored: list[Path], notes: list[Notice]) 
     if is_flat:
         return tops, "files whose names give the class"
     return [
-        top._replace(folder=own, label=own.name) for top in tops for own in _subfolders(top.folder, ignored)
+        top._replace(folder=sub, label=sub.name) for top in tops for sub in _subfolders(top.folder, ignored)
     ], layout
 
 
@@ -157,9 +157,12 @@ def _masks_among(chosen: Collection[Path], home_of: Mapping[Path, _Home]) -> set
 def by_suffix(paths: Iterable[Path]) -> str:
     """How many files have each suffix, such as "20 .ogg (audio), 1 .txt"."""
     counts = Counter(path.suffix.lower() or "without a suffix" for path in set(paths) if not path.is_dir())
-    media = {own: name for name in ("video", "audio", "images") for own in suffixes_of([name])}
+    media = {suffix: name for name in ("video", "audio", "images") for suffix in suffixes_of([name])}
     return some(
-        [f"{count} {own}{f' ({media[own]})' if own in media else ''}" for own, count in counts.most_common()]
+        [
+            f"{count} {suffix}{f' ({media[suffix]})' if suffix in media else ''}"
+            for suffix, count in counts.most_common()
+        ]
     )
 
 
@@ -173,7 +176,7 @@ def samples_among(files: Collection[Path], medium: str | None, ignored: list[Pat
             candidates.append({file: file for file in files if suffix_of(file) in wanted})
         elif medium:
             candidates.append({f.parent: f for f in files if f.suffix.lower() in IMAGE_SUFFIXES})
-    chosen = next(found for found in candidates if 4 * len(found) >= max(map(len, candidates)))
+    chosen = next(of_format for of_format in candidates if 4 * len(of_format) >= max(map(len, candidates)))
     ignored += (file for file in files if file not in chosen and file.parent not in chosen)
     return chosen
 
@@ -183,7 +186,7 @@ def is_hidden(name: str) -> bool:
 
 
 def _subfolders(parent: Path, ignored: list[Path] | None = None) -> list[Path]:
-    entries = {own.name: own.is_dir() and not is_hidden(own.name) for own in os.scandir(parent)}
+    entries = {entry.name: entry.is_dir() and not is_hidden(entry.name) for entry in os.scandir(parent)}
     if ignored is not None:
         ignored += (parent / name for name in entries if not entries[name])
     return [parent / name for name in sorted(filter(entries.get, entries))]

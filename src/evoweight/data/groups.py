@@ -102,7 +102,7 @@ def group_samples(
         ids = {source.header for source in sources}
         findings = {
             replace(
-                sample, group=name, further=tuple(own for own in sample.further if own[0] not in ids)
+                sample, group=name, further=tuple(column for column in sample.further if column[0] not in ids)
             ): seen
             for (sample, seen), name in zip(
                 findings.items(), _group_names(samples, [given, *joining], numbers), strict=True

@@ -28,7 +28,7 @@ def inspect_samples(
     remembered = {}
     with contextlib.suppress(InputError):
         if memo and (stored := MEMO.read_json(memo))["recipe"] == recipe:
-            remembered = {key: Finding(*found) for key, found in stored["findings"].items()}
+            remembered = {key: Finding(*fields) for key, fields in stored["findings"].items()}
     stamp, fingerprint = cache(stamp_of), cache(fingerprint_of)
     keys = [" ".join([str(sample), *map(stamp, sample.files)]) for sample in samples]
     new = {key: sample for key, sample in zip(keys, samples, strict=True) if key not in remembered}
@@ -41,8 +41,8 @@ def inspect_samples(
         except OSError as error:
             return Finding(problem=f"{error.filename or sample.path}: cannot be read ({error.strerror})")
         frames = [str(sample.start), str(sample.end)] if sample.end else []
-        own, *masks = (found.partition(":")[2] for found in fingerprints)
-        digest = "-".join([own, *frames, *masks])
+        content, *masks = (text.partition(":")[2] for text in fingerprints)
+        digest = "-".join([content, *frames, *masks])
         try:
             seen = reader_of(medium).inspect(sample.given, **options)
         except InputError as error:
@@ -52,8 +52,8 @@ def inspect_samples(
             )
         return seen._replace(digest=seen.digest or digest, fingerprints=" ".join(fingerprints))
 
-    found = thread_map(inspect, new.values(), usable_threads(min(_MOST_THREADS, len(new) or 1)))
-    findings = remembered | dict(zip(new, found, strict=True))
+    inspected = thread_map(inspect, new.values(), usable_threads(min(_MOST_THREADS, len(new) or 1)))
+    findings = remembered | dict(zip(new, inspected, strict=True))
     if memo and new:
         # A failure may have been the file system's, so it is tried again next time.
         kept = {key: findings[key] for key in keys if not findings[key].problem}

@@ -51,7 +51,7 @@ def differences(
         return f"{len(unlike)} of {len(findings)} sample(s) {text}"
 
     if sides := reading.get("sides"):
-        smallest, largest = (float(np.prod(own)) for own in sides)
+        smallest, largest = (float(np.prod(shape)) for shape in sides)
         trained = " to ".join(dict.fromkeys(f"{longer} x {shorter}" for longer, shorter in sides))
         larger = [seen for seen in findings if seen.size > largest * _TIMES_THE_SIDE**2]
         smaller = [seen for seen in findings if seen.size < smallest / _TIMES_THE_SIDE**2]

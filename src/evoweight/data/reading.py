@@ -171,13 +171,13 @@ def _row_samples(path: Path, imported: ImportedRows) -> Dataset:
     samples, problems = [], list(imported.problems)
     for at, name in enumerate(imported.names):
         row = {role: values[at] for role, values in about.items()}
-        found = [f"row {imported.row_number(at)}: {problem}" for problem in row_problems(row)]
-        if not found:
+        faults = [f"row {imported.row_number(at)}: {problem}" for problem in row_problems(row)]
+        if not faults:
             side = side_named(row.get("split", ""))
-            own = tuple((header, column[at]) for header, column in imported.further.items())
-            about_it = (row["label"], row.get("group", ""), side, at, None, row.get("fold", ""), own)
+            further = tuple((header, column[at]) for header, column in imported.further.items())
+            about_it = (row["label"], row.get("group", ""), side, at, None, row.get("fold", ""), further)
             samples.append(Sample(name, path, *about_it, origin=row.get("sample", "")))
-        problems += found
+        problems += faults
     return Dataset(
         tuple(samples),
         tuple(imported.warnings),

@@ -104,27 +104,27 @@ def read_sheet(
     for at, ((number, cells), mask) in enumerate(zip(table.rows, masks, strict=True)):
         row = {role: cells[place] for role, place in places.items()}
         name = find(row["path"].replace("\\", "/"))
-        found = [*row_problems(row), *filter(None, [table.overflows(cells)])]
-        excerpt = frames.excerpt(sheet.parent / name, cells, found)
+        faults = [*row_problems(row), *filter(None, [table.overflows(cells)])]
+        excerpt = frames.excerpt(sheet.parent / name, cells, faults)
         span = f"[{excerpt.start}-{excerpt.end}]" if excerpt else ""
         if mask:
             # One image may hold several samples, each with a mask of its own.
             span = f"[{mask}]" if listings[row["path"]] > 1 else ""
             excerpt = Excerpt(sheet.parent / name, mask=sheet.parent / mask)
-            found += [] if os.path.exists(sheet.parent / mask) else [f"no such mask: {mask}"]  # noqa: PTH110
+            faults += [] if os.path.exists(sheet.parent / mask) else [f"no such mask: {mask}"]  # noqa: PTH110
         about = (row.get("label", ""), row.get("group", ""), side_named(row.get("split", "")))
-        own = tuple((header, column[at]) for header, column in further.items())
+        further_cells = tuple((header, column[at]) for header, column in further.items())
         origin = os.path.normpath(name)
         sample = Sample(
-            name + span, sheet.parent / name, *about, 0, excerpt, row.get("fold", ""), own, origin
+            name + span, sheet.parent / name, *about, 0, excerpt, row.get("fold", ""), further_cells, origin
         )
         if name and not os.path.exists(sample.path):  # noqa: PTH110  Unlike Path's, it takes any text.
             advice = ". Make the path relative to the sheet." if re.match(r"[A-Za-z]:/", name) else ""
-            found.append(f"no such file: {name}{advice}")
-        if not found and (first := first_rows.setdefault((os.path.normpath(name), span), number)) != number:
-            found.append(f"{sample.name} is listed in row {first} too")
-        problems += [f"{sheet}, row {number}: {problem}" for problem in found]
-        if not found:
+            faults.append(f"no such file: {name}{advice}")
+        if not faults and (first := first_rows.setdefault((os.path.normpath(name), span), number)) != number:
+            faults.append(f"{sample.name} is listed in row {first} too")
+        problems += [f"{sheet}, row {number}: {problem}" for problem in faults]
+        if not faults:
             samples.append(sample)
     if not table.rows:
         raise InputError(f"{sheet}: no rows under the header")
@@ -154,19 +154,19 @@ class _Finder:
     def __call__(self, name: str) -> str:
         # Unlike Path's, this `exists` takes any text.
         forms = (name, *(unicodedata.normalize(form, name) for form in ("NFC", "NFD")))
-        if found := next((own for own in forms if os.path.exists(self._folder / own)), ""):  # noqa: PTH110
-            return found
+        if existing := next((form for form in forms if os.path.exists(self._folder / form)), ""):  # noqa: PTH110
+            return existing
         fits = self._by_name.get(unicodedata.normalize("NFC", name), []) if name and "/" not in name else []
         self.elsewhere += fits if len(fits) == 1 else []
         return fits[0] if len(fits) == 1 else name
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        found, suffixes = defaultdict(list), suffixes_of()
+        files, suffixes = defaultdict(list), suffixes_of()
         for file in chain(self._folder.glob("*"), self._folder.glob("[!.]*/*")):
             for key in (file.name, file.stem) if file.suffix.lower() in suffixes else ():
-                found[unicodedata.normalize("NFC", key)].append(file.relative_to(self._folder).as_posix())
-        return found
+                files[unicodedata.normalize("NFC", key)].append(file.relative_to(self._folder).as_posix())
+        return files
 
 
 def column_of_files(table: Spreadsheet, columns: Columns, is_table_wanted: bool) -> str | None:
@@ -184,13 +184,13 @@ def column_of_files(table: Spreadsheet, columns: Columns, is_table_wanted: bool)
 
 def roles_text(table: Spreadsheet, places: dict[str, int], kinds: Mapping[str, Collection[int]]) -> str:
     """What each column is taken for."""
-    taken = {at for own in (places.values(), *kinds.values()) for at in own}
+    taken = {at for of_role in (places.values(), *kinds.values()) for at in of_role}
     others = [at for at, name in enumerate(table.header) if name and at not in taken]
     named = {role: [at] for role, at in places.items()} | dict(kinds) | {"further": others}
     parts = (
-        f"{role}: {some([repr(table.header[at]) for at in sorted(own)], 8)}"
-        for role, own in named.items()
-        if own
+        f"{role}: {some([repr(table.header[at]) for at in sorted(of_role)], 8)}"
+        for role, of_role in named.items()
+        if of_role
     )
     return f"Its columns are {'; '.join(parts)}"
 

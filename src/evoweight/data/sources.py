@@ -104,5 +104,5 @@ def _names(samples: Sequence[Sample], labels: Sequence[str]) -> Iterator[Source]
     yield Source("the patient or animal in their names", Level.INDIVIDUAL, individuals_in(names, labels))
     if part := repeated_part(names, labels):
         folders = (plain(name).split("/")[:-1] for name in names)
-        is_folder = all(value in own for value, own in zip(part[0], folders, strict=True) if value)
+        is_folder = all(value in parents for value, parents in zip(part[0], folders, strict=True) if value)
         yield Source("their subfolders" if is_folder else "a repeated part of their names", part[1], part[0])

@@ -44,10 +44,10 @@ def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: in
     """`seen` is by the samples' names. `count` is the number of samples that the words are to serve."""
     bands = _bands(seen)
     # Nearly all images are then shrunk. An enlarged one would betray its size by its blur.
-    native = float(np.quantile([found.size for found in seen.values()], 0.05, method="lower")) ** 0.5
+    native = float(np.quantile([finding.size for finding in seen.values()], 0.05, method="lower")) ** 0.5
     size = images.size or max((rung for rung in _SIZES if rung <= 1.05 * native), default=_SIZES[0])
     common = reading_for(images).model_dump() | {"size": size}
-    room = round(size * np.median([found.shorter_side / found.size**0.5 for found in seen.values()]))
+    room = round(size * np.median([finding.shorter_side / finding.size**0.5 for finding in seen.values()]))
     # Small images fill few words, and many rows must fit on a disk.
     words = 32 if size <= 32 or count > 16_000 else 64 if size <= 64 or count > 8000 else 128
     draw = 2 ** int(min(np.log2(2e5 / min(count, VOCABULARY_ROWS)), 9))
@@ -78,7 +78,7 @@ def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: in
     }
     for detail in (most for most in _DETAILS if native > most / 2 and not images.size):
         entries[f"ltp-{detail}"] = {"kind": "ltp", "images": {"size": min(detail, int(native) // 128 * 128)}}
-    for band in range(max(found.stains for found in seen.values())):
+    for band in range(max(finding.stains for finding in seen.values())):
         alone = {"images": {"channel": band}}
         entries[f"ltp-band{band}"] = entries["ltp-turned"] | alone
         if bands <= _MOST_BANDS_WITH_WORDS:
@@ -91,9 +91,9 @@ def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: in
 def _bands(seen: Mapping[str, Finding]) -> int:
     """Grey and RGB images may be mixed."""
     names: dict[int, list[str]] = {}
-    for name, found in seen.items():
-        names.setdefault(found.bands, []).append(name)
-    if len(names) > 1 and any(found.stains for found in seen.values()):
+    for name, finding in seen.items():
+        names.setdefault(finding.bands, []).append(name)
+    if len(names) > 1 and any(finding.stains for finding in seen.values()):
         mixture = "; ".join(f"{bands} in {some(of, 3)}" for bands, of in sorted(names.items()))
         raise InputError(f"the images differ in their number of channels: {mixture}. Set 'images.channel'.")
     return max(names)

@@ -33,7 +33,10 @@ def _words(most: int, descriptors: float) -> int:
 
 
 def _of_series(seen: Collection[Finding], count: int) -> Entries:
-    steps, channels = int(np.median([own.length for own in seen])), max(own.bands for own in seen)
+    steps, channels = (
+        int(np.median([finding.length for finding in seen])),
+        max(finding.bands for finding in seen),
+    )
     rows, descriptors = min(channels, _MOST_ROWS_OF_CELLS), count * min(steps * channels, 256)
 
     def windows(
@@ -59,8 +62,8 @@ def _of_series(seen: Collection[Finding], count: int) -> Entries:
 
 def _of_sounds(seen: Collection[Finding], count: int) -> Entries:
     """Only the frequencies that every training sound has count, so that its rate betrays nothing."""
-    common = {"top_frequency": float(np.clip(0.475 * min(own.rate for own in seen), 500, 11_000))}
-    frames = count * np.mean([min(256, 100 * own.length / own.rate) for own in seen])
+    common = {"top_frequency": float(np.clip(0.475 * min(finding.rate for finding in seen), 500, 11_000))}
+    frames = count * np.mean([min(256, 100 * finding.length / finding.rate) for finding in seen])
     patches = common | {"kind": "patches", "words": _words(64, 5 * frames), "vocabulary_sample": 30_000}
     cepstra = common | {"kind": "cepstra", "words": _words(32, frames), "vocabulary_sample": 30_000}
     return {

@@ -27,14 +27,14 @@ def precisions(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return (hits / claimed)[np.searchsorted(hits, np.maximum(RECALLS * hits[-1] - 1e-9, 0.5))]
 
 
-def mean_curve(found: Scores, curve: Callable[..., np.ndarray] = true_rates) -> np.ndarray | None:
+def mean_curve(tested: Scores, curve: Callable[..., np.ndarray] = true_rates) -> np.ndarray | None:
     """The mean curve over the classes that the AUC is of, or of the second of two.
 
     None if the truth has only one.
     """
-    present, columns = np.unique(found.truth), dict(zip(found.classes, found.scores.T, strict=True))
+    present, columns = np.unique(tested.truth), dict(zip(tested.classes, tested.scores.T, strict=True))
     if len(present) < 2:
         return None
-    unseen = np.zeros(len(found.truth))
-    labels = present[1:] if len(present) == len(found.classes) == 2 else present
-    return np.mean([curve(found.truth == label, columns.get(label, unseen)) for label in labels], axis=0)
+    unseen = np.zeros(len(tested.truth))
+    labels = present[1:] if len(present) == len(tested.classes) == 2 else present
+    return np.mean([curve(tested.truth == label, columns.get(label, unseen)) for label in labels], axis=0)

@@ -39,10 +39,10 @@ class HeatMap(NamedTuple):
 
 def heat_map(model: Model, sample: Any) -> HeatMap:
     """The heat map of the class that the model predicts."""
-    shared, rows, found = Shared(), {}, {}
+    shared, rows, described = Shared(), {}, {}
     for name, (channel, vocabulary) in model.channels.items():
-        found[name] = shared.described(channel.descriptor, sample)
-        rows[name] = _features(channel, [channel.encoder.coder(vocabulary)(found[name])])
+        described[name] = shared.described(channel.descriptor, sample)
+        rows[name] = _features(channel, [channel.encoder.coder(vocabulary)(described[name])])
     (answer,) = model.outcome.decoded(model.classifier.scores(rows), model.classes_)
     label, (linear, rest) = model.classes_.tolist().index(answer), model.classifier.linear_parts()
     pixels = grey_or_rgb(model.descriptor.decode(sample))
@@ -51,15 +51,15 @@ def heat_map(model: Model, sample: Any) -> HeatMap:
     with one_blas_thread():
         for name, (channel, vocabulary) in model.channels.items():
             if (parts := [part for part in linear if part.channel in ("", name)]) and len(
-                found[name].vectors
+                described[name].vectors
             ):
                 worth = sum(_worth(part, rows[name].values, label) for part in parts)
                 encoder: Any = channel.encoder
                 values += _placed(
-                    encoder.contributions(vocabulary, found[name], worth), found[name], values.shape
+                    encoder.contributions(vocabulary, described[name], worth), described[name], values.shape
                 )
             if rest and name in (rest.reads or [name]):
-                without = _without_each_tile(channel, vocabulary, sample, found[name])
+                without = _without_each_tile(channel, vocabulary, sample, described[name])
                 values += _spread(_losses(rest, rows, name, without, label), values.shape)
     is_exact = not rest and not any(_mixes(part) for part in linear)
     blurred = ndimage.gaussian_filter(values, _BLUR * values.size**0.5)
@@ -89,15 +89,15 @@ def _worth(part: LinearPart, row: Any, label: int) -> np.ndarray:
         source = (
             slice(-count, None) if ALL_RESIDUALS in formula.nodes else planes.get(next(named, ""), slice(1))
         )
-        own, values, start = added[start : start + count], raw[source], start + count
+        of_formula, values, start = added[start : start + count], raw[source], start + count
         if {*formula.nodes} & _MIXING_CELLS:
-            own, values = (of_cells.sum(axis=1, keepdims=True) for of_cells in (own, values))
-        worth[source] += np.divide(own, values, out=np.zeros_like(values), where=abs(values) > 1e-6)
+            of_formula, values = (of_cells.sum(axis=1, keepdims=True) for of_cells in (of_formula, values))
+        worth[source] += np.divide(of_formula, values, out=np.zeros_like(values), where=abs(values) > 1e-6)
     return worth
 
 
-def _placed(added: np.ndarray, found: Described, shape: tuple[int, ...]) -> np.ndarray:
-    places = np.minimum(found.positions[:, ::-1] * shape, np.subtract(shape, 1)).astype(int)
+def _placed(added: np.ndarray, described: Described, shape: tuple[int, ...]) -> np.ndarray:
+    places = np.minimum(described.positions[:, ::-1] * shape, np.subtract(shape, 1)).astype(int)
     return np.bincount(places @ (shape[1], 1), added, shape[0] * shape[1]).reshape(shape)
 
 
@@ -114,20 +114,25 @@ def _losses(
     if hasattr(rest, "only"):
         rest, changed = rest.only(name), {}
     else:
-        changed = {n: Features(own.values[np.zeros(count, int)], own.layout) for n, own in rows.items()}
+        changed = {
+            n: Features(features.values[np.zeros(count, int)], features.layout)
+            for n, features in rows.items()
+        }
     losses = rest.scores(rows)[0, label] - rest.scores(changed | {name: without})[:, label]
     return losses.reshape(round(count**0.5), -1)
 
 
-def _without_each_tile(channel: Channel, vocabulary: Any, sample: Any, found: Described) -> Features:
+def _without_each_tile(channel: Channel, vocabulary: Any, sample: Any, described: Described) -> Features:
     descriptor = channel.descriptor
     if channel.encoder.layout:
         code, tiles = (
             channel.encoder.coder(vocabulary),
-            (found.positions * _TILES).clip(0, _TILES - 1).astype(int),
+            (described.positions * _TILES).clip(0, _TILES - 1).astype(int),
         )
         others = (tiles @ (1, _TILES) != tile for tile in range(_TILES**2))
-        return _features(channel, [code(Described(found.vectors[at], found.positions[at])) for at in others])
+        return _features(
+            channel, [code(Described(described.vectors[at], described.positions[at])) for at in others]
+        )
     pixels = descriptor.decode(sample)
     if not isinstance(descriptor, PixelHistogram):
         covered = (_covered(pixels, tile) for tile in _tiles(pixels.shape, _COVERED_TILES))
@@ -137,9 +142,9 @@ def _without_each_tile(channel: Channel, vocabulary: Any, sample: Any, found: De
     for tile in _tiles(pixels.shape, _TILES):
         # Textures look two pixels to each side.
         wider = tuple(slice(max(0, along.start - 2), along.stop + 2) for along in tile)
-        own: Any = descriptor.describe_inside(pixels[wider], inside[wider]).whole
-        share = min(0.5, inside[tile].sum() / max(1, inside.sum())) if own.any() else 0
-        rows.append(np.maximum(found.whole - share * own, 0) / (1 - share))
+        of_tile: Any = descriptor.describe_inside(pixels[wider], inside[wider]).whole
+        share = min(0.5, inside[tile].sum() / max(1, inside.sum())) if of_tile.any() else 0
+        rows.append(np.maximum(described.whole - share * of_tile, 0) / (1 - share))
     return _features(channel, rows)
 
 

@@ -280,10 +280,10 @@ def _added_in_version_2(about: dict[str, Any], state: dict[str, Any]) -> dict[st
     features = []
     for keys, vocabulary in zip(about["features"], state["vocabularies"], strict=True):
         keys = keys | {"scaling": "mean-std"} if keys["kind"] == "deep" else keys
-        own = {
+        of_descriptor = {
             key: value for key, value in keys.items() if key in Descriptor.named(keys["kind"]).model_fields
         }
         keys = keys | {"frames_axis": "first"} if keys["kind"] == "dcsf" else keys  # Whatever the format.
-        features.append(own | {"encoder": "whole"} if vocabulary is None else keys)
+        features.append(of_descriptor | {"encoder": "whole"} if vocabulary is None else keys)
     method = "weighted" if "svm" in state else "ensemble"
     return {"method": method, "features": features, "channels": list(map(str, range(len(features))))}

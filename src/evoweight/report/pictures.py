@@ -35,46 +35,49 @@ def examples(images: Sequence[Any], labels: Sequence[str], descriptor: PixelDesc
     for image, label in zip(images, labels, strict=True):
         by_class[label].append(image)
     each = next((count for count in (8, 4, 2) if count * len(by_class) <= _MOST_EXAMPLES), 1)
-    chosen = {label: found[:: max(1, len(found) // each)][:each] for label, found in sorted(by_class.items())}
+    chosen = {
+        label: of_class[:: max(1, len(of_class) // each)][:each]
+        for label, of_class in sorted(by_class.items())
+    }
     return [
         {
             "title": "{}",
             "classes": (label,),
-            "pictures": [_thumbnail(descriptor.as_seen(image)) for image in found],
+            "pictures": [_thumbnail(descriptor.as_seen(image)) for image in of_class],
         }
-        for label, found in chosen.items()
+        for label, of_class in chosen.items()
     ]
 
 
-def errors(found: Scores, images: Mapping[str, Any], descriptor: Descriptor) -> Strips:
+def errors(tested: Scores, images: Mapping[str, Any], descriptor: Descriptor) -> Strips:
     """Pictures of the most confident errors."""
     return [
         {
             "title": "{}\ntaken for {}" + ("" if np.isnan(probability) else f", {probability:.0%}"),
             "classes": (str(truth), str(predicted)),
-            "pictures": [_thumbnail(grey_or_rgb(descriptor.decode(images[found.samples[row]])))],
+            "pictures": [_thumbnail(grey_or_rgb(descriptor.decode(images[tested.samples[row]])))],
         }
-        for row, truth, predicted, probability in mistakes(found)
+        for row, truth, predicted, probability in mistakes(tested)
     ]
 
 
-def heat_maps(model: Model, found: Scores, images: Mapping[str, Any]) -> Strips:
+def heat_maps(model: Model, tested: Scores, images: Mapping[str, Any]) -> Strips:
     """Heat maps of the surest right answer for each of a few classes, and of the surest wrong ones.
 
     Under k-fold, those answers are the folds'. The maps and their titles are the saved model's.
     """
-    order = np.argsort(found.scores.max(axis=1), kind="stable")
-    surest = {found.truth[row]: row for row in order[(found.predicted == found.truth)[order]]}
-    wrong = [row for row, *_ in mistakes(found)[:_WRONG_MAPS]]
+    order = np.argsort(tested.scores.max(axis=1), kind="stable")
+    surest = {tested.truth[row]: row for row in order[(tested.predicted == tested.truth)[order]]}
+    wrong = [row for row, *_ in mistakes(tested)[:_WRONG_MAPS]]
     right = [surest[label] for label in sorted(surest)][:: max(1, len(surest) // _MAPS)][: _MAPS - len(wrong)]
     strips = []
     for row in (*right, *wrong):
-        drawn = heat_map(model, images[found.samples[row]])
-        title = "{0}, recognised" if drawn.label == found.truth[row] else "{0} taken for {1}"
+        drawn = heat_map(model, images[tested.samples[row]])
+        title = "{0}, recognised" if drawn.label == tested.truth[row] else "{0} taken for {1}"
         strips.append(
             {
                 "title": f"{title}\n{'map of exact sums' if drawn.is_exact else 'approximate map'}",
-                "classes": (str(found.truth[row]), drawn.label),
+                "classes": (str(tested.truth[row]), drawn.label),
                 "pictures": [_thumbnail(drawn.pixels), _thumbnail(overlay(drawn))],
             }
         )
@@ -118,20 +121,20 @@ def _influential_words(svm: WeightedSvm, training: Training, words: int) -> list
     # A word that helps by its absence has no patch to show.
     margins[contrast @ by_word.toarray() <= 0] = 0
     best = np.argsort(-margins, axis=1, kind="stable")[:, : math.ceil(_WORDS / len(svm.classes))]
-    found = [(at, word) for at, of_class in enumerate(best) for word in of_class if margins[at, word] > 0]
+    helpful = [(at, word) for at, of_class in enumerate(best) for word in of_class if margins[at, word] > 0]
     return [
-        (str(svm.classes[at]), int(word)) for at, word in sorted(found, key=lambda p: -margins[p])[:_WORDS]
+        (str(svm.classes[at]), int(word)) for at, word in sorted(helpful, key=lambda p: -margins[p])[:_WORDS]
     ]
 
 
 def _patch(image: Any, word: int, centres: np.ndarray, descriptor: PixelDescriptor) -> np.ndarray:
-    found, pixels = descriptor.extract(image), descriptor.as_seen(image)
-    distances = np.square(found.vectors - centres[word]).sum(axis=1)
-    nearest = np.argmin(np.where(Assigner(centres)(found.vectors) == word, distances, np.inf))
+    described, pixels = descriptor.extract(image), descriptor.as_seen(image)
+    distances = np.square(described.vectors - centres[word]).sum(axis=1)
+    nearest = np.argmin(np.where(Assigner(centres)(described.vectors) == word, distances, np.inf))
     side = min(descriptor.patch_side(len(pixels)), *pixels.shape[:2])
     top, left = (
         int(np.clip(round(at * extent - side / 2), 0, extent - side))
-        for at, extent in zip(found.positions[nearest][::-1], pixels.shape[:2], strict=True)
+        for at, extent in zip(described.positions[nearest][::-1], pixels.shape[:2], strict=True)
     )
     return pixels[top : top + side, left : left + side]
 

@@ -30,11 +30,13 @@ class Names(Settings):
     def method(self, name: str) -> str:
         """It may be followed by its preset in brackets, or by a mark."""
         fits = [
-            own
-            for own in self.methods
-            if name == own or name.startswith((f"{own} (", f"{own} *", f"{own} !"))
+            start
+            for start in self.methods
+            if name == start or name.startswith((f"{start} (", f"{start} *", f"{start} !"))
         ]
-        return f"{self.methods[own := max(fits, key=len)] or ''}{name[len(own) :]}".strip() if fits else name
+        return (
+            f"{self.methods[start := max(fits, key=len)] or ''}{name[len(start) :]}".strip() if fits else name
+        )
 
     def label(self, name: str) -> str:
         return self.classes.get(name, name) or ""

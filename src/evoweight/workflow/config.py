@@ -151,8 +151,8 @@ class EnsemblesConfig(PresetChanges):
         return sizes_of(preset, getattr(self, preset), preset)
 
     def chosen(self, of_dataset: bool | tuple[str, ...]) -> list[str]:
-        own = of_dataset if isinstance(of_dataset, tuple) else ()
-        return list(dict.fromkeys(own or (*self.methods, *self.custom)))
+        named = of_dataset if isinstance(of_dataset, tuple) else ()
+        return list(dict.fromkeys(named or (*self.methods, *self.custom)))
 
 
 class Config(Settings):
@@ -192,7 +192,10 @@ class Config(Settings):
             raise ValueError("datasets: this key is required")
         for section in (
             self.datasets,
-            {*self.features, *(name for own in self.datasets.values() for name in own.features or ())},
+            {
+                *self.features,
+                *(name for settings in self.datasets.values() for name in settings.features or ()),
+            },
             SCHEMES | self.formulas,
             self.ensembles.custom,
         ):
@@ -237,9 +240,9 @@ class Config(Settings):
                 search_settings(preset, getattr(dataset.search, preset), f"datasets.{name}.search.{preset}")
         return self
 
-    def channel(self, name: str, **found: Any) -> Channel:
+    def channel(self, name: str, **of_data: Any) -> Channel:
         """`found` are the keys that depend on the data."""
-        return Channel.of({"kind": name, **self.features.get(name, {}), **found}, f"features.{name}")
+        return Channel.of({"kind": name, **self.features.get(name, {}), **of_data}, f"features.{name}")
 
     def is_auto(self, dataset: str) -> bool:
         return AUTO in (self.datasets[dataset].features or ())

@@ -53,11 +53,11 @@ def config_for(
             key in ("features", "ensembles") and not isinstance(value, dict)
         )
         config = _with(config, ["datasets", name, *keys] if is_own else keys, value)
-    own = Config.parse(config).datasets[name]
+    settings = Config.parse(config).datasets[name]
     # The workflow runs in another folder.
     for keys, file in (
-        (["labels"], own.labels),
-        *((["compare", n], file) for n, file in own.compare.items()),
+        (["labels"], settings.labels),
+        *((["compare", n], file) for n, file in settings.compare.items()),
     ):
         if file:
             config = _with(config, ["datasets", name, *keys], str(Path(file).expanduser().absolute()))
@@ -67,9 +67,9 @@ def config_for(
 def without_fit(config: Json) -> Json:
     """`run` compares weightings, also in a folder where `fit` ran before."""
     datasets = {
-        name: {key: value for key, value in own.items() if key not in ("features", "channels")}
-        for name, own in config.get("datasets", {}).items()
-        if own.get("features") == [AUTO] and "channels" in own
+        name: {key: value for key, value in keys.items() if key not in ("features", "channels")}
+        for name, keys in config.get("datasets", {}).items()
+        if keys.get("features") == [AUTO] and "channels" in keys
     }
     return config | {"datasets": config["datasets"] | datasets} if datasets else config
 

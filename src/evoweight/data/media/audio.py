@@ -97,6 +97,6 @@ def _decoded(excerpt: Excerpt) -> tuple[np.ndarray, int]:
 
 def _refuse_cut_short(path: Path, log: str) -> None:
     """libsndfile reads what is there, and tells only its log that the header promised more."""
-    for stated, found in re.findall(r"(?im)^ *(?:riff|riff size|form) *: (\d+) \(should be (\d+)\)", log):
-        if int(found) + 1 < int(stated) < _UNKNOWN_SIZES:
-            raise InputError(f"{path}: the file is cut short: it has {found} of {stated} bytes")
+    for stated, actual in re.findall(r"(?im)^ *(?:riff|riff size|form) *: (\d+) \(should be (\d+)\)", log):
+        if int(actual) + 1 < int(stated) < _UNKNOWN_SIZES:
+            raise InputError(f"{path}: the file is cut short: it has {actual} of {stated} bytes")

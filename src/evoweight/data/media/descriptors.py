@@ -28,7 +28,9 @@ def read(sample: Any, packed_bits: bool | None, grids: Grids) -> tuple[np.ndarra
             and np.ndim(arrays.get("descriptors", next(iter(arrays.values()), 0))) == 1
         ):
             # The reader drops an axis of length 1.
-            arrays = {key: own if key == "size" else np.reshape(own, (1, -1)) for key, own in arrays.items()}
+            arrays = {
+                key: array if key == "size" else np.reshape(array, (1, -1)) for key, array in arrays.items()
+            }
     else:
         parts = sample if isinstance(sample, tuple) else (sample,)
         name, arrays = "descriptor array", dict(zip(("descriptors", "positions"), parts, strict=False))
@@ -47,10 +49,10 @@ def inspect(sample: Any, **reading: Any) -> Finding:
 
 
 def _vectors(arrays: dict[str, Any], packed_bits: bool | None) -> np.ndarray:
-    found = next(iter(arrays.values())) if len(arrays) == 1 else arrays.get("descriptors")
-    if found is None:
+    given = next(iter(arrays.values())) if len(arrays) == 1 else arrays.get("descriptors")
+    if given is None:
         raise InputError(f"no array is called 'descriptors'; it holds {', '.join(arrays)}")
-    vectors = np.asarray(found)
+    vectors = np.asarray(given)
     if vectors.size == 0:
         return np.empty((0, 0), np.float32)
     if vectors.ndim != 2 or vectors.dtype.kind not in "buif":

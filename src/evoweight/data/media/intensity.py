@@ -36,9 +36,9 @@ def learned_from(training: Collection[Finding], settings: ImageSettings) -> Imag
     depths = sorted(name for name, count in types.items() if count >= _LEAST_SHARE_OF_A_DEPTH * len(training))
     orders = Counter(tuple(seen.stain_names) for seen in training if seen.stain_names)
     stains = max(sorted(orders), key=orders.__getitem__, default=())
-    ranges = [own for seen in training if seen.ranges and (own := _in_order(seen, stains))]
+    ranges = [by_band for seen in training if seen.ranges and (by_band := _in_order(seen, stains))]
     if len(set(map(len, ranges))) > 1:
-        ranges = [[[min(low for low, _ in own), max(high for _, high in own)]] for own in ranges]
+        ranges = [[[min(low for low, _ in by_band), max(high for _, high in by_band)]] for by_band in ranges]
     lows, highs = np.array(ranges).T if ranges and not settings.range else np.empty((2, 0, 1))
     learned = Learned(depths=tuple(depths), stains=stains, ranges=tuple(map(_common_range, lows, highs)))
     return settings.model_copy(update={"learned": learned})

@@ -206,7 +206,11 @@ def rare_image_suffixes(among: set[str]) -> set[str]:
     import PIL.Image  # Its list of formats is slow to make.
 
     formats = PIL.Image.registered_extensions()
-    return {own for own in unknown if formats.get(own) in PIL.Image.OPEN and formats[own] not in NO_PICTURES}
+    return {
+        suffix
+        for suffix in unknown
+        if formats.get(suffix) in PIL.Image.OPEN and formats[suffix] not in NO_PICTURES
+    }
 
 
 def medium_of(path: Path) -> str:

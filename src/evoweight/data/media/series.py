@@ -115,7 +115,7 @@ def _from_text(path: Path) -> tuple[np.ndarray, list[str], str]:
             "is left out"
         )
     times: list[Any] = columns[clocks[0]] if clocks else []
-    times = list(map(float, times)) if all(own and own != "?" and is_number(own) for own in times) else []
+    times = list(map(float, times)) if all(time and time != "?" and is_number(time) for time in times) else []
     # One step back is a clock that has run over, as at midnight.
     if backwards := sum(later < earlier for earlier, later in pairwise(times)):
         is_shuffled = backwards > 1 and len(set(times)) == len(times)
@@ -141,5 +141,5 @@ def _is_clock(name: str | None, place: int, cells: list[str]) -> bool:
 
 def _is_no_signal(name: str, cells: list[str]) -> bool:
     return (name in _ABOUT_A_SERIES and len(set(cells)) == 1) or (
-        not any(own and is_number(own) for own in cells) and any(cells)
+        not any(cell and is_number(cell) for cell in cells) and any(cells)
     )

@@ -34,7 +34,7 @@ def inspect(sample: Any, max_height: int | None, images: ImageSettings = _DEFAUL
     seen = seen._replace(stored_type=inspect_image(frames[0], _DEFAULTS).stored_type)
     if seen.stored_type == "uint8":
         return seen
-    ends = [own for frame in frames for own in inspect_image(frame, _DEFAULTS).ranges]
+    ends = [pair for frame in frames for pair in inspect_image(frame, _DEFAULTS).ranges]
     return seen._replace(ranges=[[float(np.min(ends)), float(np.max(ends))]])
 
 

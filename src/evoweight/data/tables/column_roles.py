@@ -39,28 +39,28 @@ def no_measurements(
 
     In a table that is sorted by class, they would give the labels away.
     """
-    found, restarts = {}, []
+    roles, restarts = {}, []
     for at in places:
         cells, header = table.cells(at), folded(table.header[at])
         present, numbers = _present(cells), _whole_numbers(cells)
         if present and all(map(_DATE.fullmatch, present)):
-            found[at] = "dates or times"
+            roles[at] = "dates or times"
         elif _is_clock(cells, header):
-            found[at] = "a clock"
+            roles[at] = "a clock"
         elif header.startswith("metadata "):
-            found[at] = "metadata"
+            roles[at] = "metadata"
         elif _numbers_blocks(cells, numbers, labels, header):
-            found[at] = "the numbers or names of blocks of rows"
+            roles[at] = "the numbers or names of blocks of rows"
             restarts.append(np.array(cells[1:]) != np.array(cells[:-1]))
-        if at not in found and holds_ids(table.header[at], cells, labels, among_counts):
-            found[at] = IDS
+        if at not in roles and holds_ids(table.header[at], cells, labels, among_counts):
+            roles[at] = IDS
     for at in places if restarts else ():
         steps = None if (numbers := _whole_numbers(table.cells(at))) is None else np.diff(numbers)
         if steps is not None and any(
-            (steps[~own] == 1).all() and (steps[own] <= 0).all() for own in restarts
+            (steps[~is_first] == 1).all() and (steps[is_first] <= 0).all() for is_first in restarts
         ):
-            found.setdefault(at, "the numbers of rows within blocks")
-    return found
+            roles.setdefault(at, "the numbers of rows within blocks")
+    return roles
 
 
 def level_of_column(header: str, cells: Sequence[str], labels: Sequence[str]) -> Level | None:
@@ -146,5 +146,5 @@ def is_text(cells: Sequence[str]) -> bool:
 def numbers_in_text(cells: Sequence[str]) -> str:
     """An example, if many different cells are a number with something else, as "12 mg" is."""
     distinct = sorted(set(_present(cells)))
-    found = [cell for cell in distinct if re.match(r"[<>≤≥~(]?\s*[-+]?\d", cell)]
-    return found[0] if len(found) > max(0.8 * len(distinct), 4) else ""
+    examples = [cell for cell in distinct if re.match(r"[<>≤≥~(]?\s*[-+]?\d", cell)]
+    return examples[0] if len(examples) > max(0.8 * len(distinct), 4) else ""

@@ -46,12 +46,12 @@ def _from_arrays(path: Path) -> ImportedCounts:
     if np.ndim(matrix) != 2 or matrix.dtype.kind not in "buif":
         raise InputError(f"{path}: the counts must be a matrix of numbers, one row a sample")
     _refuse_huge(path, matrix.shape)
-    found = {role: first_of(arrays, *names) for role, names in _ROW_NAMES.items()}
+    by_role = {role: first_of(arrays, *names) for role, names in _ROW_NAMES.items()}
     terms = first_of(arrays, "terms", "vocabulary")
     imported = ImportedCounts(
         sparse.csr_array(matrix if matrix.dtype != np.float16 else matrix.astype(float)),
         () if terms is None else _texts(terms),
-        about_rows={role: _texts(values) for role, values in found.items() if values is not None},
+        about_rows={role: _texts(values) for role, values in by_role.items() if values is not None},
     )
     if imported.values.shape[0] != len(imported.about_rows.get("label", ())) == imported.values.shape[1]:
         imported.values = sparse.csr_array(imported.values.T)

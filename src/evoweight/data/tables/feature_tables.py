@@ -147,8 +147,8 @@ def _table(path: Path, headed: bool | None, names: Sequence[str]) -> tuple[Sprea
         raise InputError(
             f"{path}, row {some(list(map(str, odd)))}: it does not have the {len(header)} cells of the first"
         )
-    found = table.under(header, rows[headed:])
-    return without_second_header(found) if headed else found, headed
+    body = table.under(header, rows[headed:])
+    return without_second_header(body) if headed else body, headed
 
 
 def _converted(

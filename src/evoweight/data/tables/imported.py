@@ -98,11 +98,11 @@ class ImportedCounts(ImportedRows):
 
     def bad_cells(self) -> list[str]:
         places = np.flatnonzero(~(np.isfinite(self.values.data) & (self.values.data >= 0)))
-        found = []
+        problems = []
         for place in places[:MOST_CELLS_NAMED]:
             row, column = np.searchsorted(self.values.indptr, place, "right") - 1, self.values.indices[place]
             name, value = f"'{self.terms[column]}'" if self.terms else column + 1, self.values.data[place]
             problem = _MISSING if np.isnan(value) else f"{value:g} is not a count"
-            found.append(f"row {self.row_number(int(row))}, column {name}: {problem}")
-        more = len(places) - len(found)
-        return [*found, f"and {more} more such cells"] if more else found
+            problems.append(f"row {self.row_number(int(row))}, column {name}: {problem}")
+        more = len(places) - len(problems)
+        return [*problems, f"and {more} more such cells"] if more else problems

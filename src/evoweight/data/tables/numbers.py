@@ -65,7 +65,9 @@ def decimal_mark(texts: Collection[str], separator: str) -> str | None:
     for mark in ".,":
         ends_in_decimals = re.compile(rf"[-+\d.,\s']*\{mark}\d*([eE][-+]?\d+)?")
         for text in (
-            own for own in texts if mark in own and own != "." and ends_in_decimals.fullmatch(_plain(own))
+            cell
+            for cell in texts
+            if mark in cell and cell != "." and ends_in_decimals.fullmatch(_plain(cell))
         ):
             if not _is_grouped(text, mark) or (mark == "." and separator in ("", ",")):
                 return mark

@@ -36,10 +36,10 @@ class Spreadsheet:
     """The columns that the file itself declares so."""
 
     def column(self, name: str) -> int | None:
-        found = [at for at, cell in enumerate(self.header) if folded(cell) == folded(name)]
-        if len(found) > 1:
+        places = [at for at, cell in enumerate(self.header) if folded(cell) == folded(name)]
+        if len(places) > 1:
             raise InputError(f"{self.path}: two columns are called '{name}'")
-        return found[0] if found else None
+        return places[0] if places else None
 
     def cells(self, place: int) -> list[str]:
         return [cells[place] for _, cells in self.rows]
@@ -66,7 +66,7 @@ class Spreadsheet:
         names = {cells[0] for _, cells in rows if len(cells) == len(header) + 1 and cells[-1]}
         header = ["", *header] if len(names) == len(rows) > 1 else header
         return replace(
-            self, header=header, rows=[(n, own + [""] * (len(header) - len(own))) for n, own in rows]
+            self, header=header, rows=[(n, cells + [""] * (len(header) - len(cells))) for n, cells in rows]
         )
 
 
@@ -85,12 +85,12 @@ def find_table(path: Path, is_header: Callable[[list[str]], bool]) -> Spreadshee
             if at > _MOST_ROWS_ABOVE_HEADER or (table.separator == " " and at):
                 break
             if (len(header) > 1 or table.separator == "|") and is_header(list(map(folded, header))):
-                found = table.under(header, list(rows))
+                headed = table.under(header, list(rows))
                 # Spaces part cells only if they part every row alike.
                 if table.separator != " " or all(
-                    own[-1] and len(own) == len(found.header) for _, own in found.rows
+                    row[-1] and len(row) == len(headed.header) for _, row in headed.rows
                 ):
-                    return found
+                    return headed
     return None
 
 
@@ -99,8 +99,8 @@ def readings(path: Path) -> Iterator[Reading]:
     content = read_bytes(path)
     if content.startswith(b"PK\3\4"):
         yield from (
-            (Spreadsheet(path, [], [], ""), _filled(enumerate(own, 1)))
-            for own in workbook.sheets(path, content)
+            (Spreadsheet(path, [], [], ""), _filled(enumerate(sheet, 1)))
+            for sheet in workbook.sheets(path, content)
         )
     elif ".arff" in path.name.lower():
         rows, nominal = arff.as_rows(path)

@@ -15,7 +15,7 @@ _LEAST_ID = 10_000
 
 def read_grid(path: Path) -> tuple[list[Row], Spreadsheet]:
     """The rows from the first of full width on, and an empty table that says how they were separated."""
-    found = []
+    grids = []
     for table, lines in readings(path):
         rows, separator = list(lines), table.separator
         widths = Counter(len(cells) for _, cells in rows)
@@ -23,10 +23,10 @@ def read_grid(path: Path) -> tuple[list[Row], Spreadsheet]:
         if width > 1:
             # Decimal commas and spaces in cells can also cut rows evenly, so the other separators go first.
             rank = (widths[width] >= 0.8 * (len(rows) - 2), separator not in (",", " "), separator != " ")
-            found.append((rank, rows, width, table))
-    if not found:
+            grids.append((rank, rows, width, table))
+    if not grids:
         raise InputError(f"{path}: found no rows of several columns")
-    _, rows, width, table = max(found, key=lambda reading: reading[0])
+    _, rows, width, table = max(grids, key=lambda reading: reading[0])
     filled = [sum(map(bool, cells)) for _, cells in rows]
     is_title = (
         len(cells) < width or count == 1 < max(filled) / 2
@@ -48,15 +48,17 @@ def without_second_header(table: Spreadsheet) -> Spreadsheet:
     if len(table.rows) < 4:
         return table
     (number, second), *body = table.rows
-    numeric = [at for at in range(len(table.header)) if all(looks_numeric(own[at]) for _, own in body[:3])]
+    numeric = [
+        at for at in range(len(table.header)) if all(looks_numeric(entry[at]) for _, entry in body[:3])
+    ]
     texts = [second[at] for at in numeric if second[at].casefold() not in MISSING]
     if any(map(looks_numeric, texts)) or len(texts) < max(1, len(numeric) / 2 if all(second) else 0):
         return table
     header, what = table.header, "a row of units, and left out"
     if set(_LABEL_HEADERS) & set(map(folded, second)) or len(set(header)) < len(set(second)) == len(header):
         header = [
-            own if second.count(own) == 1 else f"{top} {own}"
-            for top, own in zip(header, second, strict=False)
+            entry if second.count(entry) == 1 else f"{top} {entry}"
+            for top, entry in zip(header, second, strict=False)
         ]
         what = "a second header, and its names are used"
     return replace(
@@ -107,7 +109,7 @@ def label_place(table: Spreadsheet, taken: set[int]) -> int:
     # Nor do whole numbers in the first column stand out among others like them, unless the last is so too.
     first, *inner, last = [len(set(table.cells(at))) for at in (free[0], *free[1:-1], free[-1])]
     is_ordinary = (
-        sum(own <= first for own in inner) >= 2 and sum(own <= last for own in inner) < len(inner) / 2
+        sum(count <= first for count in inner) >= 2 and sum(count <= last for count in inner) < len(inner) / 2
     )
     if len(possible) == 1 or texts == [free[-1]] or (possible and not texts and is_ordinary):
         return possible[-1]

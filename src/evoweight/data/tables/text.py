@@ -38,10 +38,10 @@ def text_of(path: Path, content: bytes | None = None) -> tuple[str, tuple[Notice
     """The decoded text, and a warning if its encoding is in doubt."""
     from bs4.dammit import UnicodeDammit  # Slow to import.
 
-    found = UnicodeDammit(
+    decoded = UnicodeDammit(
         read_bytes(path) if content is None else content, user_encodings=["utf-8", "cp1252"]
     )
-    text, encoding = found.unicode_markup or "", found.original_encoding or "utf"
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf"
     if "\0" in text:
         raise InputError(
             f"{path}: neither text (it holds a NUL byte) nor an xlsx workbook. Save it as CSV in UTF-8, or "

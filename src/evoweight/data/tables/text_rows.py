@@ -16,7 +16,7 @@ _LINES_THAT_TELL = 20
 
 def read_rows(path: Path) -> Spreadsheet:
     """It has no header. Its rows are all but the comments, and their numbers have a decimal point."""
-    found = {}
+    candidates = {}
     for table, every in readings(path):
         rows = [(n, c) for n, c in every if not c[0].startswith("#") or c[0].casefold() in SPREADSHEET_ERRORS]
         last = [cells for _, cells in rows[-_LINES_THAT_TELL:]]
@@ -24,10 +24,10 @@ def read_rows(path: Path) -> Spreadsheet:
         # Beside another separator, a comma is a decimal mark.
         if is_parted and table.separator == "," and re.search(r"[;\t|]", "".join(last[-1])):
             is_parted = False
-        found[is_parted] = replace(table, rows=rows)
+        candidates[is_parted] = replace(table, rows=rows)
         if is_parted or not table.separator:
             break
-    if not (table := found.get(True) or found.get(False) or table).rows:
+    if not (table := candidates.get(True) or candidates.get(False) or table).rows:
         raise InputError(f"{path}: it is empty")
     if table.separator == "," and _is_one_column(table.rows):
         table = replace(table, rows=[(n, [",".join(cells)]) for n, cells in table.rows], separator=";")
@@ -48,7 +48,7 @@ def _is_one_column(rows: Sequence[Row]) -> bool:
     )
     is_even = (
         len(body) > 10
-        and all(len(own.lstrip("-")) == 1 for own in wholes)
+        and all(len(digits.lstrip("-")) == 1 for digits in wholes)
         and len({*map(len, parts)} - {1}) == 1
     )
     return bool(is_odd or (is_even and min(map(len, parts)) > 1))
@@ -56,11 +56,11 @@ def _is_one_column(rows: Sequence[Row]) -> bool:
 
 def _with_points(table: Spreadsheet) -> Spreadsheet:
     """Where the marks do not tell, 1,002 is a thousand if its column also has whole numbers like 991."""
-    cells = {cell for _, own in table.rows for cell in own}
+    cells = {cell for _, entry in table.rows for cell in entry}
     if not (mark := decimal_mark(cells, table.separator)):
         mark, other = (",", ".") if any("," in cell for cell in cells if looks_numeric(cell)) else (".", ",")
-        for at in range(max(len(own) for _, own in table.rows)):
-            column = [own[at] for _, own in table.rows if at < len(own) and looks_numeric(own[at])]
+        for at in range(max(len(entry) for _, entry in table.rows)):
+            column = [entry[at] for _, entry in table.rows if at < len(entry) and looks_numeric(entry[at])]
             if any(mark in cell for cell in column) and any(
                 re.fullmatch(r"-?\d{3}", cell) for cell in column
             ):
@@ -70,9 +70,9 @@ def _with_points(table: Spreadsheet) -> Spreadsheet:
     plain = {
         text: "nan" if value != value else repr(value) for text, value in values_of(odd, mark).items() if text
     }
-    plain = {text: own for text, own in plain.items() if not text.isdecimal() and text != "-"}
+    plain = {text: entry for text, entry in plain.items() if not text.isdecimal() and text != "-"}
     return (
-        replace(table, rows=[(n, [plain.get(c, c) for c in own]) for n, own in table.rows])
+        replace(table, rows=[(n, [plain.get(c, c) for c in entry]) for n, entry in table.rows])
         if plain
         else table
     )

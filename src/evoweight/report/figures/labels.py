@@ -15,7 +15,7 @@ def span(text: str) -> float:
 
 def shortened(name: str, letters: int) -> str:
     """The middle goes, as long names tend to differ at their ends."""
-    text = full = " ".join("".join(own if own.isprintable() else " " for own in name).split())
+    text = full = " ".join("".join(letter if letter.isprintable() else " " for letter in name).split())
     kept = min(len(full), letters)
     while span(text) > letters and kept > 2:
         kept -= 1

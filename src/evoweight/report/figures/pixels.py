@@ -35,9 +35,11 @@ def strips(stored: Sequence[Mapping[str, Any]], style: Style) -> Figure:
     figure = Figure(figsize=(width, width * size[1] / size[0]))
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1))
-    titles = [own["title"].format(*map(style.names.label, own["classes"])).split("\n") for own in stored]
+    titles = [
+        entry["title"].format(*map(style.names.label, entry["classes"])).split("\n") for entry in stored
+    ]
     letters = int(style.letters(width / across) * 1.15) - 1
-    by_line = (distinct([own[line] for own in titles], letters) for line in range(lines))
+    by_line = (distinct([entry[line] for entry in titles], letters) for line in range(lines))
     names = map("\n".join, zip(*by_line, strict=True))
     for place, (name, pictures) in enumerate(zip(names, thumbnails, strict=True)):
         row, column = divmod(place, across)

@@ -35,12 +35,14 @@ def channels(stored: Stored) -> Table:
     formulas, gains, rows = stored["formulas"], stored["channel_gains"], list[list[str]]()
     formulas = of_saved_models(chosen_seeds(formulas, (BEST,)))
     for dataset in dict.fromkeys([*formulas.dataset, *gains.dataset]):
-        found, gained = formulas[formulas.dataset == dataset], gains[gains.dataset == dataset]
+        chosen, gained = formulas[formulas.dataset == dataset], gains[gains.dataset == dataset]
         of_gain, shares = dict(zip(gained.channel, gained.share, strict=True)), defaultdict[str, float](float)
-        for part in (part for formula in found.formula for part in normalised(parse_mixture(formula))):
+        for part in (part for formula in chosen.formula for part in normalised(parse_mixture(formula))):
             shares[part.channel] += part.share
         for channel in sorted(shares or of_gain, key=lambda name: -of_gain.get(name, shares.get(name, 0))):
-            share, gain = (number(100 * own.get(channel, np.nan), 0) for own in (shares, of_gain))
+            share, gain = (
+                number(100 * by_channel.get(channel, np.nan), 0) for by_channel in (shares, of_gain)
+            )
             rows.append([dataset, channel, share, Prose(CHANNELS.get(channel, "")), gain])
     caption = (
         "The channels that the saved model relies on, in %. The share scales a channel. Its share of the "

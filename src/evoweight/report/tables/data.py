@@ -24,8 +24,8 @@ def matrix_of(rows: pd.DataFrame) -> pd.DataFrame:
 
 def classes(stored: Stored) -> Table:
     rows = []
-    for (*names, method, preset), found in stored["confusions"].groupby(METHOD, sort=False):
-        counts = matrix_of(found)
+    for (*names, method, preset), pairs in stored["confusions"].groupby(METHOD, sort=False):
+        counts = matrix_of(pairs)
         sums = zip(counts.index, np.diag(counts), counts.sum(axis=1), counts.sum(axis=0), strict=True)
         for at, (label, hits, actual, claimed) in enumerate(sums, 1):
             shares = (number(100 * hits / total) if total else "" for total in (claimed, actual))

@@ -19,8 +19,8 @@ _POOL = ["features", "preset"]
 
 def pools(scores: pd.DataFrame) -> Iterator[tuple[tuple[str, str], pd.DataFrame]]:
     """AUC by data set and method. Features are kept apart, as two kinds on one set are not independent."""
-    own = scores[(scores.preset != "") & (scores.seed == "") & (scores.method != FUSED)]
-    for key, rows in own.groupby(_POOL, sort=False):
+    ensembles = scores[(scores.preset != "") & (scores.seed == "") & (scores.method != FUSED)]
+    for key, rows in ensembles.groupby(_POOL, sort=False):
         yield key, 100 * rows.pivot_table("auc", "dataset", "method", sort=False, dropna=False)
 
 

@@ -23,12 +23,12 @@ _KEY = "The table key.csv says what each number stands for."
 
 
 def _cells(rows: pd.DataFrame, measures: Iterable[str]) -> list[str]:
-    found = {row.measure: row for row in rows.itertuples()}
+    by_measure = {row.measure: row for row in rows.itertuples()}
 
     def cell(name: str) -> str:
-        if name not in found or np.isnan(found[name].estimate):
+        if name not in by_measure or np.isnan(by_measure[name].estimate):
             return ""
-        row, form = found[name], "+z.1f" if name == "against_leader" else "z.1f"
+        row, form = by_measure[name], "+z.1f" if name == "against_leader" else "z.1f"
         value, low, high = (format(100 * end, form) for end in (row.estimate, row.low, row.high))
         is_known = not np.isnan(row.low) and (name != "against_leader" or row.units >= LEAST_UNITS)
         return f"{value} ({low} to {high})" if is_known else value
@@ -50,8 +50,8 @@ def _mixed_groups(estimates: pd.DataFrame) -> Iterator[str]:
 def performance(stored: Stored) -> Table:
     estimates, measures = stored["estimates"], (OVERALL[0], "against_leader", *OVERALL[1:])
     rows = [
-        [dataset, features, method_name(method, preset), level, *_cells(found, measures)]
-        for (dataset, features, method, preset, level), found in estimates.groupby(
+        [dataset, features, method_name(method, preset), level, *_cells(measured, measures)]
+        for (dataset, features, method, preset, level), measured in estimates.groupby(
             [*METHOD, "level"], sort=False
         )
     ]
@@ -71,8 +71,8 @@ def performance(stored: Stored) -> Table:
 
 def class_performance(stored: Stored) -> Table:
     rows = [
-        [dataset, label, str(samples), *_cells(found, OF_A_CLASS)]
-        for (dataset, label, samples), found in stored["class_estimates"].groupby(
+        [dataset, label, str(samples), *_cells(measured, OF_A_CLASS)]
+        for (dataset, label, samples), measured in stored["class_estimates"].groupby(
             ["dataset", "class", "samples"], sort=False
         )
     ]
@@ -88,8 +88,8 @@ def class_performance(stored: Stored) -> Table:
 def breakdown(stored: Stored) -> Table:
     names, measures = ["dataset", "column", "value", "samples"], ("macro_f1", "accuracy")
     rows = [
-        [*map(str, key), *_cells(found, measures)]
-        for key, found in stored["strata"].groupby(names, sort=False)
+        [*map(str, key), *_cells(measured, measures)]
+        for key, measured in stored["strata"].groupby(names, sort=False)
     ]
     caption = (
         "The first method's test scores, %, for each value of the sheet's further columns, and for each "

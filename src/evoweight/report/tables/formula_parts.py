@@ -32,11 +32,11 @@ def _searches(stored: Stored) -> pd.DataFrame:
 
 def formula_parts(stored: Stored) -> Table:
     keys, rows = len(KEY_COLUMNS), []
-    measured = {tuple(own[: keys + 1]): own for own in stored["parts"].itertuples(index=False)}
+    measured = {tuple(costs[: keys + 1]): costs for costs in stored["parts"].itertuples(index=False)}
     for row in of_saved_models(chosen_seeds(_searches(stored), (BEST, EVOLVED))).itertuples(index=False):
         for at, part in enumerate(parts_of(row)):
-            own = measured.get((*row[:keys], at))
-            numbers = [number(100 * getattr(own, name, np.nan), digits) for name, digits in _DIGITS.items()]
+            costs = measured.get((*row[:keys], at))
+            numbers = [number(100 * getattr(costs, name, np.nan), digits) for name, digits in _DIGITS.items()]
             told = glossary.sentence(part, is_of_words=not part.channel.startswith(_WITHOUT_WORDS))
             names = [row.dataset, part.channel or row.features, row.fallback or row.preset or "search"]
             rows.append([*names, *numbers, Prose(told), Maths(part.text)])
@@ -51,30 +51,30 @@ def formula_parts(stored: Stored) -> Table:
 
 
 def _symbols_of(parts: Iterable[Part]) -> list[str]:
-    found = (node for part in parts for node in (*[GAUSSIAN] * part.gaussian, *part.formula.nodes))
+    nodes = (node for part in parts for node in (*[GAUSSIAN] * part.gaussian, *part.formula.nodes))
     return list(
-        dict.fromkeys(node for node in found if isinstance(node, str) and node not in INFIX_PRECEDENCE)
+        dict.fromkeys(node for node in nodes if isinstance(node, str) and node not in INFIX_PRECEDENCE)
     )
 
 
 def agreement(stored: Stored) -> Table:
     rows = []
     for run, searches in _searches(stored).groupby(RUN, sort=False):
-        if len(found := searches[searches.fallback == ""]) > 1:
-            mixtures = list(map(parts_of, found.itertuples()))
-            channels = (dict.fromkeys(part.channel for part in own if part.channel) for own in mixtures)
-            uses = Counter(name for own in (*channels, *map(_symbols_of, mixtures)) for name in own)
-            in_all = [name for name, count in uses.items() if count == len(found)]
+        if len(evolved := searches[searches.fallback == ""]) > 1:
+            mixtures = list(map(parts_of, evolved.itertuples()))
+            channels = (dict.fromkeys(part.channel for part in each if part.channel) for each in mixtures)
+            uses = Counter(name for each in (*channels, *map(_symbols_of, mixtures)) for name in each)
+            in_all = [name for name, count in uses.items() if count == len(evolved)]
             in_most = [
                 f"{name} ({count})"
                 for name, count in uses.most_common()
-                if len(found) / 2 < count < len(found)
+                if len(evolved) / 2 < count < len(evolved)
             ]
             rows.append(
                 [
                     *run,
-                    f"{len(found)} of {len(searches)}",
-                    *(Prose(", ".join(own) or "none") for own in (in_all, in_most)),
+                    f"{len(evolved)} of {len(searches)}",
+                    *(Prose(", ".join(each) or "none") for each in (in_all, in_most)),
                 ]
             )
     caption = (

@@ -55,8 +55,8 @@ def _alarms(stored: Stored) -> list[str]:
 
 def _intervals(stored: Stored) -> list[str]:
     return [
-        f"{own.dataset}, {own.method}: macro-F1 {own.score}{f' ({own.interval})' if own.interval else ''}."
-        for own in answers(stored)
+        f"{lead.dataset}, {lead.method}: macro-F1 {lead.score}{f' ({lead.interval})' * bool(lead.interval)}."
+        for lead in answers(stored)
     ]
 
 

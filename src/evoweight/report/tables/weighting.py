@@ -28,8 +28,8 @@ _CONTROLS = {
 
 def _by_seed(scores: pd.DataFrame) -> pd.Series:
     """Macro-F1 in %, averaged over folds, of all but the ensembles."""
-    own = scores[(scores.preset == "") | (scores.seed != "")]
-    named = own.assign(method=list(map(method_name, own.method, own.preset)))
+    weightings = scores[(scores.preset == "") | (scores.seed != "")]
+    named = weightings.assign(method=list(map(method_name, weightings.method, weightings.preset)))
     return 100 * named.groupby([*SET, "method", "seed"], sort=False).macro_f1.mean()
 
 
@@ -47,7 +47,8 @@ def by_dataset(scores: pd.DataFrame) -> pd.DataFrame:
     # `auto` has methods of its own, so it is averaged apart.
     kinds = wide.groupby(wide.index.get_level_values("features") == AUTO, sort=False)
     means = [
-        own.dropna(axis=1, how="all").groupby("dataset", sort=False).mean(skipna=False) for _, own in kinds
+        of_kind.dropna(axis=1, how="all").groupby("dataset", sort=False).mean(skipna=False)
+        for _, of_kind in kinds
     ]
     return pd.concat(means).groupby("dataset", sort=False).first().reindex(columns=wide.columns)
 
@@ -120,12 +121,12 @@ def chosen_formulas(stored: Stored) -> Table:
 
 
 def evolved(stored: Stored) -> Table:
-    found = stored["searches"].merge(stored["formulas"], on=KEY_COLUMNS)
-    found = found[found.method == EVOLVED]
+    searches = stored["searches"].merge(stored["formulas"], on=KEY_COLUMNS)
+    searches = searches[searches.method == EVOLVED]
     names = [*RUN, "fold", "seed"]
     rows = [
         [*row[names], number(row.fitness, 4), number(row.macro_f1, 4), Maths(row.formula)]
-        for _, row in found.merge(stored["scores"], on=KEY_COLUMNS).iterrows()
+        for _, row in searches.merge(stored["scores"], on=KEY_COLUMNS).iterrows()
     ]
     header = [*names, "fitness", "macro_f1", "formula"]
     return Table("Every seed's formula", f"macro_f1 is of the test rows. {PROTECTION_NOTE}", header, rows, 7)
@@ -140,12 +141,14 @@ def transfer(stored: Stored) -> Table:
     moved, scores = stored["transfers"], stored["scores"]
     if moved.empty:
         return Table("Transfer", caption, ["formula of", "preset"], [], 2)
-    own = chosen_seeds(stored["formulas"]).merge(scores, on=KEY_COLUMNS)
+    at_home = chosen_seeds(stored["formulas"]).merge(scores, on=KEY_COLUMNS)
     standard = scores[scores.method == BEST_STANDARD].assign(source=BEST_STANDARD, source_features="")
-    found = pd.concat([moved, own.assign(source=own.dataset, source_features=own.features), standard])
-    f1s = 100 * found.groupby(["preset", "source", "source_features", *SET], sort=False).macro_f1.mean()
-    targets = list(dict.fromkeys(zip(own.dataset, own.features, strict=True)))
-    sources = [(p, *t) for p in own.preset.unique() for t in targets if (p, *t, *t) in f1s.index]
+    everything = pd.concat(
+        [moved, at_home.assign(source=at_home.dataset, source_features=at_home.features), standard]
+    )
+    f1s = 100 * everything.groupby(["preset", "source", "source_features", *SET], sort=False).macro_f1.mean()
+    targets = list(dict.fromkeys(zip(at_home.dataset, at_home.features, strict=True)))
+    sources = [(p, *t) for p in at_home.preset.unique() for t in targets if (p, *t, *t) in f1s.index]
     sources.append(("", BEST_STANDARD, ""))
     columns = [with_best(f1s.get((*source, *target), np.nan) for source in sources) for target in targets]
     rows = [
