@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import PositiveInt
 
-from evoweight.descriptors.descriptor import Described, Effort, Sizes
+from evoweight.descriptors.descriptor import Described, Effort, Lengths
 from evoweight.descriptors.pixels import with_bands
 from evoweight.descriptors.turning import Turnable, orders_of
 
@@ -21,7 +21,7 @@ class Colour(Turnable):
     max_height: PositiveInt | None = 480
     bands: PositiveInt = 3
     """The number of channels in the images. 1 makes them grey."""
-    sizes: Sizes = (4, 8)
+    sizes: Lengths = (4, 8)
     """The sizes of a patch's cells, in pixels."""
     step: PositiveInt = 3
     """Pixels from one patch to the next."""

@@ -14,7 +14,7 @@ from evoweight.support.cost import Cost
 from evoweight.support.errors import InputError
 from evoweight.support.settings import Kind
 
-Sizes = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
+Lengths = Annotated[tuple[PositiveInt, ...], Field(min_length=1)]
 
 
 class Described(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 from pydantic import Field, PositiveInt
 
-from evoweight.descriptors.descriptor import Described, Effort, Sizes
+from evoweight.descriptors.descriptor import Described, Effort, Lengths
 from evoweight.descriptors.pixels import PixelDescriptor, to_grey
 
 
@@ -27,7 +27,7 @@ class Phow(PixelDescriptor):
 
     kind: Literal["phow"] = "phow"
     max_height: PositiveInt | None = 480
-    sizes: Sizes = (4, 6, 8, 10)
+    sizes: Lengths = (4, 6, 8, 10)
     """The sizes of a patch's cells, in pixels."""
     step: PositiveInt = 3
     """Pixels from one patch to the next."""

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from evoweight.data.media.skeletons import PARENTS
-from evoweight.descriptors.descriptor import Described, Descriptor, Effort, Sizes, in_time
+from evoweight.descriptors.descriptor import Described, Descriptor, Effort, Lengths, in_time
 
 # Metres from each joint's parent, in an ordinary adult.
 _BONES = np.array([0, 0.07, 0.35, 0.2, *(0.2, 0.26, 0.24, 0.08) * 2, *(0.11, 0.45, 0.36, 0.09) * 2])
@@ -30,7 +30,7 @@ class Skeleton(Descriptor):
     encoding = {"words": 1200, "grids": (1, 2, 4), "sample_per_image": 512}
 
     kind: Literal["skeleton"] = "skeleton"
-    lags: Sizes = (2, 5)
+    lags: Lengths = (2, 5)
     """The numbers of frames over which motion is measured."""
 
     def describe(self, joints: np.ndarray) -> Described:

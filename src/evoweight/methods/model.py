@@ -6,9 +6,9 @@ The file holds:
 - `classes` and `terms`: the names of the classes, and of imported terms
 - `vocabularies/`: for each kind of feature, the words' centres, or the projection and the mixture
 - `trust/`: the calibration, the summaries that tell unfamiliar samples, and a mark of each training file
-- `weighting/`: the formula, the layout, and what the formula's symbols learned. A fusion has one for a part
+- `weighting/`: the formula, the layout, and what the formula's symbols learned
 - `svm/`: `weights`, with the bias as the last row, and `c`
-- `parts/` and `ridge/`, instead, for `best`: each part's channel, share, map and weights, and the bias
+- `parts/` and `ridge/`, instead, for `best` and `fused`: each part's channel, share, map and weights
 - `ensemble/` and `projection`, instead, for an ensemble: the columns' encoding, each member's arrays, and the
   reduction of words
 """

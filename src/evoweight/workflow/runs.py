@@ -231,9 +231,11 @@ class Runs:
 
     def _fusions(self, dataset: PlannedDataset, fold: str) -> Iterator[Run]:
         method = Fusion(weighting=self._config.weighting, scoring=self._config.scoring)
-        channels = {f"part{at}": features for at, (_, features) in enumerate(dataset.parts)}
+        channels = {
+            part.ids["features"] + ".pooled" * part.is_beside_words: part for _, part in dataset.parts
+        }
         for preset in self._study.ensemble_presets(dataset) if dataset.is_fused else ():
-            joined = replace(channels["part0"], name=dataset.all_features)
+            joined = replace(dataset.parts[0][1], name=dataset.all_features)
             needs = {
                 f"rivals/{name}": self._study.rivals(words, fold, preset)
                 for name, words in channels.items()
