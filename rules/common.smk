@@ -24,7 +24,7 @@ def schedule():
     from evoweight.workflow import launch
 
     limit = workflow.global_resources.get("mem_mb")
-    cores = 0 if workflow.remote_exec else workflow.cores
+    cores = 0 if workflow.remote_exec else workflow.resource_settings.cores or 0
     machine = resources.machine_of(cores, getattr(limit, "value", limit))
     return launch.schedule(config, workflow.configfiles, DEMO, root, machine)
 

@@ -62,7 +62,9 @@ def test_other_layouts_of_folders(tmp_path):
     found, _ = folders(tmp_path / "1", "a/train/1.png", "a/test/2.png", "b/train/1.png", "b/test/2.png")
     assert found == [("a", "test"), ("a", "train"), ("b", "test"), ("b", "train")]
     found, said = folders(tmp_path / "3", "train/a/1.png", "train/b/1.png", "test/1.png")
-    assert found == [("a", ""), ("b", "")] and "test/ has no class folders" in said
+    assert (
+        found == [("a", ""), ("b", "")] and "no class folders, so no labels, and is left out: test/" in said
+    )
     names = ("a/1.png", "a/1-GT.png", "b/images/1.png", "b/masks/1.png", "mask/face_mask.png", "b/x.docx")
     found, said = folders(tmp_path / "4", *names)
     assert [label for label, _ in found] == ["a", "b", "mask"] and "a/1-GT.png, b/masks/1.png" in said

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.model_selection import StratifiedKFold
 
 from evoweight.data.checks import duplicate_warnings, split_warnings
 from evoweight.data.dataset import Sample
+from evoweight.data.folds import lenient_folds
 from evoweight.data.splits import Splits, SplitSettings, split_samples
 from evoweight.support.errors import InputError, Notice
 
@@ -73,3 +75,12 @@ def test_leaks_and_absent_classes_are_reported():
     assert "both training and test rows, which inflates the scores: 0 = 2" in copies[1]
     assert none == []
     assert split_warnings(splits) == [Notice("fold 0 has no test sample of class b")]
+
+
+@given(st.lists(st.sampled_from("cab"), min_size=15, max_size=60), st.integers(2, 5), st.integers(0, 9))
+@pytest.mark.filterwarnings("ignore:The least populated")
+def test_folds_without_groups_are_those_of_scikit_learn(labels, k, seed):
+    theirs = StratifiedKFold(k, shuffle=True, random_state=seed).split(labels, labels)
+    np.testing.assert_equal(
+        lenient_folds(np.unique(labels, return_inverse=True)[1], None, k, seed), list(theirs)
+    )

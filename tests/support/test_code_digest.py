@@ -34,7 +34,7 @@ def digest_of(folder, **modules):
 
 
 def test_the_digest_is_pinned_so_that_every_python_must_agree(tmp_path):
-    assert digest_of(tmp_path / "a", example=CODE) == "10a0f6370b24fa733b91559daf809ddb"
+    assert digest_of(tmp_path / "a", example=CODE) == "9c118373880ae6257e3c18c1bcd5c325"
 
 
 @pytest.mark.parametrize(

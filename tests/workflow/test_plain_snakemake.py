@@ -160,3 +160,8 @@ def test_a_lone_job_gets_all_cores_unless_it_is_serial_or_memory_is_short(study)
 
     assert threads() == [2, 1]
     assert threads("--resources", "mem_mb=1200") == [1, 1]
+
+
+def test_what_runs_no_job_needs_no_number_of_cores(study):
+    result = run([word for word in SNAKEMAKE if word != "--cores=2"] + ["--rulegraph"], study)
+    assert result.returncode == 0 and "search_formula" in result.stdout, result.stdout

@@ -42,17 +42,6 @@ def inner_folds(labels: np.ndarray, groups: np.ndarray | None, most: int, seed: 
     return _one_group_each(groups)
 
 
-def inner_fold_count(labels: np.ndarray, groups: np.ndarray | None, most: int, seed: int) -> int:
-    """The number of inner folds.
-
-    Without groups, the sizes of the classes settle it, which spares a slow import.
-    """
-    if groups is not None:
-        return len(inner_folds(labels, groups, most, seed))
-    _check_feasible(labels, None, 2, "")
-    return int(min(most, np.unique(labels, return_counts=True)[1].max()))
-
-
 def can_validate(labels: np.ndarray) -> bool:
     """A class's only row cannot be recognised once it is left out."""
     return bool(np.median(np.unique(labels, return_counts=True)[1]) > 1)
@@ -77,12 +66,12 @@ def _one_group_each(groups: np.ndarray) -> list[Fold]:
 
 
 def _split(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> list[Fold]:
+    if groups is None:
+        return _dealt(labels, k, seed)
     # Slow to import, and a plan that remembers its split never comes here.
-    from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
+    from sklearn.model_selection import StratifiedGroupKFold
 
-    splitter = (StratifiedKFold if groups is None else StratifiedGroupKFold)(
-        k, shuffle=True, random_state=seed
-    )
+    splitter = StratifiedGroupKFold(k, shuffle=True, random_state=seed)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         return [
@@ -91,9 +80,19 @@ def _split(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> 
         ]
 
 
-def _bundled(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> np.ndarray | None:
+def _dealt(labels: np.ndarray, k: int, seed: int) -> list[Fold]:
+    """The folds of scikit-learn's `StratifiedKFold`. Importing that would take half of a small job's time."""
+    _, firsts, numbers = np.unique(labels, return_index=True, return_inverse=True)
+    rng, folds, start = np.random.RandomState(seed), np.empty(len(labels), int), 0
+    for number in np.argsort(firsts):
+        rows = np.flatnonzero(numbers == number)
+        folds[rows], start = rng.permutation(np.sort((start + np.arange(len(rows))) % k)), start + len(rows)
+    return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(k)]
+
+
+def _bundled(labels: np.ndarray, groups: np.ndarray, k: int, seed: int) -> np.ndarray:
     """scikit-learn is slow to deal out thousands of groups, so those of a class go into even bundles."""
-    if groups is None or len((unique := np.unique(groups, True, True, True))[0]) <= _MOST_GROUPS_DEALT:
+    if len((unique := np.unique(groups, True, True, True))[0]) <= _MOST_GROUPS_DEALT:
         return groups
     _, firsts, numbers, sizes = unique
     classes, bundles = np.unique(labels[firsts], return_inverse=True)[1], _BUNDLES_A_FOLD * k

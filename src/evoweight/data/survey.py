@@ -19,7 +19,7 @@ from evoweight.data.checks import (
 )
 from evoweight.data.contents import Survey, read_samples
 from evoweight.data.dataset import Sample
-from evoweight.data.folds import can_validate, inner_fold_count, sole_groups, validation_groups
+from evoweight.data.folds import can_validate, inner_folds, sole_groups, validation_groups
 from evoweight.data.groups import Grouping, Parting, group_samples
 from evoweight.data.settings import DataSettings
 from evoweight.data.splits import ALL_ROWS, DEFAULT_FOLDS, Splits, fold_names, split_samples
@@ -41,13 +41,13 @@ UNVALIDATED = (
 def survey(
     settings: DataSettings,
     options_for: Callable[[str], Mapping[str, Any]],
-    inner_folds: Mapping[str, tuple[int, int]],
+    validations: Mapping[str, tuple[int, int]],
     downloads: Path,
     memo: Path | None,
     wanted: str | None = None,
     purpose: Literal["usual", "few"] = "usual",
 ) -> Survey:
-    """`inner_folds` gives the number of folds and their seed, by the key that sets them.
+    """`validations` gives the number of folds and their seed, by the key that sets them.
 
     For "few", the split makes do with few samples a class.
 
@@ -68,11 +68,11 @@ def survey(
         settings, notes = _with_fewer_folds(samples, settings)
         checked.warnings += notes if is_scored else [Notice(UNSCORED)]
     if is_scored:
-        inner_folds = {} if checked.kind == "table" else inner_folds
-        checked.splits, notes, problems = _remembered_split(samples, settings, inner_folds, memo)
+        validations = {} if checked.kind == "table" else validations
+        checked.splits, notes, problems = _remembered_split(samples, settings, validations, memo)
         checked.warnings += [*notes, *split_warnings(checked.splits)]
         ungrouped = [replace(sample, group="") for sample in samples] if problems else []
-        are_groups_to_blame = problems and not _remembered_split(ungrouped, settings, inner_folds, None)[2]
+        are_groups_to_blame = problems and not _remembered_split(ungrouped, settings, validations, None)[2]
         checked.problems += [
             problem + (grouping.advice if are_groups_to_blame else "") for problem in problems
         ]
@@ -179,14 +179,14 @@ def _with_fewer_folds(samples: list[Sample], settings: DataSettings) -> tuple[Da
 def _remembered_split(
     samples: list[Sample],
     settings: DataSettings,
-    inner_folds: Mapping[str, tuple[int, int]],
+    validations: Mapping[str, tuple[int, int]],
     memo: Path | None,
 ) -> tuple[Splits, list[Notice], list[str]]:
     """The split, how its folds adapt to the data, and what makes them infeasible."""
     facts = (
         [(s.name, s.label, s.group, s.side, s.fold) for s in samples],
         settings.split,
-        inner_folds,
+        validations,
         code_digest(__name__),
     )
     recipe, file = xxhash.xxh3_128_hexdigest(repr(facts).encode()), memo and memo.with_suffix(".split")
@@ -198,7 +198,7 @@ def _remembered_split(
     except InputError as error:
         return Splits([], [], [], {}), [], [str(error)]
     try:
-        notes = [*_outer_notes(samples, splits, settings), *_inner_notes(splits, inner_folds)]
+        notes = [*_outer_notes(samples, splits, settings), *_inner_notes(splits, validations)]
     except InputError as error:
         return splits, [], [str(error)]
     if file:
@@ -246,7 +246,7 @@ def _inner_notes(splits: Splits, wanted: Mapping[str, tuple[int, int]]) -> Itera
         sole.update(() if groups is None else sole_groups(labels, groups))
         for most, seed in set(wanted.values()):
             try:
-                counts |= {inner_fold_count(labels, validation_groups(labels, groups), most, seed)} - {most}
+                counts |= {len(inner_folds(labels, validation_groups(labels, groups), most, seed))} - {most}
             except InputError as error:
                 raise InputError(f"in the training rows of fold {fold}, {error}") from None
     if counts:

@@ -1,6 +1,8 @@
 """What a model is to predict. It holds all that differs between such kinds of label."""
 
-from collections.abc import Mapping
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -46,3 +48,9 @@ class Outcome(Kind):
     def gain_of_part(self, truth: np.ndarray, columns: np.ndarray, added: np.ndarray) -> float:
         """How much one term of a sum of scores does for the right answers. The terms' gains add up."""
         raise NotImplementedError
+
+
+def outcomes_in(about: Iterable[Sequence[str]]) -> Mapping[str, Outcome]:
+    """By data set, from the rows of the table `about`. Earlier versions list none, and had only classes."""
+    listed = {row[1]: Outcome.model_validate(json.loads(row[2])) for row in about if row[:1] == ["outcome"]}
+    return defaultdict(Outcome.named("classes"), listed)

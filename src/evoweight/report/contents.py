@@ -1,13 +1,13 @@
 """Which tables and figures a report has. Planning reads this, so it imports nothing heavy."""
 
-import json
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from evoweight.evaluation.outcome import Outcome
-from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.evaluation.results import EVOLVED, FUSED, KEY_COLUMNS, leaders
+
+if TYPE_CHECKING:
+    from evoweight.evaluation.outcome import Outcome
 
 METHOD = ["dataset", "features", "method", "preset"]
 SIZES = ["classes", "samples", "groups", "folds", "train", "test", "terms"]
@@ -101,7 +101,7 @@ class Subject(NamedTuple):
 
 
 def figures_of(
-    results: Sequence[Mapping[str, str]], tables: Collection[str], outcomes: Mapping[str, Outcome]
+    results: Sequence[Mapping[str, str]], tables: Collection[str], outcomes: Mapping[str, "Outcome"]
 ) -> list[Subject]:
     """The figures that need no pixels. `tables` names the tables that have rows."""
     whole: list[Subject] = []
@@ -109,9 +109,7 @@ def figures_of(
     weighted, classifiers = set(), set()
     for key in results:
         names, preset = (key["dataset"], key["features"]), key["preset"]
-        subjects = of_sets.setdefault(
-            names, [Subject(kind, *names) for kind in outcomes.get(names[0], Classes()).figures]
-        )
+        subjects = of_sets.setdefault(names, [Subject(kind, *names) for kind in outcomes[names[0]].figures])
         if key["method"] == EVOLVED:
             whole += [Subject("gains"), Subject("terminals")]
             subjects += [Subject(kind, *names) for kind in ("fitness", "size", "weights")]
@@ -129,11 +127,6 @@ def figures_of(
     return sorted(set(whole)) + [
         subject for subjects in of_sets.values() for subject in dict.fromkeys(subjects)
     ]
-
-
-def outcomes_in(about: Iterable[Sequence[str]]) -> dict[str, Outcome]:
-    """By data set, from the rows of the table `about`. Earlier versions list none, and had only classes."""
-    return {row[1]: Outcome.model_validate(json.loads(row[2])) for row in about if row[:1] == ["outcome"]}
 
 
 def caption_file(kind: str) -> Path:

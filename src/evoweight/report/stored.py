@@ -1,6 +1,5 @@
 """The small tables that a whole report is made from, as CSV in which users' text stays text."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
@@ -9,10 +8,9 @@ from typing import Any
 import pandas as pd
 
 from evoweight.data.splits import ALL_ROWS
-from evoweight.evaluation.outcome import Outcome
-from evoweight.evaluation.outcomes.classes import Classes
+from evoweight.evaluation.outcome import Outcome, outcomes_in
 from evoweight.evaluation.results import BEST, EVOLVED, KEY_COLUMNS
-from evoweight.report.contents import ADDED, OF_SAMPLES, STORED, Subject, outcomes_in
+from evoweight.report.contents import ADDED, OF_SAMPLES, STORED, Subject
 from evoweight.report.earlier_tables import add_later_columns
 from evoweight.support.csv_text import escape, unescape
 from evoweight.support.errors import InputError
@@ -79,7 +77,7 @@ class Stored(dict[str, pd.DataFrame]):
     @property
     def outcomes(self) -> Mapping[str, Outcome]:
         """By data set."""
-        return defaultdict(Classes, outcomes_in(self["about"].to_numpy().tolist()))
+        return outcomes_in(self["about"].to_numpy().tolist())
 
     def about(self, topic: str) -> list[tuple[str, str]]:
         rows = self["about"][self["about"].topic == topic]

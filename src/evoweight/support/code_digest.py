@@ -1,24 +1,29 @@
 """A digest of the code that a job runs. Snakemake does not notice changes to imported modules."""
 
 import ast
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from importlib.util import resolve_name
 from pathlib import Path
 
-_OUR_ROOT = Path(__file__).parents[2]
+from platformdirs import user_cache_path
+
+_OUR_ROOT, _OWN_SOURCE = Path(__file__).parents[2], Path(__file__).read_bytes()
+_MEMOS = user_cache_path("evoweight") / "code-digests"
 
 
 @cache
 def code_digest(*modules: str, root: Path = _OUR_ROOT) -> str:
     """Covers `modules` and all that they import from under `root`. Comments and layout do not count."""
-    texts, pending = {}, list(modules)
+    digests, pending = {}, list(modules)
     while pending:
-        if (name := pending.pop()) not in texts:
-            texts[name], imported = _parsed(name, root)
+        if (name := pending.pop()) not in digests:
+            digests[name], imported = _parsed(name, root)
             pending += imported
-    joined = "".join(name + text for name, text in sorted(texts.items()) if text)
+    joined = "".join(name + digest for name, digest in sorted(digests.items()) if digest)
     return blake2b(joined.encode(), digest_size=16).hexdigest()
 
 
@@ -30,10 +35,19 @@ def _parsed(module: str, root: Path) -> tuple[str, list[str]]:
         # Our packages only list their kinds, and a new kind must not rerun the others.
         if not path.is_file() or module.partition(".")[0] == "evoweight":
             return "", []
+    source, package = path.read_bytes(), ".".join(path.relative_to(root).parent.parts)
+    # Parsing every module anew would take a quarter of a dry run.
+    memo = _MEMOS / blake2b(_OWN_SOURCE + package.encode() + source, digest_size=16).hexdigest()
+    with suppress(OSError, ValueError):
+        digest, *imported = json.loads(memo.read_bytes())
+        return digest, imported
     imports: list[ast.Import | ast.ImportFrom] = []
-    text = _text(ast.parse(path.read_bytes()), imports)
-    package = ".".join(path.relative_to(root).parent.parts)
-    return text, [name for node in imports for name in _imported(node, package)]
+    digest = blake2b(_text(ast.parse(source), imports).encode(), digest_size=16).hexdigest()
+    imported = [name for node in imports for name in _imported(node, package)]
+    with suppress(OSError):
+        memo.parent.mkdir(parents=True, exist_ok=True)
+        memo.write_text(json.dumps([digest, *imported]), encoding="ascii")
+    return digest, imported
 
 
 def _text(node: object, imports: list[ast.Import | ast.ImportFrom]) -> str:
@@ -41,7 +55,7 @@ def _text(node: object, imports: list[ast.Import | ast.ImportFrom]) -> str:
     if isinstance(node, ast.Constant):
         return f"{node.value!a} "
     if isinstance(node, ast.JoinedStr):
-        # Some versions pad an f-string with empty texts.
+        # Some versions pad an f-string with empty digests.
         return f"f({_text([part for part in node.values if getattr(part, 'value', None) != ''], imports)})"
     if isinstance(node, list):
         return "".join(_text(item, imports) for item in node if not _is_docstring(item))

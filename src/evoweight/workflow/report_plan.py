@@ -1,12 +1,12 @@
 """The steps that make the report, and what it says of the data and the settings."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from evoweight.encoders.channel import Channel, prose_of
-from evoweight.evaluation.outcome import Outcome
+from evoweight.evaluation.outcome import Outcome, outcomes_in
 from evoweight.evaluation.results import BEST, FIXED_RECIPE, FUSED, Key
 from evoweight.methods.weighted import Weighted
 from evoweight.report.contents import (
@@ -17,7 +17,6 @@ from evoweight.report.contents import (
     STORED,
     Subject,
     figures_of,
-    outcomes_in,
 )
 from evoweight.support.checksums import content_digest
 from evoweight.support.cost import Cost
@@ -258,7 +257,7 @@ class ReportPlan:
             },
         }
 
-    def _outcomes(self) -> dict[str, Outcome]:
+    def _outcomes(self) -> Mapping[str, Outcome]:
         if not self._config.tables:
             return {dataset.name: dataset.outcome for dataset in self._study.datasets.values()}
         with Path(self._config.tables, "about.csv").open(encoding="utf-8-sig", newline="") as file:

@@ -116,6 +116,7 @@ class Runs:
             for dataset in datasets
             for fold in dataset.splits.scored_folds
             for run in self._fusions(dataset, fold)
+            if dataset.is_fused
         ]
         self.transfers = list(self._transfers())
         listed = [pair for dataset in datasets for pair in self._models(dataset, dataset.splits.model_fold)]
@@ -230,11 +231,13 @@ class Runs:
             yield run
 
     def _fusions(self, dataset: PlannedDataset, fold: str) -> Iterator[Run]:
+        if len(dataset.parts) < 2:
+            return
         method = Fusion(weighting=self._config.weighting, scoring=self._config.scoring)
         channels = {
             part.ids["features"] + ".pooled" * part.is_beside_words: part for _, part in dataset.parts
         }
-        for preset in self._study.ensemble_presets(dataset) if dataset.is_fused else ():
+        for preset in self._study.ensemble_presets(dataset):
             joined = replace(dataset.parts[0][1], name=dataset.all_features)
             needs = {
                 f"rivals/{name}": self._study.rivals(words, fold, preset)
@@ -276,7 +279,7 @@ class Runs:
         for run in self._fusions(dataset, fold):
             ids = {"dataset": dataset.id, "features": paths.safe_id(dataset.all_features)}
             output = Path(paths.MODEL.format(**ids, preset=run.key["preset"], method=FUSED))
-            yield replace(run, output=output, key=run.key | {"fold": ""}), True
+            yield replace(run, output=output, key=run.key | {"fold": ""}), dataset.is_fused
         for features, preset in (
             (features, preset) for features in dataset.sets.values() for preset in presets
         ):

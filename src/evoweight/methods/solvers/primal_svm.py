@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse
+import scipy
+from scipy import sparse
 
 from evoweight.methods.solvers.linear_model import LinearModel, square_lengths, unit_scale
 from evoweight.support.threads import thread_map
@@ -83,7 +84,7 @@ def fit_primal(
 
     start = np.zeros(len(mean) * class_count)
     options = {"maxiter": _MOST_ITERATIONS, "ftol": 1e-6, "gtol": 0}
-    result = optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
+    result = scipy.optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
     weights = stretched(result.x)
     weights[:-1] *= blocks.scale
     return LinearModel(weights, unconverged=int(result.status == 1))
