@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 STUDY ?= data/study
 SLURM_TESTS ?= slurm and not slow
-LOWEST_SNAKEMAKE := snakemake==9.13.7 appdirs==1.4.4 reretry==0.11.8
+LOWEST_SNAKEMAKE := snakemake==9.14.0 appdirs==1.4.4 reretry==0.11.8
 BIN := .venv/bin
 INSTALLED := .venv/installed
 

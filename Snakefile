@@ -1,6 +1,7 @@
 from snakemake.utils import min_version
 
-min_version("9.13.7")
+# Earlier versions cannot put back an output that is marked `update` when its job fails.
+min_version("9.14.0")
 
 
 include: "rules/common.smk"
