@@ -17,6 +17,7 @@ from pydantic_core import PydanticUndefined, to_jsonable_python
 
 import evoweight
 from evoweight import cli
+from evoweight.data.question import Question
 from evoweight.data.settings import LayoutSettings
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.own import Own
@@ -127,7 +128,8 @@ def _features() -> Iterator[str]:
 
 def _keys(model: type[Settings], presets: Mapping[str, Any] | None = None) -> str:
     meanings, rows = _meanings(model), []
-    for key, field in model.model_fields.items():
+    # A data set's path comes before what is asked of it.
+    for key, field in sorted(model.model_fields.items(), key=lambda pair: pair[0] in Question.model_fields):
         if key not in ("kind", "learned"):
             defaults = [getattr(own, key) for own in presets.values()] if presets else [field.default]
             bounds = re.findall(r"\bL[et]\(l[et]=([\d.]+)", repr(field))

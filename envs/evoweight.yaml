@@ -13,6 +13,7 @@ dependencies:
   - joblib=1.6.0
   - markupsafe=3.0.4
   - matplotlib-base=3.11.2
+  - natsort=8.4.0
   - numba=0.68.0  # locked: 0.68.1
   - numpy=2.4.6
   - openpyxl=3.1.5

@@ -9,6 +9,7 @@ from evoweight.evaluation.scores import Scores
 from evoweight.report import evidence, records
 from evoweight.report.alarms import alarms
 from evoweight.report.contents import STORED
+from evoweight.report.decisions import operating_points
 from evoweight.report.shown import leading_methods
 from evoweight.report.stored import table_of, write_csv
 from evoweight.report.verdicts import verdicts
@@ -93,7 +94,7 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
     contexts = {names[0]: evidence.Context(["a <b>doubt"], {"site": {n: SECRET + n[-1] for n in samples}})}
     tables = evidence.of_leaders(results, leading, contexts, [*SCHEMES, "svm", "e4"], 0)
     tables |= records.of_results(results, searches) | {
-        "alarms": alarms(leading, tables["estimates"], contexts),
+        "alarms": alarms(leading, tables["estimates"], operating_points(leading, {}), contexts),
         "learning_curve": [[*m, rows, 0.5, 0.4, 0.6] for m in leading for rows in (10, 20)],
         "verdicts": pd.concat(_verdicts(results, searches, names)),
         "weights": records.weights(curves),

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evoweight.auto_classifier import AutoClassifier
+    from evoweight.auto_regressor import AutoRegressor
     from evoweight.estimators import BagOfWords, EvolvedWeighting, HeterogeneousEnsemble, TermWeighting
     from evoweight.methods.model import load_model
 
 __all__ = [
     "AutoClassifier",
+    "AutoRegressor",
     "BagOfWords",
     "EvolvedWeighting",
     "HeterogeneousEnsemble",
@@ -22,5 +24,9 @@ def __getattr__(name: str) -> Any:
     """They are imported on first use, so that reading the Snakefile does not load scikit-learn."""
     if name not in __all__:
         raise AttributeError(f"module 'evoweight' has no attribute {name!r}")
-    module = {"AutoClassifier": "auto_classifier", "load_model": "methods.model"}.get(name, "estimators")
-    return getattr(import_module(f"evoweight.{module}"), name)
+    modules = {
+        "AutoClassifier": "auto_classifier",
+        "AutoRegressor": "auto_regressor",
+        "load_model": "methods.model",
+    }
+    return getattr(import_module(f"evoweight.{modules.get(name, 'estimators')}"), name)

@@ -146,7 +146,7 @@ def _parser() -> argparse.ArgumentParser:
         help="for images of another bit depth: the factor that turns their values into those of training",
     )
     predict = commands.add_parser(
-        "predict", parents=[saved], help="classify new samples; writes CSV to standard output"
+        "predict", parents=[saved], help="answer for new samples; writes CSV to standard output"
     )
     predict.add_argument(
         "samples", metavar="FILE_OR_FOLDER", type=Path, nargs="+", help="the samples, or a sheet of them"
@@ -155,6 +155,9 @@ def _parser() -> argparse.ArgumentParser:
         "--probabilities",
         action="store_true",
         help="in place of scores, say whether each sample is unfamiliar, and each class's probability",
+    )
+    predict.add_argument(
+        "--groups", action="store_true", help="add each sample's group, and that group's answer"
     )
     predict.add_argument(
         "--seen",
@@ -321,19 +324,24 @@ def _saved_model(arguments: argparse.Namespace) -> Iterator["Model"]:
 
 
 def _predict(arguments: argparse.Namespace) -> int:
-    from evoweight.methods.prediction import predictions, samples_in
+    from evoweight.data.units import numbered_units
+    from evoweight.methods.new_inputs import inputs_in
+    from evoweight.methods.prediction import predictions
 
     with _saved_model(arguments) as model:
         if arguments.probabilities and not model.trust:
             raise InputError(f"{arguments.model}: {model.WITHOUT_TRUST}")
         if arguments.heat_maps and not model.takes_images:
             raise InputError(f"--heat-maps: they are drawn for images, and {arguments.model} takes none")
-        names, samples = samples_in(model, arguments.samples)
-        text = predictions(model, names, samples, arguments.probabilities)
+        inputs = inputs_in(model, arguments.samples, arguments.groups)
+        judged = model.judged(inputs.samples, inputs.covariates, inputs.groups)
+        text = predictions(model, inputs, judged, arguments.probabilities)
         if arguments.heat_maps:
             from evoweight.report.heat_files import write_heat_maps
 
-            is_exact = write_heat_maps(model, names, samples, arguments.heat_maps)
+            answers = model.outcome.decoded(judged.scores, model.classes_)
+            answers = answers[numbered_units(inputs.groups or [])[0]] if model.design.by_group else answers
+            is_exact = write_heat_maps(model, inputs.names, inputs.samples, answers, arguments.heat_maps)
             how = "exact sums" if is_exact else "approximations, as the model is not linear in its words"
             print(f"The heat maps in {arguments.heat_maps} are {how}.", file=sys.stderr)
         sys.stdout.write(text)

@@ -10,21 +10,23 @@ from scipy import sparse
 
 from evoweight.data.dataset import Sample
 from evoweight.data.folds import validation_groups
-from evoweight.data.groups import group_samples
+from evoweight.data.groups import Grouping, group_samples
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import Finding, digest_of
 from evoweight.data.tables.imported import ImportedCounts, ImportedTable
+from evoweight.evaluation.outcome import Outcome
+from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.support.errors import InputError, stop_if_any
 
 
-def groups_of_files(
+def grouping_of_files(
     given: Sequence[Any],
     findings: Sequence[Finding],
     kind: str,
     y: np.ndarray,
     groups: Any,
     independent: bool,
-) -> np.ndarray | None:
+) -> Grouping:
     """`given` are files, parts of files or arrays, and `findings` what the check found in them."""
     samples = []
     for row, (sample, label, group) in enumerate(zip(given, y, _texts(groups, y), strict=True)):
@@ -34,16 +36,16 @@ def groups_of_files(
         samples.append(
             Sample(name or str(row), Path(name), str(label), group, row=row, excerpt=part, origin=name)
         )
-    return _validation_groups(dict(zip(samples, findings, strict=True)), kind, y, independent, True)
+    return group_samples(dict(zip(samples, findings, strict=True)), kind, finds_sources=not independent)
 
 
-def groups_of_rows(
+def grouping_of_rows(
     rows: Any,
     y: np.ndarray,
     groups: Any,
     ids: Mapping[str, list[str]] | None = None,
     independent: bool = False,
-) -> np.ndarray | None:
+) -> Grouping:
     """`rows` are a table's cells or sparse counts, and `ids` its columns that are no features."""
     table = ImportedCounts(sparse.csr_array(rows)) if sparse.issparse(rows) else ImportedTable(rows)
     is_numeric = table.kind == "table" and rows.dtype.kind in "buif"
@@ -52,7 +54,9 @@ def groups_of_rows(
         further = tuple((header, cells[row]) for header, cells in (ids or {}).items())
         sample = Sample(str(row), Path(), str(label), group, row=row, further=further)
         findings[sample] = Finding(digest=digest_of(rows[row])) if is_numeric else table.seen(row)
-    return _validation_groups(findings, table.kind, y, independent, not table.is_coarse)
+    return group_samples(
+        findings, table.kind, finds_sources=not independent, finds_copies=not table.is_coarse
+    )
 
 
 def _texts(groups: Any, y: np.ndarray) -> list[str]:
@@ -61,10 +65,10 @@ def _texts(groups: Any, y: np.ndarray) -> list[str]:
     return [""] * len(y) if groups is None else [str(group) or "''" for group in groups]
 
 
-def _validation_groups(
-    findings: dict[Sample, Finding], kind: str, y: np.ndarray, independent: bool, finds_copies: bool
+def groups_to_validate(
+    grouping: Grouping, y: np.ndarray, outcome: Outcome | None = None
 ) -> np.ndarray | None:
-    grouping = group_samples(findings, kind, finds_sources=not independent, finds_copies=finds_copies)
-    stop_if_any(list(grouping.problems("")) if grouping.sources else [])
+    outcome = outcome or Classes()
+    stop_if_any(list(grouping.problems("", outcome.has_classes)) if grouping.sources else [])
     names = np.array([sample.group for sample in grouping.findings])
-    return validation_groups(y, names) if grouping.grouped_by else None
+    return validation_groups(outcome.strata(y, names), names) if grouping.grouped_by else None

@@ -21,7 +21,7 @@ from evoweight.data.tables.data_frames import has_names, id_columns
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
 from evoweight.encoders.laid_out import laid_out
-from evoweight.estimator_groups import groups_of_rows
+from evoweight.estimator_groups import grouping_of_rows, groups_to_validate
 from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.members.columns import as_cells
@@ -274,7 +274,11 @@ class EvolvedWeighting(_Weighting):
             raise InputError("the search takes hard counts, and not the rows of another encoder")
         check_classification_targets(y)
         problem = Problem.of(
-            X, y, groups_of_rows(sparse.csr_array(X), y, groups), start.layout, start.settings
+            X,
+            y,
+            groups_to_validate(grouping_of_rows(sparse.csr_array(X), y, groups), y),
+            start.layout,
+            start.settings,
         )
         result = evolve(problem, settings, seed_of(self.random_state), usable_threads(self.n_jobs), Journal())
         self.formula_, self.fitness_, self.fallback_ = result.formula, result.fitness, result.fallback
@@ -348,7 +352,8 @@ class HeterogeneousEnsemble(ClassifierMixin, BaseEstimator):
         self.classes_ = Classes().columns(y)
         if len(self.classes_) < 2:
             raise InputError(f"there is only one class, '{y[0]}'; classification needs at least two")
-        groups, threads = groups_of_rows(X, y, groups, ids, self.independent), usable_threads(self.n_jobs)
+        groups = groups_to_validate(grouping_of_rows(X, y, groups, ids, self.independent), y)
+        threads = usable_threads(self.n_jobs)
         self._trained = method.fit(Training({"table": Features(X)}, y, groups, threads=threads))
         return self
 

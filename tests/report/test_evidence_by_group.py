@@ -3,7 +3,7 @@ import numpy as np
 from evoweight.evaluation.results import Result
 from evoweight.evaluation.scores import Scores
 from evoweight.report.evidence import Context, of_leaders
-from evoweight.report.stored import Stored
+from evoweight.report.stored import Stored, table_of
 from evoweight.report.tables.evidence import performance
 
 KEY = {"dataset": "d", "features": "f", "method": "tf", "preset": "", "seed": "", "fold": "0"}
@@ -18,7 +18,8 @@ def evidence(groups, truth, context):
         truth.astype(str),
         {},
     )
-    return Stored(of_leaders([Result(KEY, scores)], {("d", "f", "tf", ""): [scores]}, {"d": context}, [], 0))
+    tables = of_leaders([Result(KEY, scores)], {("d", "f", "tf", ""): [scores]}, {"d": context}, [], 0)
+    return Stored(tables, scores=table_of("scores", [KEY]), about=table_of("about", []))
 
 
 def test_groups_with_one_label_are_scored_and_the_others_are_counted():

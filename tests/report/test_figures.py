@@ -2,6 +2,8 @@ import itertools
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from made_up_study import ODD_DATASETS
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text
@@ -9,10 +11,10 @@ from matplotlib.text import Text
 from evoweight.report.contents import Subject, figures_of
 from evoweight.report.figures.confusion import confusion
 from evoweight.report.figures.drawing import drawn
-from evoweight.report.figures.labels import distinct
+from evoweight.report.figures.labels import distinct, span, whole_lines
 from evoweight.report.figures.style import save, styled
 from evoweight.report.settings import Style
-from evoweight.report.stored import Stored
+from evoweight.report.stored import Stored, table_of
 from evoweight.support.errors import InputError
 
 # Whether a font for Chinese is installed differs between machines.
@@ -41,7 +43,7 @@ def test_no_text_is_cut_off_or_overlaps(size, columns, large, stored_study, monk
     name = ODD_DATASETS[4 if size == "large" else 0]
     subjects = [
         s
-        for s in figures_of(stored["scores"].to_dict("records"), stored.filled, {})
+        for s in figures_of(stored["scores"].to_dict("records"), stored.filled, stored.outcomes)
         if s.dataset in ("", name)
     ]
     assert len({subject.kind for subject in subjects}) == 12 + (size == "large")
@@ -58,13 +60,20 @@ def test_no_text_is_cut_off_or_overlaps(size, columns, large, stored_study, monk
 
 @pytest.mark.parametrize(
     ("classes", "columns", "rows"),
-    [("0 1", ["0", "1"], ["0", "1"]), ("sick well", ["sick", "well"], ["sick", "well"])],
+    [
+        ("0 1", ["0", "1"], ["0", "1"]),
+        ("sick well", ["sick", "well"], ["sick", "well"]),
+        ("10 3", ["3", "10"], ["3", "10"]),
+        ("a high_grade_squamous_lesion", *[["a", "high_grade_\nsquamous_lesion"]] * 2),
+    ],
 )
 def test_a_confusion_matrix_names_its_rows_and_columns(classes, columns, rows):
     keys = {"dataset": "d", "features": "f", "method": "tf", "preset": ""}
     table = pd.DataFrame(keys | {"truth": classes.split(), "predicted": classes.split(), "samples": 3})
     with styled(Style()):
-        axes = confusion(Stored({"confusions": table}), Subject("confusion", "d", "f"), Style()).axes[0]
+        axes = confusion(
+            Stored(confusions=table, about=table_of("about", [])), Subject("confusion", "d", "f"), Style()
+        ).axes[0]
     assert [label.get_text() for label in axes.get_xticklabels()] == columns
     assert [label.get_text() for label in axes.get_yticklabels()] == rows
 
@@ -80,3 +89,9 @@ def test_an_unknown_font_is_refused():
         styled(Style(font="DejaVu Sans X")),
     ):
         pass
+
+
+@given(st.text("aW_ -字", max_size=80), st.integers(2, 30))
+def test_a_name_on_several_lines_loses_no_letter(name, letters):
+    lines = whole_lines(name, letters)
+    assert "".join(lines).replace(" ", "") == name.replace(" ", "") and max(map(span, lines)) <= letters

@@ -25,6 +25,7 @@ def stored():
         formulas=table_of("formulas", rows),
         searches=table_of("searches", rows),
         parts=table_of("parts", parts),
+        about=table_of("about", []),
     )
 
 

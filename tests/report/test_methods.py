@@ -2,7 +2,15 @@ from evoweight.report.methods import paragraph
 
 
 def test_the_paragraph_tells_of_groups_and_of_searches_that_found_nothing():
-    found = {"dataset": "d", "groups": 9, "folds": 2, "fold_column": "", "described": "words", "terms": 0}
+    found = {
+        "dataset": "d",
+        "samples": 40,
+        "groups": 9,
+        "folds": 2,
+        "fold_column": "",
+        "described": "words",
+        "terms": 0,
+    }
     found |= {
         "baseline": "",
         "outcome": {"kind": "classes"},
@@ -17,6 +25,7 @@ def test_the_paragraph_tells_of_groups_and_of_searches_that_found_nothing():
         for method, fallback in (("best", "plain-sum"), ("best", ""), ("random-search", "fixed-recipe"))
     ]
     text = paragraph(study, "9.9", searches)
+    assert "d had 40 samples in 9 groups." in text
     assert text.startswith("The analysis was done with evoweight 9.9.")
     assert (
         "formed 9 groups, made by the column 'patient', each" in text and "a jackknife over groups." in text

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from commands import SNAKEFILE, snakemake, table
 from examples import TEXTURES
+from experiments import GRADES, measurements, patients
 from PIL import Image
 from sklearn.datasets import load_wine
 from studies import FEATURES, SCORES, SEARCH, write_study
@@ -57,6 +58,7 @@ METHOD_KINDS = {
     for file in (SNAKEFILE.parent / "src/evoweight/methods").glob("*.py")
     for kind in re.findall(r'kind: Literal\["(\w+)"\]', file.read_text())
 }
+KINDS_OF_EXPERIMENTS = {"tailored", "regression"}
 OTHER_LABEL = dict(zip(TEXTURES, ("grass", "a new class", "brick"), strict=True))
 
 
@@ -108,7 +110,7 @@ def test_no_method_learns_from_test_rows(tmp_path, monkeypatch):
             np.testing.assert_equal(first.held, second.held, err_msg=str(file))
             rows = [row for row in range(12) if row % 4 != 3]
             np.testing.assert_allclose(first.scores[rows], second.scores[rows], atol=1e-9, err_msg=str(file))
-    assert kinds == METHOD_KINDS
+    assert kinds == METHOD_KINDS - KINDS_OF_EXPERIMENTS
     assert set(table(clean, "scores").method) >= {*METHODS, "evolved", "fused", "pooled-svm", "1-nn", "best"}
     for name in ("formulas", "generations", "fronts"):
         pd.testing.assert_frame_equal(table(clean, name), table(changed, name))
@@ -118,3 +120,54 @@ def test_no_method_learns_from_test_rows(tmp_path, monkeypatch):
         < table(clean, "scores").macro_f1.median()
     )
     assert "no training sample of class a new class" in " ".join(table(changed, "warnings").warning)
+
+
+COUNTED = {"features": ["auto"], "channels": ["counts"]}
+EXPERIMENTS = {
+    "datasets": {
+        "number": COUNTED | {"path": "number.csv", "covariates": ["age", "sex"]},
+        "grades": COUNTED | {"path": "grades.csv", "order": GRADES, "positive": "high", "specificity": 0.9},
+        "patients": COUNTED | {"path": "patients.csv", "unit": "group"},
+    },
+    "search": {"best": {"evaluations": 30}},
+    "ensembles": {"robust": {"trees": 6}},
+}
+
+
+def write_experiments(folder, is_changed):
+    """The last 24 rows are tested. The change gives them other labels, and the last 6 other values too."""
+    frame = measurements(84)
+    frames = {
+        "number": frame.drop(columns="grade"),
+        "grades": frame.drop(columns=["label", "age", "sex"]).rename(columns={"grade": "label"}),
+        "patients": patients(14),
+    }
+    folder.mkdir()
+    for name, rows in frames.items():
+        if is_changed:
+            rows.loc[60:, "label"] = np.roll(rows.label[60:].to_numpy(), 6)
+            rows.loc[78:, rows.columns.intersection(["word0", "age"])] += 900
+            rows.loc[78:, rows.columns.intersection(["sex"])] = "other"
+        rows.assign(split=["train"] * 60 + ["test"] * 24).to_csv(folder / f"{name}.csv", index=False)
+
+
+def test_no_interval_threshold_order_pooling_or_covariate_learns_from_test_rows(tmp_path):
+    clean, changed, methods = tmp_path / "clean", tmp_path / "changed", ""
+    for folder, cores in ((clean, "2"), (changed, "1")):
+        write_experiments(folder, folder == changed)
+        result = snakemake(folder, SCORES, "--cores", cores, config=EXPERIMENTS)
+        assert result.returncode == 0, result.stdout
+    for file in clean.glob("data/derived/*/auto/fold-0/scores/**/*.h5"):
+        methods += str(read_provenance(file)["settings"]["method"])
+        first, second = (
+            read_scores(path, held=True)["0"] for path in (file, changed / file.relative_to(clean))
+        )
+        assert first.learned == second.learned and (first.truth != second.truth).any(), file
+        np.testing.assert_equal(first.held, second.held, err_msg=str(file))
+        same = np.arange(len(first.truth) * 3 // 4)
+        for name in ("scores", "limits", "probabilities", "called_positive"):
+            if (values := getattr(first.rows(same), name)) is not None:
+                np.testing.assert_allclose(
+                    values, getattr(second.rows(same), name), atol=1e-9, err_msg=str(file)
+                )
+    assert all(f"'{kind}'" in methods for kind in KINDS_OF_EXPERIMENTS)

@@ -7,6 +7,7 @@ import pytest
 import yaml
 from commands import examples_in, installed, table, typed
 from examples import texture_tiles, write_class_folders
+from experiments import write_blurs
 from made_up_images import save
 from studies import TINY, write_study
 
@@ -83,3 +84,19 @@ def test_a_target_of_snakemake(follow, tmp_path):
     write_study(tmp_path)
     (tmp_path / "study.yaml").write_text(yaml.safe_dump(TINY))
     assert "tiny (phow, quick): evolution " in follow("docs/outputs.md", tmp_path)
+
+
+def test_a_number_a_grade_a_decision_and_patients(follow, tmp_path):
+    sheet = write_blurs(tmp_path, 48)
+    shutil.copytree(tmp_path / "blurs", tmp_path / "new-images")
+    sheet.to_csv(tmp_path / "sizes.csv", index=False)
+    graded = sheet.assign(label=pd.qcut(sheet.label, 3, ["normal", "mild", "severe"]))
+    graded.to_csv(tmp_path / "grades.csv", index=False)
+    ranked = graded.sort_values("label", ignore_index=True)
+    for name in ("patients", "new-patients"):
+        ranked.assign(group=ranked.index // 2, age=ranked.index % 7, sex="F").to_csv(
+            tmp_path / f"{name}.csv", index=False
+        )
+    printed = follow("docs/outcomes.md", tmp_path) + follow("docs/patients.md", tmp_path)
+    assert "sample,value,low,high" in printed and "unfamiliar,normal,mild,severe,positive" in printed
+    assert "samples,deciding" in printed and "What do the images add" in printed

@@ -73,9 +73,9 @@ def vocabulary_problems(
     ]
 
 
-def split_warnings(splits: Splits) -> list[Notice]:
+def split_warnings(splits: Splits, has_classes: bool = True) -> list[Notice]:
     warnings = []
-    for fold in splits.scored_folds:
+    for fold in splits.scored_folds if has_classes else ():
         train, test = ({splits.labels[row] for row in splits.folds[fold][side]} for side in ("train", "test"))
         if train - test:
             warnings.append(f"fold {fold} has no test sample of class {some(sorted(train - test))}")

@@ -21,10 +21,13 @@ Traits = dict[str, tuple[list[str], np.ndarray]]
 """By name: each sample's value as it is shown, and the number of its category."""
 
 
-def confound_warnings(findings: Mapping[Sample, Finding], kind: str, splits: Splits) -> list[str]:
+def confound_warnings(
+    findings: Mapping[Sample, Finding], kind: str, splits: Splits, has_numbers: bool = False
+) -> list[str]:
     if not splits.folds:
         return []
-    labels, files = _numbered(splits.labels), _of_files(findings, kind)
+    files, of_what = _of_files(findings, kind), " for its lowest, middle and highest third" * has_numbers
+    labels = _numbered(_binned(np.array(splits.labels, float), 3) if has_numbers else splits.labels)
     units = _numbered(splits.groups) if splits.groups[0] else np.arange(len(labels))
     columns = {
         f"the column '{header}'": (cells, _categories(cells))
@@ -33,7 +36,7 @@ def confound_warnings(findings: Mapping[Sample, Finding], kind: str, splits: Spl
     warnings = list(_between_sides(files, splits)) if splits.folds[splits.model_fold]["train"] else []
     for name, (_, categories) in (files | columns).items():
         score, chance = predicted_by(categories, labels, units)
-        figures = f"a balanced accuracy of {score:.0%} from that alone, where chance is {chance:.0%}"
+        figures = f"a balanced accuracy of {score:.0%}{of_what} from that alone, where chance is {chance:.0%}"
         if name in columns and score > chance + _IS_THE_LABEL * (1 - chance):
             warnings.append(
                 f"{name} is nearly the label itself ({figures}). If it is a site, a batch or a patient, "
@@ -116,8 +119,8 @@ def _categories(cells: list[str]) -> np.ndarray:
     return _numbered(cells) if is_id or len(distinct) <= _MOST_BINS else _binned(numbers)
 
 
-def _binned(numbers: np.ndarray) -> np.ndarray:
-    count = np.clip(len(numbers) // _SAMPLES_A_BIN, 2, _MOST_BINS)
+def _binned(numbers: np.ndarray, most: int = _MOST_BINS) -> np.ndarray:
+    count = np.clip(len(numbers) // _SAMPLES_A_BIN, 2, most)
     return np.searchsorted(np.sort(numbers), numbers) * count // len(numbers)
 
 

@@ -1,7 +1,7 @@
 """Reads a data set and decodes every sample, to find what it holds and what is wrong with that."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import mode
@@ -11,15 +11,19 @@ import xxhash
 
 from evoweight.data.checks import duplicate_warnings, identical_sets, label_problems
 from evoweight.data.confounds import confound_warnings
-from evoweight.data.dataset import Dataset, Sample
+from evoweight.data.covariates import Cell, Design, categories_among, covariates_of, named_columns
+from evoweight.data.dataset import Dataset, Sample, columns_of
 from evoweight.data.inspection import inspect_samples, names_by, notes_of
+from evoweight.data.labels import NUMBER, read_labels
 from evoweight.data.layout import Layout
 from evoweight.data.likeness import traits_of
 from evoweight.data.media.kinds import MEDIA, Finding, medium_of
 from evoweight.data.reading import locate, read_data
 from evoweight.data.settings import DataSettings
+from evoweight.data.source_words import level_of_header
 from evoweight.data.splits import Splits
 from evoweight.data.tables.imported import ImportedRows
+from evoweight.data.tables.spreadsheet import folded
 from evoweight.support.errors import Notice, some
 
 
@@ -45,11 +49,20 @@ class Survey:
     """What makes the groups, in words that name no sample."""
     flaws: list[str] = field(default_factory=list)
     """What the user's settings, or too few samples, have left wrong with the scores. They name no sample."""
+    outcome: dict[str, Any] = field(default_factory=lambda: {"kind": "classes"})
+    """The keys of its `Outcome`."""
+    design: Design = field(default_factory=Design)
+    covariates: dict[str, dict[str, Cell]] = field(default_factory=dict)
+    """By header, and then by the samples' names."""
+
+    @property
+    def has_numbers(self) -> bool:
+        return self.outcome["kind"] == NUMBER
 
     @cached_property
     def doubts(self) -> list[str]:
         """All that puts the scores themselves in doubt."""
-        return [*confound_warnings(self.findings, self.kind, self.splits), *self.flaws]
+        return [*confound_warnings(self.findings, self.kind, self.splits, self.has_numbers), *self.flaws]
 
     def training_findings(self, fold: str) -> dict[str, Finding]:
         """By the samples' names."""
@@ -86,14 +99,22 @@ def read_samples(
     downloads: Path,
     memo: Path | None,
     wanted: str | None,
+    design: Design | None = None,
 ) -> tuple[Survey, ImportedRows | None]:
-    """A survey that has no split yet, and the samples' rows if one file holds them."""
+    """A survey that has no split yet, and the samples' rows if one file holds them.
+
+    `design` is that of a model that is to be tested on them.
+    """
     path = locate(settings, downloads)
     dataset, imported = read_data(path, settings, wanted)
     if settings.classes:
         dataset = dataset.only_classes(settings.classes)
     if settings.group_pattern:
         dataset = dataset.grouped_by(settings.group_pattern)
+    dataset, outcome = read_labels(dataset, settings, settings.classes or (), settings.decimal)
+    design = design or _design(dataset, settings, path)
+    covariates = covariates_of(dataset.samples, design, path, settings.decimal, dataset.separator)
+    dataset = _without_columns(dataset, design.covariates)
     if imported:
         kind, findings = imported.kind, [imported.seen(sample.row) for sample in dataset.samples]
     else:
@@ -103,7 +124,11 @@ def read_samples(
         )
     by_sample = dict(zip(dataset.samples, findings, strict=True))
     checked = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
-    checked.layout_read = dataset.layout
+    checked.layout_read, checked.outcome, checked.design = dataset.layout, outcome, design
+    names = [sample.name for sample in dataset.samples]
+    checked.covariates = {
+        header: dict(zip(names, cells, strict=True)) for header, cells in covariates.items()
+    }
     if imported:
         checked.columns, checked.layout, checked.terms = (
             imported.values.shape[1],
@@ -127,6 +152,30 @@ def read_samples(
     return checked, imported
 
 
+def _design(dataset: Dataset, settings: DataSettings, path: Path) -> Design:
+    columns = named_columns(columns_of(dataset.samples), settings.covariates, path) if dataset.samples else {}
+    declared = (header for header in columns if folded(header) in map(folded, settings.table.categorical))
+    return Design(
+        covariates=settings.covariates,
+        categories=(*categories_among(columns), *declared),
+        decimal=settings.decimal,
+        by_group=settings.unit == "group",
+        group_column=settings.columns.group,
+        group_pattern=settings.group_pattern.pattern if settings.group_pattern else "",
+    )
+
+
+def _without_columns(dataset: Dataset, covariates: Sequence[str]) -> Dataset:
+    """A covariate is meant to predict the label, so it is no confound. One that names a source stays one."""
+    if not (taken := {folded(header) for header in covariates if not level_of_header(header)}):
+        return dataset
+    samples = (
+        replace(sample, further=tuple(pair for pair in sample.further if folded(pair[0]) not in taken))
+        for sample in dataset.samples
+    )
+    return replace(dataset, samples=tuple(samples))
+
+
 def _commonest_medium(dataset: Dataset) -> str:
     """The commonest medium of a few samples, so that one damaged file does not decide."""
     few = dataset.samples[:: len(dataset.samples) // 5 + 1]
@@ -145,7 +194,7 @@ def _check_contents(checked: Survey, settings: DataSettings) -> None:
         checked.problems += map(
             str, duplicate_warnings(identical_sets(checked.findings), list(checked.findings), checked.splits)
         )
-    if not settings.classes:
+    if not (settings.classes or checked.has_numbers):
         checked.problems += label_problems(checked.findings)
     if blank := [sample.name for sample, finding in checked.findings.items() if finding.blank]:
         checked.warnings.append(Notice(f"{len(blank)} sample(s) are blank", some(blank, 20)))

@@ -65,6 +65,8 @@ class Sample:
     """The header and the cell of each column that has no role, such as a site."""
     origin: str = ""
     """Its file in a sheet, or its id in a table. Other samples may have the same."""
+    unit: str = ""
+    """The group as it was given or found. `group` is wider where copies or a source join several such."""
 
     @cached_property
     def source(self) -> Excerpt:
@@ -89,6 +91,8 @@ class Dataset:
     """Collected rather than raised, so that a check can go on and find the others too."""
     layout: str = ""
     """How it was read, for the user."""
+    separator: str = ""
+    """That of its cells, which tells what a point in a number means."""
 
     def with_validation_settled(self) -> "Dataset":
         """Validation is done within the training rows, so those rows join them. Alone, they are the test."""

@@ -40,13 +40,13 @@ class Grouping:
     notes: list[Notice]
     has_given_groups: bool
 
-    def problems(self, parting: Parting) -> Iterator[str]:
+    def problems(self, parting: Parting, has_classes: bool = True) -> Iterator[str]:
         """What makes an honest split impossible, or leaves it in doubt."""
         samples = list(self.findings)
         for source in self.sources:
             yield from () if self.has_given_groups else _gaps(source, samples)
             yield from _parted(source, samples, parting) if parting else ()
-        if not parting:
+        if has_classes and not parting:
             yield from self._whole_classes()
 
     @property
@@ -87,10 +87,12 @@ def group_samples(
     sources = sources_of(findings) if finds_sources and findings else []
     given = Source("the given group names", Level.UNNAMED, [sample.group for sample in samples])
     numbers, joining = joined(len(samples), [links_of(given.keys)]), []
+    units = numbers
     for source in sources:
         wider = joined(len(samples), [links_of(numbers), links_of(source.keys)])
         joining += [] if np.array_equal(wider, numbers) else [source]
         numbers = wider
+    unit_names = _group_names(samples, [given, *joining], units if any(given.names) else numbers)
     if (is_link := _links_groups(copies, numbers)).any():
         # One look-alike would merge two whole groups, so it takes a closer likeness.
         copies = np.where(is_link, -1 - _copy_numbers(findings, kind, is_strict=True), copies)
@@ -102,10 +104,13 @@ def group_samples(
         ids = {source.header for source in sources}
         findings = {
             replace(
-                sample, group=name, further=tuple(column for column in sample.further if column[0] not in ids)
+                sample,
+                group=name,
+                unit=unit if phrases else "",
+                further=tuple(column for column in sample.further if column[0] not in ids),
             ): seen
-            for (sample, seen), name in zip(
-                findings.items(), _group_names(samples, [given, *joining], numbers), strict=True
+            for (sample, seen), name, unit in zip(
+                findings.items(), _group_names(samples, [given, *joining], numbers), unit_names, strict=True
             )
         }
     notes = list(_notes(samples, given, copies))

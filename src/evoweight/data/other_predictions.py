@@ -10,23 +10,23 @@ import numpy as np
 
 from evoweight.data.splits import Splits
 from evoweight.data.tables.numbers import number_values
-from evoweight.data.tables.spreadsheet import Spreadsheet, find_table
+from evoweight.data.tables.spreadsheet import Row, Spreadsheet, find_table
 from evoweight.support.errors import InputError, some, stop_if_any, suggest
 
-_SAMPLE = ("sample", "path", "file", "filename", "id")
-_LABEL = ("predicted", "prediction", "label")
+_SAMPLE = ("sample", "path", "file", "filename", "id", "group")
+_LABEL = ("predicted", "prediction", "value", "label")
 
 
 @dataclass(frozen=True)
 class OtherPredictions:
     labels: dict[str, str]
-    """By our name of each test sample."""
+    """By our name of each test sample. A number has none, and is its one score."""
     classes: list[str]
     """Empty unless it gives a score for every class."""
     scores: dict[str, list[float]]
 
 
-def read_predictions(path: Path, splits: Splits) -> OtherPredictions:
+def read_predictions(path: Path, splits: Splits, has_numbers: bool = False) -> OtherPredictions:
     try:
         table = find_table(path, lambda cells: bool({*cells} & {*_SAMPLE} and {*cells} & {*_LABEL}))
     except OSError as error:
@@ -40,23 +40,29 @@ def read_predictions(path: Path, splits: Splits) -> OtherPredictions:
     rows = _rows_of(table, sample, splits.samples)
     if missing := [name for name in tested if name not in rows]:
         raise InputError(f"{path}: it has no prediction for the test sample {some(missing)}")
+    if has_numbers:
+        return OtherPredictions(
+            {}, ["value"], _numbers(table, {name: rows[name] for name in tested}, [label])
+        )
     known = sorted(set(splits.labels))
     labels = {name: normalize("NFC", rows[name][1][label]) for name in tested}
-    strange = ((rows[name][0], own) for name, own in labels.items() if own not in known)
+    strange = ((rows[name][0], text) for name, text in labels.items() if text not in known)
     stop_if_any(
-        [f"{path}, row {n}: there is no class '{own}'. {suggest(own, known)}" for n, own in strange][:5]
+        [f"{path}, row {n}: there is no class '{text}'. {suggest(text, known)}" for n, text in strange][:5]
     )
-    places = [table.header.index(own) if own in table.header else table.column(own) for own in known]
+    places = [table.header.index(name) if name in table.header else table.column(name) for name in known]
     if None in places:
         return OtherPredictions(labels, [], {})
-    cells = {name: [rows[name][1][at] for at in places if at is not None] for name in tested}
-    values = number_values({cell for own in cells.values() for cell in own}, table, None)
-    for name, own in cells.items():
-        if bad := [cell for cell in own if not np.isfinite(values.get(cell, np.nan))]:
-            raise InputError(f"{path}, row {rows[name][0]}: the score '{bad[0]}' is not a number")
-    return OtherPredictions(
-        labels, known, {name: [values[cell] for cell in own] for name, own in cells.items()}
-    )
+    scored = [at for at in places if at is not None]
+    return OtherPredictions(labels, known, _numbers(table, {name: rows[name] for name in tested}, scored))
+
+
+def _numbers(table: Spreadsheet, rows: dict[str, Row], places: list[int]) -> dict[str, list[float]]:
+    values = number_values({cells[at] for _, cells in rows.values() for at in places}, table, None)
+    for number, cells in rows.values():
+        if bad := [cells[at] for at in places if not np.isfinite(values.get(cells[at], np.nan))]:
+            raise InputError(f"{table.path}, row {number}: the score '{bad[0]}' is not a number")
+    return {name: [values[cells[at]] for at in places] for name, (_, cells) in rows.items()}
 
 
 def _rows_of(table: Spreadsheet, place: int, samples: Sequence[str]) -> dict[str, tuple[int, list[str]]]:

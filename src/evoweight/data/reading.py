@@ -87,16 +87,17 @@ def _read_spreadsheet(path: Path, settings: DataSettings, wanted: str | None) ->
     if wanted == "series":
         return series_archive.read_samples({path: None}, settings.columns.label.casefold() == "last")
     reason = (
-        against_counts(table, columns)
+        against_counts(table, columns, settings.covariates)
         if table and wanted is None and table.separator + path.suffix != ".arff"
         else ""
     )
     if table and (wanted == "counts" or reason is None):
-        return read_count_table(table, columns, settings.decimal)
+        return read_count_table(table, columns, settings.decimal, beside=settings.covariates)
     suffixes = tuple(suffixes_of())
     lists_files = find_table(path, lambda cells: any(cell.endswith(suffixes) for cell in cells))
     if wanted == "counts" or columns.path != "path" or (wanted != "table" and lists_files):
-        return read_count_table(_table(path, settings, labelled=True), columns, settings.decimal)
+        table = _table(path, settings, labelled=True)
+        return read_count_table(table, columns, settings.decimal, beside=settings.covariates)
     imported = read_feature_table(path, settings)
     if reason:
         imported.roles += f". It is a table and not counts, as the column '{reason}' holds text or signs"
@@ -120,7 +121,7 @@ def read_unlabelled_counts(path: Path, settings: DataSettings, terms: Collection
     # New rows need none of the columns that training had beside its counts.
     table = _table(path, settings, labelled=False)
     present = {role: name for role, name in settings.columns.named.items() if table.column(name) is not None}
-    return read_count_table(table, Columns(**present), settings.decimal, set(terms))
+    return read_count_table(table, Columns(**present), settings.decimal, set(terms), settings.covariates)
 
 
 def _existing(text: str) -> Path:
@@ -183,4 +184,5 @@ def _row_samples(path: Path, imported: ImportedRows) -> Dataset:
         tuple(imported.warnings),
         tuple(f"{path}, {problem}" for problem in problems),
         imported.roles or f"a matrix of {imported.values.shape[1]} columns",
+        imported.separator,
     )

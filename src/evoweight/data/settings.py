@@ -11,6 +11,7 @@ from evoweight.data.demo import BUILTIN
 from evoweight.data.layout import Grids
 from evoweight.data.media.kinds import FramesAxis, ImageSettings
 from evoweight.data.public import PUBLIC
+from evoweight.data.question import Question
 from evoweight.data.sheets import Columns
 from evoweight.data.splits import SplitSettings
 from evoweight.support.settings import Settings, known
@@ -38,7 +39,7 @@ class TableSettings(Settings):
     """Columns that are features, though they look like ids, dates or row numbers."""
 
 
-class DataSettings(Settings):
+class DataSettings(Question):
     path: Annotated[str, Field(min_length=1)] | None = None
     """Class folders, a sample sheet, a table, counts or a file of series."""
     builtin: str | None = None
@@ -63,7 +64,7 @@ class DataSettings(Settings):
     """Whether frames are the `first` or `last` axis of an array of depths. By default, the format decides.
     """
     classes: Annotated[tuple[str, ...], Field(min_length=1)] | None = None
-    """Use only these classes. Put names that look like numbers in quotes."""
+    """Use only these classes, and show them in this order. Put names that look like numbers in quotes."""
     label_pattern: re.Pattern[str] | None = None
     """A regular expression that finds the class in a sample's path: its first bracket, or else the whole
     match.

@@ -44,7 +44,7 @@ class Columns(Settings):
     path: str = "path"
     """The file of each sample."""
     label: str = "label"
-    """Its class. In a table, also a column's number, `first` or `last`."""
+    """Its class or number. In a table, also a column's number, `first` or `last`."""
     group: str = "group"
     """Its source, such as a patient."""
     split: str = "split"
@@ -142,7 +142,9 @@ def read_sheet(
     if not table.separator and any(not cells[place] for place in places.values() for _, cells in table.rows):
         problems.append(f"{sheet}: if cells are merged, unmerge them and fill every row")
     taken = roles_text(table, places | frames.places, {})
-    return Dataset(tuple(samples), tuple(warnings), tuple(problems), f"a sample sheet. {taken}")
+    return Dataset(
+        tuple(samples), tuple(warnings), tuple(problems), f"a sample sheet. {taken}", table.separator
+    )
 
 
 class _Finder:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated, NamedTuple, Self
 
@@ -12,6 +12,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from evoweight.data.dataset import Sample
 from evoweight.data.folds import Fold, stratified_folds
+from evoweight.data.units import numbered_units
 from evoweight.support.errors import InputError, some
 from evoweight.support.formats import SPLITS
 from evoweight.support.settings import Settings
@@ -38,6 +39,10 @@ class Splits:
     """Empty texts where the data set has no groups."""
     folds: dict[str, dict[str, list[int]]]
     """For each fold, its `train` and `test` rows."""
+    units: list[str] = field(default_factory=list)
+    """Under `unit: group`, the group that each sample's label belongs to."""
+    covariates: dict[str, list[float | str | None]] = field(default_factory=dict)
+    """By header, each sample's value."""
 
     @property
     def scored_folds(self) -> list[str]:
@@ -56,7 +61,25 @@ class Splits:
         samples, labels, groups = (np.array(column)[self.folds[fold][side]] for column in columns)
         return Rows(samples, labels, groups if self.groups[0] else None)
 
-    def thinned(self, share: float, strata_of: Callable[[np.ndarray], np.ndarray]) -> "Splits":
+    def units_of(self, fold: str, side: str) -> np.ndarray | None:
+        """Each sample's unit as a number, which is its place among the rows of `by_unit`."""
+        return numbered_units(np.array(self.units)[self.folds[fold][side]])[0] if self.units else None
+
+    def by_unit(self) -> "Splits":
+        """A row for each answer: the samples, or else the units, in the order in which they come."""
+        if not self.units:
+            return self
+        numbers, firsts = numbered_units(self.units)
+        folds = {
+            fold: {side: list(dict.fromkeys(numbers[rows].tolist())) for side, rows in sides.items()}
+            for fold, sides in self.folds.items()
+        }
+        units, labels, groups = (
+            [column[row] for row in firsts] for column in (self.units, self.labels, self.groups)
+        )
+        return Splits(units, labels, groups, folds)
+
+    def thinned(self, share: float, strata_of: Callable[..., np.ndarray]) -> "Splits":
         """Each fold trains on about this share of each stratum, in whole groups."""
         folds = {}
         for fold, sides in self.folds.items():
@@ -66,7 +89,7 @@ class Splits:
                 np.random.default_rng(0).permutation(units.max() + 1),
                 np.zeros(len(labels), bool),
             )
-            for is_own in (strata := strata_of(labels)) == np.unique(strata)[:, None]:
+            for is_own in (strata := strata_of(labels, groups)) == np.unique(strata)[:, None]:
                 lacking = max(_LEAST_IN_A_CURVE, round(share * is_own.sum())) - (is_kept & is_own).sum()
                 gains = np.bincount(units[is_own & ~is_kept], minlength=len(order))[order]
                 is_kept |= np.isin(units, order[(gains > 0) & (np.cumsum(gains) - gains < lacking)])
@@ -76,7 +99,7 @@ class Splits:
     @classmethod
     def read(cls, path: Path) -> "Splits":
         stored = SPLITS.read_json(path)
-        return cls(stored["samples"], stored["labels"], stored["groups"], stored["folds"])
+        return cls(**{key.name: stored[key.name] for key in fields(cls) if key.name in stored})
 
 
 class SplitSettings(Settings):

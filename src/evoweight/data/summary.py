@@ -8,31 +8,46 @@ from tabulate import tabulate
 from evoweight.data.confounds import confound_warnings
 from evoweight.data.contents import Survey
 from evoweight.data.groups import ONLY_COPIES
-from evoweight.support.errors import some
+from evoweight.data.labels import arranged
+from evoweight.support.errors import listed, some
 
 
 def understood(survey: Survey) -> str:
-    seen = [own for own in survey.findings.values() if not own.problem]
-    forms, facts = sorted({own.form for own in seen} - {""}), []
-    if lengths := sorted(own.length for own in seen if own.length):
+    seen = [finding for finding in survey.findings.values() if not finding.problem]
+    forms, facts = sorted({finding.form for finding in seen} - {""}), []
+    if lengths := sorted(finding.length for finding in seen if finding.length):
         unit = {"series": "steps", "audio": "values"}.get(survey.kind, "frames")
         facts.append(f"of {_span(lengths)} {unit}")
     if seen and survey.kind in ("images", "video"):
-        ends = (min(seen, key=lambda own: own.size), max(seen, key=lambda own: own.size))
-        sizes = (f"{own.size // (own.length or 1) // own.shorter_side} x {own.shorter_side}" for own in ends)
+        ends = (min(seen, key=lambda finding: finding.size), max(seen, key=lambda finding: finding.size))
+        sizes = (
+            f"{finding.size // (finding.length or 1) // finding.shorter_side} x {finding.shorter_side}"
+            for finding in ends
+        )
         facts.append(f"{' to '.join(dict.fromkeys(sizes))} pixels")
     if seen and survey.kind == "images":
-        facts.append(f"{_span(own.bands for own in seen)} channel(s)")
+        facts.append(f"{_span(finding.bands for finding in seen)} channel(s)")
         facts.append(
-            f"values from {min(own.darkest for own in seen):g} to {max(own.brightest for own in seen):g}"
+            f"values from {min(finding.darkest for finding in seen):g} to "
+            f"{max(finding.brightest for finding in seen):g}"
         )
     kind = f"{survey.kind} ({some(forms)})" if forms else survey.kind
-    classes = len({sample.label for sample in survey.findings})
-    first = ", ".join([f"{len(survey.findings)} samples, read as {kind}", *facts, f"in {classes} classes"])
+    first = ", ".join([f"{len(survey.findings)} samples, read as {kind}", *facts, _labels(survey)])
     layout = (
         f"\nLayout: {survey.layout_read[:1].lower()}{survey.layout_read[1:]}." if survey.layout_read else ""
     )
     return f"{first}.{layout}\n{_groups_line(survey)}"
+
+
+def _labels(survey: Survey) -> str:
+    labels, covariates = {sample.label for sample in survey.findings}, survey.design.covariates
+    text = f"in {len(labels)} classes"
+    if survey.has_numbers and labels:
+        text = f"with a number from {min(map(float, labels)):g} to {max(map(float, labels)):g}"
+    elif survey.outcome["kind"] == "ordered":
+        text += f" in the order {some(survey.outcome['order'], 10)}"
+    text += ", one answer a group" * survey.design.by_group
+    return f"{text}, with the covariates {listed(covariates)}" if covariates else text
 
 
 def _groups_line(survey: Survey) -> str:
@@ -45,22 +60,25 @@ def _groups_line(survey: Survey) -> str:
 
 
 def _span(numbers: Iterable[int]) -> str:
-    found = sorted(numbers)
-    return " to ".join(map(str, dict.fromkeys((found[0], found[-1]))))
+    ordered = sorted(numbers)
+    return " to ".join(map(str, dict.fromkeys((ordered[0], ordered[-1]))))
 
 
 def describe(survey: Survey) -> str:
     samples, splits = list(survey.findings), survey.splits
     sizes = Counter(s.label for s in samples)
     groups_of = Counter(label for label, group in {(s.label, s.group) for s in samples} if group)
-    classes = [[label, size, groups_of[label] or ""] for label, size in sorted(sizes.items())]
+    labels = arranged(sizes, survey.outcome.get("order", ()))
+    classes = [[label, sizes[label], groups_of[label] or ""] for label in labels]
     sections = [
         f"{survey.path}: {understood(survey)}",
-        tabulate(classes, ["class", "samples", "groups"], disable_numparse=bool(classes)),
+        ""
+        if survey.has_numbers
+        else tabulate(classes, ["class", "samples", "groups"], disable_numparse=bool(classes)),
     ]
     if splits.folds:
         folds = [[fold, *map(len, splits.folds[fold].values())] for fold in splits.scored_folds]
         sections.append(tabulate(folds, ["fold", "train", "test"]))
-    confounds = confound_warnings(survey.findings, survey.kind, splits)
+    confounds = confound_warnings(survey.findings, survey.kind, splits, survey.has_numbers)
     sections += ["\n".join(f"warning: {warning}" for warning in (*confounds, *survey.warnings))]
     return "\n\n".join(filter(None, sections))

@@ -18,12 +18,16 @@ from evoweight.data.checks import (
     vocabulary_problems,
 )
 from evoweight.data.contents import Survey, read_samples
+from evoweight.data.covariates import Design
 from evoweight.data.dataset import Sample
 from evoweight.data.folds import can_validate, inner_folds, sole_groups, validation_groups
 from evoweight.data.groups import Grouping, Parting, group_samples
+from evoweight.data.labels import LEAST_NUMBERS, stratified
 from evoweight.data.settings import DataSettings
 from evoweight.data.splits import ALL_ROWS, DEFAULT_FOLDS, Splits, fold_names, split_samples
 from evoweight.data.tables.imported import ImportedRows
+from evoweight.data.tables.numbers import looks_numeric
+from evoweight.data.units import unit_problems
 from evoweight.support.code_digest import code_digest
 from evoweight.support.errors import InputError, Notice, some
 from evoweight.support.formats import SPLITS
@@ -59,22 +63,28 @@ def survey(
         "" if settings.split.is_drawn or not first else "fold" if first.fold else "side" if first.side else ""
     )
     grouping = _group(checked, settings, imported, parting)
-    if problems := list(grouping.problems(parting)):
-        checked.problems += problems
+    if problems := [
+        *grouping.problems(parting, not checked.has_numbers),
+        *_design_problems(checked, settings),
+    ]:
+        checked.problems += [problem + _if_numbers(checked, settings) for problem in problems]
         return checked
-    samples, is_scored = list(checked.findings), True
+    samples, is_scored = stratified(list(checked.findings), checked.outcome["kind"]), True
     if purpose == "few":
         is_scored = not _is_too_small_to_score(samples, settings)
         settings, notes = _with_fewer_folds(samples, settings)
         checked.warnings += notes if is_scored else [Notice(UNSCORED)]
     if is_scored:
         validations = {} if checked.kind == "table" else validations
-        checked.splits, notes, problems = _remembered_split(samples, settings, validations, memo)
-        checked.warnings += [*notes, *split_warnings(checked.splits)]
+        checked.splits, notes, problems = _remembered_split(
+            samples, settings, validations, memo, checked.has_numbers
+        )
+        checked.warnings += [*notes, *split_warnings(checked.splits, not checked.has_numbers)]
         ungrouped = [replace(sample, group="") for sample in samples] if problems else []
         are_groups_to_blame = problems and not _remembered_split(ungrouped, settings, validations, None)[2]
         checked.problems += [
-            problem + (grouping.advice if are_groups_to_blame else "") for problem in problems
+            problem + (grouping.advice if are_groups_to_blame else "") + _if_numbers(checked, settings)
+            for problem in problems
         ]
     else:
         checked.splits = _splits_of(samples, {ALL_ROWS: {"train": [*range(len(samples))], "test": []}})
@@ -82,6 +92,7 @@ def survey(
     if purpose == "few" and checked.kind != "table" and not all(map(can_validate, trained)):
         checked.warnings.append(Notice(UNVALIDATED))
         checked.flaws.append(UNVALIDATED)
+    _complete_splits(checked)
     _check_identical(checked, settings, imported)
     if imported:
         checked.problems += vocabulary_problems(
@@ -96,9 +107,10 @@ def survey_cohort(
     downloads: Path,
     wanted: str,
     were_trained_on: Callable[[Iterable[str]], Iterable[bool]],
+    design: Design,
 ) -> Survey:
     """A cohort is not split, but all tested on. `were_trained_on` takes the samples' digests."""
-    checked, imported = read_samples(settings, lambda _: options, downloads, None, wanted)
+    checked, imported = read_samples(settings, lambda _: options, downloads, None, wanted, design)
     if not (imported and imported.is_coarse):
         is_known = dict(
             zip(checked.findings, were_trained_on(s.digest for s in checked.findings.values()), strict=True)
@@ -119,8 +131,50 @@ def survey_cohort(
     checked.splits = _splits_of(
         list(checked.findings), {"0": {"train": [], "test": [*range(len(checked.findings))]}}
     )
+    checked.problems += unit_problems(list(checked.findings)) if design.by_group else ()
+    _complete_splits(checked)
     _check_identical(checked, settings, imported)
     return checked
+
+
+def _design_problems(checked: Survey, settings: DataSettings) -> Iterator[str]:
+    samples = list(checked.findings)
+    if checked.design.by_group and (problems := list(unit_problems(samples))):
+        yield from problems
+    elif checked.has_numbers and samples:
+        count = len({sample.unit for sample in samples}) if checked.design.by_group else len(samples)
+        if count < LEAST_NUMBERS:
+            yield f"a number is learned from at least {LEAST_NUMBERS} {settings.unit}s, and there are {count}"
+        if len({sample.label for sample in samples if sample.side != "test"}) == 1:
+            yield "all training samples have the same number, so there is nothing to learn"
+        if settings.split.train_per_class:
+            yield (
+                "split.train_per_class: a number has no classes. Set 'split.train_fraction' or 'split.folds'."
+            )
+
+
+def _if_numbers(checked: Survey, settings: DataSettings) -> str:
+    """Advice for a split that fails on classes which may be none."""
+    labels = {sample.label for sample in checked.findings}
+    may_be = (
+        len(labels) > 5 and all(map(looks_numeric, labels)) and not (settings.outcome or checked.has_numbers)
+    )
+    return " If the labels are measurements, set 'outcome' to number." * may_be
+
+
+def _complete_splits(checked: Survey) -> None:
+    """A split is drawn from strata alone. Now it gets the real labels, and what else a model is given."""
+    samples = list(checked.findings) if checked.splits.samples else []
+    checked.splits = replace(
+        checked.splits,
+        labels=[sample.label for sample in samples],
+        units=[sample.unit for sample in samples if checked.design.by_group],
+        covariates={header: [cells[s.name] for s in samples] for header, cells in checked.covariates.items()},
+    )
+    positive = checked.outcome.get("positive", ())
+    for fold, sides in checked.splits.folds.items() if positive else ():
+        if len({samples[row].label in positive for row in sides["train"]}) == 1:
+            checked.problems.append(f"positive: fold {fold} must train on both positive and negative samples")
 
 
 def _group(
@@ -181,12 +235,14 @@ def _remembered_split(
     settings: DataSettings,
     validations: Mapping[str, tuple[int, int]],
     memo: Path | None,
+    has_numbers: bool = False,
 ) -> tuple[Splits, list[Notice], list[str]]:
     """The split, how its folds adapt to the data, and what makes them infeasible."""
     facts = (
         [(s.name, s.label, s.group, s.side, s.fold) for s in samples],
         settings.split,
         validations,
+        has_numbers,
         code_digest(__name__),
     )
     recipe, file = xxhash.xxh3_128_hexdigest(repr(facts).encode()), memo and memo.with_suffix(".split")
@@ -198,7 +254,10 @@ def _remembered_split(
     except InputError as error:
         return Splits([], [], [], {}), [], [str(error)]
     try:
-        notes = [*_outer_notes(samples, splits, settings), *_inner_notes(splits, validations)]
+        notes = [
+            *_outer_notes(samples, splits, settings),
+            *(() if has_numbers else _inner_notes(splits, validations)),
+        ]
     except InputError as error:
         return splits, [], [str(error)]
     if file:

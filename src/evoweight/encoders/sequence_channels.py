@@ -10,7 +10,7 @@ from evoweight.encoders.channel import Channel
 
 WHOLE_SERIES = "steps"
 """The channel that holds series as they are."""
-SPECTRUM, MOTION_MAPS = "spectrum", "motion-maps"
+OUTLINE, SPECTRUM, MOTION_MAPS = "outline", "spectrum", "motion-maps"
 
 Entries = dict[str, dict[str, Any]]
 _MOST_ROWS_OF_CELLS, _DESCRIPTORS_A_WORD = 12, 40
@@ -55,7 +55,7 @@ def _of_series(seen: Collection[Finding], count: int) -> Entries:
         "levels": windows(32) | {"view": "level"},
         "spectra": windows(32) | {"view": "spectrum"},
         "kernels": {"kind": "kernels", "dilations": int(np.log2(max(1, (steps - 1) / 8))) + 1},
-        "outline": {"kind": "outline", "points": int(np.clip(steps - 1, 1, 256))},
+        OUTLINE: {"kind": "outline", "points": int(np.clip(steps - 1, 1, 256))},
         WHOLE_SERIES: {"kind": "series", "windows": (), "encoder": "whole"},
     }
 

@@ -82,6 +82,13 @@ def by_class(scores: Scores) -> dict[str, dict[str, Estimate]]:
     return estimates
 
 
+def share_among(scores: Scores, hits: np.ndarray) -> Estimate:
+    """The mean of `hits`, which has a number from 0 to 1 for each row."""
+    units = np.unique(scores.groups if scores.is_grouped else scores.samples, return_inverse=True)[1]
+    part, whole = (rows.sum() - np.append(0, np.bincount(units, rows)) for rows in (hits, np.ones(len(hits))))
+    return _of_share(part, whole, scores.is_grouped)
+
+
 class _Units(NamedTuple):
     """The groups, or else the samples, that a measure rests on."""
 

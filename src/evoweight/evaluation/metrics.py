@@ -12,7 +12,7 @@ def macro_f1(truth: np.ndarray, predicted: np.ndarray) -> float:
     return float(np.mean(2 * hits[present] / (actual + claimed)[present]))
 
 
-def _auc(is_positive: np.ndarray, scores: np.ndarray) -> float:
+def auc_of(is_positive: np.ndarray, scores: np.ndarray) -> float:
     """The chance that a positive outscores a negative; ties count half."""
     negatives = np.sort(scores[~is_positive])
     below, up_to = (np.searchsorted(negatives, scores[is_positive], side) for side in ("left", "right"))
@@ -21,7 +21,7 @@ def _auc(is_positive: np.ndarray, scores: np.ndarray) -> float:
 
 def mean_auc(truth: np.ndarray, scores: np.ndarray) -> float:
     """One-vs-rest, of at least two classes numbered from 0."""
-    return float(np.mean([_auc(truth == label, scores[:, label]) for label in np.unique(truth)]))
+    return float(np.mean([auc_of(truth == label, scores[:, label]) for label in np.unique(truth)]))
 
 
 def measure(truth: np.ndarray, classes: np.ndarray, scores: np.ndarray) -> dict[str, float]:
@@ -31,7 +31,9 @@ def measure(truth: np.ndarray, classes: np.ndarray, scores: np.ndarray) -> dict[
     columns, present = dict(zip(classes, scores.T, strict=True)), np.unique(truth)
     # A class that training never saw has no scores, and ranks no better than chance.
     unseen = np.zeros(len(truth))
-    aucs = [_auc(truth == label, columns.get(label, unseen)) for label in present] if len(present) > 1 else []
+    aucs = (
+        [auc_of(truth == label, columns.get(label, unseen)) for label in present] if len(present) > 1 else []
+    )
     return {
         "macro_f1": macro_f1(*numbered),
         "accuracy": float(np.mean(truth == predicted)),

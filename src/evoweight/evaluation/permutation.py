@@ -1,6 +1,6 @@
 """Could predictions that know nothing of the labels have scored as well?"""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -11,16 +11,29 @@ from evoweight.evaluation.scores import Scores
 # A chance likeness between two folds helps twice, as each trains the model that the other tests.
 _VARIANCE_OF_SHARED_TRAINING = 2
 
+Coding = Callable[[Scores], tuple[np.ndarray, np.ndarray]]
+"""The truth and the predictions as numbers."""
 
-def permutation_p(folds: Sequence[Scores], permutations: int) -> float:
-    """The test of the mean macro-F1 over folds. The predictions stay, and each fold's labels are shuffled."""
+
+def _as_classes(tested: Scores) -> tuple[np.ndarray, np.ndarray]:
+    truth, predicted = np.unique([tested.truth, tested.predicted], return_inverse=True)[1].reshape(2, -1)
+    return truth, predicted
+
+
+def permutation_p(
+    folds: Sequence[Scores],
+    permutations: int,
+    coded: Coding = _as_classes,
+    statistic: Callable[..., float] = macro_f1,
+) -> float:
+    """The test of the mean over folds. The predictions stay, and each fold's labels are shuffled."""
     rng, observed, shuffled = np.random.default_rng(0), 0.0, np.zeros(permutations)
     for fold in folds:
-        truth, predicted = np.unique([fold.truth, fold.predicted], return_inverse=True)[1].reshape(2, -1)
+        truth, predicted = coded(fold)
         groups = np.unique(fold.groups, return_inverse=True)[1] if any(fold.groups) else np.arange(len(truth))
-        observed += macro_f1(truth, predicted)
+        observed += statistic(truth, predicted)
         shuffled += [
-            macro_f1(labels, predicted) for labels in islice(_shuffles(truth, groups, rng), permutations)
+            statistic(labels, predicted) for labels in islice(_shuffles(truth, groups, rng), permutations)
         ]
     if len(folds) > 1:
         centre = np.mean([observed, *shuffled])

@@ -1,6 +1,8 @@
 """ROC and precision-recall curves, each on one grid, so that classes and folds can be averaged."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +11,10 @@ from evoweight.evaluation.scores import Scores
 # Dense near 0, where good classifiers differ.
 FALSE_RATES = np.linspace(0, 1, 41) ** 2
 RECALLS = 1 - FALSE_RATES[::-1]
+_NO_FINDING = re.compile(
+    r"(?i)(normal|healthy|control|ctrl|neg(ative)?|benign|sound|good|ok|free|background|wt|wild.?type|vehicle|dmso"
+    r"|mock|sham|untreated|uninfected|absent|without|false|no|non|not|none)(?![a-z])"
+)
 
 
 def true_rates(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -27,14 +33,31 @@ def precisions(is_positive: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return (hits / claimed)[np.searchsorted(hits, np.maximum(RECALLS * hits[-1] - 1e-9, 0.5))]
 
 
-def mean_curve(tested: Scores, curve: Callable[..., np.ndarray] = true_rates) -> np.ndarray | None:
-    """The mean curve over the classes that the AUC is of, or of the second of two.
+def positive_classes(tested: Scores) -> list[str]:
+    """Those that the user has named, or the one of two that is not the normal one. Otherwise none."""
+    if named := getattr(tested.outcome, "positive", ()):
+        return list(named)
+    if len(labels := tested.outcome.arranged(np.union1d(tested.classes, tested.truth).tolist())) != 2:
+        return []
+    findings = [label for label in labels if not _NO_FINDING.match(label)]
+    return (findings if findings and not tested.outcome.is_ordered else labels)[-1:]
 
-    None if the truth has only one.
-    """
-    present, columns = np.unique(tested.truth), dict(zip(tested.classes, tested.scores.T, strict=True))
-    if len(present) < 2:
+
+def decision_scores(tested: Scores, positive: Sequence[str]) -> np.ndarray:
+    """How much each row speaks for these classes."""
+    is_named = np.isin(tested.classes, positive)
+    if tested.called_positive is not None and tested.probabilities is not None:
+        return tested.probabilities @ is_named
+    return tested.scores @ is_named
+
+
+def mean_curve(
+    tested: Scores, curve: Callable[..., Any] = true_rates, positive: Sequence[str] = ()
+) -> np.ndarray | None:
+    """The curve of the positive classes, or else the mean over classes. None if the truth has one side."""
+    sides = [positive] if positive else np.unique(tested.truth)[:, None].tolist()
+    if len(set(np.isin(tested.truth, sides[0]))) < 2:
         return None
-    unseen = np.zeros(len(tested.truth))
-    labels = present[1:] if len(present) == len(tested.classes) == 2 else present
-    return np.mean([curve(tested.truth == label, columns.get(label, unseen)) for label in labels], axis=0)
+    return np.mean(
+        [curve(np.isin(tested.truth, side), decision_scores(tested, side)) for side in sides], axis=0
+    )

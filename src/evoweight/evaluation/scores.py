@@ -5,6 +5,8 @@ A method's file has a group for each fold in it, named by the fold's number:
 - `scores`: test samples x classes. For an SVM, these are its decision values
 - `classes`, `samples`, `groups` and `truth`: text
 - `probabilities` of the test samples, and for `best` also `unfamiliar`
+- `called_positive` for a decision, and `limits` of the 90% interval for a number
+- `sizes` and `deciding`, where a row is a group: how many samples it has, and the names of those that decided
 - `held` and `held_samples`: scores of training rows from fits that left them out, and those rows' names
 - attribute `learned`: JSON with the columns of `formulas.csv`
 - attribute `outcome`: JSON that says what kind of label `truth` is
@@ -20,14 +22,15 @@ from typing import Any
 import h5py
 import numpy as np
 
+from evoweight.evaluation.bags import means_by
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.support.formats import OLD_ENSEMBLE_SCORES, SCORES
 from evoweight.support.storage import Provenance, get_texts, put_state, put_texts, read_provenance
 
 _TEXTS = ("classes", "samples", "groups", "truth")
-_OPTIONAL = ("probabilities", "unfamiliar")
-_OF_ROWS = ("scores", "samples", "groups", "truth", *_OPTIONAL)
+_OPTIONAL = ("probabilities", "unfamiliar", "limits", "called_positive", "sizes")
+_OF_ROWS = ("scores", "samples", "groups", "truth", "deciding", *_OPTIONAL)
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,18 @@ class Scores:
     named: np.ndarray | None = None
     """Another tool's labels, which need not be those of its highest scores."""
     outcome: Outcome = field(default_factory=Classes)
+    limits: np.ndarray | None = None
+    """For a number, the two ends of each row's interval."""
+    called_positive: np.ndarray | None = None
+    deciding: np.ndarray | None = None
+    """Where each row is a group: the names of the samples that decided its answer, a line each."""
+    sizes: np.ndarray | None = None
+    """How many samples each such group has."""
+
+    @property
+    def noun(self) -> str:
+        """What a row is."""
+        return "sample" if self.deciding is None else "group"
 
     @property
     def measures(self) -> dict[str, float]:
@@ -89,7 +104,7 @@ class Scores:
         classes = np.unique(np.concatenate([tested.classes for tested in folds]))
 
         def widened(tested: "Scores", name: str) -> np.ndarray:
-            if (values := getattr(tested, name)).ndim == 1:
+            if (values := getattr(tested, name)).ndim == 1 or name == "limits":
                 return values
             wide = np.full(
                 (len(values), len(classes)), values.min(initial=0) - 1 if name == "scores" else 0.0
@@ -103,11 +118,15 @@ class Scores:
 
     def by_group(self) -> "Scores":
         """The mean of each group's class scores. A group's truth is empty if its samples differ in label."""
+        if self.deciding is not None:
+            return self
         groups, firsts, members = np.unique(self.groups, return_index=True, return_inverse=True)
         is_mixed = np.bincount(members, self.truth != self.truth[firsts][members]) > 0
-        sums = np.column_stack([np.bincount(members, column) for column in self.scores.T])
-        means, truth = sums / np.bincount(members)[:, None], np.where(is_mixed, "", self.truth[firsts])
-        return Scores(means, self.classes, groups, groups, truth, self.learned, outcome=self.outcome)
+        means, truth = means_by(members, self.scores), np.where(is_mixed, "", self.truth[firsts])
+        sizes = np.bincount(members)
+        return Scores(
+            means, self.classes, groups, groups, truth, self.learned, outcome=self.outcome, sizes=sizes
+        )
 
     def of_pure_groups(self) -> "Scores":
         """A row for each group that has one label."""
@@ -132,7 +151,7 @@ def write_scores(
             )
             group.attrs["outcome"] = tested.outcome.model_dump_json()
             put_texts(group, "held_samples", tested.held)
-            for name in _TEXTS:
+            for name in (*_TEXTS, *["deciding"] * (tested.deciding is not None)):
                 put_texts(group, name, getattr(tested, name))
         if classifier:
             put_state(group, "classifier", classifier)
@@ -146,7 +165,7 @@ def read_scores(path: Path, held: bool = False) -> dict[str, Scores]:
     """The file's scores, by fold."""
 
     def of_fold(group: h5py.Group) -> Scores:
-        texts = {name: get_texts(group, name) for name in _TEXTS}
+        texts = {name: get_texts(group, name) for name in (*_TEXTS, "deciding") if name in group}
         known = zip(get_texts(group, "held_samples"), group["held"][:], strict=True) if held else ()
         arrays = {name: group[name][:] for name in ("scores", *_OPTIONAL) if name in group}
         learned, gains = (json.loads(group.attrs.get(name, "{}")) for name in ("learned", "gains"))

@@ -96,8 +96,7 @@ class TrainedEnsemble(Classifier):
     weighting: Weigher | None = None
     projection: Any = None
 
-    @property
-    def coding(self) -> ColumnCoding:
+    def coding_of(self, channel: str) -> ColumnCoding:
         """Its first member's."""
         return next(iter(self.members.values())).coding
 

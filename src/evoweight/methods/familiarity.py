@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-import scipy
 
 from evoweight.data.layout import Layout
 from evoweight.encoders.features import Features
+from evoweight.evaluation.conformal import upper_bound
 from evoweight.methods.aggregates import block_means, centres_of, square_distances_among
 from evoweight.methods.method import Channels, Classifier, Training
 from evoweight.methods.solvers.linear_model import square_lengths
@@ -52,7 +52,10 @@ class Familiarity:
     @classmethod
     def learn(cls, classifier: Classifier, training: Training, held: np.ndarray) -> Self:
         """To set the bar, each row is judged as a new one is: by what was learned without its group."""
-        scored = np.flatnonzero(np.isfinite(held).all(axis=1))
+        is_scored, sureness = np.isfinite(held).all(axis=1), training.outcome.sureness(held)
+        if training.units is not None:
+            is_scored, sureness = np.ones(len(training.units), bool), np.zeros(len(training.units))
+        scored = np.flatnonzero(is_scored)
         rows = np.sort(np.random.default_rng(0).permutation(scored)[:_MOST_ROWS])
         groups = np.unique(rows if training.groups is None else training.groups[rows], return_inverse=True)[1]
         if len(rows) < LEAST_SAMPLES or groups.max() + 1 < _LEAST_GROUPS:
@@ -68,24 +71,24 @@ class Familiarity:
                 signs[-1][out] = _signs(view[out], *reference)
         in_views = _stacked(signs, len(rows))
         learned = cls(known, room, ranges, {"view": _usual(in_views)})
-        joined = learned._joined(in_views, held[rows])
+        joined = learned._joined(in_views, sureness[rows])
         learned = replace(learned, usual=learned.usual | {"joined": _usual(joined)})
-        return replace(learned, threshold=_bar(learned._summed(joined), groups))
+        return replace(learned, threshold=upper_bound(learned._summed(joined), groups, SHARE_FLAGGED))
 
-    def is_unfamiliar(self, classifier: Classifier, channels: Channels, scores: np.ndarray) -> np.ndarray:
-        flags = np.zeros(len(scores), bool)
-        for at in row_slices((len(scores), _MOST_ROWS), LARGE_BLOCK) if self.has_bar else ():
-            rows = np.arange(len(scores))[at]
+    def is_unfamiliar(self, classifier: Classifier, channels: Channels, sureness: np.ndarray) -> np.ndarray:
+        flags = np.zeros(len(sureness), bool)
+        for at in row_slices((len(sureness), _MOST_ROWS), LARGE_BLOCK) if self.has_bar else ():
+            rows = np.arange(len(sureness))[at]
             views = dict(views_of(classifier, channels, rows))
             signs = [_signs(views[n], self.known[n], self.room[n], self.ranges[n]) for n in self.known]
-            joined = self._joined(_stacked(signs, len(rows)), scores[rows])
+            joined = self._joined(_stacked(signs, len(rows)), sureness[rows])
             flags[at] = self._summed(joined) > self.threshold + 1e-6
         return flags
 
-    def _joined(self, in_views: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    def _joined(self, in_views: np.ndarray, sureness: np.ndarray) -> np.ndarray:
         """Distances count on average, and odd values in any one view."""
         signs = _standardised(in_views, self.usual["view"])
-        return np.column_stack([-scores.max(axis=1), signs[..., :2].mean(axis=1), signs[..., 2].max(axis=1)])
+        return np.column_stack([-sureness, signs[..., :2].mean(axis=1), signs[..., 2].max(axis=1)])
 
     def _summed(self, joined: np.ndarray) -> np.ndarray:
         return np.maximum(_standardised(joined, self.usual["joined"]), -_MOST_CREDIT) @ _WEIGHTS
@@ -97,30 +100,6 @@ def _usual(signs: np.ndarray) -> np.ndarray:
 
 def _standardised(signs: np.ndarray, usual: np.ndarray) -> np.ndarray:
     return (signs - usual[0]) / usual[1]
-
-
-def _bar(oddness: np.ndarray, groups: np.ndarray) -> float:
-    """The oddness that a new sample of a new group passes with a chance of `SHARE_FLAGGED`.
-
-    It is the conformal quantile, for as many independent samples as the rows are worth. Where that lies
-    beyond the oddest row, Student's bound for a new value stands in, at a share that allows for a long tail.
-    """
-    worth = _independent_samples(oddness, groups)
-    if (level := (1 - SHARE_FLAGGED) * (1 + 1 / worth)) <= 1:
-        return float(np.quantile(oddness, level, method="inverted_cdf"))
-    reach = scipy.special.stdtrit(worth - 1, 1 - SHARE_FLAGGED / 5) * np.sqrt(1 + 1 / worth)
-    return float(max(oddness.max(), oddness.mean() + reach * oddness.std(ddof=1)))
-
-
-def _independent_samples(values: np.ndarray, groups: np.ndarray) -> float:
-    """Their number over Kish's design effect, with the correlation within groups from their pairs."""
-    sizes, deviations = np.bincount(groups), values - values.mean()
-    squares, pairs = deviations @ deviations, (sizes * (sizes - 1)).sum()
-    if not (squares and pairs):
-        return len(values)
-    products = np.square(np.bincount(groups, deviations)).sum() - squares
-    correlation = np.clip(products / pairs / (squares / len(values)), 0, 1)
-    return max(len(values) / (1 + correlation * pairs / len(values)), 2)
 
 
 def _reference(view: np.ndarray, groups: np.ndarray, distances: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -164,16 +143,18 @@ def views_of(
         if isinstance((features := channels[name]).values, list):
             continue
         blocks = (rows[some] for some in row_slices((len(rows), features.values.shape[1]), LARGE_BLOCK))
-        views = zip(*(_summaries(classifier, features, block) for block in blocks), strict=True)
+        views = zip(
+            *(_summaries(classifier.coding_of(name), features, block) for block in blocks), strict=True
+        )
         for number, parts in enumerate(views):
             yield f"{at}-{number}", np.vstack(parts).clip(-6e4, 6e4).astype(np.float16).astype(np.float32)
 
 
-def _summaries(classifier: Classifier, features: Features, rows: np.ndarray) -> list[np.ndarray]:
+def _summaries(coding: Any, features: Features, rows: np.ndarray) -> list[np.ndarray]:
     values = features.values[rows]
     if layout := features.layout:
         return _of_words(values, layout)
-    if coding := getattr(classifier, "coding", None):
+    if coding:
         return [_folded(coding(values))]
     return [_folded(np.copysign(np.sqrt(abs(values)), values))]
 

@@ -37,14 +37,16 @@ class HeatMap(NamedTuple):
     is_exact: bool
 
 
-def heat_map(model: Model, sample: Any) -> HeatMap:
-    """The heat map of the class that the model predicts."""
+def heat_map(model: Model, sample: Any, answer: Any = None) -> HeatMap:
+    """The heat map of the class `answer`, or of a higher number. By default, the image picks the class."""
+    classifier = model.classifier.of_samples_alone()
     shared, rows, described = Shared(), {}, {}
     for name, (channel, vocabulary) in model.channels.items():
         described[name] = shared.described(channel.descriptor, sample)
         rows[name] = _features(channel, [channel.encoder.coder(vocabulary)(described[name])])
-    (answer,) = model.outcome.decoded(model.classifier.scores(rows), model.classes_)
-    label, (linear, rest) = model.classes_.tolist().index(answer), model.classifier.linear_parts()
+    if answer is None or not model.outcome.has_classes:
+        answer = model.classes_[classifier.scores(rows).argmax()]
+    label, (linear, rest) = model.classes_.tolist().index(answer), classifier.linear_parts()
     pixels = grey_or_rgb(model.descriptor.decode(sample))
     scale = min(1, _LONGEST_SIDE / max(pixels.shape))
     values = np.zeros([max(1, round(scale * side)) for side in pixels.shape[:2]])
@@ -61,9 +63,9 @@ def heat_map(model: Model, sample: Any) -> HeatMap:
             if rest and name in (rest.reads or [name]):
                 without = _without_each_tile(channel, vocabulary, sample, described[name])
                 values += _spread(_losses(rest, rows, name, without, label), values.shape)
-    is_exact = not rest and not any(_mixes(part) for part in linear)
+    is_exact = not (rest or model.design.covariates) and not any(_mixes(part) for part in linear)
     blurred = ndimage.gaussian_filter(values, _BLUR * values.size**0.5)
-    return HeatMap(pixels, blurred, str(answer), is_exact)
+    return HeatMap(pixels, blurred, str(answer) if model.outcome.has_classes else "a higher value", is_exact)
 
 
 def _features(channel: Channel, rows: list[Any]) -> Features:

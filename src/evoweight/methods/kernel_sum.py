@@ -1,8 +1,12 @@
 """Ridge regression on a sum of kernels, each of one channel under one formula. See docs/fit.md."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import Any, Literal
 
+from evoweight.data.covariates import COVARIATES
+from evoweight.methods.covariates import with_coded_covariates
 from evoweight.methods.method import ROWS, Classifier, Method, State, Training
 from evoweight.methods.recipes import fixed_recipe, plain_sum, weigher_of
 from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS
@@ -15,15 +19,29 @@ class KernelSum(Method):
     recipe: Literal["plain-sum", "fixed-recipe", "counts"] | None = None
     """None takes the mixture that a search found, from `Training.formulas`."""
 
-    def fit(self, training: Training) -> Classifier:
-        from evoweight.methods.solvers.feature_maps import GaussianOfWeights
-        from evoweight.methods.solvers.summed_ridge import fit_summed_ridge
+    @property
+    def searches(self) -> bool:
+        return self.recipe is None
 
-        maps = []
-        for part in self._mixture(training):
+    def fit(self, training: Training) -> Classifier:
+        return next(self.fits(training))
+
+    def fits(self, training: Training) -> Iterator[Classifier]:
+        from evoweight.methods.solvers.feature_maps import GaussianOfWeights
+        from evoweight.methods.solvers.key_samples import key_sample_models
+        from evoweight.methods.solvers.summed_ridge import SummedKernel
+
+        training, coding = with_coded_covariates(training)
+        maps, mixture = [], self._mixture(training)
+        for part in mixture:
             weigher: Any = weigher_of(str(part.formula), training.channels[part.channel])
             maps.append((part.channel, GaussianOfWeights(weigher) if part.gaussian else weigher, part.share))
-        return fit_summed_ridge(maps, training)
+        summed = SummedKernel(maps, training, [part.factor for part in mixture])
+        has_keys = training.units is not None and training.outcome.has_classes
+        for model in chain([summed.ridge_regression()], key_sample_models(summed) if has_keys else ()):
+            if not self.recipe and (optimism := training.formulas[ROWS].get("optimism")):
+                model = replace(model, held=training.targets.worsened(model.held, optimism))
+            yield replace(model, covariates=coding if COVARIATES in model.reads else None)
 
     def _mixture(self, training: Training) -> Mixture:
         if self.recipe == "counts":

@@ -1,7 +1,7 @@
 """What every method is: it is fitted to the training rows of some channels, and then scores other rows."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from evoweight.data.layout import Layout
 from evoweight.encoders.features import Features
+from evoweight.evaluation.bags import BagTargets
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.evaluation.targets import Targets
@@ -34,6 +35,8 @@ class Training:
     """By channel: what the best of earlier searches or schemes has learned, as in `Classifier.learned`."""
     threads: int = 1
     outcome: Outcome = field(default_factory=Classes)
+    units: np.ndarray | None = None
+    """Where a label belongs to a group: each row's group, numbered from 0 in the order in which they come."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "groups", shared_groups(self.groups))
@@ -45,7 +48,18 @@ class Training:
 
     @cached_property
     def targets(self) -> Targets:
+        if self.units is not None:
+            return BagTargets.of(self.by_unit.targets, self.units)
         return self.outcome.targets(self.labels, self.groups)
+
+    @cached_property
+    def by_unit(self) -> "Training":
+        """A row for each answer. For groups, it has no channels."""
+        if self.units is None:
+            return self
+        firsts = np.unique(self.units, return_index=True)[1]
+        groups = None if self.groups is None else self.groups[firsts]
+        return replace(self, channels={}, labels=self.labels[firsts], groups=groups, units=None)
 
 
 def shared_groups(groups: np.ndarray | None) -> np.ndarray | None:
@@ -87,6 +101,14 @@ class Classifier:
         """What it chose on training rows: any of `formula`, `c` and `validation_f1`."""
         return {}
 
+    def coding_of(self, channel: str) -> Any:
+        """What turns the channel's cells into numbers, if it holds a table's."""
+        return None
+
+    def of_samples_alone(self) -> "Classifier":
+        """The part of it that scores one sample without its covariates or its group."""
+        return self
+
     def scores(self, channels: Channels) -> np.ndarray:
         """One column for each class, even if there are two."""
         raise NotImplementedError
@@ -100,7 +122,7 @@ class Classifier:
         return [], self
 
     def held_out(self, training: Training) -> np.ndarray:
-        """Each training row's scores from a fit that left it out, or NaN if no fit did."""
+        """Each training row's or group's scores from a fit that left it out, or NaN if no fit did."""
         raise NotImplementedError
 
     def state(self) -> State:
@@ -114,8 +136,17 @@ class Method(Kind):
     sentence: ClassVar[str] = ""
     """For the methods paragraph, if it is a baseline."""
 
+    @property
+    def searches(self) -> bool:
+        """Whether `auto` must first search for its formula."""
+        return False
+
     def fit(self, training: Training) -> Classifier:
         raise NotImplementedError
+
+    def fits(self, training: Training) -> Iterator[Classifier]:
+        """What `fit` gives, and then any other ways to learn samples' scores from their groups' labels."""
+        yield self.fit(training)
 
     @staticmethod
     def restored(state: State, classes: np.ndarray) -> Classifier:

@@ -2,13 +2,17 @@
 
 The file holds:
 
-- attribute `about`: as JSON, the method, the formula, the outcome, and how samples are read and described
+- attribute `about`: as JSON, the method, the formula, the outcome, the covariates' names, and how samples
+  are read and described
 - `classes` and `terms`: the names of the classes, and of imported terms
 - `vocabularies/`: for each kind of feature, the words' centres, or the projection and the mixture
 - `trust/`: the calibration, the summaries that tell unfamiliar samples, and a mark of each training file
 - `weighting/`: the formula, the layout, and what the formula's symbols learned
 - `svm/`: `weights`, with the bias as the last row, and `c`
 - `parts/` and `ridge/`, instead, for `best` and `fused`: each part's channel, share, map and weights
+- `covariates/`: how they become numbers
+- `tailored/`: how groups are pooled, and how the order of classes is used
+- `stack/`, instead, for a number from a table: the columns' encoding, and each member with its share
 - `ensemble/` and `projection`, instead, for an ensemble: the columns' encoding, each member's arrays, and the
   reduction of words
 """
@@ -24,19 +28,21 @@ from typing import Any, ClassVar
 import h5py
 import numpy as np
 
+from evoweight.data.covariates import COVARIATES, Design, covariate_matrix, given_covariates
 from evoweight.data.media.kinds import PIXEL_MEDIA, reader_of
 from evoweight.data.media.masks import refuse_unmasked
+from evoweight.data.units import numbered_units
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.encoders.channel import Channel, features_of, sample_list
 from evoweight.encoders.features import Features
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.outcomes.classes import Classes
-from evoweight.methods.judging import Judged
+from evoweight.methods.judging import Judged, mostly
 from evoweight.methods.members.columns import as_cells
 from evoweight.methods.method import ROWS, Channels, Classifier, Method, State, Training
 from evoweight.methods.sharing import shareable_channel
 from evoweight.methods.trust import Trust
-from evoweight.support.errors import DamagedError, InputError
+from evoweight.support.errors import DamagedError, InputError, listed
 from evoweight.support.formats import MODEL
 from evoweight.support.storage import Provenance, get_state, get_texts, put_state, put_texts
 from evoweight.support.threads import thread_map, usable_threads
@@ -64,10 +70,15 @@ class Model:
     n_jobs: int | None = None
     trust: Trust | None = None
     outcome: Outcome = field(default_factory=Classes)
+    design: Design = field(default_factory=Design)
 
     def __post_init__(self) -> None:
         if reads := self.classifier.reads:
             object.__setattr__(self, "channels", {n: c for n, c in self.channels.items() if n in reads})
+        if COVARIATES not in (reads or ()):
+            object.__setattr__(
+                self, "design", self.design.model_copy(update={"covariates": (), "categories": ()})
+            )
 
     @classmethod
     def trained(
@@ -79,11 +90,19 @@ class Model:
         channels: Mapping[str, tuple[Channel, Any]],
         reading: Any,
         digests: Iterable[str],
+        design: Design | None = None,
     ) -> "Model":
         """`held` are the classifier's held-out scores, and `digests` those of the training samples."""
-        terms = [term for features in training.channels.values() for term in features.terms]
+        terms = [
+            term
+            for name, features in training.channels.items()
+            if name != COVARIATES
+            for term in features.terms
+        ]
         trust = Trust.learn(classifier, training, held, digests)
-        return cls(method, classifier, channels, terms, reading, trust=trust, outcome=training.outcome)
+        return cls(
+            method, classifier, channels, terms, reading, None, trust, training.outcome, design or Design()
+        )
 
     @property
     def classes_(self) -> np.ndarray:
@@ -107,22 +126,45 @@ class Model:
         }
         return replace(self, channels=channels)
 
-    def decision_function(self, X: Any) -> np.ndarray:
-        """Class scores: one row a sample, and one column a class even for two classes."""
-        return np.vstack([np.empty((0, len(self.classes_))), *map(self.classifier.scores, self._batches(X))])
+    def decision_function(self, X: Any, *, covariates: Any = None, groups: Any = None) -> np.ndarray:
+        """Scores: one row a sample, and one column a class even for two classes.
 
-    def predict(self, X: Any) -> np.ndarray:
-        return self.outcome.decoded(self.decision_function(X), self.classes_)
+        If the model answers by group, every sample gets the scores of its group.
+        """
+        scores = replace(self, trust=None).judged(X, covariates, groups).scores
+        return scores if (units := self._units(groups)) is None else scores[units]
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict(self, X: Any, **beside: Any) -> np.ndarray:
+        return self.outcome.decoded(self.decision_function(X, **beside), self.classes_)
+
+    def predict_proba(self, X: Any, **beside: Any) -> np.ndarray:
         """Calibrated probabilities: one row a sample, and one column a class."""
-        return self.known_trust().calibration(self.decision_function(X))
+        return self._calibrated(
+            "probabilities", "it predicts a number, which has no probabilities", X, beside
+        )
 
-    def score(self, X: Any, y: Any) -> float:
-        """The accuracy. Labels are compared as text."""
-        if len(predicted := self.predict(X)) != len(y):
-            raise InputError(f"there are {len(predicted)} samples, but y has {len(y)} labels")
-        return float(np.mean(predicted.astype(str) == np.asarray(y).astype(str)))
+    def predict_interval(self, X: Any, **beside: Any) -> np.ndarray:
+        """The two ends of each sample's 90% interval."""
+        return self._calibrated("limits", "it predicts classes, and only a number has an interval", X, beside)
+
+    def predict_positive(self, X: Any, **beside: Any) -> np.ndarray:
+        """Whether each sample reaches the threshold."""
+        return self._calibrated("called_positive", "it was trained without 'positive'", X, beside)
+
+    def _calibrated(self, name: str, reason: str, X: Any, beside: Mapping[str, Any]) -> np.ndarray:
+        calibrated = self.outcome.calibrated(
+            self.known_trust().calibration, self.decision_function(X, **beside)
+        )
+        if name not in calibrated:
+            raise InputError(f"this model cannot give that: {reason}")
+        return calibrated[name]
+
+    def score(self, X: Any, y: Any, **beside: Any) -> float:
+        """The accuracy, with labels compared as text; or for a number, R squared."""
+        if len(scores := self.decision_function(X, **beside)) != len(y):
+            raise InputError(f"there are {len(scores)} samples, but y has {len(y)} labels")
+        measures = self.outcome.measures(np.asarray(y).astype(str), self.classes_.astype(str), scores)
+        return measures["accuracy" if self.outcome.has_classes else "r2"]
 
     @property
     def takes_images(self) -> bool:
@@ -133,11 +175,31 @@ class Model:
             raise InputError(self.WITHOUT_TRUST)
         return self.trust
 
-    def judged(self, X: Any) -> Judged:
-        X = list(sample_list(X, self.descriptor.takes)) if self.channels else X
+    def judged(self, X: Any, covariates: Any = None, groups: Any = None) -> Judged:
+        """A row for each sample or, if the model answers by group, for each group as they first come."""
+        X = list(sample_list(X, self.descriptor.takes)) if self.channels else self._checked(X)
+        count, units = len(X) if self.channels else X.shape[0], self._units(groups)
+        cells = self._covariates(covariates)
+        for name, given in (("covariates", cells), ("groups", units)):
+            if given is not None and len(given) != count:
+                raise InputError(f"there are {count} samples, but {name} has {len(given)} entries")
         familiarity = self.trust.familiarity if self.trust else None
-        judged = Judged.joined([Judged.by(self.classifier, familiarity, rows) for rows in self._batches(X)])
-        return judged._replace(unfamiliar=judged.unfamiliar | self._lack_colour(X)) if self.trust else judged
+        judged = Judged.by(self.classifier, familiarity, self.outcome, self._batches(X, cells), units)
+        if not (self.trust and count and np.any(are_grey := self._lack_colour(X))):
+            return judged
+        return judged._replace(
+            unfamiliar=judged.unfamiliar | (are_grey if units is None else mostly(are_grey, units))
+        )
+
+    def _units(self, groups: Any) -> np.ndarray | None:
+        if self.design.by_group and groups is None:
+            raise InputError("this model gives one answer a group. Give each sample's group in `groups`.")
+        return numbered_units(np.asarray(groups).astype(str))[0] if self.design.by_group else None
+
+    def _covariates(self, given: Any) -> np.ndarray | None:
+        if self.design.covariates and given is None:
+            raise InputError(f"this model needs `covariates`: {listed(self.design.covariates)}")
+        return covariate_matrix(given_covariates(given, self.design)[0]) if self.design.covariates else None
 
     def _lack_colour(self, samples: Any) -> Any:
         """To a model that has seen only colour and reads it, a grey image passes for a pale one."""
@@ -151,16 +213,18 @@ class Model:
             [not seen.is_in_colour for seen in thread_map(inspect, samples, usable_threads(self.n_jobs))]
         )
 
-    def _batches(self, X: Any) -> Iterator[Channels]:
+    def _batches(self, X: Any, covariates: np.ndarray | None) -> Iterator[Channels]:
+        def beside(rows: slice) -> dict[str, Features]:
+            return {} if covariates is None else {COVARIATES: Features(covariates[rows])}
+
         if not self.channels:
-            yield {ROWS: Features(self._checked(X), self.classifier.layout)}
+            yield {ROWS: Features(X, self.classifier.layout), **beside(slice(None))}
             return
-        samples = list(sample_list(X, self.descriptor.takes))
-        threads = usable_threads(self.n_jobs) if len(samples) > 1 else 1
+        threads = usable_threads(self.n_jobs) if len(X) > 1 else 1
         if (self.reading or {}).get("masks") == "all":
-            refuse_unmasked(samples)
-        for start in range(0, len(samples), _BATCH):
-            yield features_of(samples[start : start + _BATCH], self.channels, threads)
+            refuse_unmasked(X)
+        for rows in (slice(start, start + _BATCH) for start in range(0, len(X), _BATCH)):
+            yield features_of(X[rows], self.channels, threads) | beside(rows)
 
     def _checked(self, X: Any) -> Any:
         from sklearn.utils import check_array  # Slow to import.
@@ -187,6 +251,7 @@ class Model:
             "features": [shareable_channel(channel).flat for channel, _ in self.channels.values()],
             "reading": self.reading,
             "outcome": self.outcome.model_dump(mode="json"),
+            "design": self.design.model_dump(mode="json"),
         }
         with MODEL.create_hdf5(path, provenance) as file:
             file.attrs["about"] = json.dumps(about)
@@ -229,7 +294,9 @@ def load_model(
     Returns
     -------
     model
-        It has `predict`, `predict_proba`, `decision_function`, `score`, `classes_` and `formula_`.
+        It has `predict`, `predict_proba`, `decision_function`, `score`, `classes_` and `formula_`. A model
+        of a number has `predict_interval`, and one with a threshold has `predict_positive`. They all take
+        `covariates` and `groups` if the model needs them.
 
     Examples
     --------
@@ -255,7 +322,15 @@ def load_model(
             outcome = Outcome.model_validate(about["outcome"]) if "outcome" in about else Classes()
             trust = Trust.restored(state["trust"], outcome) if "trust" in state else None
             model = Model(
-                about["method"], classifier, channels, terms, about["reading"], n_jobs, trust, outcome
+                about["method"],
+                classifier,
+                channels,
+                terms,
+                about["reading"],
+                n_jobs,
+                trust,
+                outcome,
+                Design(**about.get("design", {})),
             )
             return model.for_new_samples(rescale)
         except InputError as error:

@@ -1,98 +1,73 @@
-"""What `evoweight predict` does: from the paths that a user names to rows of CSV."""
+"""What `evoweight predict` prints: a row of CSV for each sample, or for each group."""
 
 import csv
 import io
-import warnings
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from evoweight.data.inspection import inspect_samples, notes_of
-from evoweight.data.likeness import differences, refuse_unlike
-from evoweight.data.media.kinds import Finding
-from evoweight.data.new_samples import new_samples
+from evoweight.data.units import numbered_units
+from evoweight.evaluation.bags import means_by
+from evoweight.evaluation.outcome import Printed
 from evoweight.methods.familiarity import SHARE_FLAGGED
+from evoweight.methods.judging import Judged
 from evoweight.methods.model import Model
+from evoweight.methods.new_inputs import Inputs, warn
 from evoweight.support.csv_text import escape
-from evoweight.support.errors import DataWarning, Notice, some, stop_if_any
+from evoweight.support.errors import some
 
 
-def samples_in(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
-    """Their names, and what the model takes. Every input is checked first, so output is whole or empty."""
-    stop_if_any([f"{path}: no such folder or file" for path in paths if not path.exists()])
-    if model.channels:
-        return _files(model, paths)
-    from evoweight.methods.new_rows import new_rows  # Slow to import.
-
-    return new_rows(model, paths)
-
-
-def predictions(model: Model, names: Sequence[str], samples: Any, probabilities: bool) -> str:
-    """CSV of the class scores, or else of each sample's probabilities and whether it is unfamiliar."""
-    scores, unfamiliar, _ = model.judged(samples)
-    values = model.known_trust().calibration(scores) if probabilities else scores
-    flags = [[str(flag).lower()] for flag in unfamiliar] if probabilities else [[]] * len(names)
-    if model.trust and unfamiliar is not None:
-        _warn_of_unfamiliar(names, unfamiliar, model.trust.familiarity.has_bar)
-    labels, likeliest = (model.outcome.decoded(each, model.classes_) for each in (scores, values))
-    if unlikely := np.sum(labels != likeliest):
-        _warn(
-            f"for {unlikely} sample(s), the label is not the likeliest class. Labels weigh all classes "
-            "alike, so that rare ones are found, while probabilities follow the frequencies in training"
-        )
+def predictions(model: Model, inputs: Inputs, judged: Judged, probabilities: bool) -> str:
+    """The scores, or else the probabilities and whether each row is unfamiliar."""
+    calibration, outcome = model.trust and model.trust.calibration, model.outcome
+    answer, *details = outcome.printed(judged.scores, model.classes_, calibration, probabilities)
+    noun, names, of_groups = _naming(model, inputs, judged)
+    if model.trust and judged.unfamiliar is not None:
+        _warn_of_unfamiliar(noun, names, judged.unfamiliar, model.trust.familiarity.has_bar)
+    if probabilities and outcome.has_classes and not outcome.is_ordered:
+        likeliest = outcome.decoded(model.known_trust().calibration(judged.scores), model.classes_)
+        if unlikely := np.sum(answer[1] != likeliest):
+            warn(
+                f"for {unlikely} {noun}(s), the label is not the likeliest class. Labels weigh all classes "
+                "alike, so that rare ones are found, while probabilities follow the frequencies in training"
+            )
+    flags = [("unfamiliar", judged.unfamiliar)] * probabilities
+    answers = [answer, *flags, *details] if outcome.has_classes else [answer, *details, *flags]
+    headers, columns = zip((noun, np.array(names)), *answers, *of_groups, strict=True)
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(
-        ["sample", "label", *(["unfamiliar"] if probabilities else []), *map(escape, model.classes_)]
-    )
-    for name, label, flag, row in zip(names, labels, flags, values, strict=True):
-        writer.writerow([escape(name), escape(label), *flag, *row.tolist()])
+    writer.writerows([map(escape, headers), *zip(*map(_cells, columns), strict=True)])
     return text.getvalue()
 
 
-def compared_with_training(model: Model, findings: Mapping[str, Finding]) -> list[str]:
-    """Refuse samples that the model cannot take, and name what else differs from its training samples."""
-    refuse_unlike(model.reading or {}, findings)
-    images = getattr(model.descriptor, "images", None)
-    rescale = images.learned.rescale if images and images.learned else None
-    return list(
-        differences(model.reading or {}, findings.values(), bool(images and images.size), rescale or 1)
+def _naming(model: Model, inputs: Inputs, judged: Judged) -> tuple[str, list[str], Printed]:
+    """What a row is, the rows' names, and the last columns, which are about groups."""
+    if inputs.groups is None:
+        return "sample", inputs.names, []
+    units, firsts = numbered_units(inputs.groups)
+    if judged.deciding is None:
+        answers = model.outcome.decoded(means_by(units, judged.scores), model.classes_)[units]
+        header = "group_label" if model.outcome.has_classes else "group_value"
+        return "sample", inputs.names, [("group", np.array(inputs.groups)), (header, answers)]
+    deciding = np.array(["; ".join(inputs.names[row] for row in rows) for rows in judged.deciding])
+    return (
+        "group",
+        [inputs.groups[row] for row in firsts],
+        [("samples", np.bincount(units)), ("deciding", deciding)],
     )
 
 
-def _warn_of_unfamiliar(names: Sequence[str], unfamiliar: np.ndarray, has_bar: bool) -> None:
+def _cells(column: np.ndarray) -> list:
+    if column.dtype == bool:
+        return np.where(column, "true", "false").tolist()
+    return [escape(cell) if isinstance(cell, str) else cell for cell in column.tolist()]
+
+
+def _warn_of_unfamiliar(noun: str, names: Sequence[str], unfamiliar: np.ndarray, has_bar: bool) -> None:
     if flagged := [name for name, flag in zip(names, unfamiliar, strict=True) if flag]:
-        _warn(
-            f"{len(flagged)} of {len(names)} sample(s) are unfamiliar, where up to {SHARE_FLAGGED:.1%} "
+        warn(
+            f"{len(flagged)} of {len(names)} {noun}(s) are unfamiliar, where up to {SHARE_FLAGGED:.1%} "
             "of ordinary ones are. They are unlike the training samples, so their labels cannot be trusted: "
             f"{some(flagged)}"
         )
     elif not has_bar:
-        _warn("the model had too few training samples or groups to tell which samples are unfamiliar")
-
-
-def _warn(message: str | Notice) -> None:
-    warnings.warn(DataWarning(message), stacklevel=2)
-
-
-def _files(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any]:
-    descriptor, reading, ignored = model.descriptor, model.reading or {}, list[Path]()
-    samples = [
-        sample.source for path in paths for sample in new_samples(path, descriptor.takes, reading, ignored)
-    ]
-    repeated = {path for path, times in Counter(sample.path for sample in samples).items() if times > 1}
-    names = [f"{s}[{s.mask}]" if s.mask and s.path in repeated else str(s) for s in samples]
-    seen = inspect_samples(samples, descriptor.takes, descriptor.reading(), memo=None)
-    findings = dict(zip(names, seen, strict=True))
-    stop_if_any([finding.problem for finding in findings.values() if finding.problem])
-    for difference in compared_with_training(model, findings):
-        _warn(difference)
-    if ignored:
-        _warn(f"ignored: {some(sorted(map(str, ignored)), 20)}")
-    if blank := [name for name, finding in findings.items() if finding.blank]:
-        _warn(f"these are blank, so their labels mean nothing: {some(blank, 20)}")
-    for note in notes_of(findings):
-        _warn(note)
-    return names, [sample.given for sample in samples]
+        warn("the model had too few training samples or groups to tell which samples are unfamiliar")

@@ -27,9 +27,10 @@ class Trust:
         cls, classifier: Classifier, training: Training, held: np.ndarray, digests: Iterable[str]
     ) -> Self:
         """`held` is what `Classifier.held_out` gives."""
+        targets = training.by_unit.targets
         calibration, f1 = (
-            training.outcome.calibration(held, training.targets),
-            training.targets.validation_score(held),
+            training.outcome.calibration(held, targets, training.columns),
+            targets.validation_score(held),
         )
         marks = marks_of(() if _is_guessable_table(training) else digests)
         # Sorted, they do not tell the order of the samples, which is often that of their classes.

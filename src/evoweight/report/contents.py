@@ -12,11 +12,13 @@ if TYPE_CHECKING:
 METHOD = ["dataset", "features", "method", "preset"]
 SIZES = ["classes", "samples", "groups", "folds", "train", "test", "terms"]
 _METRICS = ["macro_f1", "accuracy", "auc"]
+OF_GRADES_AND_NUMBERS = ["kappa", "mae", "rmse", "r2", "spearman"]
+OF_A_DECISION = ("sensitivity", "specificity", "ppv", "npv", "auc")
 _ESTIMATE = ["estimate", "low", "high"]
 _HISTORY = ["generation", "evaluations", "best_fitness", "mean_fitness", "mean_size", "best_formula"]
 
 STORED = {
-    "scores": [*KEY_COLUMNS, *_METRICS],
+    "scores": [*KEY_COLUMNS, *_METRICS, *OF_GRADES_AND_NUMBERS],
     "formulas": [*KEY_COLUMNS, "formula", "c", "validation_f1"],
     "verdicts": [
         "dataset",
@@ -36,7 +38,7 @@ STORED = {
     "fronts": [*KEY_COLUMNS, "size", "fitness", "formula"],
     "parts": [*KEY_COLUMNS, "part", "share", "fitness_cost", "f1_cost"],
     "confusions": [*METHOD, "truth", "predicted", "samples"],
-    "roc": [*METHOD, "auc", "false_rate", "true_rate"],
+    "roc": [*METHOD, "auc", "false_rate", "true_rate", "positive"],
     "weights": [*METHOD, "count", "weight"],
     "transfers": ["source", "source_features", "preset", "dataset", "features", "fold", "macro_f1"],
     "features": ["dataset", "features", "medium", *SIZES],
@@ -46,33 +48,46 @@ STORED = {
     "estimates": [*METHOD, "level", "measure", *_ESTIMATE, "units"],
     "class_estimates": [*METHOD, "class", "samples", "measure", *_ESTIMATE],
     "strata": [*METHOD, "column", "value", "samples", "measure", *_ESTIMATE],
-    "precision_recall": [*METHOD, "recall", "precision"],
+    "precision_recall": [*METHOD, "recall", "precision", "positive"],
     "calibration": [*METHOD, "samples", "probability", "accuracy"],
     "channel_gains": [*METHOD, "channel", "share"],
     "mistakes": [*METHOD, "sample", "truth", "predicted", "probability"],
     "learning_curve": [*METHOD, "rows", *_ESTIMATE],
     "early": [*METHOD, "percent", *_ESTIMATE],
+    "numbers": [*METHOD, "true_number", "predicted_number"],
+    "operating_point": [
+        *METHOD,
+        "threshold",
+        *OF_A_DECISION,
+        *(f"{name}_{end}" for name in OF_A_DECISION for end in ("low", "high")),
+        "positives",
+        "negatives",
+        "positive",
+    ],
 }
 """The columns of each table. These tables are small, and are all that redrawing needs."""
 ADDED = ("parts", *list(STORED)[list(STORED).index("alarms") :])
-"""The tables that version 0.1.0 did not store."""
+"""The tables that earlier versions may lack."""
 OF_SAMPLES = {
     "predictions": [*KEY_COLUMNS, "sample", "group", "truth", "predicted"],
-    "group_scores": [*KEY_COLUMNS, *_METRICS, "groups", "mixed_groups"],
-    "group_predictions": [*KEY_COLUMNS, "group", "samples", "accuracy", "truth", "predicted"],
+    "group_scores": [*KEY_COLUMNS, *_METRICS, "groups", "mixed_groups", *OF_GRADES_AND_NUMBERS],
+    "group_predictions": [*KEY_COLUMNS, "group", "samples", "accuracy", "truth", "predicted", "deciding"],
 }
 TYPESET = (
     *("datasets", "comparison", "chosen_formulas", "evolved", "transfer", "classes"),
     *("ensemble_auc", "ensemble_wilcoxon", "ensemble_holm", "fusion", "channels"),
     *("formula_parts", "agreement", "symbols"),
-    *("performance", "class_performance", "breakdown", "errors"),
+    *("performance", "decision", "class_performance", "breakdown", "errors"),
 )
 PIXEL_FIGURES = ("samples", "words", "heat_maps", "errors")
-OF_THE_LEADER = ("precision_recall", "calibration", "learning_curve", "early")
+_OF_CLASSES = ("precision_recall", "calibration")
+OF_THE_LEADER = (*_OF_CLASSES, "learning_curve", "early")
 """The figures that only a data set's leading features get. Each is drawn from the table of its name."""
 TITLED = (
     "confusion",
     "roc",
+    "predicted",
+    "bland_altman",
     *OF_THE_LEADER,
     "fitness",
     "size",
@@ -114,13 +129,14 @@ def figures_of(
             whole += [Subject("gains"), Subject("terminals")]
             subjects += [Subject(kind, *names) for kind in ("fitness", "size", "weights")]
             subjects.append(Subject("tree", *names, preset))
-        elif not preset:
+        elif not preset and outcomes[names[0]].has_classes:
             weighted.add(key["dataset"])
-        elif key["method"] != FUSED and not key["seed"]:
+        elif preset and key["method"] != FUSED and not key["seed"]:
             classifiers.add(key["method"])
     for key in leaders(results).values():
         names = key["dataset"], key["features"]
-        of_sets[names][2:2] = (Subject(kind, *names) for kind in OF_THE_LEADER if kind in tables)
+        kinds = [kind for kind in OF_THE_LEADER if outcomes[names[0]].has_classes or kind not in _OF_CLASSES]
+        of_sets[names][2:2] = (Subject(kind, *names) for kind in kinds if kind in tables)
     whole += (
         Subject(kind) for kind, of in (("ranks", classifiers), ("scheme_ranks", weighted)) if len(of) > 1
     )

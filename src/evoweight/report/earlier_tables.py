@@ -1,10 +1,11 @@
-"""Gives the stored tables of earlier versions the columns that they lack. Only their sentences tell those."""
+"""Gives the stored tables of earlier versions the columns that they lack."""
 
 import re
 
 import pandas as pd
 
 from evoweight.evaluation.results import BEST_STANDARD
+from evoweight.report.contents import OF_GRADES_AND_NUMBERS
 
 _FILE_NAME = r"\.[A-Za-z][A-Za-z0-9]{1,7}"
 _LEADING_FILE = re.compile(rf"^[^:]*{_FILE_NAME}(, row \d+)?: ")
@@ -26,8 +27,22 @@ def add_later_columns(tables: dict[str, pd.DataFrame]) -> None:
     if "answer" not in verdicts:
         answers = verdicts.verdict.str.extract(": evolution (helped|did harm),", expand=False)
         verdicts["answer"] = answers.replace("did harm", "harmed").fillna("")
+    for name in OF_GRADES_AND_NUMBERS:
+        if name not in tables["scores"]:
+            tables["scores"][name] = float("nan")
+    for curves in (tables["roc"], tables["precision_recall"]):
+        if "positive" not in curves:
+            curves["positive"] = curves.dataset.map(_second_of_two(tables["confusions"])).fillna("")
     if "without_names" not in warnings:
         warnings["without_names"] = warnings.warning.map(without_names)
+
+
+def _second_of_two(confusions: pd.DataFrame) -> dict[str, str]:
+    """By data set, the class that its curves took for positive."""
+    classes = {
+        str(name): sorted({*rows.truth, *rows.predicted}) for name, rows in confusions.groupby("dataset")
+    }
+    return {name: labels[1] for name, labels in classes.items() if len(labels) == 2}
 
 
 def without_names(warning: str) -> str:

@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
+from evoweight.data.labels import in_natural_order
 from evoweight.data.other_predictions import OtherPredictions
-from evoweight.evaluation.results import AUTO, BEST, CHANCE, Result
+from evoweight.evaluation.results import AUTO, BEST, Result
 from evoweight.evaluation.scores import Scores
 from evoweight.report.contents import METHOD
+from evoweight.report.measures import MEASURES
 from evoweight.report.outcome_report import Row, report_of
 from evoweight.report.shown import Method
-from evoweight.report.stored import table_of
+from evoweight.report.stored import rounded, table_of
 
 _MOST_STRATA = 20
 
@@ -62,12 +64,12 @@ def of_leaders(
             tables[name] += ([*leader, *row] for row in cells)
         for method, theirs in rivals.items():
             gain = report.gain(list(zip(runs[leader], theirs, strict=True)))
-            cells = [*_estimates(theirs, context), ["samples", "against_leader", *gain[:4]]]
+            cells = [*_estimates(theirs, context), _difference(folds[0], gain[:3], gain.units)]
             has_scores = method[1] or context.others[method[2]].classes
             tables["estimates"] += ([*method, *row] for row in cells if has_scores or row[1] != "auc")
         if leader[1:3] == (AUTO, BEST):
-            tables["estimates"] += ([*leader[:2], CHANCE, "", *row] for row in _of_chance(runs[leader]))
-    return {name: table_of(name, rows).round(6) for name, rows in tables.items()}
+            tables["estimates"] += ([*leader[:2], report.floor, "", *row] for row in _of_chance(runs[leader]))
+    return {name: rounded(table_of(name, rows)) for name, rows in tables.items()}
 
 
 def runs_of(results: Sequence[Result]) -> dict[Method, Folds]:
@@ -79,10 +81,32 @@ def runs_of(results: Sequence[Result]) -> dict[Method, Folds]:
 
 def _as_scores(other: OtherPredictions, ours: Scores) -> Scores:
     """Another tool's scores on our rows. If it gives none, the class that it names gets 1."""
+    bare = Scores(
+        ours.scores,
+        ours.classes,
+        ours.samples,
+        ours.groups,
+        ours.truth,
+        {},
+        outcome=ours.outcome,
+        deciding=ours.deciding,
+    )
+    if not other.labels:
+        return replace(bare, scores=np.array([other.scores[name] for name in ours.samples]))
     labels = np.array([other.labels[name] for name in ours.samples])
     classes = np.array(other.classes) if other.classes else np.union1d(labels, ours.truth)
     scores = [other.scores[name] for name in ours.samples] if other.classes else labels[:, None] == classes
-    return Scores(np.array(scores, float), classes, ours.samples, ours.groups, ours.truth, {}, named=labels)
+    return replace(bare, scores=np.array(scores, float), classes=classes, named=labels)
+
+
+def _level(tested: Scores) -> str:
+    return f"{tested.noun}s"
+
+
+def _difference(tested: Scores, gain: Sequence[float], units: int) -> Row:
+    """A gain is a lower error, and the table gives the difference in the measure itself."""
+    value, *ends = np.multiply(gain, MEASURES[report_of(tested.outcome).lead].sign)
+    return [_level(tested), "against_leader", value, *np.sort(ends), units]
 
 
 def _units(folds: Folds) -> int:
@@ -91,8 +115,8 @@ def _units(folds: Folds) -> int:
 
 
 def _estimates(folds: Folds, context: Context) -> Iterator[Row]:
-    levels = {"samples": folds}
-    if not context.groups_are_copies and any(seeds[0].is_grouped for seeds in folds):
+    levels = {_level(folds[0][0]): folds}
+    if "samples" in levels and not context.groups_are_copies and any(seeds[0].is_grouped for seeds in folds):
         pure = ([scores.of_pure_groups() for scores in seeds] for seeds in folds)
         levels["groups"] = [seeds for seeds in pure if len(seeds[0].truth)]
     for level, tested in levels.items():
@@ -107,20 +131,20 @@ def _chance(folds: Sequence[Scores]) -> dict[str, float]:
 
 
 def _of_chance(folds: Folds) -> Iterator[Row]:
-    """The level is known exactly, so its difference from the leader has the leader's interval."""
-    report, units = report_of(folds[0][0].outcome), _units(folds)
-    level, lead = _chance([seeds[0] for seeds in folds]), report.estimates(folds)[report.lead]
-    yield from (["samples", name, value, np.nan, np.nan, units] for name, value in level.items())
-    gaps = (level[report.lead] - end for end in (lead.value, lead.high, lead.low))
-    yield ["samples", "against_leader", *gaps, units]
+    first, units = folds[0][0], _units(folds)
+    level = _chance([seeds[0] for seeds in folds])
+    yield from ([_level(first), name, value, np.nan, np.nan, units] for name, value in level.items())
+    yield _difference(first, report_of(first.outcome).gain_of_chance(folds), units)
 
 
 def _of_the_model(folds: list[Scores], pooled: Scores, permutations: int) -> Iterator[Row]:
     report = report_of(pooled.outcome)
-    plain = {"chance": _chance(folds)[report.lead]} | report.plain_measures(folds, permutations)
+    plain = {"chance": _chance(folds)[report.lead]} | report.plain_measures(folds)
+    if permutations:
+        plain["permutation_p"] = report.permutation_p(folds, permutations)
     if pooled.unfamiliar is not None:
         plain["unfamiliar"] = pooled.unfamiliar.mean()
-    return (["samples", name, value, np.nan, np.nan, len(pooled.truth)] for name, value in plain.items())
+    return ([_level(pooled), name, value, np.nan, np.nan, len(pooled.truth)] for name, value in plain.items())
 
 
 def _strata(pooled: Scores, context: Context) -> Iterator[Row]:
@@ -132,7 +156,7 @@ def _strata(pooled: Scores, context: Context) -> Iterator[Row]:
     if any(pooled.groups) and not is_listed and not context.groups_are_copies:
         by_header["group"] = pooled.groups
     for header, cells in by_header.items():
-        if 1 < len(values := np.unique(cells)) <= min(_MOST_STRATA, len(cells) // 2):
+        if 1 < len(values := in_natural_order(cells)) <= min(_MOST_STRATA, len(cells) // 2):
             for value in values:
                 report, stratum = report_of(pooled.outcome), pooled.rows(cells == value)
                 measured = report.estimates([[stratum]])

@@ -113,6 +113,7 @@ CHANNELS = {
     "motion-maps": "where the body moves, from the front, the side and above",
     "deep": "a pretrained network's patches, as words",
     "pooled": "a pretrained network's summary of the image",
+    "covariates": "the columns that you named in `covariates`",
 }
 
 
@@ -148,4 +149,5 @@ def sentence(part: Part, is_of_words: bool = True) -> str:
         return _Told(nodes, (*main.steps, verb.format(noun)))
 
     steps = [*part.formula.fold(leaf, combine).steps, *[OPERATORS[GAUSSIAN]] * part.gaussian]
+    steps += [f"lets its effect depend on {part.factor}"] * bool(part.factor)
     return "; ".join(steps) + "."

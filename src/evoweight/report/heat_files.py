@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -26,7 +26,9 @@ from evoweight.support.threads import thread_map, usable_threads
 _LEAST_WIDTH, _CAPTION_HEIGHT = 256, 20
 
 
-def write_heat_maps(model: Model, names: Sequence[str], samples: Sequence[Any], folder: Path) -> bool:
+def write_heat_maps(
+    model: Model, names: Sequence[str], samples: Sequence[Any], answers: Iterable[Any], folder: Path
+) -> bool:
     """For each sample, write a picture and the map's values. Returns whether the maps are exact."""
     stems = [re.sub(r"[^\w.+-]+", "_", Path(name).name) for name in names]
     times, is_exact = Counter(stem.casefold() for stem in stems), True
@@ -35,7 +37,9 @@ def write_heat_maps(model: Model, names: Sequence[str], samples: Sequence[Any], 
     SetAside(folder).move(
         file for pair in pairs for file in pair if os.path.lexists(file) and not _is_own(file)
     )
-    maps = thread_map(lambda sample: heat_map(model, sample), samples, usable_threads(model.n_jobs))
+    maps = thread_map(
+        lambda pair: heat_map(model, *pair), zip(samples, answers, strict=True), usable_threads(model.n_jobs)
+    )
     for pair, drawn in zip(pairs, maps, strict=True):
         images = _picture(drawn), PIL.Image.fromarray(drawn.values.astype(np.float32))
         try:
@@ -72,7 +76,8 @@ def _is_own(file: Path) -> bool:
 
 def _picture(drawn: HeatMap) -> PIL.Image.Image:
     panels = [
-        PIL.Image.fromarray(np.round(255 * own).astype(np.uint8)) for own in (drawn.pixels, overlay(drawn))
+        PIL.Image.fromarray(np.round(255 * pixels).astype(np.uint8))
+        for pixels in (drawn.pixels, overlay(drawn))
     ]
     width, height = (round(side * max(1, _LEAST_WIDTH / panels[0].width)) for side in panels[0].size)
     picture = PIL.Image.new("RGB", (2 * width + 4, height + _CAPTION_HEIGHT), "white")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from evoweight.data.labels import NUMBER
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import BEST, FIXED_RECIPE, POOLED_SVM, RANDOM_SEARCH, Search
 from evoweight.report.contents import COPIES
@@ -40,9 +41,10 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     if "saved" in study:
         return (
             f"A model that was made from other data was applied with {program}, unchanged, to the "
-            f"{sets[0]['samples']} samples of {sets[0]['dataset']}. {intervals}"
+            f"{_counts(sets[0])} of {sets[0]['dataset']}. {intervals}"
         )
     sentences = [f"The analysis was done with {program}."]
+    sentences += _for_each(((s["dataset"], _counts(s)) for s in sets), "The data {sets} {names} had {text}.")
     sentences += _for_each(
         ((s["dataset"], _split(s)) for s in sets), "The data {sets} {names} {was} scored {text}."
     )
@@ -54,6 +56,9 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     sentences += _for_each(described, "The samples of {names} were described by {text}.")
     sentences += _for_each(
         ((s["dataset"], _auto(s, study["best"])) for s in sets if "auto" in s), "For {names}, {text}."
+    )
+    sentences += _for_each(
+        ((s["dataset"], text) for s in sets for text in _question(s)), "For {names}, {text}."
     )
     if any(s["terms"] for s in sets):
         sentences += _scoring(study)
@@ -81,7 +86,8 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     if study["permutations"]:
         sentences.append(
             f"For a permutation test, the test labels of each fold were shuffled {study['permutations']} "
-            "times, among whole groups if there were any. The statistic was the mean macro-F1 of the folds."
+            "times, among whole groups if there were any. The statistic was the mean over the folds of the "
+            "leading measure."
         )
     return " ".join([*sentences, intervals, _CLOSING])
 
@@ -112,6 +118,44 @@ def _fallbacks(searches: Sequence[Search]) -> Iterator[tuple[str, str]]:
             yield dataset, f"{which} ({search}) found nothing clearly better than {fixed}, so that was kept"
 
 
+def _counts(facts: Json) -> str:
+    groups = facts.get("units") or (facts["groups"] if facts.get("grouped_by") != COPIES else 0)
+    return f"{facts['samples']} samples" + f" in {groups} groups" * bool(groups)
+
+
+def _question(facts: Json) -> Iterator[str]:
+    outcome = facts["outcome"]
+    if outcome["kind"] == "ordered":
+        yield f"the classes were ordered as {listed(outcome['order'])}"
+    if outcome["kind"] == NUMBER:
+        yield (
+            "answers were corrected by a rising curve wherever that lowered the error of held-out training "
+            "rows"
+        )
+    if facts.get("units"):
+        yield (
+            "each group had one label and got one answer. Held-out training groups chose among pooling the "
+            "samples' features, and pooling their scores by the mean, a quantile or the extreme. The "
+            "scores were learned from all samples, or from one key sample of each group with a finding"
+        )
+    if covariates := facts.get("covariates"):
+        use = "were a further channel, which could also multiply another channel's kernel"
+        yield (
+            f"the covariates {listed(covariates)} "
+            f"{'were among the columns' if facts['medium'] == 'table' else use}. The baseline columns-only "
+            "was the model for tables on these alone"
+        )
+    if positive := outcome.get("positive"):
+        aims = [
+            f"for a {name} of {outcome[name]:.1%}" for name in ("sensitivity", "specificity") if outcome[name]
+        ]
+        yield (
+            f"the probabilities of {listed(positive)} were summed into that of a positive finding. Its "
+            "threshold was set on held-out training rows, "
+            f"{aims[0] if aims else 'at the share of positives among them'}"
+        )
+
+
 def _groups(facts: Json) -> str:
     groups, source = f"{facts['groups']} groups", facts.get("grouped_by")
     if source == COPIES:
@@ -133,6 +177,14 @@ def _split(facts: Json) -> str:
 
 def _auto(facts: Json, search: Json) -> str:
     chance = "the expected score of guessing by the classes' frequencies (chance)"
+    is_number = facts["outcome"]["kind"] == NUMBER
+    chance = "the median of the training values (median)" if is_number else chance
+    if facts["medium"] == "table" and is_number:
+        return (
+            "the model (best) was a weighted mean of a linear and a Gaussian ridge regression, extra trees "
+            "and gradient boosting, with the weights that suited held-out training rows. It was compared "
+            f"with the Gaussian (plain-sum) and the linear ridge regression (simple) alone, and {chance}"
+        )
     if facts["medium"] == "table":
         return (
             "the model (best) was a tuning-free ensemble of unlike classifiers, after Nanni and others "
@@ -142,14 +194,18 @@ def _auto(facts: Json, search: Json) -> str:
     rival = (
         ", a linear SVM on the network's pooled feature (pooled-svm)" if POOLED_SVM in facts["auto"] else ""
     )
+    simple = _SIMPLE.get(facts["medium"], _ON_COUNTS)
+    simple = (
+        "the same regression on the series' slopes" if is_number and facts["medium"] == "series" else simple
+    )
     return (
-        "the model (best) was a class-weighted ridge regression on a sum of kernels. Genetic programming "
-        f"[@escalante2017] searched for its channels, weighting formulas and shares, with "
-        f"{counted(search['seeds'], 'seed')} and at most {search['evaluations']} evaluations. It minimised "
-        f"the log-loss of training rows that were left out one {'group' if facts['groups'] else 'sample'} "
-        "at a time, and its result was pruned within one standard error. The model was compared with all "
-        f"channels under their usual weighting in equal shares (plain-sum){rival}, "
-        f"{_SIMPLE.get(facts['medium'], _ON_COUNTS)} (simple), and {chance}"
+        f"the model (best) was a {'class-weighted ' * (not is_number)}ridge regression on a sum of kernels. "
+        "Genetic programming [@escalante2017] searched for its channels, weighting formulas and shares, "
+        f"with {counted(search['seeds'], 'seed')} and at most {search['evaluations']} evaluations. It "
+        f"minimised the {'smoothed absolute error' if is_number else 'log-loss'} of training rows that were "
+        f"left out one {'group' if facts['groups'] else 'sample'} at a time, and its result was pruned "
+        "within one standard error. The model was compared with all channels under their usual weighting "
+        f"in equal shares (plain-sum){rival}, {simple} (simple), and {chance}"
     )
 
 

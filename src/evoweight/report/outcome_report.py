@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from evoweight.evaluation.bootstrap import Gain
+from evoweight.evaluation.bootstrap import Gain, Pairs
 from evoweight.evaluation.intervals import Estimate
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.scores import Scores
@@ -14,6 +14,9 @@ from evoweight.evaluation.scores import Scores
 Row = list[Any]
 Folds = Sequence[Sequence[Scores]]
 """For each fold, the scores of each seed."""
+Mistake = tuple[int, str, str, float]
+"""A row, its true and its predicted label, and that one's probability."""
+MOST_MISTAKES = 12
 
 
 class OutcomeReport:
@@ -21,6 +24,10 @@ class OutcomeReport:
 
     lead: ClassVar[str]
     """The measure that methods are compared by."""
+    shown: ClassVar[tuple[str, ...]]
+    """The measures of the table `performance`, that one first."""
+    floor: ClassVar[str]
+    """What the tables call the model that knows nothing of the samples."""
     of_strata: ClassVar[tuple[str, ...]]
     """The measures that are given for each site or group."""
     methods: ClassVar[str]
@@ -30,7 +37,7 @@ class OutcomeReport:
         """Its measures, with 95% intervals that take each group as one observation."""
         raise NotImplementedError
 
-    def gain(self, folds: Sequence[tuple[Sequence[Scores], Sequence[Scores]]]) -> Gain:
+    def gain(self, folds: Pairs) -> Gain:
         """By how much the second of each pair is better in the leading measure."""
         raise NotImplementedError
 
@@ -38,7 +45,15 @@ class OutcomeReport:
         """For each fold, the measures of a model that knows nothing of the samples."""
         raise NotImplementedError
 
-    def plain_measures(self, folds: Sequence[Scores], permutations: int) -> dict[str, float]:
+    def gain_of_chance(self, folds: Folds) -> Sequence[float]:
+        """By how much that model is better in the leading measure, with the ends of the interval."""
+        raise NotImplementedError
+
+    def permutation_p(self, folds: Sequence[Scores], permutations: int) -> float:
+        """The test of the leading measure."""
+        raise NotImplementedError
+
+    def plain_measures(self, folds: Sequence[Scores]) -> dict[str, float]:
         """Further rows of the table `estimates`, for the leading method. They have no interval."""
         raise NotImplementedError
 
@@ -52,6 +67,18 @@ class OutcomeReport:
 
     def sample_columns(self, pooled: Scores) -> dict[str, Any]:
         """The last columns of the table `class_scores`."""
+        raise NotImplementedError
+
+    def mistakes(self, tested: Scores) -> list[Mistake]:
+        """The worst answers, the worst first."""
+        raise NotImplementedError
+
+    def successes(self, tested: Scores) -> list[int]:
+        """The rows of some of the best answers, across the labels."""
+        raise NotImplementedError
+
+    def shelves(self, labels: Sequence[str], arranged: Callable[..., list[str]]) -> dict[str, list[int]]:
+        """The rows that are shown together, under their title."""
         raise NotImplementedError
 
     def alarms(self, folds: Sequence[Scores]) -> Iterator[str]:

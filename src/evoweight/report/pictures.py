@@ -1,7 +1,6 @@
 """The pixels that figures show: examples, the patches behind words, errors and heat maps."""
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,13 +11,14 @@ from scipy import sparse
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.pixels import PixelDescriptor, grey_or_rgb, to_grey
 from evoweight.encoders.assignment import Assigner
+from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.scores import Scores
 from evoweight.methods.heat_maps import HeatMap, heat_map
 from evoweight.methods.method import Training, only
 from evoweight.methods.model import Model
 from evoweight.methods.solvers.weighted_svm import WeightedSvm
-from evoweight.report.by_outcome.classes import mistakes
 from evoweight.report.contents import THUMBNAIL_SIDE
+from evoweight.report.outcome_report import report_of
 from evoweight.weighting.counts import row_slices
 
 _WORDS, _PATCHES, _MOST_EXAMPLES = 12, 6, 64
@@ -29,59 +29,60 @@ Strips = list[dict[str, Any]]
 """Each with a `title`, the `classes` that fill its braces, and some `pictures`."""
 
 
-def examples(images: Sequence[Any], labels: Sequence[str], descriptor: PixelDescriptor) -> Strips:
-    """1, 2, 4 or 8 evenly spaced images of each class, as the descriptor sees them."""
-    by_class = defaultdict(list)
-    for image, label in zip(images, labels, strict=True):
-        by_class[label].append(image)
-    each = next((count for count in (8, 4, 2) if count * len(by_class) <= _MOST_EXAMPLES), 1)
-    chosen = {
-        label: of_class[:: max(1, len(of_class) // each)][:each]
-        for label, of_class in sorted(by_class.items())
-    }
+def examples(
+    images: Sequence[Any], labels: Sequence[str], descriptor: PixelDescriptor, outcome: Outcome
+) -> Strips:
+    """1, 2, 4 or 8 evenly spaced images of each class or range, as the descriptor sees them."""
+    shelves = report_of(outcome).shelves(labels, outcome.arranged)
+    each = next((count for count in (8, 4, 2) if count * len(shelves) <= _MOST_EXAMPLES), 1)
+    chosen = {title: rows[:: max(1, len(rows) // each)][:each] for title, rows in shelves.items()}
     return [
         {
             "title": "{}",
-            "classes": (label,),
-            "pictures": [_thumbnail(descriptor.as_seen(image)) for image in of_class],
+            "classes": (title,),
+            "pictures": [_thumbnail(descriptor.as_seen(images[row])) for row in rows],
         }
-        for label, of_class in chosen.items()
+        for title, rows in chosen.items()
     ]
 
 
 def errors(tested: Scores, images: Mapping[str, Any], descriptor: Descriptor) -> Strips:
-    """Pictures of the most confident errors."""
+    """Pictures of the worst answers."""
     return [
         {
             "title": "{}\ntaken for {}" + ("" if np.isnan(probability) else f", {probability:.0%}"),
             "classes": (str(truth), str(predicted)),
-            "pictures": [_thumbnail(grey_or_rgb(descriptor.decode(images[tested.samples[row]])))],
+            "pictures": [_thumbnail(grey_or_rgb(descriptor.decode(images[_sample_of(tested, row)])))],
         }
-        for row, truth, predicted, probability in mistakes(tested)
+        for row, truth, predicted, probability in report_of(tested.outcome).mistakes(tested)
     ]
 
 
 def heat_maps(model: Model, tested: Scores, images: Mapping[str, Any]) -> Strips:
-    """Heat maps of the surest right answer for each of a few classes, and of the surest wrong ones.
+    """Heat maps of a few of the best answers, and of the worst ones.
 
-    Under k-fold, those answers are the folds'. The maps and their titles are the saved model's.
+    Under k-fold, those answers are the folds'. The maps are the saved model's.
     """
-    order = np.argsort(tested.scores.max(axis=1), kind="stable")
-    surest = {tested.truth[row]: row for row in order[(tested.predicted == tested.truth)[order]]}
-    wrong = [row for row, *_ in mistakes(tested)[:_WRONG_MAPS]]
-    right = [surest[label] for label in sorted(surest)][:: max(1, len(surest) // _MAPS)][: _MAPS - len(wrong)]
-    strips = []
-    for row in (*right, *wrong):
-        drawn = heat_map(model, images[tested.samples[row]])
-        title = "{0}, recognised" if drawn.label == tested.truth[row] else "{0} taken for {1}"
+    report, strips = report_of(tested.outcome), []
+    wrong, right = [row for row, *_ in report.mistakes(tested)[:_WRONG_MAPS]], report.successes(tested)
+    for row in (*right[:: max(1, len(right) // _MAPS)][: _MAPS - len(wrong)], *wrong):
+        truth, answer = str(tested.truth[row]), tested.predicted[row]
+        drawn = heat_map(model, images[_sample_of(tested, row)], answer)
+        told = str(answer) if tested.outcome.has_classes else f"{answer:.4g}"
+        title = "{0}, recognised" if told == truth else "{0} taken for {1}"
         strips.append(
             {
                 "title": f"{title}\n{'map of exact sums' if drawn.is_exact else 'approximate map'}",
-                "classes": (str(tested.truth[row]), drawn.label),
+                "classes": (truth, told),
                 "pictures": [_thumbnail(drawn.pixels), _thumbnail(overlay(drawn))],
             }
         )
     return strips
+
+
+def _sample_of(tested: Scores, row: int) -> str:
+    """A group is shown by the sample that decided most."""
+    return tested.samples[row] if tested.deciding is None else tested.deciding[row].partition("\n")[0]
 
 
 def overlay(drawn: HeatMap) -> np.ndarray:

@@ -28,7 +28,7 @@ def numbered(stored: Stored) -> tuple[Stored, pd.DataFrame]:
 
 def anonymous(table: pd.DataFrame) -> pd.DataFrame:
     """A stored table under `hide_samples`."""
-    hidden = table.assign(**{name: "" for name in ("sample", "group") if name in table})
+    hidden = table.assign(**{name: "" for name in ("sample", "group", "deciding") if name in table})
     if "value" in table:
         hidden["value"] = _numbers(table, "value")
     return hidden.assign(warning=hidden.without_names) if "warning" in table else hidden

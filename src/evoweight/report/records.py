@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from evoweight.data.splits import ALL_ROWS
-from evoweight.evaluation.results import AUTO, BEST, CHANCE, EVOLVED, FUSED, Result, Search
+from evoweight.evaluation.bags import means_by
+from evoweight.evaluation.results import AUTO, BEST, EVOLVED, FUSED, Result, Search
 from evoweight.report import methods
 from evoweight.report.contents import METHOD
 from evoweight.report.outcome_report import report_of
@@ -71,8 +72,9 @@ def _chance(results: Iterable[Result]) -> Iterator[dict[str, Any]]:
             folds[result.key["dataset"]][result.key["fold"]] = result
     for of_dataset in folds.values():
         keys, tested = zip(*of_dataset.values(), strict=True)
-        for key, level in zip(keys, report_of(tested[0].outcome).chance(tested), strict=True):
-            yield key | {"method": CHANCE, "seed": ""} | level
+        report = report_of(tested[0].outcome)
+        for key, level in zip(keys, report.chance(tested), strict=True):
+            yield key | {"method": report.floor, "seed": ""} | level
 
 
 def _group_scores(results: Sequence[Result]) -> Rows:
@@ -81,7 +83,7 @@ def _group_scores(results: Sequence[Result]) -> Rows:
     counts = {
         (key["dataset"], key["fold"]): {
             "groups": len(s.truth),
-            "mixed_groups": len(set(whole.groups)) - len(s.truth),
+            "mixed_groups": len(whole.by_group().truth) - len(s.truth),
         }
         for (key, s), (_, whole) in zip(pure, results, strict=True)
     }
@@ -92,10 +94,21 @@ def _group_scores(results: Sequence[Result]) -> Rows:
 
 def _group_predictions(result: Result) -> pd.DataFrame:
     key, s = result
-    whole, members = s.by_group(), np.unique(s.groups, return_inverse=True)[1]
-    sizes, hits = np.bincount(members), np.bincount(members, s.predicted == s.truth)
-    labels = {"truth": whole.truth, "predicted": np.where(whole.truth != "", whole.predicted, "")}
-    return pd.DataFrame(dict(key, group=whole.groups, samples=sizes, accuracy=hits / sizes, **labels))
+    whole, hits = s.by_group(), np.full(len(s.truth), np.nan)
+    if s.outcome.has_classes and s.deciding is None:
+        hits = s.predicted == s.truth
+    members = np.unique(s.groups, return_inverse=True)[1] if s.deciding is None else np.arange(len(hits))
+    columns: dict[str, Any] = {
+        "group": whole.samples,
+        "samples": whole.sizes,
+        "accuracy": means_by(members, hits[:, None])[:, 0],
+    }
+    columns |= {
+        "truth": whole.truth,
+        "predicted": np.where(whole.truth != "", whole.predicted.astype(str), ""),
+    }
+    deciding = "" if s.deciding is None else np.char.replace(s.deciding, "\n", "; ")
+    return pd.DataFrame(key | columns | {"deciding": deciding})
 
 
 def _generations(searches: Sequence[Search]) -> pd.DataFrame:

@@ -22,7 +22,7 @@ from evoweight.evaluation.scores import Scores
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE
 from evoweight.report.contents import METHOD
 from evoweight.report.outcome_report import Row, report_of
-from evoweight.report.stored import table_of
+from evoweight.report.stored import rounded, table_of
 
 Method = tuple[str, ...]
 """The columns `METHOD`."""
@@ -63,7 +63,7 @@ def tables_of_shown(shown: Shown) -> dict[str, pd.DataFrame]:
         for at, (method, folds) in enumerate(methods.items()):
             for table, cells in report_of(folds[0].outcome).of_shown(folds, is_first=not at).items():
                 rows[table] += ([*names, *method, *row] for row in cells)
-    return {table: table_of(table, rows[table]).round(6) for table in rows}
+    return {table: rounded(table_of(table, rows[table])) for table in rows}
 
 
 def class_scores(shown: Shown, dataset: str) -> pd.DataFrame:
@@ -77,5 +77,6 @@ def class_scores(shown: Shown, dataset: str) -> pd.DataFrame:
             columns = key | {"fold": np.repeat(range(len(folds)), [len(fold.truth) for fold in folds])}
             columns |= {"sample": s.samples, "group": s.groups, "truth": s.truth, "predicted": s.predicted}
             columns |= {"unfamiliar": flags} | report_of(s.outcome).sample_columns(s)
+            columns |= {} if s.deciding is None else {"deciding": np.char.replace(s.deciding, "\n", "; ")}
             tables.append(pd.DataFrame(columns))
     return pd.concat(tables) if tables else pd.DataFrame(columns=METHOD)

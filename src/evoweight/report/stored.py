@@ -23,13 +23,19 @@ _TEXT_COLUMNS = [
     *KEY_COLUMNS,
     *("formula", "best_formula", "fallback", "truth", "predicted", "verdict", "warning"),
     *("source", "source_features", "medium", "topic", "item", "text", "rival", "answer", "without_names"),
-    *("alarm", "level", "measure", "class", "column", "value", "channel", "sample"),
+    *("alarm", "level", "measure", "class", "column", "value", "channel", "sample", "positive"),
 ]
 
 
 def table_of(name: str, rows: Any) -> pd.DataFrame:
     """A row is a list of cells, or a dict whose other keys are left out."""
     return pd.DataFrame(rows, columns=(STORED | OF_SAMPLES)[name])
+
+
+def rounded(table: pd.DataFrame) -> pd.DataFrame:
+    """Six decimals, or six digits of a small number, such as a concentration in mol."""
+    numbers = table.select_dtypes(float).map(lambda x: round(x, 6) if abs(x) > 0.1 else float(f"{x:.6g}"))
+    return table.assign(**numbers)
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:

@@ -11,9 +11,10 @@ from evoweight.evaluation.results import Result, Search, with_best_standard
 from evoweight.report import evidence, records
 from evoweight.report.alarms import alarms
 from evoweight.report.contents import COPIES, OF_SAMPLES, STORED
+from evoweight.report.decisions import operating_points
 from evoweight.report.evidence import Context
 from evoweight.report.privacy import anonymous
-from evoweight.report.saved_models import origins
+from evoweight.report.saved_models import choices, of_saved, origins
 from evoweight.report.shown import class_scores, leading_methods
 from evoweight.report.stored import table_of
 from evoweight.report.verdicts import verdicts
@@ -52,8 +53,10 @@ def stored_tables(
     leading = leading_methods(shown := records.shown_of(results))
     rows = records.of_results(results, study.searches, study.of_models)
     rows |= evidence.of_leaders(results, leading, contexts, facts["schemes"], facts["permutations"])
+    points = operating_points(leading, saved := of_saved(leading, study.of_models))
     rows |= {
-        "alarms": alarms(leading, rows["estimates"], contexts),
+        "operating_point": points,
+        "alarms": alarms(leading, rows["estimates"], points, contexts),
         "learning_curve": list(evidence.curves(study.learning_curves, leading, True)),
         "early": list(evidence.curves(study.early_curves, leading, False)),
         "verdicts": verdicts(results, searches),
@@ -63,6 +66,7 @@ def stored_tables(
         "warnings": [(name, str(notice), notice.what) for name, notice in dict.fromkeys(warnings)],
         "about": [
             *records.about(facts, study.provenances, study.unfinished, searches),
+            *choices(saved),
             *origins([*results, *study.of_models], study.searches),
         ],
     }

@@ -16,6 +16,7 @@ from evoweight.evaluation.results import (
     Search,
 )
 from evoweight.evaluation.scores import Scores
+from evoweight.report.measures import MEASURES, Measure
 from evoweight.report.outcome_report import report_of
 from evoweight.report.stored import run_name, table_of
 from evoweight.report.tables.cells import counted
@@ -44,10 +45,10 @@ def verdicts(results: Sequence[Result], searches: Sequence[Search]) -> pd.DataFr
         folds, kept = runs[dataset, features, preset, method], list(filter(None, fallbacks))
         for rival, its_preset in (FIXED_RECIPE, ""), (BEST_STANDARD, ""), (RANDOM_SEARCH, preset):
             if theirs := runs.get((dataset, features, its_preset, rival)):
-                gain = report_of(next(iter(folds.values()))[0].outcome).gain(
-                    [(theirs[fold], seeds) for fold, seeds in folds.items()]
-                )
-                evidence = _evidence(gain, rival, len(fallbacks) // len(folds))
+                report = report_of((first := next(iter(folds.values()))[0]).outcome)
+                gain = report.gain([(theirs[fold], seeds) for fold, seeds in folds.items()])
+                noun = "group" if gain.grouped else first.noun
+                evidence = _evidence(gain, MEASURES[report.lead], noun, rival, len(fallbacks) // len(folds))
                 answer = _answer(gain) if rival == FIXED_RECIPE and len(kept) < len(fallbacks) else ""
                 if rival == FIXED_RECIPE:
                     sentence = _verdict(answer, evidence, kept, len(fallbacks))
@@ -82,10 +83,11 @@ def _comparison(gain: Gain) -> str:
     return "beat" if gain.low > 0 else "lost to"
 
 
-def _evidence(gain: Gain, rival: str, seeds: int) -> str:
-    units = counted(gain.units, "test group" if gain.grouped else "test sample")
-    interval = f"{LEVEL:.0%} interval {100 * gain.low:+z.2f} to {100 * gain.high:+z.2f} over {units}"
+def _evidence(gain: Gain, measure: Measure, noun: str, rival: str, seeds: int) -> str:
+    units, size = counted(gain.units, f"test {noun}"), 10 * max(abs(gain.gain), abs(gain.low), abs(gain.high))
+    value, low, high = (measure.sign * end for end in gain[:3])
+    interval = f"{LEVEL:.0%} interval {measure.span(low, high, size, signed=True, finer=1)} over {units}"
     interval += f" and {seeds} seeds" if seeds > 1 else ", for this one seed"
     doubt = interval if gain.units >= LEAST_UNITS else f"{units}: too few to judge a gain"
     against = f" against {rival}" * (rival == FIXED_RECIPE)
-    return f"with {100 * gain.gain:+z.2f} macro-F1 points{against} ({doubt})"
+    return f"with {measure.text(value, True, size, finer=1)} {measure.steps}{against} ({doubt})"

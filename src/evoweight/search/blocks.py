@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoweight.data.layout import Layout
+from evoweight.methods.covariates import factor_values
 from evoweight.methods.method import Channels
 from evoweight.methods.solvers.gaussian_maps import kernel_scaling, likeness
 from evoweight.weighting.counts import dense, row_slices
@@ -63,6 +64,8 @@ class Blocks:
             elif not self.norm:
                 rows /= np.sqrt(np.where(squares > 0, copies * squares, 1))[:, None]
         gram = _gaussian(np.tile(rows, copies)) if part.gaussian else rows @ rows.T * np.float32(copies)
+        if part.factor:
+            gram = _times(gram, factor_values(self._channels, part.factor)[self._rows])
         square = gram.diagonal().mean(dtype=np.float64)
         variance = square - gram.mean(dtype=np.float64)
         sums = copies * np.abs(rows).sum(axis=1) if self.norm == "l1" else None
@@ -105,3 +108,9 @@ def _gaussian(rows: np.ndarray) -> np.ndarray:
     precise = rows.astype(np.float64)
     scaled = precise @ kernel_scaling(precise)
     return likeness(scaled, scaled, 0.5).astype(np.float32)
+
+
+def _times(gram: np.ndarray, factor: np.ndarray) -> np.ndarray:
+    """The centred kernel, times the linear one of a covariate. It holds only what the two do together."""
+    means = gram.mean(axis=1)
+    return (gram - means - means[:, None] + means.mean()) * (factor @ factor.T)

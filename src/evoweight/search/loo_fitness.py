@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evoweight.data.covariates import COVARIATES
 from evoweight.evaluation.targets import Targets
 from evoweight.methods.solvers.leave_out import LeftOut
 from evoweight.search.blocks import Block, Blocks
@@ -64,6 +65,9 @@ class LooFitness:
 
     def judge(self, mixture: Mixture, at_hand: Collection[Part] = ()) -> Judgement | None:
         """Judge the mixture, or return None if a part overflows or gives all rows nearly the same weights."""
+        # Covariates alone are the baseline `columns-only`, and no model of the samples.
+        if all(part.factor or part.channel == COVARIATES for part in mixture):
+            return None
         held, numbers = np.empty_like(self.targets.values), list[float]()
         views: Sequence = self._unseen if _is_supervised(mixture) else [slice(None)]
         for view, unseen in enumerate(views):
@@ -78,7 +82,7 @@ class LooFitness:
                 return None
         losses = self.targets.losses(held)
         assessment = Assessment(self.targets.fitness(losses), *self._printed(mixture, numbers))
-        return Judgement(assessment, losses, self.targets.validation_score(held))
+        return Judgement(assessment, losses, self.targets.validation_score(self.targets.restored(held)))
 
     def gain(self, judgement: Judgement, other: Judgement) -> tuple[float, float]:
         """How much lower its mean loss is than the other's, and the standard error of that, row by row."""
@@ -154,7 +158,7 @@ class LooFitness:
         """The mixture's text, and its size."""
         pairs = list(zip(mixture, numbers, strict=True))
         if not self.has_factors:
-            size = sum(1 + len(part.formula) + part.gaussian for part in mixture)
+            size = sum(1 + len(part.formula) + part.gaussian + bool(part.factor) for part in mixture)
             return mixture_text(part._replace(share=share) for part, share in pairs), size
         joined = [
             p.formula if factor == 1 else Formula(("*", factor, *p.formula.nodes)) for p, factor in pairs

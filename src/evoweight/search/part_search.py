@@ -17,7 +17,7 @@ from evoweight.support.threads import thread_map
 from evoweight.weighting.mixture import Mixture, Part, normalised
 
 _SUBSETS = 3
-_LEAST_ROWS_TO_RACE = 450
+_LEAST_ROWS_TO_RACE, _LEAST_UNITS_TO_RACE = 450, 18
 _TOURNAMENT = 3
 _LEAST_PROGRESS = 1e-4
 _LEAST_SHARE = 0.02
@@ -41,13 +41,13 @@ class PartSearch(Search):
 
     def prepare(self, fitness: LooFitness, variation: Variation) -> None:
         self._fitness, self._variation = fitness, variation
-        self._subsets, classes = [fitness], fitness.targets.classes
-        if len(classes) >= _LEAST_ROWS_TO_RACE:
+        self._subsets, units = [fitness], fitness.targets.units
+        if len(units) >= _LEAST_ROWS_TO_RACE and units.max() >= _LEAST_UNITS_TO_RACE:
+            classes = fitness.targets.classes[np.unique(units, return_index=True)[1]]
             shuffled = np.random.default_rng(self.seed).permutation(len(classes))
             by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
-            self._subsets = [
-                SubsetFitness(fitness, np.sort(by_class[start::_SUBSETS])) for start in range(_SUBSETS)
-            ]
+            thirds = (np.flatnonzero(np.isin(units, by_class[start::_SUBSETS])) for start in range(_SUBSETS))
+            self._subsets = [SubsetFitness(fitness, rows) for rows in thirds]
         self._tried: set[Mixture] = set()
         self._merged: set[frozenset[Part]] = set()
         self._assessments: list[Assessment] = []

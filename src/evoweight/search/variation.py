@@ -5,6 +5,8 @@ import random
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import cache
 
+from evoweight.data.covariates import COVARIATES
+from evoweight.methods.covariates import factors_in
 from evoweight.methods.method import Channels
 from evoweight.search.grammar import PYRAMID_SYMBOLS, RESIDUALS, Grammar, grammars_of
 from evoweight.search.settings import PartSettings
@@ -40,6 +42,8 @@ class Variation:
             self._drop_part: 0.5,
             self._cross_or_mutate: 2,
         }
+        if factors := factors_in(channels):
+            self._factors, self._moves[self._multiply] = factors, 3
 
     def _banned_in(self, channel: str) -> set[str]:
         banned, layout = set(self._settings.without), self._layouts[channel]
@@ -83,6 +87,7 @@ class Variation:
             and self._banned[part.channel].isdisjoint(nodes)
             and not (ALL_RESIDUALS in nodes and len(_RESIDUAL_TERMINALS.intersection(nodes)) > 1)
             and not (part.gaussian and (self._has_factors or width > WIDEST_GAUSSIAN))
+            and not (part.factor and part.channel == COVARIATES)
             and _only_divides_by_length(part.formula)
         )
 
@@ -107,6 +112,9 @@ class Variation:
 
     def _add_part(self, parent: Mixture, _: Mixture) -> Mixture:
         return self._joined(parent, self._new_part(self._channel(parent)))
+
+    def _multiply(self, parent: Mixture, _: Mixture) -> Mixture:
+        return self._joined(parent, _weighty(parent)._replace(factor=random.choice(self._factors)))
 
     def _borrow_part(self, parent: Mixture, mate: Mixture) -> Mixture:
         part = random.choice(mate)

@@ -2,7 +2,7 @@
 
 from evoweight.support.storage import Format
 
-SPLITS = Format("evoweight-splits", 1)
+SPLITS = Format("evoweight-splits", 2)
 DESCRIPTORS = Format("evoweight-descriptors", 2)
 VOCABULARY = Format("evoweight-vocabulary", 1)
 SHARD = Format("evoweight-counts-shard", 1)

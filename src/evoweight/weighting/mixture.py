@@ -11,7 +11,7 @@ from evoweight.weighting.parser import parse
 GAUSSIAN = "gaussian"
 WIDEST_GAUSSIAN = 1024
 """Values of a row. A Gaussian kernel whitens the rows, which costs the cube of their width."""
-_PART = re.compile(r"([\d.e-]+) (\S+): (.*)")
+_PART = re.compile(r"([\d.e-]+) ([^\s*]+)(?:\*(\S+))?: (.*)")
 
 
 class Part(NamedTuple):
@@ -21,6 +21,12 @@ class Part(NamedTuple):
     channel: str = ""
     gaussian: bool = False
     """Rows are compared by a Gaussian kernel of their weights, and not by their product."""
+    factor: str = ""
+    """A covariate that its kernel is multiplied by."""
+
+    @property
+    def source(self) -> str:
+        return f"{self.channel}*{self.factor}" if self.factor else self.channel
 
     @property
     def kernel(self) -> "Part":
@@ -36,7 +42,7 @@ Mixture = tuple[Part, ...]
 
 
 def mixture_text(parts: Iterable[Part]) -> str:
-    return " | ".join(f"{part.share:.2g} {part.channel}: {part.text}" for part in parts)
+    return " | ".join(f"{part.share:.2g} {part.source}: {part.text}" for part in parts)
 
 
 def part_of(text: str, share: float = 1, channel: str = "") -> Part:
@@ -49,7 +55,11 @@ def parse_mixture(text: str) -> Mixture:
     matches = [_PART.fullmatch(piece) for piece in text.split(" | ")]
     if not all(matches):
         raise InputError(f"expected parts such as '0.5 channel: formula', joined by ' | ', not: {text}")
-    return tuple(part_of(match[3], float(match[1]), match[2]) for match in matches if match)
+    return tuple(
+        part_of(match[4], float(match[1]), match[2])._replace(factor=match[3] or "")
+        for match in matches
+        if match
+    )
 
 
 def normalised(parts: Iterable[Part]) -> Mixture:

@@ -23,12 +23,14 @@ def closing_lines(out: Path, since: float) -> str:
     scores, text = out / paths.TABLES / "scores.csv", ""
     has_best = any(out.glob(paths.BEST_MODEL.format(dataset="*")))
     if has_best and scores.exists() and scores.stat().st_mtime >= since:
+        from evoweight.evaluation.outcome import outcomes_in
         from evoweight.report.stored import read_csv  # Slow to import.
         from evoweight.report.tables.auto import headlines
 
         alarms = scores.with_name("alarms.csv")
+        outcomes = outcomes_in(read_csv(scores.with_name("about.csv")).to_numpy().tolist())
         warned = list(read_csv(alarms).dataset) if alarms.exists() else []
-        for dataset, sentence in headlines(read_csv(scores)).items():
+        for dataset, sentence in headlines(read_csv(scores), outcomes).items():
             text += "\n"
             if count := warned.count(dataset):
                 text += (
@@ -37,10 +39,12 @@ def closing_lines(out: Path, since: float) -> str:
                 )
             text += f"{sentence}\n"
             if (model := out / paths.BEST_MODEL.format(dataset=paths.safe_id(dataset))).exists():
-                text += (
-                    f"To classify new samples: evoweight predict {shlex.quote(str(model))} FILE_OR_FOLDER\n"
-                )
+                text += _how_to_use(model, "classify" if outcomes[dataset].has_classes else "measure")
     elif not scores.exists():
         for model in out.glob(paths.BEST_MODEL.format(dataset="*")):
-            text += f"To classify new samples: evoweight predict {shlex.quote(str(model))} FILE_OR_FOLDER\n"
+            text += _how_to_use(model, "classify")
     return text
+
+
+def _how_to_use(model: Path, verb: str) -> str:
+    return f"To {verb} new samples: evoweight predict {shlex.quote(str(model))} FILE_OR_FOLDER\n"

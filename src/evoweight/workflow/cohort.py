@@ -1,19 +1,20 @@
 """`evoweight evaluate`: a saved model on labelled data. It makes its report without Snakemake."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from evoweight.data.contents import Survey
-from evoweight.data.splits import Rows
+from evoweight.data.question import Question
 from evoweight.data.survey import survey_cohort
 from evoweight.descriptors.pixels import PixelDescriptor
 from evoweight.evaluation.results import AUTO, BEST, SAVED, Key, Result
 from evoweight.evaluation.scores import Scores, write_scores
 from evoweight.methods.model import Model
+from evoweight.methods.new_inputs import compared_with_training
 from evoweight.methods.new_rows import new_rows
-from evoweight.methods.prediction import compared_with_training
 from evoweight.methods.trust import marks_of
 from evoweight.report import pictures
 from evoweight.report.contents import STORED, Subject, figures_of
@@ -22,7 +23,7 @@ from evoweight.report.figures.fonts import require_font
 from evoweight.report.stored import Stored, write_csv
 from evoweight.report.tabulation import StudyResults, stored_tables
 from evoweight.report.writing import write_report
-from evoweight.support.errors import InputError, Notice, stop_if_any
+from evoweight.support.errors import InputError, Notice, some, stop_if_any
 from evoweight.support.provenance import new_provenance
 from evoweight.support.storage import read_provenance
 from evoweight.workflow import other_data, paths, report_files
@@ -53,10 +54,16 @@ def evaluate(model: Model, file: Path, config: Config, out: Path) -> str:
     tables = stored_tables(
         results, _facts(model, cohort, key, config, file), {name: context}, style.hide_samples
     )
-    strips = _pictures(model, scores, samples) if model.takes_images and not style.hide_samples else {}
+    strips = (
+        _pictures(model, cohort, scores, samples) if model.takes_images and not style.hide_samples else {}
+    )
     shown = {Subject(kind, **names): strips[kind] for kind in strips}
     subjects = [
-        *figures_of([key], ["precision_recall", *["calibration"] * bool(model.trust)], {name: model.outcome}),
+        *figures_of(
+            [key],
+            ["precision_recall", *["calibration"] * bool(model.trust)],
+            {name: model.outcome},
+        ),
         *shown,
     ]
     figures = {of: [out / figure for figure in report_files.figure(of, style.all_formats)] for of in subjects}
@@ -102,17 +109,55 @@ def _surveyed(model: Model, settings: DatasetConfig, out: Path) -> Survey:
     if label := reading.get("columns", {}).get("label"):
         columns = type(settings.columns)(**{"label": label} | settings.columns.named)
         settings = settings.model_copy(update={"columns": columns})
+    settings = _as_the_model_asks(model, settings)
     options = model.descriptor.reading() if model.channels else {}
     known = model.trust.seen if model.trust else marks_of([])
     cohort = survey_cohort(
-        settings, options, out / paths.DOWNLOADS, wanted, lambda digests: np.isin(marks_of(digests), known)
+        settings,
+        options,
+        out / paths.DOWNLOADS,
+        wanted,
+        lambda digests: np.isin(marks_of(digests), known),
+        model.design,
     )
     stop_if_any(
         cohort.problems or ([] if cohort.findings else [f"{cohort.path}: it holds no usable samples"])
     )
+    if model.outcome.is_ordered and (
+        unknown := set(cohort.splits.labels) - {*getattr(model.outcome, "order", ())}
+    ):
+        raise InputError(
+            f"{cohort.path}: the model's order of classes has no place for {some(sorted(unknown))}"
+        )
     if cohort.kind != wanted:
         raise InputError(f"{cohort.path}: it holds {cohort.kind}, but the model takes {wanted}")
     return cohort
+
+
+def _as_the_model_asks(model: Model, settings: DatasetConfig) -> DatasetConfig:
+    """The cohort is read for the question that the model was trained to answer."""
+    design, asked = (
+        model.design,
+        settings.model_dump(include=settings.model_fields_set & Question.model_fields.keys()),
+    )
+    trained = model.outcome.model_dump() | {
+        "outcome": model.outcome.kind,
+        "unit": "group" if design.by_group else "sample",
+    }
+    # Covariates that the model has no use for do no harm.
+    if changed := [key for key, value in asked.items() if key != "covariates" and value != trained.get(key)]:
+        raise InputError(
+            f"{changed[0]}: a model keeps what it was trained with. To change that, train it again."
+        )
+    question = Question(
+        outcome="classes" if model.outcome.has_classes else "number", covariates=design.covariates
+    )
+    keys = dict(question)
+    if design.by_group and not (settings.group_pattern or "group" in settings.columns.named):
+        if design.group_pattern:
+            keys["group_pattern"] = re.compile(design.group_pattern)
+        keys["columns"] = settings.columns.model_copy(update={"group": design.group_column})
+    return settings.model_copy(update=keys)
 
 
 def _samples(model: Model, cohort: Survey) -> Any:
@@ -127,7 +172,10 @@ def _samples(model: Model, cohort: Survey) -> Any:
 def _context(model: Model, cohort: Survey, settings: DatasetConfig) -> Context:
     context = Context(**context_of(cohort, settings.compare))
     if any(sample.side for sample in cohort.findings):
-        context.columns["split"] = {sample.name: str(sample.side) for sample in cohort.findings}
+        context.columns["split"] = {
+            sample.unit if model.design.by_group else sample.name: str(sample.side)
+            for sample in cohort.findings
+        }
     if any(sample.side == "train" for sample in cohort.findings):
         cohort.warnings.append(Notice("samples that the data marks for training are scored too"))
     if not model.trust:
@@ -141,34 +189,38 @@ def _context(model: Model, cohort: Survey, settings: DatasetConfig) -> Context:
 
 
 def _scores(model: Model, cohort: Survey, samples: Any) -> Scores:
-    rows, trust = (
-        Rows(*map(np.array, (cohort.splits.samples, cohort.splits.labels, cohort.splits.groups))),
-        model.trust,
-    )
+    splits, trust = cohort.splits, model.trust
     learned = {"validation_f1": float(trust.validation_f1)} if trust else {}
-    return model.judged(samples).against(
-        rows, model.classifier, model.outcome, trust.calibration if trust else None, learned
+    judged = model.judged(samples, splits.covariates, splits.units)
+    rows, calibration = splits.by_unit().rows("0", "test"), trust and trust.calibration
+    return judged.against(
+        rows, np.array(splits.samples), model.classifier, model.outcome, calibration, learned
     )
 
 
-def _pictures(model: Model, scores: Scores, samples: list[Any]) -> dict[str, pictures.Strips]:
-    images = dict(zip(scores.samples, samples, strict=True))
+def _pictures(model: Model, cohort: Survey, scores: Scores, samples: list[Any]) -> dict[str, pictures.Strips]:
+    images = dict(zip(cohort.splits.samples, samples, strict=True))
     shown = {
         "heat_maps": pictures.heat_maps(model, scores, images),
         "errors": pictures.errors(scores, images, model.descriptor),
     }
     if isinstance(model.descriptor, PixelDescriptor):
-        shown["samples"] = pictures.examples(samples, scores.truth.tolist(), model.descriptor)
+        shown["samples"] = pictures.examples(samples, cohort.splits.labels, model.descriptor, model.outcome)
     return shown
 
 
 def _facts(model: Model, cohort: Survey, key: Key, config: Config, file: Path) -> dict[str, Any]:
     splits = cohort.splits
-    sizes = {"classes": len(set(splits.labels)), "groups": len(set(splits.groups) - {""}), "folds": 1}
+    sizes = {
+        "classes": len(set(splits.labels)) * model.outcome.has_classes,
+        "groups": len(set(splits.groups) - {""}),
+        "folds": 1,
+    }
     sizes |= {"samples": len(splits.samples), "train": 0, "test": len(splits.samples), "terms": 0}
     about: dict[str, Any] = {
         "outcome": model.outcome.model_dump(mode="json"),
         "medium": cohort.kind,
+        "units": len(set(splits.units)),
         "grouped_by": cohort.grouped_by,
         "digest": cohort.digest,
     }

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
+from evoweight.data.covariates import COVARIATES
 from evoweight.data.layout import Layout
 from evoweight.data.settings import TABLE_IF_SPREADSHEET, DataSettings, TableSettings
 from evoweight.descriptors import KINDS
@@ -206,6 +207,8 @@ class Config(Settings):
         for name, given in self.features.items():
             if name in IMPORTED:
                 raise ValueError(f"features.{name}: this name stands for a file of rows; choose another")
+            if name == COVARIATES:
+                raise ValueError(f"features.{name}: this name stands for a sheet's columns; choose another")
             if name == AUTO:
                 raise ValueError(f"features.{name}: this name stands for the model of fit; choose another")
             if "images" in given:

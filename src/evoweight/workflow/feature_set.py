@@ -111,3 +111,26 @@ class FeatureSet:
         columns = columns or self.channel.descriptor.whole_length(dataset.largest)
         rows = len(dataset.splits.folds[fold]["train"])
         return Size(len(dataset.splits.samples), rows, columns, dataset.class_count)
+
+
+class Covariates(FeatureSet):
+    """The sheet's columns, which are stored with the split."""
+
+    @property
+    def layout(self) -> None:
+        return None
+
+    def in_fold(self, fold: str) -> FeatureSet:
+        return self
+
+    def files(self, fold: str) -> list[Path]:
+        return [self.dataset.splits_file]
+
+    def size(self, fold: str) -> Size:
+        splits = self.dataset.splits
+        return Size(
+            len(splits.samples),
+            len(splits.folds[fold]["train"]),
+            len(splits.covariates),
+            self.dataset.class_count,
+        )

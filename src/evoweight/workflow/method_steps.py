@@ -104,6 +104,7 @@ def _saving(run: Run) -> Step:
         "channels": _channels(run),
         "reading": dataset.model_reading,
         "digests": dataset.model_digests,
+        "design": dataset.survey.design,
     }
     folder = paths.ANY_MODEL.format(dataset=dataset.id, model="").removesuffix(".h5")
     wildcards = {"dataset": dataset.id, "model": str(run.output.relative_to(folder).with_suffix(""))}
@@ -124,10 +125,9 @@ def _channels(run: Run) -> dict[str, Channel]:
 
 
 def _rows(run: Run) -> Files:
-    folds = () if run.columns or run.beginnings else run.folds
-    rows = {
-        f"features/{f}/{name}": features.files(f) for f in folds for name, features in run.channels.items()
-    }
+    stored = {name: each for name, each in run.channels.items() if not (run.beginnings and each.channel)}
+    folds = () if run.columns else run.folds
+    rows = {f"features/{f}/{name}": features.files(f) for f in folds for name, features in stored.items()}
     return rows | {"splits": [run.dataset.splits_file]}
 
 

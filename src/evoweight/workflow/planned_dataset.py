@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -21,7 +21,6 @@ from evoweight.data.survey import survey
 from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, channels_of_auto, reading_for
 from evoweight.encoders.channel import Channel
 from evoweight.evaluation.outcome import Outcome
-from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.evaluation.results import AUTO, POOLED_SVM
 from evoweight.methods.auto import POOLED
 from evoweight.methods.method import ROWS
@@ -34,6 +33,7 @@ from evoweight.workflow.step import Listed, Samples
 
 _LARGEST_MEAN_SHARD = 512
 _TEXTURES = ("ltp", "lpq")
+_USE_FIT = "Use evoweight fit, or set 'features' to auto alone."
 
 _Parts = dict[str, dict[str, FeatureSet]]
 """Sets by the name of the files that they share, and then by their part."""
@@ -67,14 +67,18 @@ def survey_dataset(name: str, config: Config, downloads: Path, memo: Path | None
 
 def context_of(checked: Survey, compared: Mapping[str, str]) -> dict[str, Any]:
     """The fields of the report's `Context`."""
-    names, columns = checked.splits.samples, columns_of(list(checked.findings))
-    return {
-        "doubts": checked.doubts,
-        "columns": {header: dict(zip(names, cells, strict=True)) for header, cells in columns.items()},
-        "others": {
-            name: read_predictions(Path(file).expanduser(), checked.splits) for name, file in compared.items()
-        },
+    splits, answers = checked.splits, checked.splits.by_unit()
+    categories = {header: splits.covariates.get(header, []) for header in checked.design.categories}
+    columns = dict[str, dict[str, str]]()
+    for header, cells in (columns_of(list(checked.findings)) | categories).items():
+        pairs = set(zip(splits.units or splits.samples, map(str, cells), strict=True))
+        # A column that varies within a group says nothing of that group.
+        columns |= {header: dict(sorted(pairs))} if len(pairs) == len(answers.samples) else {}
+    others = {
+        name: read_predictions(Path(file).expanduser(), answers, checked.has_numbers)
+        for name, file in compared.items()
     }
+    return {"doubts": checked.doubts, "columns": columns, "others": others}
 
 
 def _channel_for(
@@ -97,6 +101,18 @@ def _channel_for(
     )
 
 
+def _beyond_the_papers(checked: Survey) -> Iterator[str]:
+    if checked.has_numbers:
+        yield (
+            f"its labels are numbers, and the papers' methods take only classes. {_USE_FIT} If the numbers "
+            "stand for classes, set 'outcome' to classes."
+        )
+    if checked.design.by_group:
+        yield f"unit: the papers' methods give one answer a sample. {_USE_FIT}"
+    if checked.design.covariates:
+        yield f"covariates: the papers' methods cannot use them. {_USE_FIT}"
+
+
 def _by_files(sets: Iterable[FeatureSet]) -> _Parts:
     parts: _Parts = defaultdict(dict)
     for each in sets:
@@ -116,6 +132,8 @@ class PlannedDataset:
                 raise InputError(
                     f"early: only sequences have a first part, and this data holds {self.survey.kind}"
                 )
+            self.outcome = Outcome.model_validate(self.survey.outcome)
+            stop_if_any([] if config.is_only_auto(name) else list(_beyond_the_papers(self.survey)))
             self.context = context_of(self.survey, self.settings.compare)
             kind = self.survey.kind
             textures = _TEXTURES if self.settings.ensembles and kind == "images" else ()
@@ -140,7 +158,6 @@ class PlannedDataset:
             raise InputError(f"data set '{name}': {error}") from error
         self.fingerprint = "" if kind in MEDIA else fingerprint_of(self.survey.path)
         """Only a file of rows has one."""
-        self.outcome: Outcome = Classes()
         self.class_count = len(self.outcome.columns(np.array(self.splits.labels)))
         self._samples = {sample.name: (sample.source, seen) for sample, seen in self.survey.findings.items()}
         self.parts: list[tuple[str, FeatureSet]] = []
@@ -158,6 +175,11 @@ class PlannedDataset:
     def all_of_auto(self) -> FeatureSet:
         """It stands for all channels in paths and in the report, whose pictures show what it sees."""
         return replace(self.auto.get(HISTOGRAM) or next(iter(self.auto.values())), name=AUTO)
+
+    @property
+    def makes_choices(self) -> bool:
+        """Whether its model has a threshold, a way of pooling or a use of order, which the page tells."""
+        return bool(self.settings.positive or self.splits.units or self.outcome.is_ordered)
 
     @cached_property
     def model_reading(self) -> dict[str, Any]:

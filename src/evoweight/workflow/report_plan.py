@@ -107,6 +107,8 @@ class ReportPlan:
             "outcome": dataset.outcome,
             "fold": fold,
             "svm": svm,
+            "best": self._study.auto_methods(dataset, fold)[BEST][0] if features in self._auto else None,
+            "design": dataset.survey.design,
             "descriptor": descriptor,
             "images": dataset.all_samples if descriptor else dataset.samples(()),
             "channels": {name: each.channel for name, each in self._explained_sets(features).items()},
@@ -139,14 +141,15 @@ class ReportPlan:
 
     def _explained_sets(self, features: FeatureSet) -> dict[str, FeatureSet]:
         if features in self._pictured and features in self._study.auto:
-            return self._study.auto_methods(features.dataset, features.dataset.splits.model_fold)[BEST][1]
+            channels = self._study.auto_methods(features.dataset, features.dataset.splits.model_fold)[BEST][1]
+            return {name: each for name, each in channels.items() if each.channel}
         return {"words": features} if features in self._pictured and features.is_counted else {}
 
     def _tabulating(self) -> Step:
         runs, datasets = self._runs, self._study.datasets.values()
         listed = {
             "scores": self._scored,
-            "model_seeds": runs.evolved_for_models,
+            "model_seeds": [*runs.evolved_for_models, *runs.fits_for_models],
             "transfers": runs.transfers,
             "learning_curves": runs.learning_curves,
             "early_curves": runs.early_curves,
@@ -207,7 +210,7 @@ class ReportPlan:
     def _facts_of_auto(self, features: FeatureSet) -> dict[str, Any]:
         dataset = features.dataset
         methods = self._study.auto_methods(dataset, dataset.splits.model_fold)
-        each = {name: self._facts_of(dataset.auto[name]) for name in methods[BEST][1]}
+        each = {name: self._facts_of(dataset.auto[name]) for name in methods[BEST][1] if name in dataset.auto}
         described = self._facts_of(features)["described"]
         if len(each) > 1:
             described = prose_of([_without_paths(dataset.auto[name].channel) for name in each])
@@ -235,7 +238,9 @@ class ReportPlan:
         return features.names | {
             "medium": kind,
             "outcome": dataset.outcome.model_dump(mode="json"),
-            "classes": dataset.class_count,
+            "classes": dataset.class_count * dataset.outcome.has_classes,
+            "covariates": list(splits.covariates),
+            "units": len(set(splits.units)),
             "samples": len(splits.samples),
             "groups": len(set(splits.groups) - {""}),
             "grouped_by": dataset.survey.grouped_by,

@@ -13,6 +13,7 @@ from evoweight.evaluation.results import (
     AUTO,
     BEST,
     BEST_STANDARD,
+    COLUMNS_ONLY,
     EARLY,
     EVOLVED,
     FUSED,
@@ -22,7 +23,6 @@ from evoweight.evaluation.results import (
     Key,
     leaders,
 )
-from evoweight.methods.auto import needs_search
 from evoweight.methods.combination import Combination
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.fusion import Fusion
@@ -93,7 +93,8 @@ class Runs:
         schemes = [run for words in study.word_sets for run in self._schemes(words)]
         evolved = [run for words in study.searched for run in self._evolved(words)]
         members = [run for features in study.sets for run in self._ensembles(features)]
-        self.fits = [run for run in of_auto if not run.search]
+        self.fits = [run for run in of_auto if not run.search and run.folds != [ALL_ROWS]]
+        self.fits_for_models = [run for run in of_auto if not run.search and run.folds == [ALL_ROWS]]
         self.baselines = [run for run in schemes if run.folds != [ALL_ROWS]]
         self.baselines += (
             run for words in study.word_sets if words.baseline for run in self._baselines(words)
@@ -158,8 +159,10 @@ class Runs:
         splits = auto.dataset.splits
         for fold in splits.folds:
             for name, (method, channels) in self._study.auto_methods(auto.dataset, fold).items():
-                if not needs_search(method):
-                    yield from [_in_fold(auto, name, method, channels, fold)] * (fold != ALL_ROWS)
+                if not method.searches:
+                    # On all rows, it tells the report what the saved model has chosen, such as its threshold.
+                    if fold != ALL_ROWS or (name == BEST and auto.dataset.makes_choices):
+                        yield _in_fold(auto, name, method, channels, fold)
                 elif name == BEST or fold != ALL_ROWS:
                     for seed, output in enumerate(self._study.seeds_of_auto(auto, fold, name)):
                         yield Run(
@@ -269,12 +272,12 @@ class Runs:
         for name, (method, channels) in study.auto_methods(dataset, fold).items() if dataset.auto else ():
             auto = dataset.all_of_auto
             run = Run(auto.path(paths.BEST_MODEL), auto.key(name), method, channels, [fold])
-            if needs_search(method):
+            if method.searches:
                 run = replace(
                     run, needs={_FORMULAS: study.seeds_of_auto(auto, fold, BEST)}, keeps_classifier=True
                 )
             yield from [(run, True)] * (name == BEST)
-            for preset in presets if name != RANDOM_SEARCH else ():
+            for preset in presets if name not in (RANDOM_SEARCH, COLUMNS_ONLY) else ():
                 yield replace(run, output=auto.path(paths.MODEL, preset=preset, method=name)), False
         for run in self._fusions(dataset, fold):
             ids = {"dataset": dataset.id, "features": paths.safe_id(dataset.all_features)}

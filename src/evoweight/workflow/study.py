@@ -4,9 +4,10 @@ from functools import cached_property
 from itertools import permutations
 from pathlib import Path
 
+from evoweight.data.covariates import COVARIATES
 from evoweight.data.overlap import trains_on_tests
 from evoweight.data.summary import understood
-from evoweight.evaluation.results import EVOLVED
+from evoweight.evaluation.results import AUTO, EVOLVED
 from evoweight.methods.auto import auto_methods
 from evoweight.methods.method import Method
 from evoweight.methods.pooled_svm import PooledSvm
@@ -14,7 +15,7 @@ from evoweight.support.errors import InputError, listed
 from evoweight.weighting.reduction import Reduction
 from evoweight.workflow import paths
 from evoweight.workflow.config import Config
-from evoweight.workflow.feature_set import FeatureSet
+from evoweight.workflow.feature_set import Covariates, FeatureSet
 from evoweight.workflow.planned_dataset import PlannedDataset
 
 
@@ -111,9 +112,19 @@ class Study:
     ) -> dict[str, tuple[Method, dict[str, FeatureSet]]]:
         """Each with its channels."""
         config, channels = self.config, dataset.auto_by_fold[fold]
+        if dataset.splits.covariates:
+            channels = channels | {COVARIATES: Covariates(dataset, fold, AUTO, None)}
         sizes, rival = (
             config.ensembles.sizes(self.ensemble_presets(dataset)[0]),
             PooledSvm(scoring=config.scoring),
         )
-        methods = auto_methods(dataset.survey.kind, list(channels), sizes, rival, config.search.controls)
+        methods = auto_methods(
+            dataset.survey.kind,
+            list(channels),
+            dataset.outcome,
+            bool(dataset.splits.units),
+            sizes,
+            rival,
+            config.search.controls,
+        )
         return {name: (method, {n: channels[n] for n in names}) for name, (method, names) in methods.items()}

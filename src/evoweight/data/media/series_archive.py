@@ -41,10 +41,10 @@ def find(path: Path, wanted: str | None) -> dict[Path, Side | None]:
         return {}
     if path.is_dir():
         files = [f for suffix in _SUFFIXES for f in sorted(path.glob(f"*_TRAIN{suffix}")) if f.is_file()]
-        own = [file for file in files if file.stem == f"{path.resolve().name}_TRAIN"] or files
-        if len(stems := sorted({file.stem for file in own})) > 1:
+        each = [file for file in files if file.stem == f"{path.resolve().name}_TRAIN"] or files
+        if len(stems := sorted({file.stem for file in each})) > 1:
             raise InputError(f"{path}: it holds several data sets ({some(stems)}). Name one of the files.")
-        return find(own[0], "series") if own else {}
+        return find(each[0], "series") if each else {}
     # A CSV file of this name is as likely to be a sample sheet or a table.
     if not is_archive(path) or (path.suffix == ".csv" and not wanted):
         return {}
@@ -82,15 +82,17 @@ def read_archive(path: Path, label_last: bool = False) -> list[Labelled]:
 @lru_cache(maxsize=2)
 def _parsed(path: Path, label_last: bool, _stamp: tuple[int, ...]) -> list[Labelled]:
     suffix = path.suffix.lower()
-    found = _arff(path) if suffix == ".arff" else _ts(path) if suffix == ".ts" else _text(path, label_last)
-    if not found:
+    listed_series = (
+        _arff(path) if suffix == ".arff" else _ts(path) if suffix == ".ts" else _text(path, label_last)
+    )
+    if not listed_series:
         raise InputError(f"{path}: it holds no series")
-    *others, last = (len(series.values) for series in found)
+    *others, last = (len(series.values) for series in listed_series)
     if suffix != ".ts" and len(set(others)) == 1 < len(others) and last < others[0]:
         raise InputError(
             f"{path}: the file seems cut short; its last series has {last} of {others[0]} values"
         )
-    return found
+    return listed_series
 
 
 def _text(path: Path, label_last: bool) -> list[Labelled]:
@@ -132,17 +134,19 @@ def _ts(path: Path) -> list[Labelled]:
         words[0].lower(): words[1:] for _, line in lines if line.startswith("@") and (words := line.split())
     }
     is_labelled, *classes = [word.lower() for word in tags.get("@classlabel") or ["false"]]
-    if "@data" not in tags or "@targetlabel" in tags:
-        raise InputError(f"{path}: it has no line '@data', or holds numbers to predict and not classes")
-    found = []
+    has_numbers = [word.lower() for word in tags.get("@targetlabel", ())] == ["true"]
+    if "@data" not in tags:
+        raise InputError(f"{path}: it has no line '@data'")
+    listed_series = []
     for number, line in ((number, line) for number, line in lines if line and line[0] not in "@#%"):
         channels = re.sub(r"\([^()]*,([^(),]*)\)", r"\1", line).split(":")
-        label = channels.pop().strip() if is_labelled == "true" else ""
-        if not channels or label.lower() not in (classes or [""]):
-            raise InputError(f"{path}, row {number}: it ends in no listed class. The file may be cut short.")
-        values = [numbers(path, (number, [cell.strip() for cell in own.split(",")])) for own in channels]
-        found.append(Labelled(label, np.array(list(zip_longest(*values, fillvalue=np.nan)))))
-    return found
+        label = channels.pop().strip() if is_labelled == "true" or has_numbers else ""
+        if not channels or not (is_number(label) if has_numbers else label.lower() in (classes or [""])):
+            what = "number" if has_numbers else "listed class"
+            raise InputError(f"{path}, row {number}: it ends in no {what}. The file may be cut short.")
+        values = [numbers(path, (number, [cell.strip() for cell in each.split(",")])) for each in channels]
+        listed_series.append(Labelled(label, np.array(list(zip_longest(*values, fillvalue=np.nan)))))
+    return listed_series
 
 
 def _arff(path: Path) -> list[Labelled]:
@@ -152,8 +156,8 @@ def _arff(path: Path) -> list[Labelled]:
         raise InputError(
             f"{path}: expected numbers, and last an attribute that lists the classes, as in {{walk,run}}"
         )
-    found = []
+    listed_series = []
     for *values, label in records.tolist():
         channels = values[0].tolist() if types[0] == "relational" else [values]
-        found.append(Labelled(arff.cell_text(label), np.array(channels, float).T))
-    return found
+        listed_series.append(Labelled(arff.cell_text(label), np.array(channels, float).T))
+    return listed_series

@@ -16,22 +16,30 @@ from evoweight.support.errors import InputError, some
 
 
 def read_count_table(
-    table: Spreadsheet, columns: Columns, decimal: str | None, known_terms: Collection[str] = ()
+    table: Spreadsheet,
+    columns: Columns,
+    decimal: str | None,
+    known_terms: Collection[str] = (),
+    beside: Collection[str] = (),
 ) -> ImportedCounts:
-    """A model's `known_terms` are counts, whatever they look like in these rows."""
+    """A model's `known_terms` are counts, whatever they look like in these rows. Those `beside` are not."""
     table = without_second_header(table)
     places = columns.located(table, "sample", *ROLES)
     if "sample" not in places and folded(table.header[0]) in ID_HEADERS and 0 not in places.values():
         places["sample"] = 0
     others = [place for place in range(len(table.header)) if place not in places.values()]
     labels = table.cells(places["label"]) if "label" in places else []
-    ids = [
+    covariates = set(map(table.column, beside))
+    further = [
         at
         for at in others
-        if table.header[at] not in known_terms
-        and holds_ids(table.header[at], table.cells(at), labels, among_counts=True)
+        if at in covariates
+        or (
+            table.header[at] not in known_terms
+            and holds_ids(table.header[at], table.cells(at), labels, among_counts=True)
+        )
     ]
-    terms = [at for at in others if at not in ids and (table.header[at] or any(table.cells(at)))]
+    terms = [at for at in others if at not in further and (table.header[at] or any(table.cells(at)))]
     if not table.rows or not terms:
         raise InputError(f"{table.path}: no counts under the header")
     values = number_values({cells[at] for _, cells in table.rows for at in terms}, table, decimal)
@@ -42,7 +50,8 @@ def read_count_table(
         sparse.csr_array(matrix),
         names,
         about_rows={role: [cells[place] for _, cells in table.rows] for role, place in places.items()},
-        further=further_columns(table, places, ids),
+        further=further_columns(table, places, further),
+        separator=table.separator,
         roles=roles_text(table, places, {"counts": terms}),
         row_numbers=[number for number, _ in table.rows],
         warnings=list(table.warnings),
@@ -78,9 +87,9 @@ def read_count_table(
     return imported
 
 
-def against_counts(table: Spreadsheet, columns: Columns) -> str | None:
+def against_counts(table: Spreadsheet, columns: Columns, beside: Collection[str]) -> str | None:
     """A column that is mostly text or negative. A few such cells are faults, to be refused by cell."""
-    named = columns.located(table, "sample", *ROLES).values()
+    named = [*columns.located(table, "sample", *ROLES).values(), *map(table.column, beside)]
     for place in sorted(set(range(folded(table.header[0]) in ID_HEADERS, len(table.header))) - set(named)):
         cells = [row[place] for _, row in table.rows[:200] if row[place].casefold() not in MISSING]
         others = sum(not looks_numeric(cell) or bool(re.search(r"^[^\d.,+]|[%€]", cell)) for cell in cells)

@@ -19,6 +19,7 @@ from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts, Imp
 from evoweight.data.tables.numbers import MISSING, number_values
 from evoweight.data.tables.spreadsheet import Spreadsheet, folded
 from evoweight.data.tables.table_shape import (
+    LABEL_HEADERS,
     has_header,
     label_place,
     place_of,
@@ -69,6 +70,8 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
     lacks_label = "label" not in places and not settings.labels
     if len(table.header) - len(taken) < (2 if lacks_label else 1):
         raise InputError(f"{path}: it needs a label and at least one column of data")
+    if lacks_label and settings.outcome == "number" and all(table.column(n) is None for n in LABEL_HEADERS):
+        raise InputError(f"{path}: no column is headed 'label'. Set 'columns.label' to that of the numbers.")
     if lacks_label:
         places["label"] = label_place(table, taken)
         if folded(name := table.header[places["label"]]) != "label":
@@ -83,6 +86,7 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
         for name in (*settings.table.categorical, *table.categorical)
     }
     kept = {place_of(table, name, "table.keep") for name in settings.table.keep}
+    kept |= (covariates := {place_of(table, name, "covariates") for name in settings.covariates})
     labels = table.cells(places["label"]) if "label" in places else []
     for at, what in sorted(no_measurements(table, [at for at in used if at not in kept], labels).items()):
         if at in texts and not holds_ids(table.header[at], table.cells(at), labels):
@@ -102,7 +106,7 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
             )
             notes.append(Notice(as_categories, f"such as '{example}'", path.name))
     imported = _converted(table, used, texts, settings.decimal, places)
-    imported.further = further_columns(table, places, ignored)
+    imported.further = further_columns(table, places, ignored | covariates)
     imported.problems += _leaks(table, used, texts, imported.values, kept)
     imported.roles = roles_text(table, places, {"categories": texts & {*used}, "numbers": {*used} - texts})
     imported.warnings += [*notes, *unused_column_hints(table, places)]
@@ -131,7 +135,9 @@ def read_like(path: Path, form: dict[str, Any]) -> ImportedTable:
     moved = {at: place for at, place in now.items() if place is not None}
     ids = {"sample": moved[places["sample"]]} if places.get("sample") in moved else {}
     texts = [moved[at] for at in form["texts"] if at in moved]
-    return _converted(table, [moved[at] for at in used], texts, form["decimal"], ids)
+    imported = _converted(table, data := [moved[at] for at in used], texts, form["decimal"], ids)
+    imported.further = further_columns(table, ids, {*range(len(table.header))} - {*data})
+    return imported
 
 
 def _table(path: Path, headed: bool | None, names: Sequence[str]) -> tuple[Spreadsheet, bool]:
@@ -169,6 +175,7 @@ def _converted(
     return ImportedTable(
         np.array([[value(cells[at], at) for at in used] for _, cells in table.rows], kind),
         about_rows={role: [cells[place] for _, cells in table.rows] for role, place in places.items()},
+        separator=table.separator,
         row_numbers=[number for number, _ in table.rows],
         problems=[
             f"row {n}, column '{table.header[at]}': '{text}' is not a number. "

@@ -31,6 +31,7 @@ class ImportedRows:
     """Any of `sample`, `label`, `group`, `split` and `fold`."""
     further: dict[str, list[str]] = field(default_factory=dict)
     """By header, the columns that are neither those nor data."""
+    separator: str = ""
     roles: str = ""
     """What each column is taken for."""
     row_numbers: Sequence[int] = ()

@@ -9,7 +9,7 @@ from evoweight.data.tables.numbers import MISSING, looks_numeric
 from evoweight.data.tables.spreadsheet import Row, Spreadsheet, folded, readings
 from evoweight.support.errors import InputError, Notice
 
-_LABEL_HEADERS = ("label", "class", "target")
+LABEL_HEADERS = ("label", "class", "target")
 _LEAST_ID = 10_000
 
 
@@ -55,7 +55,7 @@ def without_second_header(table: Spreadsheet) -> Spreadsheet:
     if any(map(looks_numeric, texts)) or len(texts) < max(1, len(numeric) / 2 if all(second) else 0):
         return table
     header, what = table.header, "a row of units, and left out"
-    if set(_LABEL_HEADERS) & set(map(folded, second)) or len(set(header)) < len(set(second)) == len(header):
+    if set(LABEL_HEADERS) & set(map(folded, second)) or len(set(header)) < len(set(second)) == len(header):
         header = [
             entry if second.count(entry) == 1 else f"{top} {entry}"
             for top, entry in zip(header, second, strict=False)
@@ -75,7 +75,7 @@ def has_header(rows: list[Row], known: set[str]) -> bool:
     verdicts = []
     for at, cell in enumerate(first):
         column = [cells[at] for cells in below if at < len(cells) and cells[at].casefold() not in MISSING]
-        if folded(cell) in known | set(_LABEL_HEADERS) and cell not in column:
+        if folded(cell) in known | set(LABEL_HEADERS) and cell not in column:
             return True
         if column and cell.casefold() not in MISSING:
             numeric = sum(map(looks_numeric, column)) > len(column) / 2
@@ -98,7 +98,7 @@ def label_place(table: Spreadsheet, taken: set[int]) -> int:
 
     Otherwise take the first or last, if only that can hold classes.
     """
-    named = [place for name in _LABEL_HEADERS if (place := table.column(name)) is not None]
+    named = [place for name in LABEL_HEADERS if (place := table.column(name)) is not None]
     if len(named) == 1 or table.column("label") is not None:
         return named[0]
     free = [at for at in range(len(table.header)) if at not in taken]

@@ -10,9 +10,6 @@ from numba.extending import get_cython_function_address
 
 from evoweight.evaluation.targets import Targets
 
-RIDGES = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
-"""For a centred kernel with a mean diagonal of 1."""
-
 
 class LeftOut:
     """It computes in the precision of the symmetric `kernel`, to which it adds 1 for the bias."""
@@ -52,12 +49,12 @@ class LeftOut:
 def best_ridge(kernel: np.ndarray, targets: Targets) -> float:
     """The smallest that the next larger one does not beat."""
     least = np.inf
-    for at, ridge in enumerate(RIDGES):
+    for at, ridge in enumerate(targets.ridges):
         loss = targets.mean(targets.losses(LeftOut(kernel.astype(np.float64), ridge, targets).held))
         if loss >= least:
-            return RIDGES[at - 1]
+            return targets.ridges[at - 1]
         least = loss
-    return RIDGES[-1]
+    return targets.ridges[-1]
 
 
 def _lapack(routine: str, matrix: np.ndarray, *options: bytes) -> None:

@@ -10,27 +10,31 @@ from evoweight.methods.solvers.primal_svm import RowBlocks
 from evoweight.support.threads import thread_map
 
 _MOST_PASSES = 100
-_TOLERANCE = 1e-3
+_TOLERANCE, _LEAST_SHIFT = 1e-3, 1e-4
 
 
 def fit_ridge(
     blocks: RowBlocks, targets: np.ndarray, weights: np.ndarray, ridge: float, some: np.ndarray, threads: int
 ) -> LinearModel:
-    """The last column of the rows is the bias's 1. `some` of them (overwritten) precondition it."""
+    """The last column of the rows is the bias's 1. `some` of them (overwritten) precondition it.
+
+    Each of the `targets` has a weight of its own.
+    """
 
     def pulled(values_of: Callable[[slice, np.ndarray], np.ndarray]) -> np.ndarray:
         """One pass: the transposed rows, times weighted values of each row."""
 
         def of_block(item: tuple[slice, np.ndarray]) -> np.ndarray:
             rows, block = item
-            return ((weights[rows, None] * values_of(rows, block)).T.astype(np.float32) @ block).T
+            return ((weights[rows] * values_of(rows, block)).T.astype(np.float32) @ block).T
 
         return sum(thread_map(of_block, blocks, threads), np.zeros(1))
 
     # The rows that `some` stand for would give about this system.
     some *= np.float32(np.sqrt(blocks.rows / len(some)))
     variances, axes = linalg.eigh((some @ some.T).astype(np.float64))
-    shift = ridge + np.quantile(variances.clip(0), 0.5)
+    # Under a much smaller shift, `eased` would be all rounding error.
+    shift = ridge + max(np.quantile(variances.clip(0), 0.5), _LEAST_SHIFT * variances.max())
     mixing = axes / (variances.clip(0) + shift) @ axes.T
 
     def eased(values: np.ndarray) -> np.ndarray:

@@ -10,14 +10,16 @@ from matplotlib.ticker import MaxNLocator
 
 from evoweight.evaluation.results import EVOLVED
 from evoweight.report.contents import Subject
-from evoweight.report.figures.labels import shortened, title_of
+from evoweight.report.figures.labels import shortened, title_of, whole_lines
 from evoweight.report.figures.style import MARKERS, stroke
+from evoweight.report.measures import MEASURES
+from evoweight.report.outcome_report import report_of
 from evoweight.report.settings import Style
 from evoweight.report.stored import Stored, method_name
 
 
 def weights(stored: Stored, subject: Subject, style: Style) -> Figure:
-    axes, names, greys = _axes(subject, style, 2.3), list[str](), 0
+    axes, names, greys = new_axes(subject, style, 2.3), list[str](), 0
     for (method, preset), rows in stored.of("weights", subject).groupby(["method", "preset"], sort=False):
         if method == EVOLVED:
             look = stroke(style, len(names)) | {"linestyle": "-", "marker": MARKERS[len(names)]}
@@ -38,28 +40,56 @@ def roc(stored: Stored, subject: Subject, style: Style) -> Figure:
     """Curves that hug the corner would look alike, so then only that corner is shown."""
     curves = stored.of("roc", subject)
     hugs_corner = (curves.true_rate[curves.false_rate > 0.05] > 0.9).all()
+    points = stored.of("operating_point", subject)
+    hugs_corner &= (points[["sensitivity", "specificity"]] > 0.8).all(axis=None)
     side, part = (0.2, "top left corner") if hugs_corner else (1, "")
-    axes = _axes(subject, style, 2.1, part)
+    axes = new_axes(subject, style, 2.1, part)
     for number, (name, rows) in enumerate(_by_method(curves, style)):
         label = f"{name}: {rows.auc.iloc[0]:.3f}" if name else f"{rows.auc.iloc[0]:.3f}"
         axes.plot([0, *rows.false_rate], [0, *rows.true_rate], label=label, **stroke(style, number))
-    axes.set(xlabel="False positive rate", ylabel="True positive rate")
+    for point in points.itertuples():
+        axes.hlines(
+            point.sensitivity, 1 - point.specificity_high, 1 - point.specificity_low, "black", linewidth=0.6
+        )
+        axes.vlines(
+            1 - point.specificity, point.sensitivity_low, point.sensitivity_high, "black", linewidth=0.6
+        )
+        axes.scatter(
+            1 - point.specificity, point.sensitivity, 22, style.colours[0], edgecolors="black", zorder=4
+        )
+    axes.set(xlabel=_with_positives("False positive rate", curves, axes, style), ylabel="True positive rate")
     axes.set(xlim=(-0.02 * side, side), ylim=(1 - side, 1 + 0.02 * side))
     return _with_legend(axes, loc="lower right")
 
 
 def precision_recall(stored: Stored, subject: Subject, style: Style) -> Figure:
-    axes = _axes(subject, style, 2.3)
-    for number, (name, rows) in enumerate(_by_method(stored.of("precision_recall", subject), style)):
+    axes = new_axes(subject, style, 2.3)
+    for number, (name, rows) in enumerate(
+        _by_method(curves := stored.of("precision_recall", subject), style)
+    ):
         axes.plot(rows.recall, rows.precision, label=name, **stroke(style, number))
-    axes.set(xlabel="Recall (sensitivity)", ylabel="Precision", xlim=(0, 1.02), ylim=(0, 1.02))
+    axes.set(
+        xlabel=_with_positives("Recall (sensitivity)", curves, axes, style),
+        ylabel="Precision",
+        xlim=(0, 1.02),
+        ylim=(0, 1.02),
+    )
     return _with_legend(
         axes, axes.figure, loc="outside lower center", ncols=style.letters(style.width(1)) // 26 or 1
     )
 
 
+def _with_positives(label: str, curves: pd.DataFrame, axes: Any, style: Style) -> str:
+    """The label, and under it what counts as positive. The figure grows by those lines."""
+    names = [style.names.label(name) for name in curves.positive.iloc[0].splitlines()] if len(curves) else []
+    text = f"Positive: {', '.join(names)}" if names else "Each class in turn is positive"
+    lines = whole_lines(text, style.letters(axes.figure.get_figwidth() - 0.8))
+    axes.figure.set_figheight(axes.figure.get_figheight() + len(lines) * style.line)
+    return "\n".join([label, *lines])
+
+
 def calibration(stored: Stored, subject: Subject, style: Style) -> Figure:
-    bins, axes = stored.of("calibration", subject), _axes(subject, style, 2.1)
+    bins, axes = stored.of("calibration", subject), new_axes(subject, style, 2.1)
     axes.plot([0, 100], [0, 100], color="0.6", lw=0.6)
     sizes = 6 + 110 * bins.samples / bins.samples.sum()
     axes.scatter(
@@ -77,7 +107,8 @@ def calibration(stored: Stored, subject: Subject, style: Style) -> Figure:
 
 
 def learning_curve(stored: Stored, subject: Subject, style: Style) -> Figure:
-    return _score_against("rows", "Training samples", stored, subject, style)
+    unit = "groups" if "samples" not in set(stored.of("estimates", subject).level) else "samples"
+    return _score_against("rows", f"Training {unit}", stored, subject, style)
 
 
 def early(stored: Stored, subject: Subject, style: Style) -> Figure:
@@ -85,10 +116,17 @@ def early(stored: Stored, subject: Subject, style: Style) -> Figure:
 
 
 def _score_against(column: str, label: str, stored: Stored, subject: Subject, style: Style) -> Figure:
-    points, axes = stored.of(subject.kind, subject), _axes(subject, style, 1.9)
-    axes.vlines(points[column], 100 * points.low, 100 * points.high, style.colours[0], linewidth=0.7)
-    axes.plot(points[column], 100 * points.estimate, marker="o", ms=3.5, **stroke(style, 0))
-    axes.set(xlabel=label, ylabel="Test macro-F1, %", xlim=(0, None))
+    points, axes = stored.of(subject.kind, subject), new_axes(subject, style, 1.9)
+    measure = MEASURES[report_of(stored.outcomes[subject.dataset]).lead]
+    axes.vlines(
+        points[column],
+        measure.scale * points.low,
+        measure.scale * points.high,
+        style.colours[0],
+        linewidth=0.7,
+    )
+    axes.plot(points[column], measure.scale * points.estimate, marker="o", ms=3.5, **stroke(style, 0))
+    axes.set(xlabel=label, ylabel=f"Test {measure.title}" + ", %" * (measure.scale == 100), xlim=(0, None))
     if points.empty:
         axes.text(0.5, 0.5, "Not asked for on this data set", ha="center", transform=axes.transAxes)
     return axes.figure
@@ -110,7 +148,7 @@ def _with_legend(axes: Any, holder: Any = None, **place: Any) -> Figure:
     return axes.figure
 
 
-def _axes(subject: Subject, style: Style, height: float, *more: str) -> Any:
+def new_axes(subject: Subject, style: Style, height: float, *more: str) -> Any:
     width = style.width(1)
     figure = Figure(figsize=(width, height * (width / 3.4) ** 0.5 + 5 * style.line))
     return figure.add_subplot(title=title_of(subject, style, width - 0.7, *more))

@@ -1,5 +1,6 @@
 """Users' names, cut or wrapped to fit."""
 
+import re
 from collections.abc import Sequence
 from textwrap import wrap
 from unicodedata import east_asian_width
@@ -13,14 +14,29 @@ def span(text: str) -> float:
     return sum(1.8 if east_asian_width(c) in "WF" else 1.25 if c.isupper() else 1 for c in text)
 
 
+def _printable(name: str) -> str:
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in name).split())
+
+
 def shortened(name: str, letters: int) -> str:
     """The middle goes, as long names tend to differ at their ends."""
-    text = full = " ".join("".join(letter if letter.isprintable() else " " for letter in name).split())
+    text = full = _printable(name)
     kept = min(len(full), letters)
     while span(text) > letters and kept > 2:
         kept -= 1
         text = f"{full[: kept - kept // 2]}…{full[len(full) - kept // 2 :]}"
     return text
+
+
+def whole_lines(name: str, letters: int) -> list[str]:
+    """A class's name is never cut. It takes as many lines as it needs, and is broken between words."""
+    lines = [""]
+    for word in re.findall(r"[^ _/-]*[ _/-]?", _printable(name)):
+        for piece in word if span(word.rstrip()) > letters else [word]:
+            if lines[-1] and span((lines[-1] + piece).rstrip()) > letters:
+                lines.append("")
+            lines[-1] += piece
+    return [line.strip() for line in lines]
 
 
 def distinct(names: Sequence[str], letters: int) -> list[str]:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from PIL import ImageOps
 
 from evoweight.report.contents import THUMBNAIL_SIDE
-from evoweight.report.figures.labels import distinct
+from evoweight.report.figures.labels import whole_lines
 from evoweight.report.settings import Style
 
 _SIDE, _GAP = THUMBNAIL_SIDE + 2, 6
@@ -20,27 +20,28 @@ def strips(stored: Sequence[Mapping[str, Any]], style: Style) -> Figure:
     """Under each title, a few pictures of bytes. A title has a pair of braces for each of its classes."""
     thumbnails = [strip["pictures"] for strip in stored]
     each, width, pitch = max(1, *map(len, thumbnails)), style.width(2), _SIDE + _GAP
-    lines = 1 + stored[0]["title"].count("\n")
+    titles = [
+        strip["title"].format(*map(style.names.label, strip["classes"])).split("\n") for strip in stored
+    ]
+
+    def wrapped(across: int) -> list[list[str]]:
+        letters = int(style.letters(width / across) * 1.15) - 1
+        return [[line for text in title for line in whole_lines(text, letters)] for title in titles]
 
     def inches_high(across: int) -> float:
+        lines = max(map(len, wrapped(across)))
         return math.ceil(len(thumbnails) / across) * (width / across / each + lines * style.line)
 
-    across = max(1, round(width / 0.85 / max(each, 2 if len(thumbnails) <= 32 else 1)))
-    across = min(across, 3) if lines > 1 and each > 1 else across
-    while inches_high(across) > _TALLEST and across < len(thumbnails):
-        across += 1
+    least = max(1, round(width / 0.85 / max(each, 2 if len(thumbnails) <= 32 else 1)))
+    least = min(least, 3) if len(titles[0]) > 1 and each > 1 else least
+    across = min(range(least, 3 * least), key=lambda count: max(inches_high(count), _TALLEST))
+    names, lines = map("\n".join, wrapped(across)), max(map(len, wrapped(across)))
     title = math.ceil(lines * style.line * across * each * pitch / width)
     size = (across * each * pitch, math.ceil(len(thumbnails) / across) * (pitch + title))
     sheet = PIL.Image.new("RGB", size, "white")
     figure = Figure(figsize=(width, width * size[1] / size[0]))
     figure.set_layout_engine("none")
     axes = figure.add_axes((0, 0, 1, 1))
-    titles = [
-        entry["title"].format(*map(style.names.label, entry["classes"])).split("\n") for entry in stored
-    ]
-    letters = int(style.letters(width / across) * 1.15) - 1
-    by_line = (distinct([entry[line] for entry in titles], letters) for line in range(lines))
-    names = map("\n".join, zip(*by_line, strict=True))
     for place, (name, pictures) in enumerate(zip(names, thumbnails, strict=True)):
         row, column = divmod(place, across)
         left, top = column * each * pitch + _GAP // 2, row * (pitch + title) + title

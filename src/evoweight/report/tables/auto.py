@@ -1,32 +1,38 @@
 """What `auto` found: how well `best` scores beside its baselines, and which channels it relies on."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import AUTO, BEST
 from evoweight.report.glossary import CHANNELS
+from evoweight.report.measures import MEASURES, with_article
+from evoweight.report.outcome_report import report_of
 from evoweight.report.stored import Stored, chosen_seeds, of_saved_models
 from evoweight.report.tables.cells import Prose, Table, number
 from evoweight.support.errors import listed
 from evoweight.weighting.mixture import normalised, parse_mixture
 
 
-def headlines(scores: pd.DataFrame) -> dict[str, str]:
+def headlines(scores: pd.DataFrame, outcomes: Mapping[str, Outcome]) -> dict[str, str]:
     """One sentence for each data set that has a `best`."""
     sentences = {}
     for dataset, rows in scores[scores.features == AUTO].groupby("dataset", sort=False):
-        means = 100 * rows.groupby("method", sort=False)[["macro_f1", "accuracy"]].mean()
+        lead = report_of(outcome := outcomes[dataset]).lead
+        second = "accuracy" if outcome.has_classes else "r2"
+        means, measure = rows.groupby("method", sort=False)[[lead, second]].mean(), MEASURES[lead]
         if BEST in means.index:
-            folds, (f1, accuracy) = rows.fold.nunique(), means.loc[BEST]
-            where, seeds = (
-                f"over {folds} test folds" if folds > 1 else "on the test rows",
-                rows.seed.nunique() - 1,
-            )
+            folds, seeds = rows.fold.nunique(), rows.seed.nunique() - 1
+            where = f"over {folds} test folds" if folds > 1 else "on the test rows"
             where += f", as the mean of {seeds} seeds" * (seeds > 1)
-            sentence = f"{dataset}: best has a macro-F1 of {f1:.1f}% {where} (accuracy {accuracy:.1f}%)"
-            others = [f"{name} {value:.1f}%" for name, value in means.macro_f1.drop(BEST).items()]
+            sentence = (
+                f"{dataset}: best has {with_article(measure)} of {measure.shown(means[lead][BEST])} {where} "
+                f"({MEASURES[second].title} {MEASURES[second].shown(means[second][BEST])})"
+            )
+            others = [f"{name} {measure.shown(value)}" for name, value in means[lead].drop(BEST).items()]
             sentences[dataset] = f"{sentence}, beside {listed(others)}." if others else f"{sentence}."
     return sentences
 
@@ -46,7 +52,7 @@ def channels(stored: Stored) -> Table:
             rows.append([dataset, channel, share, Prose(CHANNELS.get(channel, "")), gain])
     caption = (
         "The channels that the saved model relies on, in %. The share scales a channel. Its share of the "
-        "gain is how much of the true class's lead over the others, on test rows, is its doing. With several "
+        "gain is how much of the right answers' lead, on test rows, is its doing. With several "
         "folds, that is measured on the folds' own models."
     )
     return Table("Channels", caption, ["dataset", "channel", "share", "sees", "share of the gain"], rows, 4)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from evoweight.evaluation.outcome import Outcome
 from evoweight.report.contents import METHOD, SIZES
 from evoweight.report.stored import SET, Stored, method_name
 from evoweight.report.tables.cells import Table, number
@@ -16,8 +17,8 @@ def datasets(stored: Stored) -> Table:
     return Table("Data sets", caption, [*SET, *SIZES], rows, 2)
 
 
-def matrix_of(rows: pd.DataFrame) -> pd.DataFrame:
-    classes = sorted({*rows.truth, *rows.predicted})
+def matrix_of(rows: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
+    classes = outcome.arranged({*rows.truth, *rows.predicted})
     counts = rows.pivot(index="truth", columns="predicted", values="samples")
     return counts.reindex(index=classes, columns=classes).fillna(0).astype(int)
 
@@ -25,7 +26,7 @@ def matrix_of(rows: pd.DataFrame) -> pd.DataFrame:
 def classes(stored: Stored) -> Table:
     rows = []
     for (*names, method, preset), pairs in stored["confusions"].groupby(METHOD, sort=False):
-        counts = matrix_of(pairs)
+        counts = matrix_of(pairs, stored.outcomes[names[0]])
         sums = zip(counts.index, np.diag(counts), counts.sum(axis=1), counts.sum(axis=0), strict=True)
         for at, (label, hits, actual, claimed) in enumerate(sums, 1):
             shares = (number(100 * hits / total) if total else "" for total in (claimed, actual))

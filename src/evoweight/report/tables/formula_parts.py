@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evoweight.data.covariates import COVARIATES
 from evoweight.evaluation.results import BEST, EVOLVED, KEY_COLUMNS
 from evoweight.report import glossary
 from evoweight.report.stored import RUN, Stored, chosen_seeds, of_saved_models, searched
@@ -16,7 +17,17 @@ from evoweight.weighting.operators import INFIX_PRECEDENCE, PROTECTION_NOTE
 from evoweight.weighting.parser import parse
 from evoweight.weighting.terminals import PAPER_TERMINALS
 
-_WITHOUT_WORDS = ("histogram", "ltp", "lpq", "pooled", "kernels", "outline", "spectrum", "motion-maps")
+_WITHOUT_WORDS = (
+    COVARIATES,
+    "histogram",
+    "ltp",
+    "lpq",
+    "pooled",
+    "kernels",
+    "outline",
+    "spectrum",
+    "motion-maps",
+)
 _DIGITS = {"share": 0, "fitness_cost": 1, "f1_cost": 1}
 
 
@@ -38,7 +49,7 @@ def formula_parts(stored: Stored) -> Table:
             costs = measured.get((*row[:keys], at))
             numbers = [number(100 * getattr(costs, name, np.nan), digits) for name, digits in _DIGITS.items()]
             told = glossary.sentence(part, is_of_words=not part.channel.startswith(_WITHOUT_WORDS))
-            names = [row.dataset, part.channel or row.features, row.fallback or row.preset or "search"]
+            names = [row.dataset, part.source or row.features, row.fallback or row.preset or "search"]
             rows.append([*names, *numbers, Prose(told), Maths(part.text)])
     caption = (
         "The parts of the saved model's formula, and the search or standard scheme that it is from. "
@@ -46,7 +57,18 @@ def formula_parts(stored: Stored) -> Table:
         "training rows lose, each left out in turn, if the part is removed. A search has seen those rows, so "
         "its costs run high. They are blank for a lone part, for a standard scheme on counts, and for paper."
     )
-    header = ["dataset", "channel", "from", "share", "fitness cost", "F1 cost", "what it does", "formula"]
+    if has_numbers := any(not outcome.has_classes for outcome in stored.outcomes.values()):
+        caption += " For a number, R² stands in place of macro-F1."
+    header = [
+        "dataset",
+        "channel",
+        "from",
+        "share",
+        "fitness cost",
+        "score cost" if has_numbers else "F1 cost",
+        "what it does",
+        "formula",
+    ]
     return Table("What each part does", caption, header, rows, len(header))
 
 

@@ -21,7 +21,7 @@ def summary(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
         "\n".join(_intervals(stored)),
         "\n".join(_warnings(stored)),
         "\n".join(text for _, text in stored.about("seeds")),
-        "\n".join([*stored["verdicts"].verdict, *auto.headlines(stored["scores"]).values()]),
+        "\n".join([*stored["verdicts"].verdict, *auto.headlines(stored["scores"], stored.outcomes).values()]),
         *unfinished(stored),
         *notes,
     )
@@ -54,10 +54,12 @@ def _alarms(stored: Stored) -> list[str]:
 
 
 def _intervals(stored: Stored) -> list[str]:
-    return [
-        f"{lead.dataset}, {lead.method}: macro-F1 {lead.score}{f' ({lead.interval})' * bool(lead.interval)}."
-        for lead in answers(stored)
-    ]
+    lines = []
+    for lead in answers(stored):
+        interval = f" ({lead.interval})" * bool(lead.interval)
+        lines.append(f"{lead.dataset}, {lead.method}: {lead.measure} {lead.score}{interval}.")
+        lines += (f"{question} {text}" for question, text in lead.findings)
+    return lines
 
 
 def _warnings(stored: Stored) -> list[str]:

@@ -8,6 +8,7 @@ from evoweight.report.tables.cells import Table
 _TABLES = {
     "datasets": data.datasets,
     "performance": evidence.performance,
+    "decision": evidence.decision,
     "class_performance": evidence.class_performance,
     "breakdown": evidence.breakdown,
     "errors": evidence.errors,

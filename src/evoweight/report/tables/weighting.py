@@ -27,8 +27,8 @@ _CONTROLS = {
 
 
 def _by_seed(scores: pd.DataFrame) -> pd.Series:
-    """Macro-F1 in %, averaged over folds, of all but the ensembles."""
-    weightings = scores[(scores.preset == "") | (scores.seed != "")]
+    """Macro-F1 in %, averaged over folds, of all but the ensembles. Numbers have none."""
+    weightings = scores[((scores.preset == "") | (scores.seed != "")) & scores.macro_f1.notna()]
     named = weightings.assign(method=list(map(method_name, weightings.method, weightings.preset)))
     return 100 * named.groupby([*SET, "method", "seed"], sort=False).macro_f1.mean()
 

@@ -1,5 +1,6 @@
 """Work out what the figures of samples, words, errors, heat maps and weights show."""
 
+from evoweight.data.covariates import Design
 from evoweight.data.splits import Splits
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.pixels import PixelDescriptor
@@ -7,8 +8,7 @@ from evoweight.encoders.channel import Channel
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import EVOLVED, Key
 from evoweight.evaluation.scores import Scores
-from evoweight.methods.kernel_sum import KernelSum
-from evoweight.methods.method import Classifier, Training
+from evoweight.methods.method import Classifier, Method, Training
 from evoweight.methods.model import Model
 from evoweight.methods.weighted import Weighted
 from evoweight.report import pictures
@@ -33,6 +33,8 @@ def main(
     outcome: Outcome,
     fold: str,
     svm: Weighted,
+    best: Method | None,
+    design: Design,
     descriptor: Descriptor | None,
     images: Samples,
     channels: dict[str, Channel],
@@ -43,7 +45,7 @@ def main(
     shown = {kind: list[dict]() for kind in PIXEL_FIGURES}
     if isinstance(descriptor, PixelDescriptor):
         with images.unchanged():
-            shown |= _pictures(step, splits, fold, training, svm, descriptor, images, channels)
+            shown |= _pictures(step, splits, fold, training, svm, best, design, descriptor, images, channels)
     formulas = {
         (EVOLVED, p): best_learned(seeds)["formula"] for p, seeds in step.inputs_under("evolved").items()
     }
@@ -61,12 +63,18 @@ def _pictures(
     fold: str,
     training: Training,
     svm: Weighted,
+    best: Method | None,
+    design: Design,
     descriptor: PixelDescriptor,
     images: Samples,
     channels: dict[str, Channel],
 ) -> dict[str, list[dict]]:
     files = {name: source.path for name, source in images.sources.items()}
-    shown = {"samples": pictures.examples([files[n] for n in splits.samples], splits.labels, descriptor)}
+    shown = {
+        "samples": pictures.examples(
+            [files[n] for n in splits.samples], splits.labels, descriptor, training.outcome
+        )
+    }
     classifier: Classifier | None = None
     sources = with_vocabularies(step, channels)
     if "words" in training.channels:
@@ -74,11 +82,11 @@ def _pictures(
         classifier, centres = svm.fit(training), sources["words"][1]
         shown["words"] = pictures.influential_patches(classifier, training, train, centres, descriptor)
     if seeds := step.inputs_under("scores"):
-        classifier = classifier or scored_classifier(seeds[fold], KernelSum(), fold)[0]
+        classifier = classifier or scored_classifier(seeds[fold], best or svm, fold)[0]
         given = {name: source.given for name, source in images.sources.items()}
         tested = Scores.pooled([best_scores(seeds[scored]) for scored in splits.scored_folds])
         shown["errors"] = pictures.errors(tested, given, descriptor)
         shown["heat_maps"] = pictures.heat_maps(
-            Model("", classifier, sources, outcome=training.outcome), tested, given
+            Model("", classifier, sources, outcome=training.outcome, design=design), tested, given
         )
     return shown

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from evoweight.data.covariates import COVARIATES, covariate_matrix
 from evoweight.data.folds import validation_groups
 from evoweight.data.splits import Splits
 from evoweight.encoders.channel import Channel
@@ -21,13 +22,16 @@ def training_of(step: Step, splits: Splits, fold: str, threads: int, outcome: Ou
     """No test row is read here, so none can reach a method's `fit`."""
     rows = splits.rows(fold, "train")
     formulas = {name: best_learned(files) for name, files in step.inputs_under("rivals").items()}
-    groups = validation_groups(outcome.strata(rows.labels), rows.groups)
-    return Training(channels_of(step, fold, rows.samples), rows.labels, groups, formulas, threads, outcome)
+    groups = validation_groups(outcome.strata(rows.labels, rows.groups), rows.groups)
+    channels, units = channels_of(step, fold, rows.samples), splits.units_of(fold, "train")
+    return Training(channels, rows.labels, groups, formulas, threads, outcome, units)
 
 
 def channels_of(step: Step, fold: str, samples: np.ndarray) -> dict[str, Features]:
     channels = {
-        name: read_features(files, samples, fold, name)
+        name: _covariates(files[0], samples)
+        if name == COVARIATES
+        else read_features(files, samples, fold, name)
         for name, files in step.inputs_under(f"features/{fold}").items()
     }
     for name, (file,) in step.inputs_under("members").items():
@@ -35,10 +39,19 @@ def channels_of(step: Step, fold: str, samples: np.ndarray) -> dict[str, Feature
     return channels
 
 
+def _covariates(file: Path, samples: np.ndarray) -> Features:
+    splits = Splits.read(file)
+    row_of = {name: row for row, name in enumerate(splits.samples)}
+    return Features(
+        covariate_matrix(splits.covariates)[[row_of[name] for name in samples]], terms=[*splits.covariates]
+    )
+
+
 def best_learned(files: list[Path]) -> dict[str, Any]:
     """What was learned: from a search's formula, or from the scores that validated best on training rows."""
     if files[0].suffix == ".json":
-        return {"formula": FORMULA.read_json(files[0])["formula"]}
+        search = FORMULA.read_json(files[0])
+        return {"formula": search["formula"], "optimism": search["details"].get("optimism", 0)}
     return best_scores(files).learned
 
 

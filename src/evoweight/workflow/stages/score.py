@@ -37,35 +37,37 @@ def main(
         splits = splits.thinned(int(key["percent"]) / 100, outcome.strata)
 
     def rows_of(fold: str, samples: np.ndarray) -> Channels:
+        stored = channels_of(step, fold, samples)
         if not beginnings:
-            return channels_of(step, fold, samples)
+            return stored
         sources = (beginnings.sources[name] for name in samples)
         with beginnings.unchanged(*samples):
-            return features_of(sources, with_vocabularies(step, channels), step.threads)
+            return features_of(sources, with_vocabularies(step, channels), step.threads) | stored
 
     def score(fold: str) -> Scores:
         training = training_of(step, splits, fold, 1 if len(folds) > 1 else step.threads, outcome)
-        train, test = splits.rows(fold, "train"), splits.rows(fold, "test")
         if beginnings:
-            training = replace(training, channels=rows_of(fold, train.samples))
-        held = (classifier := method.fit(training)).held_out(training)
-        calibration, f1 = outcome.calibration(held, training.targets), training.targets.validation_score(held)
+            training = replace(training, channels=rows_of(fold, splits.rows(fold, "train").samples))
+        held, targets = (classifier := method.fit(training)).held_out(training), training.by_unit.targets
+        calibration = outcome.calibration(held, targets, training.columns)
+        learned = {"rows": len(held), "validation_f1": targets.validation_score(held)}
         is_model = (key["features"], key["method"]) == (AUTO, BEST) and "percent" not in key
-        familiarity = Familiarity.learn(classifier, training, held) if is_model else None
-        known = {name: row for name, row in zip(train.samples, held, strict=True) if not np.isnan(row).any()}
+        familiarity = Familiarity.learn(classifier, training, held) if is_model else Familiarity()
         kept.update(classifier.state() if keeps_classifier else {})
         if keeps_classifier and beginnings:
             kept["trust"] = Trust.learn(classifier, training, held, ()).state()
         del training
-        judged = Judged(np.empty((0, len(classifier.classes))), None, {})
-        if len(test.samples):
-            has_bar = familiarity and familiarity.has_bar
-            judged = Judged.by(classifier, familiarity if has_bar else None, rows_of(fold, test.samples))
-        log.info("fold %s is scored", fold)
-        scores = judged.against(
-            test, classifier, outcome, calibration, {"rows": len(held), "validation_f1": f1}
+        judged, samples = (
+            Judged(np.empty((0, len(classifier.classes))), None, {}),
+            splits.rows(fold, "test").samples,
         )
-        return replace(scores, held=known)
+        if len(samples):
+            judge, units = familiarity if familiarity.has_bar else None, splits.units_of(fold, "test")
+            judged = Judged.by(classifier, judge, outcome, [rows_of(fold, samples)], units)
+        log.info("fold %s is scored", fold)
+        train, test = (splits.by_unit().rows(fold, side) for side in ("train", "test"))
+        known = {name: row for name, row in zip(train.samples, held, strict=True) if not np.isnan(row).any()}
+        return replace(judged.against(test, samples, classifier, outcome, calibration, learned), held=known)
 
     by_fold = dict(zip(folds, thread_map(score, folds, min(step.threads, len(folds))), strict=True))
     write_scores(step.output, step.provenance(), by_fold, classifier=kept)
