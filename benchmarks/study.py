@@ -23,6 +23,7 @@ _QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update
 _BENCHMARKS = (
     *("closing", "series", "sound-and-depth", "tables-peers", "few-samples"),
     *("shuffled", "unfamiliar", "coverage", "heat-maps", "copies"),
+    *("numbers", "grades", "groups", "rare-cells", "intervals", "thresholds", "coverage-of-agreement"),
     *("fit-network", "fit-overhead", "starting", "fisher", "mixture", "kmeans", "phow", "ltp"),
     *("search-caltech", "planning", "redrawing"),
 )

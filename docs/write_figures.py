@@ -144,6 +144,11 @@ def media() -> str:
     return _table(["data", "measure", "`best`", "beside it"], rows)
 
 
+def outcomes() -> str:
+    names = ("numbers", "grades", "groups", "rare-cells", "intervals", "thresholds")
+    return _table(["what", "evoweight", "beside"], _benchmark_rows(names, ["what", "ours", "peer"]))
+
+
 def trust() -> str:
     errors = _where("estimates", features="auto", measure="calibration_error").set_index("dataset").estimate
     gaps = "; ".join(f"{title} {100 * errors[name]:.1f}" for name, title in _IMAGES.items())
