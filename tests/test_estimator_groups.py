@@ -28,7 +28,7 @@ def training_of(monkeypatch, estimator, *given):
         raise Fitting(second if isinstance(first, Ensemble | KernelSum) else first)
 
     monkeypatch.setattr(Ensemble, "fit", stop)
-    for module in ("auto_classifier", "estimators"):
+    for module in ("auto_estimator", "estimators"):
         monkeypatch.setattr(f"evoweight.{module}.evolve", stop)
     with pytest.raises(Fitting) as caught:
         estimator.fit(*given)

@@ -19,6 +19,8 @@ from evoweight.methods.method import Method, Training
 from evoweight.methods.model import Model
 from evoweight.methods.nearest_neighbour import NearestNeighbour
 from evoweight.methods.pooled_svm import PooledSvm
+from evoweight.methods.regression import Regression
+from evoweight.methods.tailored import Tailored
 from evoweight.methods.weighted import Weighted
 from evoweight.weighting.reduction import Reduction
 from evoweight.weighting.schemes import RICHER_SCHEMES, SCHEMES
@@ -93,7 +95,8 @@ def test_no_kind_of_method_is_left_out():
         __import__(f"evoweight.methods.{kind}")
     classes = [below for child in Method.__subclasses__() for below in (child, *child.__subclasses__())]
     kinds = {found for found in classes if not found.model_fields["kind"].is_required()}
-    assert kinds == {Combination, *(type(method) for method, _ in CASES.values())}
+    # The first three are no classifiers of their own, and have their own tests.
+    assert kinds == {Combination, Regression, Tailored, *(type(method) for method, _ in CASES.values())}
 
 
 def test_training_rows_get_scores_from_fits_that_left_them_out(fitted):

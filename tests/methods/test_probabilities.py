@@ -73,7 +73,7 @@ def drawn(rng, groups, each):
 def share_flagged(model, rows):
     channels = {ROWS: Features(rows)}
     scores = model.classifier.scores(channels)
-    return model.trust.familiarity.is_unfamiliar(model.classifier, channels, scores).mean()
+    return model.trust.familiarity.is_unfamiliar(model.classifier, channels, scores.max(axis=1)).mean()
 
 
 @pytest.mark.parametrize(("groups", "each"), [(LEAST_SAMPLES, 1), (150, 1), (12, 6)])

@@ -115,7 +115,7 @@ def arrays_that_hold(rows, arrays):
 def forms_of_a_table(model, cells):
     """The numbers as given, as the model codes them, and standardised."""
     numbers = cells[:, :6].astype(float)
-    coded = model.classifier.coding(cells)[:, :6]
+    coded = model.classifier.coding_of(ROWS)(cells)[:, :6]
     return numbers, coded, (numbers - numbers.mean(axis=0)) / numbers.std(axis=0)
 
 

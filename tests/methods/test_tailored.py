@@ -11,7 +11,6 @@ from sklearn.metrics import cohen_kappa_score
 from evoweight.data.covariates import COVARIATES
 from evoweight.data.layout import Layout
 from evoweight.encoders.features import Features
-from evoweight.encoders.unit_means import UnitMeans
 from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.evaluation.outcomes.number import Number
 from evoweight.methods.correction import Correction
@@ -21,6 +20,7 @@ from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import ROWS, Training
 from evoweight.methods.solvers import summed_ridge
 from evoweight.methods.tailored import Tailored
+from evoweight.methods.unit_means import UnitMeans
 
 RNG = np.random.default_rng(0)
 

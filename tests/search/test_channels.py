@@ -69,7 +69,7 @@ def test_it_takes_a_gaussian_kernel_where_no_linear_one_will_do():
     points = np.random.default_rng(0).normal(size=(200, 2))
     channels = training_of(200).channels | {"rings": Features(points)}
     found = search(Training(channels, np.hypot(*points.T) > 1.2))
-    assert parse_mixture(found.formula)[0][2:] == ("rings", True)
+    assert parse_mixture(found.formula)[0][2:] == ("rings", True, "")
 
 
 @pytest.mark.parametrize("groups", [None, np.arange(90) // 4])

@@ -27,7 +27,7 @@ def stored(path, name):
 def test_tables_have_the_public_columns_and_agree(finished):
     scores, predictions = table(finished, "scores"), table(finished, "predictions")
     key = ["dataset", "features", "method", "preset", "seed", "fold"]
-    assert list(scores) == [*key, "macro_f1", "accuracy", "auc"]
+    assert list(scores) == [*key, "macro_f1", "accuracy", "auc", "kappa", "mae", "rmse", "r2", "spearman"]
     assert list(predictions) == [*key, "sample", "group", "truth", "predicted"]
     assert list(scores.method) == ["log-tf", "tf-chi", "fixed-recipe", "best-standard", "evolved"]
     for method, rows in predictions.groupby("method"):

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 from evoweight.data.dataset import Sample, columns_of
 from evoweight.data.tables.column_roles import is_text, numbers_in_text
 from evoweight.data.tables.numbers import MISSING, decimal_mark, values_of
 from evoweight.data.tables.spreadsheet import folded
 from evoweight.support.errors import InputError, stop_if_any, suggest
-from evoweight.support.settings import Settings
 
 COVARIATES = "covariates"
 """The name of their channel."""
@@ -22,7 +22,7 @@ Cell = float | str | None
 """A number, which is None if it is missing; or a category, which is empty if it is missing."""
 
 
-class Design(Settings):
+class Design(BaseModel, frozen=True, extra="forbid"):
     """What a model needs to know of a sample, beside its file or row."""
 
     covariates: tuple[str, ...] = ()

@@ -1,12 +1,10 @@
 """What is asked of a data set: the kind of its labels, a decision, the unit of an answer, and covariates."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from evoweight.support.settings import Settings
-
-Share = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Question(Settings):
@@ -16,9 +14,9 @@ class Question(Settings):
     """The classes from lowest to highest. It makes them `ordered`. Labels that are numbers need none."""
     positive: tuple[str, ...] = ()
     """The classes that count as a positive finding. All others count as negative."""
-    sensitivity: Share | None = None
+    sensitivity: float | None = Field(None, gt=0, lt=1)
     """With `positive`: the share of positives to find, such as 0.95. It sets the model's threshold."""
-    specificity: Share | None = None
+    specificity: float | None = Field(None, gt=0, lt=1)
     """In place of `sensitivity`: the share of negatives to clear."""
     unit: Literal["sample", "group"] = "sample"
     """With `group`, a label belongs to a whole group, and each group gets one answer."""

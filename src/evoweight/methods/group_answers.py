@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from evoweight.encoders.unit_means import UnitMeans
 from evoweight.evaluation.bags import BagTargets, Pooling
 from evoweight.methods.method import Classifier, Method, State, Training
+from evoweight.methods.unit_means import UnitMeans
 
 _DECIDING = 3
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evoweight.data.splits import Rows
-from evoweight.encoders.unit_means import UnitMeans
 from evoweight.evaluation.bags import means_by
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.scores import Scores
 from evoweight.methods.familiarity import Familiarity
 from evoweight.methods.method import Channels, Classifier
+from evoweight.methods.unit_means import UnitMeans
 
 
 class Judged(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import scipy
+from pydantic import Field
 
 from evoweight.data.labels import arranged
 from evoweight.evaluation.calibration import Calibration
@@ -25,8 +26,8 @@ class Classes(Outcome):
     figures = ("confusion", "roc")
     order: tuple[str, ...] = ()
     positive: tuple[str, ...] = ()
-    sensitivity: float | None = None
-    specificity: float | None = None
+    sensitivity: float | None = Field(None, gt=0, lt=1)
+    specificity: float | None = Field(None, gt=0, lt=1)
 
     def strata(self, labels: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         return labels

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from evoweight.encoders.features import Features
 from evoweight.weighting.counts import LARGE_BLOCK, row_slices
@@ -17,7 +17,7 @@ class UnitMeans:
 
     def __init__(self, units: np.ndarray) -> None:
         shares, rows = 1 / np.bincount(units)[units], np.arange(len(units))
-        self._units, self._shares = units, sparse.csc_array((shares.astype(np.float32), (units, rows)))
+        self._units, self._shares = units, scipy.sparse.csc_array((shares.astype(np.float32), (units, rows)))
         self._done, self._channels, self._kept = 0, dict[str, Features](), dict[str, Any]()
 
     def add(self, channels: Mapping[str, Features]) -> "UnitMeans":
@@ -25,9 +25,9 @@ class UnitMeans:
             values, self._channels[name] = features.values, replace(features, values=None)
             if not features.layout:
                 self._kept.setdefault(name, []).append(values)
-            elif sparse.issparse(values):
+            elif scipy.sparse.issparse(values):
                 shares = self._shares[:, self._done : self._done + values.shape[0]]
-                self._kept[name] = sparse.csr_array(shares @ values) + self._kept.get(name, 0)
+                self._kept[name] = scipy.sparse.csr_array(shares @ values) + self._kept.get(name, 0)
             else:
                 self._add_dense(name, values)
         self._done += values.shape[0]
