@@ -80,7 +80,7 @@ site: $(INSTALLED)
 # These three need uv on the PATH.
 test-lowest:
 	uv venv --quiet --clear --python 3.11 .venv/lowest
-	uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[video]'
+	uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable '.[lab,video]'
 	uv pip install --quiet --python .venv/lowest docstring-parser hypothesis 'mkdocs<2' playwright pymdown-extensions \
 		pytest pytest-xdist
 	.venv/lowest/bin/pytest --numprocesses 2 --dist worksteal
@@ -103,6 +103,6 @@ $(INSTALLED): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14) and "evoweight needs Python 3.11, 3.12 or 3.13: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	@echo "Installing the dependencies into .venv; this takes about two minutes."
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev,video]'
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[dev,lab,video]'
 	$(BIN)/python -m evoweight.support.warm_up
 	touch $@

@@ -8,6 +8,7 @@ include: "rules/common.smk"
 include: "rules/features.smk"
 include: "rules/methods.smk"
 include: "rules/report.smk"
+include: "rules/maps.smk"
 include: "rules/upkeep.smk"
 
 

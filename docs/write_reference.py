@@ -90,6 +90,7 @@ def _config() -> Iterator[str]:
     for key in ("split", "columns", "images", "table"):
         yield from _section(f"`datasets.NAME.{key}`", type(data[key].default))
     yield from _section("`datasets.NAME.layout`", LayoutSettings)
+    yield from _section("`maps.NAME`", MapConfig)
     for key in ("weighting", "scoring", "search"):
         yield from _section(f"`{key}`", type(top[key].default))
     yield from _section("`search.best`", type(top["search"].default.best))

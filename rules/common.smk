@@ -90,6 +90,8 @@ def overview_of(name):
 wildcard_constraints:
     dataset=paths.ID,
     features=paths.ID,
+    maps=paths.ID,
+    image=paths.ID,
     model=rf"best|{paths.ID}/{paths.ID}/{paths.ID}",
     fold=r"\d+|all",
     seed=r"\d+",

@@ -12,7 +12,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from evoweight.data.covariates import COVARIATES, Design, covariate_matrix, given_covariates
+from evoweight.data.cutting import with_scenes_apart
 from evoweight.data.dataset import Dataset, Sample
+from evoweight.data.dicom_series import with_series_joined
 from evoweight.data.folders import read_folders
 from evoweight.data.groups import Grouping
 from evoweight.data.labels import read_labels
@@ -20,12 +22,22 @@ from evoweight.data.layout import Layout
 from evoweight.data.likeness import traits_of
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.intensity import learned_from
-from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, Finding, ImageSettings, medium_of, reader_of
+from evoweight.data.media.kinds import (
+    MEDIA,
+    PICTURE_MEDIA,
+    PIXEL_MEDIA,
+    Finding,
+    ImageSettings,
+    medium_of,
+    reader_of,
+)
+from evoweight.data.new_samples import sample_list
 from evoweight.data.question import Question
+from evoweight.data.stain_files import with_stains_joined
 from evoweight.data.tables.data_frames import columns_like, form_of, has_names, id_columns
 from evoweight.data.units import numbered_units, unit_problems
 from evoweight.encoders.auto_channels import DEEP_WORDS, channels_of_auto, reading_for
-from evoweight.encoders.channel import Channel, features_of, sample_list
+from evoweight.encoders.channel import Channel, features_of
 from evoweight.encoders.features import Features
 from evoweight.encoders.sequence_channels import WHOLE_SERIES
 from evoweight.encoders.vocabularies import vocabulary_rows, with_vocabularies
@@ -47,6 +59,8 @@ from evoweight.support.checksums import content_digest
 from evoweight.support.errors import InputError, stop_if_any
 from evoweight.support.threads import thread_map, usable_threads
 from evoweight.weighting.counts import refuse_negative
+
+_LEAST_SIDE = 8
 
 
 class _Described(NamedTuple):
@@ -122,8 +136,10 @@ class AutoEstimator(BaseEstimator):
             channels, [samples[r] for r in vocabulary_rows(findings, channels)], threads
         )
         files = (Path(sample) for sample in samples if isinstance(sample, str | PathLike))
-        is_masked = kind == "images" and all(isinstance(sample, tuple) for sample in samples)
+        is_masked = kind in PICTURE_MEDIA and all(isinstance(sample, tuple) for sample in samples)
         reading = traits_of(findings, kind) | ({"masks": "all"} if is_masked else {})
+        if any(getattr(sample, "stains", ()) for sample in samples):
+            reading["division"] = {"channel_pattern": None}
         digests = [content_digest(file) for file in files if file.is_file()]
         return _Described(features_of(samples, learned, threads), grouping, learned, reading, digests)
 
@@ -161,14 +177,16 @@ def _covariates(given: Any, kind: str, count: int) -> tuple[dict[str, Features],
     return {COVARIATES: Features(cells, terms=design.covariates)}, design
 
 
-def labelled_folder(folder: Any) -> tuple[list[Path], list[str]]:
+def labelled_folder(folder: Any) -> tuple[list[Any], list[str]]:
     if not (isinstance(folder, str | PathLike) and Path(folder).is_dir()):
         raise InputError("y is required, unless the samples are a folder of class folders")
-    dataset = read_folders(Path(folder))
+    dataset = with_scenes_apart(
+        with_stains_joined(with_series_joined(read_folders(Path(folder)), False, None), None), None
+    )
     stop_if_any(dataset.problems)
     if any(sample.side for sample in dataset.samples):
         raise InputError(f"{folder}: it is split into training and test samples; give one of those folders")
-    return [sample.path for sample in dataset.samples], [sample.label for sample in dataset.samples]
+    return [sample.source.given for sample in dataset.samples], [sample.label for sample in dataset.samples]
 
 
 def _reading(kind: str) -> dict[str, Any]:
@@ -181,11 +199,15 @@ def _kind_of(samples: Any) -> str:
     if not isinstance(samples, list):
         return "counts" if sparse.issparse(samples) else "table"
     first = samples[0][0] if isinstance(samples[0], tuple) else samples[0]
-    if isinstance(first, str | PathLike):
-        return medium_of(Excerpt.of(first).path)
+    if isinstance(first, str | PathLike | Excerpt):
+        return medium_of(Excerpt.of(first))
     if isinstance(samples[0], tuple) and np.isscalar(samples[0][-1]) and np.ndim(first):
         return "audio"
-    return "table" if np.ndim(first) == 1 else "images"
+    shape = np.shape(first)
+    # The many bands of a square image come last, and the slices of a volume first.
+    if len(shape) == 4 or (len(shape) == 3 and shape[1] == shape[2] >= _LEAST_SIDE):
+        return "volumes"
+    return "table" if len(shape) == 1 else "images"
 
 
 def _rows(kind: str, matrix: Any) -> Features:

@@ -23,12 +23,13 @@ _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").exists() else _PACKAGE.parents[1]
 _CONFIG_NAME = "config.yaml"
 _FEATURES_HELP = (
-    "phow, sift, dct, colour, deep, histogram, ltp, lpq, dcsf, video, skeleton, series or audio; "
+    "phow, sift, dct, colour, deep, histogram, ltp, lpq, volume, dcsf, video, skeleton, series or audio; "
     "may be repeated (default: by the data, and phow for images)"
 )
 _TEXT_KEYS = (
     "group_pattern",
     "label_pattern",
+    "channel_pattern",
     "decimal",
     "labels",
     "mirror",
@@ -166,6 +167,24 @@ def _parser() -> argparse.ArgumentParser:
         help="the samples are only the first part of their sequences",
     )
     predict.add_argument("--heat-maps", metavar="DIR", type=Path, help="draw there what the model looks at")
+    predict.add_argument(
+        "--tiles", metavar="PIXELS", type=_count, help="answer for each tile of this side that is not blank"
+    )
+    predict.add_argument(
+        "--level", metavar="N", type=_count, help="the level of a slide's pyramid, where 0 is the sharpest"
+    )
+    predict.add_argument(
+        "--maps",
+        metavar="DIR",
+        type=Path,
+        help="write there each image's tiles as a table, a picture and GeoJSON",
+    )
+    predict.add_argument(
+        "--counts",
+        metavar="FILE",
+        type=Path,
+        help="write there how many objects or tiles of each image have each class",
+    )
     predict.set_defaults(command=_predict)
     evaluate = commands.add_parser(
         "evaluate", parents=[saved, data], help="score a saved model on labelled data"
@@ -283,6 +302,8 @@ def _workflow(arguments: argparse.Namespace, changed: Callable[[dict[str, Any]],
 
 
 def _check(arguments: argparse.Namespace) -> int:
+    import tempfile
+
     from evoweight.data.summary import describe
     from evoweight.workflow.config import Config
     from evoweight.workflow.paths import DOWNLOADS
@@ -290,15 +311,15 @@ def _check(arguments: argparse.Namespace) -> int:
     from evoweight.workflow.run_config import config_for
 
     config = Config.parse(config_for(arguments.data, {}, arguments.set, arguments.features))
-    survey = survey_dataset(next(iter(config.datasets)), config, DOWNLOADS, memo=None)
-    print(describe(survey), end="\n\n", flush=True)
-    if survey.kind in ("depth", "video"):
-        import tempfile
+    ((name, settings),) = config.datasets.items()
+    with tempfile.TemporaryDirectory() as unpacked:
+        survey = survey_dataset(name, config, Path(unpacked) if settings.path else DOWNLOADS, memo=None)
+        print(describe(survey, settings.path), end="\n\n", flush=True)
+        if survey.kind in ("depth", "video", "volumes"):
+            from evoweight.report.contact_sheet import write_contact_sheet
 
-        from evoweight.report.contact_sheet import write_contact_sheet
-
-        write_contact_sheet(survey, file := Path(tempfile.mkdtemp(), "contact-sheet.png"))
-        print(f"See that the frames look right: {file}\n")
+            write_contact_sheet(survey, file := Path(tempfile.mkdtemp(), "contact-sheet.png"))
+            print(f"See that the {'slices' if survey.kind == 'volumes' else 'frames'} look right: {file}\n")
     stop_if_any(survey.problems)
     print("No problems found.")
     return 0
@@ -324,27 +345,10 @@ def _saved_model(arguments: argparse.Namespace) -> Iterator["Model"]:
 
 
 def _predict(arguments: argparse.Namespace) -> int:
-    from evoweight.data.units import numbered_units
-    from evoweight.methods.new_inputs import inputs_in
-    from evoweight.methods.prediction import predictions
+    from evoweight.predicting import predict
 
     with _saved_model(arguments) as model:
-        if arguments.probabilities and not model.trust:
-            raise InputError(f"{arguments.model}: {model.WITHOUT_TRUST}")
-        if arguments.heat_maps and not model.takes_images:
-            raise InputError(f"--heat-maps: they are drawn for images, and {arguments.model} takes none")
-        inputs = inputs_in(model, arguments.samples, arguments.groups)
-        judged = model.judged(inputs.samples, inputs.covariates, inputs.groups)
-        text = predictions(model, inputs, judged, arguments.probabilities)
-        if arguments.heat_maps:
-            from evoweight.report.heat_files import write_heat_maps
-
-            answers = model.outcome.decoded(judged.scores, model.classes_)
-            answers = answers[numbered_units(inputs.groups or [])[0]] if model.design.by_group else answers
-            is_exact = write_heat_maps(model, inputs.names, inputs.samples, answers, arguments.heat_maps)
-            how = "exact sums" if is_exact else "approximations, as the model is not linear in its words"
-            print(f"The heat maps in {arguments.heat_maps} are {how}.", file=sys.stderr)
-        sys.stdout.write(text)
+        predict(model, arguments)
     return 0
 
 

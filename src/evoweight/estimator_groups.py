@@ -1,7 +1,6 @@
 """The groups that an estimator's validation keeps whole: those given, and those that it finds."""
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from scipy import sparse
 from evoweight.data.dataset import Sample
 from evoweight.data.folds import validation_groups
 from evoweight.data.groups import Grouping, group_samples
-from evoweight.data.media.excerpt import Excerpt
+from evoweight.data.media.excerpt import Excerpt, file_of
 from evoweight.data.media.kinds import Finding, digest_of
 from evoweight.data.tables.imported import ImportedCounts, ImportedTable
 from evoweight.evaluation.outcome import Outcome
@@ -30,8 +29,8 @@ def grouping_of_files(
     """`given` are files, parts of files or arrays, and `findings` what the check found in them."""
     samples = []
     for row, (sample, label, group) in enumerate(zip(given, y, _texts(groups, y), strict=True)):
-        file = sample[0] if isinstance(sample, tuple) else sample
-        name = Path(file).as_posix() if isinstance(file, str | PathLike) else ""
+        # The images of one array are no regions of one image.
+        name = "" if getattr(sample, "array", None) is not None else file_of(sample)
         part = Excerpt(Path(name)) if name else None
         samples.append(
             Sample(name or str(row), Path(name), str(label), group, row=row, excerpt=part, origin=name)

@@ -17,8 +17,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from evoweight.data.layout import Layout
 from evoweight.data.media.intensity import learned_from
 from evoweight.data.media.kinds import PIXEL_MEDIA, reader_of
+from evoweight.data.new_samples import sample_list
 from evoweight.data.tables.data_frames import has_names, id_columns
-from evoweight.encoders.channel import Channel, features_of, sample_list
+from evoweight.encoders.channel import Channel, features_of
 from evoweight.encoders.features import Features
 from evoweight.encoders.laid_out import laid_out
 from evoweight.estimator_groups import grouping_of_rows, groups_to_validate

@@ -1,17 +1,22 @@
 """What may bias a study's scores without making it impossible."""
 
+import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from evoweight.data.dataset import Sample
 from evoweight.data.media.kinds import Finding
 from evoweight.data.splits import Splits
+from evoweight.data.tables.column_roles import is_date
 from evoweight.data.tables.numbers import MISSING
 from evoweight.support.errors import Notice, some
 
 ON_BOTH_SIDES = "identical samples in both training and test rows, which inflates the scores"
+_MONTH = "(jan|feb|m[aä]r|mrz|apr|ma[iy]|ju[ln]|aug|sept?|o[ck]t|nov|de[cz])"
+_SHORT_DATE = re.compile(rf"(?i)\d\d?[-. ]+{_MONTH}|{_MONTH}[- ]\d\d?|(3[6-9]|4\d)\d{{3}}")
+"""As a spreadsheet shows a date without its year, or as its number of days."""
 
 
 def identical_sets(findings: Mapping[Sample, Finding]) -> list[list[int]]:
@@ -46,17 +51,59 @@ def label_problems(samples: Iterable[Sample]) -> list[str]:
         # A lone letter's case may well mark a class, as for handwriting or genotypes.
         letters = "".join(unicodedata.normalize("NFKC", label).rstrip(".").split())
         spellings[letters.casefold() if len(letters) > 2 else letters].append(label)
-    return [
-        f"the label {label!r} looks like a missing value. List the real classes in 'classes', with this one "
-        "if it is real"
-        for label in labels
-        if label.casefold() in MISSING - {"-"} | {"unlabelled", "unlabeled"}
-    ] + [
-        f"the labels {' and '.join(map(repr, alike))} differ only in spelling. If they are one class, spell "
-        "them alike. If not, list all classes in 'classes'"
-        for alike in spellings.values()
-        if len(alike) > 1
-    ]
+    return (
+        [*_several_in_one(labels), *_dates_among_names(labels)]
+        + [
+            f"the label {label!r} looks like a missing value. List the real classes in 'classes', with this "
+            "one if it is real"
+            for label in labels
+            if label.casefold() in MISSING - {"-"} | {"unlabelled", "unlabeled"}
+        ]
+        + [
+            f"the labels {' and '.join(map(repr, alike))} differ only in spelling. If they are one class, "
+            "spell them alike. If not, list all classes in 'classes'"
+            for alike in spellings.values()
+            if len(alike) > 1
+        ]
+    )
+
+
+def _several_in_one(labels: Sequence[str]) -> Iterator[str]:
+    """A+B may well be one treatment, so there it takes the same parts in two orders."""
+    known = set(labels)
+    for signs, is_telling in ((r"[|;]", any), (r"[,|;\s]", all), (r"[,|;\s+/&]", None)):
+        cut = {label: {part.strip("[]()'\" ") for part in re.split(signs, label)} - {""} for label in labels}
+        sets = {
+            label: frozenset(parts)
+            for label, parts in cut.items()
+            if len(parts) > 1 and not re.fullmatch(r"-?\d+,\d+", label)
+        }
+        times, singles = (
+            Counter(sets.values()),
+            known | {part for parts in cut.values() if len(parts) == 1 for part in parts},
+        )
+        several = [
+            label
+            for label, parts in sets.items()
+            if times[parts] > 1 or (is_telling and is_telling(p in singles for p in parts))
+        ]
+        if several:
+            yield (
+                f"some cells hold several labels: {some(list(map(repr, several)))}. A model learns one "
+                "label a sample. Give each finding a column of its own, and set 'columns.label' to one. If "
+                "each combination is a class, spell it one way and list all classes in 'classes'"
+            )
+            return
+
+
+def _dates_among_names(labels: Sequence[str]) -> Iterator[str]:
+    dates = [label for label in labels if is_date(label) or _SHORT_DATE.fullmatch(label)]
+    if dates and any(re.fullmatch(r"[A-Za-z][\w-]*", label) for label in {*labels} - {*dates}):
+        yield (
+            f"some labels are dates among names: {some(list(map(repr, dates)))}. A spreadsheet turns genes "
+            "such as SEPT2 and MARCH1 into dates. Format the column as text, and type them again. If they "
+            "are real, list all classes in 'classes'"
+        )
 
 
 def vocabulary_problems(

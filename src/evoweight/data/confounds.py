@@ -7,13 +7,14 @@ from statistics import mode
 import numpy as np
 
 from evoweight.data.dataset import Sample, columns_of
-from evoweight.data.media.kinds import Finding
+from evoweight.data.media.kinds import PICTURE_MEDIA, Finding
 from evoweight.data.splits import Splits
 from evoweight.support.errors import listed
 
 # Each is a share of the way from chance to a perfect score.
 _PREDICTS, _PARTS_THE_SIDES, _IS_THE_LABEL = 0.2, 0.6, 0.9
 _TIMES_CHANCE = 3
+_MARKED, _UNMARKED = 0.5, 0.1
 _LEAST_STANDARD_ERRORS = 3.5
 _MOST_BINS, _SAMPLES_A_BIN = 20, 8
 
@@ -44,7 +45,27 @@ def confound_warnings(
             )
         elif score > min(chance + _PREDICTS * (1 - chance), _TIMES_CHANCE * chance):
             warnings.append(f"{name} predicts the label ({figures}), so a model may learn that instead")
-    return warnings
+    return warnings + list(_burnt_in(findings, labels))
+
+
+def _burnt_in(findings: Mapping[Sample, Finding], labels: np.ndarray) -> Iterator[str]:
+    """Most images of one class have a mark at some place, where those of another have none."""
+    marks = np.array([seen.marked for seen in findings.values()], np.uint64)
+    cells = np.unpackbits(marks.view(np.uint8).reshape(-1, 8), axis=1).astype(float)
+    shares = np.array([cells[labels == label].mean(axis=0) for label in range(labels.max() + 1)])
+    most, least, counts = shares.argmax(axis=0), shares.argmin(axis=0), np.bincount(labels)
+    high, low = shares.max(axis=0), shares.min(axis=0)
+    common = (high * counts[most] + low * counts[least]) / (counts[most] + counts[least])
+    errors = np.sqrt(common * (1 - common) * (1 / counts[most] + 1 / counts[least]))
+    if (
+        is_telling := (high >= _MARKED) & (low <= _UNMARKED) & (high - low > _LEAST_STANDARD_ERRORS * errors)
+    ).any():
+        cell = np.argmax((high - low) * is_telling)
+        yield (
+            f"the same pixels recur near an edge in {high[cell]:.0%} of the images of one class, and in "
+            f"{low[cell]:.0%} of another's. If a scale bar or a label is burnt into them, a model will learn "
+            "that instead. Export the images without it"
+        )
 
 
 def predicted_by(categories: np.ndarray, labels: np.ndarray, units: np.ndarray) -> tuple[float, float]:
@@ -85,10 +106,10 @@ def _between_sides(traits: Traits, splits: Splits) -> Iterator[str]:
 
 
 def _of_files(findings: Mapping[Sample, Finding], kind: str) -> Traits:
-    """The length of a recording, and the size of a masked object, may well be what marks its class."""
+    """The length of a recording, and the size of an object, may well be what marks its class."""
     values = {
         "the file type": [sample.path.suffix.lower().replace("jpeg", "jpg") for sample in findings],
-        "the bit depth" if kind == "images" else "the recording's format": [
+        "the bit depth" if kind in PICTURE_MEDIA else "the recording's format": [
             seen.form for seen in findings.values()
         ],
         "having a mask": ["a mask" if sample.source.mask else "none" for sample in findings],
@@ -96,9 +117,13 @@ def _of_files(findings: Mapping[Sample, Finding], kind: str) -> Traits:
             listed(sorted(seen.stain_names) or ["none"]) for seen in findings.values()
         ],
     }
+    if kind == "volumes":
+        values["the spacing of the voxels"] = [
+            " x ".join(f"{size:.2g}" for size in seen.spacing) for seen in findings.values()
+        ]
     traits = {name: (cells, _numbered(cells)) for name, cells in values.items() if len(set(cells)) > 1}
     sides = [(seen.size // max(1, seen.shorter_side), seen.shorter_side) for seen in findings.values()]
-    if kind == "images" and len(set(sides)) > 1 and not any(sample.source.mask for sample in findings):
+    if kind == "images" and len(set(sides)) > 1 and not any(sample.source.is_region for sample in findings):
         texts, times = [f"{longer} x {shorter} pixels" for longer, shorter in sides], Counter(sides)
         bins = _binned(np.prod(sides, axis=1))
         keys = [

@@ -10,21 +10,26 @@ from typing import Any
 import xxhash
 
 from evoweight.data.checks import duplicate_warnings, identical_sets, label_problems
+from evoweight.data.columns import ROLES
 from evoweight.data.confounds import confound_warnings
 from evoweight.data.covariates import Cell, Design, categories_among, covariates_of, named_columns
+from evoweight.data.cutting import in_tiles, with_objects_apart, with_scenes_apart
 from evoweight.data.dataset import Dataset, Sample, columns_of
+from evoweight.data.dicom_series import with_series_joined
+from evoweight.data.division import Division
 from evoweight.data.inspection import inspect_samples, names_by, notes_of
 from evoweight.data.labels import NUMBER, read_labels
 from evoweight.data.layout import Layout
 from evoweight.data.likeness import traits_of
-from evoweight.data.media.kinds import MEDIA, Finding, medium_of
+from evoweight.data.media.kinds import MEDIA, PICTURE_MEDIA, Finding, medium_of
 from evoweight.data.reading import locate, read_data
 from evoweight.data.settings import DataSettings
 from evoweight.data.source_words import level_of_header
 from evoweight.data.splits import Splits
+from evoweight.data.stain_files import with_stains_joined
 from evoweight.data.tables.imported import ImportedRows
 from evoweight.data.tables.spreadsheet import folded
-from evoweight.support.errors import Notice, some
+from evoweight.support.errors import InputError, Notice, some
 
 
 @dataclass
@@ -107,18 +112,26 @@ def read_samples(
     """
     path = locate(settings, downloads)
     dataset, imported = read_data(path, settings, wanted)
+    is_flattened = settings.images.plane is not None or bool(settings.images.projection)
+    if not imported and (wanted == "volumes" or not (wanted in MEDIA or is_flattened)):
+        dataset = with_series_joined(dataset, wanted == "volumes", memo)
+    if not imported and (wanted in PICTURE_MEDIA or wanted not in MEDIA):
+        dataset = with_scenes_apart(with_stains_joined(dataset, settings.channel_pattern), memo)
     if settings.classes:
         dataset = dataset.only_classes(settings.classes)
     if settings.group_pattern:
         dataset = dataset.grouped_by(settings.group_pattern)
     dataset, outcome = read_labels(dataset, settings, settings.classes or (), settings.decimal)
+    kind = imported.kind if imported else wanted if wanted in MEDIA else _commonest_medium(dataset)
+    if kind == "volumes" and wanted != kind and (is_flattened or settings.tiles):
+        kind = "images"
+    dataset, division = _divided(dataset, kind, settings, memo)
     design = design or _design(dataset, settings, path)
     covariates = covariates_of(dataset.samples, design, path, settings.decimal, dataset.separator)
     dataset = _without_columns(dataset, design.covariates)
     if imported:
-        kind, findings = imported.kind, [imported.seen(sample.row) for sample in dataset.samples]
+        findings = [imported.seen(sample.row) for sample in dataset.samples]
     else:
-        kind = wanted if wanted in MEDIA else _commonest_medium(dataset)
         findings = inspect_samples(
             [s.source for s in dataset.samples], kind, options := options_for(kind), memo
         )
@@ -138,18 +151,39 @@ def read_samples(
         checked.reading = imported.form
     else:
         checked.options = options
-        checked.reading = {"archive": any(sample.source.row is not None for sample in dataset.samples)}
+        checked.reading = {
+            "archive": kind == "series" and any(sample.source.row is not None for sample in dataset.samples)
+        }
         if any(sample.source.label_last for sample in dataset.samples):
             checked.reading["label_last"] = True
-        if any(masked := [sample.source.mask for sample in dataset.samples]):
+        if any(masked := [sample.source.is_masked for sample in dataset.samples]):
             checked.reading["masks"] = "all" if all(masked) else "some"
-            if kind != "images":
-                checked.problems.append(f"{path}: only images take masks, and it lists {kind}")
+        if kind in PICTURE_MEDIA:
+            checked.reading["division"] = division.model_dump(mode="json")
+            checked.reading["sheet"] = {
+                role: name for role, name in settings.columns.named.items() if role not in ROLES
+            }
     if settings.skip_unreadable:
         checked.keep({sample for sample, finding in by_sample.items() if not finding.problem}, "unreadable")
     checked.problems += [finding.problem for finding in checked.findings.values() if finding.problem]
     _check_contents(checked, settings)
     return checked, imported
+
+
+def _divided(
+    dataset: Dataset, kind: str, settings: DataSettings, memo: Path | None
+) -> tuple[Dataset, Division]:
+    """With the way in which a model is to divide new files."""
+    if kind != "images" and (settings.tiles or settings.level):
+        raise InputError(f"tiles: only images have tiles and levels, and this data holds {kind}")
+    if kind not in PICTURE_MEDIA and any(sample.source.is_region for sample in dataset.samples):
+        raise InputError(f"only images and volumes take masks and boxes, and this data holds {kind}")
+    keys = {key: getattr(settings, key) for key in Division.model_fields}
+    if not any(sample.source.stains for sample in dataset.samples):
+        keys["channel_pattern"] = ""
+    if not settings.tiles:
+        dataset, keys["objects"] = with_objects_apart(dataset, settings.objects, memo)
+    return in_tiles(dataset, settings, memo), Division(**keys)
 
 
 def _design(dataset: Dataset, settings: DataSettings, path: Path) -> Design:
@@ -179,7 +213,7 @@ def _without_columns(dataset: Dataset, covariates: Sequence[str]) -> Dataset:
 def _commonest_medium(dataset: Dataset) -> str:
     """The commonest medium of a few samples, so that one damaged file does not decide."""
     few = dataset.samples[:: len(dataset.samples) // 5 + 1]
-    return mode(["series" if s.source.row is not None else medium_of(s.path) for s in few] or ["images"])
+    return mode([medium_of(sample.source) for sample in few] or ["images"])
 
 
 def _check_contents(checked: Survey, settings: DataSettings) -> None:

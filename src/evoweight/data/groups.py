@@ -132,7 +132,10 @@ def _notes(samples: list[Sample], given: Source, copies: np.ndarray) -> Iterator
 
 def _copy_numbers(findings: Mapping[Sample, Finding], kind: str, is_strict: bool = False) -> np.ndarray:
     """A copy that is cut or turned by any angle is known only by its name."""
-    stems = [(sample.label, PurePosixPath(sample.name).stem) for sample in findings]
+    stems = [
+        (sample.label, PurePosixPath(sample.name.removesuffix(sample.source.part)).stem)
+        for sample in findings
+    ]
     originals = [(label, _COPY.sub("", stem)) for label, stem in stems]
     copied = {original for original, stem in zip(originals, stems, strict=True) if original != stem}
     by_name = links_of(original if original in copied else "" for original in originals)

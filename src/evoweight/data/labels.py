@@ -84,8 +84,12 @@ def _numbers(texts: Collection[str], decimal: str | None = None) -> dict[str, fl
 
 
 def _usual_kind(samples: Sequence[Sample]) -> str:
-    """Test samples have no say. A group that has one value counts once."""
-    pairs = {(sample.label, sample.group or sample.name) for sample in samples if sample.side != "test"}
+    """Test samples have no say. A group or a cut file that has one value counts once."""
+    pairs = {
+        (sample.label, sample.group or (sample.origin if sample.excerpt else "") or sample.name)
+        for sample in samples
+        if sample.side != "test"
+    }
     sizes = Counter(label for label, _ in pairs)
     values = sorted(_numbers(sizes).values())
     # A few cells such as NA or <5 do not make classes of the numbers. They are refused one by one.

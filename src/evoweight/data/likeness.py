@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evoweight.data.media.kinds import MEDIA, Finding
+from evoweight.data.media.kinds import MEDIA, PICTURE_MEDIA, Finding
 from evoweight.support.errors import some, stop_if_any
 
 _TIMES_THE_SIDE, _TIMES_THE_MEAN, _TIMES_THE_LENGTH = 1.4, 1.5, 2.0
@@ -16,12 +16,15 @@ def traits_of(training: Collection[Finding], kind: str) -> dict[str, Any]:
     """What a model keeps of its training samples, under `reading`."""
     forms = sorted({seen.form for seen in training} - {""})
     traits: dict[str, Any] = {"form": "" if MEDIA[kind].mixed_forms or not forms else forms[0]}
-    if kind == "images":
+    if kind in PICTURE_MEDIA:
         traits["stains"] = max(seen.stains for seen in training)
+        traits["means"] = [float(f"{end(seen.mean for seen in training):.2g}") for end in (min, max)]
+        if all(pixels := [seen.spacing[2] for seen in training]):
+            traits["pixels"] = [float(f"{end(pixels):.3g}") for end in (min, max)]
+    if kind == "images":
         traits["in_colour"] = all(seen.is_in_colour for seen in training)
         by_size = sorted(training, key=lambda seen: seen.size)
         traits["sides"] = [_sides(by_size[0]), _sides(by_size[-1])]
-        traits["means"] = [float(f"{end(seen.mean for seen in training):.2g}") for end in (min, max)]
     elif all(seen.length for seen in training):
         traits["lengths"] = [end(map(_length, training)) for end in (min, max)]
         traits["forms"] = forms
@@ -61,6 +64,16 @@ def differences(
                 fate = f". They are {how}, which is right only if they show a field of the same width"
                 text = f"have {sizes} pixels, and the training images had {trained}{fate * is_resized}"
                 yield counted(unlike, text)
+    if pixels := reading.get("pixels"):
+        low, high = pixels[0] / _TIMES_THE_SIDE, pixels[1] * _TIMES_THE_SIDE
+        if unlike := [seen for seen in findings if seen.spacing[2] and not low <= seen.spacing[2] <= high]:
+            usual, trained = (
+                np.median([seen.spacing[2] for seen in unlike]),
+                " to ".join(dict.fromkeys(f"{p:g}" for p in pixels)),
+            )
+            yield counted(
+                unlike, f"have pixels of {usual:.3g} micrometres, and the training samples had {trained}"
+            )
     if means := reading.get("means"):
         low, high = means
         below, above = abs(low) * (1 - 1 / _TIMES_THE_MEAN), abs(high) * (_TIMES_THE_MEAN - 1)

@@ -16,6 +16,12 @@ _PIECE = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\
 _NUMBERED = re.compile(r"([^\W\d_]+)[-_ .#]?(\d+[a-z]?(?![^\W_])|\d+)")
 _MSR_SUBJECT = re.compile(r"a\d\d_(s\d\d)_e\d\d")
 _WELL = re.compile(r"[a-p](0[1-9]|1\d|2[0-4])")
+_EXPORTED_WELL = re.compile(
+    r"(?<![a-z\d])([a-p]\d\d?(?=_s\d+_w\d|_w\d|f\d+d\d|_t\d{4}f|--w\d|_\d\d_\d_\d)"
+    r"|r\d\dc\d\d(?=f\d)|[a-p] - \d+(?=\(fld))"
+)
+_NO_PLATE = re.compile(r"(time ?_?point|z_?step|day|week|hour|[tzd])[-_ ]?\d|\d+ ?[hd]$|images$")
+"""The same well is pictured in several such folders."""
 _PARTS = "tile patch crop frame slice take rep replicate trial aug copy row col channel ch x y z w"
 _NO_SOURCES = SHARED_BY_SOURCES | set(_PARTS.split())
 """With a number, these say which part of a source a sample is, or where the source was kept."""
@@ -24,6 +30,21 @@ _NO_SOURCES = SHARED_BY_SOURCES | set(_PARTS.split())
 def individuals_in(names: Sequence[str], labels: Sequence[str]) -> list[str]:
     """The numbered individual in each name, such as patient03, or else an empty text."""
     return [_named(name, label, Level.INDIVIDUAL) for name, label in zip(names, labels, strict=True)]
+
+
+def wells_in(names: Sequence[str], labels: Sequence[str]) -> list[str]:
+    """Each name's well as a plate reader writes it, with what stands before it for the plate."""
+    wells = []
+    for name, label in zip(names, labels, strict=True):
+        *folders, file = plain(name).split("/")
+        if not (well := _EXPORTED_WELL.search(file)):
+            return [""] * len(names)
+        kept = (
+            f for f in folders if f != plain(label) and not side_named(f, True) and not _NO_PLATE.match(f)
+        )
+        plate = " ".join([*kept, file[: well.start()]]).strip(" _-")
+        wells.append(well[0].upper() + f" of {plate}" * bool(plate))
+    return wells
 
 
 def repeated_part(names: Sequence[str], labels: Sequence[str]) -> tuple[list[str], Level] | None:

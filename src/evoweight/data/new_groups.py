@@ -35,6 +35,8 @@ def new_groups(
     stop_if_any(list(grouping.problems("", has_classes=False)))
     if grouping.grouped_by:
         return [sample.unit for sample in grouping.findings], phrase or grouping.grouped_by
+    if all(sample.source.box and sample.origin for sample in samples):
+        return [sample.origin for sample in samples], "the file that they are cut from"
     if root.is_dir() and kind in MEDIA:
         return [str(sample.path.parent) for sample in samples], "their folders"
     raise InputError(

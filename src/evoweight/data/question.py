@@ -14,9 +14,9 @@ class Question(Settings):
     """The classes from lowest to highest. It makes them `ordered`. Labels that are numbers need none."""
     positive: tuple[str, ...] = ()
     """The classes that count as a positive finding. All others count as negative."""
-    sensitivity: float | None = Field(None, gt=0, lt=1)
+    sensitivity: float | None = Field(default=None, gt=0, lt=1)
     """With `positive`: the share of positives to find, such as 0.95. It sets the model's threshold."""
-    specificity: float | None = Field(None, gt=0, lt=1)
+    specificity: float | None = Field(default=None, gt=0, lt=1)
     """In place of `sensitivity`: the share of negatives to clear."""
     unit: Literal["sample", "group"] = "sample"
     """With `group`, a label belongs to a whole group, and each group gets one answer."""

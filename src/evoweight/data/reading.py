@@ -2,22 +2,29 @@
 
 import sys
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 
+from evoweight.data.annotations import label_studio
+from evoweight.data.annotations.finding import annotated
+from evoweight.data.columns import ROLES, Columns, further_columns, row_problems
 from evoweight.data.dataset import Dataset, Sample, side_named
 from evoweight.data.demo import builtin_sheet
 from evoweight.data.folders import read_folders
+from evoweight.data.image_stacks import read_stacks, stacks_in
 from evoweight.data.layout import Layout
 from evoweight.data.media import series_archive
 from evoweight.data.media.kinds import MEDIA, suffixes_of
 from evoweight.data.public import PUBLIC, public_path
 from evoweight.data.settings import TABLE_IF_SPREADSHEET, DataSettings
-from evoweight.data.sheets import ROLES, Columns, column_of_files, further_columns, read_sheet, row_problems
+from evoweight.data.sheets import as_sheet, read_sheet, with_label_column
 from evoweight.data.tables.count_files import read_count_file
 from evoweight.data.tables.count_tables import against_counts, read_count_table
 from evoweight.data.tables.feature_tables import from_matrix, read_feature_table
 from evoweight.data.tables.imported import ImportedCounts, ImportedRows
+from evoweight.data.tables.numbers import looks_numeric
 from evoweight.data.tables.spreadsheet import Spreadsheet, find_table, folded
+from evoweight.data.zipped import unpacked
 from evoweight.support.errors import InputError, MissingData
 
 _MATLAB_ADVICE = " MATLAB's categorical and string arrays cannot be read; save them with cellstr(labels)."
@@ -28,7 +35,7 @@ def locate(settings: DataSettings, downloads: Path) -> Path:
         return builtin_sheet(settings.builtin, downloads)
     if settings.public:
         return public_path(settings.public, downloads, settings.mirror)
-    return _existing(str(settings.path))
+    return unpacked(_existing(str(settings.path)), downloads)
 
 
 def read_data(
@@ -55,8 +62,20 @@ def _read(path: Path, settings: DataSettings, wanted: str | None) -> tuple[Datas
     try:
         if archives := series_archive.find(path, None if wanted == TABLE_IF_SPREADSHEET else wanted):
             return series_archive.read_samples(archives, settings.columns.label.casefold() == "last"), None
+        if (
+            wanted in (None, TABLE_IF_SPREADSHEET, "images")
+            and not settings.label_pattern
+            and (sheet := annotated(path))
+        ):
+            dataset = read_sheet(sheet, Columns())
+            return replace(dataset, layout="annotations, each of which is a sample"), None
         if path.is_dir():
-            return read_folders(path, wanted if wanted in MEDIA else None, settings.label_pattern), None
+            medium, channels = wanted if wanted in MEDIA else None, settings.channel_pattern
+            return read_folders(
+                path, medium, settings.label_pattern, bool(channels and channels.pattern)
+            ), None
+        if stacks := stacks_in(path):
+            return read_stacks(path, stacks), None
         imported = read_count_file(path, bool(settings.layout)) or _read_spreadsheet(path, settings, wanted)
         if isinstance(imported, Dataset):
             return imported, None
@@ -78,12 +97,12 @@ def _read_spreadsheet(path: Path, settings: DataSettings, wanted: str | None) ->
     # A label given by its place has no header to look for.
     by_place = columns.label.isdigit() or columns.label.casefold() in ("first", "last")
     table = None if by_place else _headed_table(path, settings, labelled=settings.labels is None)
-    if table and "path" not in columns.named and table.column("path") is None:
-        columns = columns.model_copy(
-            update={"path": column_of_files(table, columns, wanted == "table") or "path"}
-        )
-    if table and (table.column(columns.path) is not None or columns.path != "path"):
-        return read_sheet(table, columns)
+    if sheet := _sample_sheet(path, table, columns, may_guess=wanted not in ("table", "counts")):
+        return read_sheet(*sheet)
+    if wanted in (None, TABLE_IF_SPREADSHEET, "series") and (
+        long := series_archive.long_samples(path, columns, wanted == "series")
+    ):
+        return long
     if wanted == "series":
         return series_archive.read_samples({path: None}, settings.columns.label.casefold() == "last")
     reason = (
@@ -94,7 +113,9 @@ def _read_spreadsheet(path: Path, settings: DataSettings, wanted: str | None) ->
     if table and (wanted == "counts" or reason is None):
         return read_count_table(table, columns, settings.decimal, beside=settings.covariates)
     suffixes = tuple(suffixes_of())
-    lists_files = find_table(path, lambda cells: any(cell.endswith(suffixes) for cell in cells))
+    lists_files = find_table(
+        path, lambda cells: any(c.endswith(suffixes) for c in cells) and sum(map(looks_numeric, cells)) <= 3
+    )
     if wanted == "counts" or columns.path != "path" or (wanted != "table" and lists_files):
         table = _table(path, settings, labelled=True)
         return read_count_table(table, columns, settings.decimal, beside=settings.covariates)
@@ -102,6 +123,18 @@ def _read_spreadsheet(path: Path, settings: DataSettings, wanted: str | None) ->
     if reason:
         imported.roles += f". It is a table and not counts, as the column '{reason}' holds text or signs"
     return imported
+
+
+def _sample_sheet(
+    path: Path, headed: Spreadsheet | None, columns: Columns, may_guess: bool
+) -> tuple[Spreadsheet, Columns] | None:
+    """`headed` is the table, if its header has the label."""
+    table = headed or find_table(path, lambda cells: sum(map(bool, cells)) > 2 or "class" in cells)
+    if table and label_studio.is_export(list(map(folded, table.header))):
+        return label_studio.as_sheet(table, columns)
+    if not (table and (found := as_sheet(table, columns, may_guess))):
+        return None
+    return (labelled, found) if (labelled := with_label_column(table, found)) else None
 
 
 def _checked_counts(path: Path, imported: ImportedCounts, settings: DataSettings) -> ImportedCounts:

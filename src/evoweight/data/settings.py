@@ -7,12 +7,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
+from evoweight.data.columns import Columns
 from evoweight.data.demo import BUILTIN
+from evoweight.data.division import Division
 from evoweight.data.layout import Grids
 from evoweight.data.media.kinds import FramesAxis, ImageSettings
 from evoweight.data.public import PUBLIC
 from evoweight.data.question import Question
-from evoweight.data.sheets import Columns
 from evoweight.data.splits import SplitSettings
 from evoweight.support.settings import Settings, known
 
@@ -39,9 +40,9 @@ class TableSettings(Settings):
     """Columns that are features, though they look like ids, dates or row numbers."""
 
 
-class DataSettings(Question):
+class DataSettings(Question, Division):
     path: Annotated[str, Field(min_length=1)] | None = None
-    """Class folders, a sample sheet, a table, counts or a file of series."""
+    """Class folders or their zip, a sheet, annotations, a table, counts, or a file of many samples."""
     builtin: str | None = None
     """In place of a path: `photo-tiles`, the demo's data."""
     public: str | None = None

@@ -97,6 +97,10 @@ _KINDS = frozenset(
         "status",
     ]
 )
+STAIN = re.compile(
+    r"(?i)dapi|hoechst\d*|draq\d|[ecyr]?[gcyr]fp|fitc|tritc|cy[2-7]|mcherry|tx?red|texasred|(alexa|af)\d{3}|phalloidin"
+    r"|actin|tubulin|dna|mito|nucle(i|us)|bf|brightfield|dic|phase|red|green|blue|yellow"
+)
 
 
 def plain(text: str) -> str:
@@ -139,6 +143,11 @@ def may_be_a_measure(header: str) -> bool:
     words = _words_of(header)
     is_plural = any(word.endswith("s") and word[:-1] in _LEVELS for word in words)
     return is_plural or words == ["pt"] or not {"n", "of"}.isdisjoint(words)
+
+
+def names_a_measure(header: str) -> bool:
+    """Such a column is data, even if its numbers happen to run on."""
+    return bool(words := _words_of(header)) and words[0] in ("age", "dose", "weight", "height", "temperature")
 
 
 def may_number_rows(header: str) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evoweight.data.dataset import Sample, columns_of
 from evoweight.data.media.kinds import Finding
-from evoweight.data.name_parts import MOST_SHARED_VALUES, individuals_in, is_within, repeated_part
+from evoweight.data.name_parts import MOST_SHARED_VALUES, individuals_in, is_within, repeated_part, wells_in
 from evoweight.data.source_words import Level, is_plate, plain, spelling_of
 from evoweight.data.tables.column_roles import level_of_column
 from evoweight.data.tables.numbers import MISSING
@@ -102,7 +102,9 @@ def _names(samples: Sequence[Sample], labels: Sequence[str]) -> Iterator[Source]
         return
     names = [sample.origin or sample.name for sample in samples]
     yield Source("the patient or animal in their names", Level.INDIVIDUAL, individuals_in(names, labels))
-    if part := repeated_part(names, labels):
+    if all(wells := wells_in(names, labels)):
+        yield Source("the wells in their names", Level.WELL, wells)
+    elif part := repeated_part(names, labels):
         folders = (plain(name).split("/")[:-1] for name in names)
         is_folder = all(value in parents for value, parents in zip(part[0], folders, strict=True) if value)
         yield Source("their subfolders" if is_folder else "a repeated part of their names", part[1], part[0])

@@ -1,14 +1,17 @@
 """What was understood of a data set: in a line at the start of a run, and in full for `evoweight check`."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from math import prod
 
 from tabulate import tabulate
 
 from evoweight.data.confounds import confound_warnings
 from evoweight.data.contents import Survey
+from evoweight.data.division import Division
 from evoweight.data.groups import ONLY_COPIES
 from evoweight.data.labels import arranged
+from evoweight.data.media.kinds import PICTURE_MEDIA
 from evoweight.support.errors import listed, some
 
 
@@ -25,8 +28,18 @@ def understood(survey: Survey) -> str:
             for finding in ends
         )
         facts.append(f"{' to '.join(dict.fromkeys(sizes))} pixels")
-    if seen and survey.kind == "images":
-        facts.append(f"{_span(finding.bands for finding in seen)} channel(s)")
+    if seen and survey.kind == "volumes":
+        shapes = sorted((finding.shape[::-1] for finding in seen), key=prod)
+        facts.append(
+            " to ".join(dict.fromkeys(" x ".join(map(str, shapes[end])) for end in (0, -1))) + " voxels"
+        )
+        spacings = sorted(
+            {" x ".join(f"{size:.4g}" for size in f.spacing[::-1]) for f in seen if all(f.spacing)}
+        )
+        facts.append(f"spaced {some(spacings, 2)} micrometres" if spacings else "taken to be cubes")
+    if seen and survey.kind in PICTURE_MEDIA:
+        names = f" ({', '.join(seen[0].stain_names)})" if seen[0].stain_names else ""
+        facts.append(f"{_span(finding.bands for finding in seen)} channel(s){names}")
         facts.append(
             f"values from {min(finding.darkest for finding in seen):g} to "
             f"{max(finding.brightest for finding in seen):g}"
@@ -37,6 +50,20 @@ def understood(survey: Survey) -> str:
         f"\nLayout: {survey.layout_read[:1].lower()}{survey.layout_read[1:]}." if survey.layout_read else ""
     )
     return f"{first}.{layout}\n{_groups_line(survey)}"
+
+
+def how_divided(survey: Survey) -> Iterator[str]:
+    """What a sample is, for the methods paragraph."""
+    (first, seen), division = next(iter(survey.findings.items())), Division.of_model(survey.reading)
+    if division.tiles:
+        yield (
+            f"A sample was a tile of {division.tiles} pixels, at level {division.level} of its image. Blank "
+            f"tiles were left out, and an image gave at most {division.tiles_per_image}"
+        )
+    elif first.source.is_region:
+        yield f"A sample was the part of an image within its {'mask' if first.source.is_masked else 'box'}"
+    if seen.stain_names:
+        yield f"The stains were {listed(seen.stain_names)}"
 
 
 def _labels(survey: Survey) -> str:
@@ -64,14 +91,15 @@ def _span(numbers: Iterable[int]) -> str:
     return " to ".join(map(str, dict.fromkeys((ordered[0], ordered[-1]))))
 
 
-def describe(survey: Survey) -> str:
+def describe(survey: Survey, given: str | None = None) -> str:
+    """`given` is the path that the user gave, if any."""
     samples, splits = list(survey.findings), survey.splits
     sizes = Counter(s.label for s in samples)
     groups_of = Counter(label for label, group in {(s.label, s.group) for s in samples} if group)
     labels = arranged(sizes, survey.outcome.get("order", ()))
     classes = [[label, sizes[label], groups_of[label] or ""] for label in labels]
     sections = [
-        f"{survey.path}: {understood(survey)}",
+        f"{given or survey.path}: {understood(survey)}",
         ""
         if survey.has_numbers
         else tabulate(classes, ["class", "samples", "groups"], disable_numparse=bool(classes)),

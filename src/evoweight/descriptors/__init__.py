@@ -4,4 +4,5 @@ KINDS = (
     *("phow", "sift", "dct", "colour", "deep", "histogram", "ltp", "lpq"),
     *("descriptors", "dcsf", "video", "skeleton", "series", "audio"),
     *("windows", "kernels", "outline", "patches", "cepstra", "spectrum", "normals", "motion_maps"),
+    *("volume", "cuboids", "three_planes", "voxel_histogram"),
 )

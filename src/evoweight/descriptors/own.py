@@ -16,7 +16,7 @@ from pydantic import PositiveFloat, PositiveInt, PrivateAttr, field_validator
 from evoweight.data.layout import Grids
 from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.kinds import MEDIA, FramesAxis
-from evoweight.data.media.masks import mask_for
+from evoweight.data.media.regions import mask_for
 from evoweight.descriptors.descriptor import Described, Effort, Shared
 from evoweight.descriptors.pixels import PixelDescriptor, only_inside
 from evoweight.support.checksums import content_digest

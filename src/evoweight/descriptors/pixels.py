@@ -7,11 +7,10 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import PositiveInt
 
-from evoweight.data.media.decoding import planes_of
 from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.images import load_image
 from evoweight.data.media.kinds import ImageSettings
-from evoweight.data.media.masks import mask_for
+from evoweight.data.media.regions import cut_out, mask_for
 from evoweight.descriptors.descriptor import Described, Descriptor, Shared
 from evoweight.support.cost import Cost
 from evoweight.support.errors import InputError
@@ -33,9 +32,9 @@ class PixelDescriptor(Descriptor):
         once = (Shared() if shared is None else shared).once
         options: tuple[Any, Any] = self.reading()["max_height"], self.images
         pixels = once(
-            options, lambda: load_image(sample, *options, lambda f: once("file", lambda: planes_of(f)))
+            options, lambda: load_image(sample, *options, lambda f: once("file", lambda: cut_out(f)))
         )
-        inside = mask_for(sample, pixels.shape)
+        inside = once(("mask", pixels.shape[:2]), lambda: mask_for(sample, pixels.shape))
         try:
             return self.describe(pixels) if inside is None else self.describe_inside(pixels, inside)
         except InputError as error:

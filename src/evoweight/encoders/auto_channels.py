@@ -1,5 +1,6 @@
 """The channels that `auto` describes samples by. They follow from what the check saw in the training rows."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from evoweight.data.media.kinds import Finding, ImageSettings
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.sequence_channels import sequence_channels
+from evoweight.encoders.volume_channels import volume_channels
 from evoweight.support.errors import InputError, some
 
 HISTOGRAM = "histogram"
@@ -37,6 +39,9 @@ def channels_of_auto(
     """None for a medium that has only its usual words. `reading` are the options of its reader."""
     if kind == "images":
         return image_channels(findings, images, count)
+    if kind == "volumes":
+        _bands(findings)
+        return volume_channels(findings.values(), images, count)
     return sequence_channels(kind, findings.values(), reading, count)
 
 
@@ -78,14 +83,24 @@ def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: in
     }
     for detail in (most for most in _DETAILS if native > most / 2 and not images.size):
         entries[f"ltp-{detail}"] = {"kind": "ltp", "images": {"size": min(detail, int(native) // 128 * 128)}}
-    for band in range(max(finding.stains for finding in seen.values())):
+    for band, stain in enumerate(_stain_names(seen, images)):
         alone = {"images": {"channel": band}}
-        entries[f"ltp-band{band}"] = entries["ltp-turned"] | alone
+        entries[f"ltp-{stain}"] = entries["ltp-turned"] | alone
         if bands <= _MOST_BANDS_WITH_WORDS:
-            entries[f"sift-band{band}"] = entries["sift-turned"] | alone
+            entries[f"sift-{stain}"] = entries["sift-turned"] | alone
     return {
         name: Channel.of(keys | {"images": common | keys.get("images", {})}) for name, keys in entries.items()
     }
+
+
+def _stain_names(seen: Mapping[str, Finding], images: ImageSettings) -> list[str]:
+    """As they stand in a formula. They are in capitals, unlike the rest of a channel's name."""
+    count = max(finding.stains for finding in seen.values())
+    names = [
+        re.sub(r"\W+", "_", name).strip("_") for name in (images.learned.stains if images.learned else ())
+    ]
+    are_usable = len(names) == len({*names} - {""}) == count and not any(map(str.isdecimal, names))
+    return names if are_usable else [f"band{band}" for band in range(count)]
 
 
 def _bands(seen: Mapping[str, Finding]) -> int:

@@ -1,12 +1,8 @@
 """A descriptor with its encoder: the way from samples to one channel of features."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
-from os import PathLike
-from pathlib import Path
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from evoweight.data.folders import files_under, samples_among
 from evoweight.data.media.excerpt import name_of
 from evoweight.data.media.kinds import MEDIA, ImageSettings, Learned
 from evoweight.descriptors.descriptor import Described, Descriptor, Shared
@@ -126,21 +122,6 @@ def prose_of(channels: Sequence[Channel]) -> str:
         if any(channel.is_turned for channel in words):
             text += ". Some channels were made blind to flips and quarter turns"
     return f"{text}. Whole samples were also described by {listed(whole)}" if whole else text
-
-
-def sample_list(given: Any, medium: str | None = None) -> Iterable[Any]:
-    """A folder stands for the samples in it and below it, in the order of their paths."""
-    if isinstance(given, str | PathLike):
-        if not Path(given).is_dir():
-            raise InputError(f"expected a list of samples or a folder, not the single text {str(given)!r}")
-        if not (found := samples_among(sorted(files_under(Path(given), [])), medium, [])):
-            raise InputError(f"{given}: the folder holds no {medium or 'samples'}")
-        return list(found)
-    if isinstance(given, Iterator):
-        if (first := next(given, None)) is None:
-            raise InputError("the generator of samples is empty. A generator can be used only once.")
-        return chain([first], given)
-    return given
 
 
 def features_of(

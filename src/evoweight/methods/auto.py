@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from evoweight.data.covariates import COVARIATES
 from evoweight.encoders.auto_channels import HISTOGRAM
 from evoweight.encoders.sequence_channels import MOTION_MAPS, OUTLINE, SPECTRUM, WHOLE_SERIES
+from evoweight.encoders.volume_channels import LEVELS
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import (
     BEST,
@@ -25,7 +26,7 @@ from evoweight.methods.tailored import Tailored
 
 POOLED = "pooled"
 """The channel that holds a network's pooled feature."""
-_PLAINEST = {"images": HISTOGRAM, "audio": SPECTRUM, "depth": MOTION_MAPS}
+_PLAINEST = {"images": HISTOGRAM, "audio": SPECTRUM, "depth": MOTION_MAPS, "volumes": LEVELS}
 
 
 def auto_methods(

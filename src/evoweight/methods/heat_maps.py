@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from evoweight.data.media.masks import mask_for
+from evoweight.data.media.regions import mask_for
 from evoweight.descriptors.descriptor import Described, Shared
 from evoweight.descriptors.pixels import PixelHistogram, grey_or_rgb
 from evoweight.encoders.channel import Channel

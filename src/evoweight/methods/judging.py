@@ -59,6 +59,14 @@ class Judged(NamedTuple):
             np.bincount(units),
         )
 
+    def put_back(self, order: np.ndarray) -> "Judged":
+        """For samples that were judged in this order."""
+        back = np.argsort(order)
+        if self.deciding is not None:
+            return self._replace(deciding=[order[rows] for rows in self.deciding])
+        flags = None if self.unfamiliar is None else self.unfamiliar[back]
+        return Judged(self.scores[back], flags, {name: parts[back] for name, parts in self.added.items()})
+
     def against(
         self,
         rows: Rows,

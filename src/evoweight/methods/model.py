@@ -29,11 +29,13 @@ import h5py
 import numpy as np
 
 from evoweight.data.covariates import COVARIATES, Design, covariate_matrix, given_covariates
+from evoweight.data.media.excerpt import file_of
 from evoweight.data.media.kinds import PIXEL_MEDIA, reader_of
-from evoweight.data.media.masks import refuse_unmasked
+from evoweight.data.media.regions import refuse_unmasked
+from evoweight.data.new_samples import sample_list
 from evoweight.data.units import numbered_units
 from evoweight.descriptors.descriptor import Descriptor
-from evoweight.encoders.channel import Channel, features_of, sample_list
+from evoweight.encoders.channel import Channel, features_of
 from evoweight.encoders.features import Features
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.outcomes.classes import Classes
@@ -109,6 +111,11 @@ class Model:
         return self.classifier.classes
 
     @property
+    def shown_classes(self) -> list[str]:
+        """In the order of tables and figures. A model of a number has none."""
+        return list(map(str, self.outcome.arranged(self.classes_))) if self.outcome.has_classes else []
+
+    @property
     def formula_(self) -> str | None:
         return self.classifier.formula
 
@@ -177,14 +184,24 @@ class Model:
 
     def judged(self, X: Any, covariates: Any = None, groups: Any = None) -> Judged:
         """A row for each sample or, if the model answers by group, for each group as they first come."""
-        X = list(sample_list(X, self.descriptor.takes)) if self.channels else self._checked(X)
+        X = (
+            list(sample_list(X, self.descriptor.takes, self.reading or {}))
+            if self.channels
+            else self._checked(X)
+        )
         count, units = len(X) if self.channels else X.shape[0], self._units(groups)
         cells = self._covariates(covariates)
         for name, given in (("covariates", cells), ("groups", units)):
             if given is not None and len(given) != count:
                 raise InputError(f"there are {count} samples, but {name} has {len(given)} entries")
         familiarity = self.trust.familiarity if self.trust else None
-        judged = Judged.by(self.classifier, familiarity, self.outcome, self._batches(X, cells), units)
+        order = _by_image(X) if self.channels else np.arange(count)
+        batches = self._batches(
+            [X[at] for at in order] if self.channels else X, None if cells is None else cells[order]
+        )
+        judged = Judged.by(
+            self.classifier, familiarity, self.outcome, batches, None if units is None else units[order]
+        ).put_back(order)
         if not (self.trust and count and np.any(are_grey := self._lack_colour(X))):
             return judged
         return judged._replace(
@@ -264,6 +281,14 @@ class Model:
                 put_state(file, "trust", self.trust.state())
             if early:
                 put_state(file, "early", early)
+
+
+def _by_image(samples: Sequence[Any]) -> np.ndarray:
+    """An order in which the regions of an image come in a row, so that it is decoded once."""
+    firsts: dict[str, int] = {}
+    return np.argsort(
+        [firsts.setdefault(file_of(sample), at) for at, sample in enumerate(samples)], kind="stable"
+    )
 
 
 def load_model(

@@ -1,6 +1,5 @@
 """From the paths that a user names to what a model takes. All is checked before any is scored."""
 
-import os
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,12 +8,14 @@ from typing import Any, NamedTuple
 
 from evoweight.data.covariates import Cell, covariates_of
 from evoweight.data.dataset import Sample
+from evoweight.data.division import Division
 from evoweight.data.inspection import inspect_samples, notes_of
 from evoweight.data.likeness import differences, refuse_unlike
+from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.kinds import Finding
 from evoweight.data.new_samples import new_samples
 from evoweight.methods.model import Model
-from evoweight.support.errors import DataWarning, Notice, some, stop_if_any
+from evoweight.support.errors import DataWarning, InputError, Notice, some, stop_if_any
 
 Listings = list[tuple[Path, dict[Sample, Finding]]]
 """Each sheet, table or folder, with its samples."""
@@ -23,14 +24,17 @@ Listings = list[tuple[Path, dict[Sample, Finding]]]
 class Inputs(NamedTuple):
     names: list[str]
     samples: Any
-    covariates: dict[str, list[Cell]] | None
-    groups: list[str] | None
+    covariates: dict[str, list[Cell]] | None = None
+    groups: list[str] | None = None
 
 
-def inputs_in(model: Model, paths: Sequence[Path], wants_groups: bool = False) -> Inputs:
+def inputs_in(
+    model: Model, paths: Sequence[Path], wants_groups: bool = False, division: Division | None = None
+) -> Inputs:
+    """By default, files are divided as in training."""
     stop_if_any([f"{path}: no such folder or file" for path in paths if not path.exists()])
     if model.channels:
-        names, samples, listings = _files(model, paths)
+        names, samples, listings = _files(model, paths, division or Division.of_model(model.reading))
     else:
         from evoweight.methods.new_rows import new_rows  # Slow to import.
 
@@ -41,6 +45,22 @@ def inputs_in(model: Model, paths: Sequence[Path], wants_groups: bool = False) -
             covariates[header] += cells
     groups = _groups(model, listings) if wants_groups or model.design.by_group else None
     return Inputs(names, samples, dict(covariates) or None, groups)
+
+
+def checked(model: Model, samples: Mapping[str, Excerpt]) -> dict[str, Finding]:
+    """It stops at what the model cannot take, and warns of what may mislead it."""
+    seen = inspect_samples(
+        list(samples.values()), model.descriptor.takes, model.descriptor.reading(), memo=None
+    )
+    findings = dict(zip(samples, seen, strict=True))
+    stop_if_any([finding.problem for finding in seen if finding.problem])
+    for difference in compared_with_training(model, findings):
+        warn(difference)
+    if blank := [name for name, finding in findings.items() if finding.blank]:
+        warn(f"these are blank, so their labels mean nothing: {some(blank, 20)}")
+    for note in notes_of(findings):
+        warn(note)
+    return findings
 
 
 def compared_with_training(model: Model, findings: Mapping[str, Finding]) -> list[str]:
@@ -61,10 +81,6 @@ def _groups(model: Model, listings: Listings) -> list[str]:
     from evoweight.data.new_groups import new_groups  # Slow to import.
 
     kind, groups, phrases = model.descriptor.takes if model.channels else "table", list[str](), list[str]()
-    if all(sample.path == path for path, listed in listings for sample in listed) and model.channels:
-        # Files that are named one by one are read as if their folder had been.
-        files = {sample: finding for _, listed in listings for sample, finding in listed.items()}
-        listings = [(Path(os.path.commonpath([sample.path.absolute().parent for sample in files])), files)]
     for path, listed in listings:
         of_path, phrase = new_groups(listed, kind, model.design, path)
         groups, phrases = groups + of_path, [*phrases, phrase]
@@ -72,22 +88,15 @@ def _groups(model: Model, listings: Listings) -> list[str]:
     return groups
 
 
-def _files(model: Model, paths: Sequence[Path]) -> tuple[list[str], Any, Listings]:
-    descriptor, reading, ignored = model.descriptor, model.reading or {}, list[Path]()
-    by_path = [(path, new_samples(path, descriptor.takes, reading, ignored)) for path in paths]
-    samples = [sample.source for _, listed in by_path for sample in listed]
-    repeated = {path for path, times in Counter(sample.path for sample in samples).items() if times > 1}
-    names = [f"{s}[{s.mask}]" if s.mask and s.path in repeated else str(s) for s in samples]
-    seen = inspect_samples(samples, descriptor.takes, descriptor.reading(), memo=None)
-    findings, each = dict(zip(names, seen, strict=True)), iter(seen)
-    stop_if_any([finding.problem for finding in findings.values() if finding.problem])
-    for difference in compared_with_training(model, findings):
-        warn(difference)
-    if ignored:
-        warn(f"ignored: {some(sorted(map(str, ignored)), 20)}")
-    if blank := [name for name, finding in findings.items() if finding.blank]:
-        warn(f"these are blank, so their labels mean nothing: {some(blank, 20)}")
-    for note in notes_of(findings):
-        warn(note)
-    listings = [(path, {sample: next(each) for sample in listed}) for path, listed in by_path]
+def _files(model: Model, paths: Sequence[Path], division: Division) -> tuple[list[str], Any, Listings]:
+    datasets = list(new_samples(paths, model.descriptor.takes, model.reading or {}, division))
+    notices = [notice for _, dataset in datasets for notice in dataset.warnings]
+    if not (samples := [sample.source for _, dataset in datasets for sample in dataset.samples]):
+        raise InputError("\n".join([*map(str, notices), "no sample is left"]))
+    times = Counter(map(str, samples))
+    names = [f"{s}[{s.mask}]" if s.mask and times[str(s)] > 1 else str(s) for s in samples]
+    findings, each = checked(model, dict(zip(names, samples, strict=True))), iter(names)
+    for notice in notices:
+        warn(notice)
+    listings = [(path, {sample: findings[next(each)] for sample in of.samples}) for path, of in datasets]
     return names, [sample.given for sample in samples], listings

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from evoweight.data.media.excerpt import Box, Excerpt
 from evoweight.data.units import numbered_units
 from evoweight.evaluation.bags import means_by
 from evoweight.evaluation.outcome import Printed
@@ -13,11 +14,12 @@ from evoweight.methods.familiarity import SHARE_FLAGGED
 from evoweight.methods.judging import Judged
 from evoweight.methods.model import Model
 from evoweight.methods.new_inputs import Inputs, warn
+from evoweight.methods.tile_answers import rows_by_image
 from evoweight.support.csv_text import escape
 from evoweight.support.errors import some
 
 
-def predictions(model: Model, inputs: Inputs, judged: Judged, probabilities: bool) -> str:
+def answers(model: Model, inputs: Inputs, judged: Judged, probabilities: bool) -> Printed:
     """The scores, or else the probabilities and whether each row is unfamiliar."""
     calibration, outcome = model.trust and model.trust.calibration, model.outcome
     answer, *details = outcome.printed(judged.scores, model.classes_, calibration, probabilities)
@@ -32,8 +34,37 @@ def predictions(model: Model, inputs: Inputs, judged: Judged, probabilities: boo
                 "alike, so that rare ones are found, while probabilities follow the frequencies in training"
             )
     flags = [("unfamiliar", judged.unfamiliar)] * probabilities
-    answers = [answer, *flags, *details] if outcome.has_classes else [answer, *details, *flags]
-    headers, columns = zip((noun, np.array(names)), *answers, *of_groups, strict=True)
+    others = [*flags, *details] if outcome.has_classes else [*details, *flags]
+    return [(noun, np.array(names)), answer, *others, *of_groups]
+
+
+def of_tiles(table: Printed, tiles: Sequence[Excerpt]) -> Printed:
+    """A tile is named by its image and its top left corner."""
+    x, y, *_ = np.array([tile.box for tile in tiles]).T
+    return [("sample", np.array([str(tile.image) for tile in tiles])), ("x", x), ("y", y), *table[1:]]
+
+
+def of_objects(table: Printed, objects: Sequence[Excerpt]) -> Printed:
+    """With the columns that join each row to the user's own sheet."""
+    cells: dict[str, list] = {"image": [str(each.image) for each in objects]}
+    if any(each.object for each in objects):
+        cells["object"] = [each.object or "" for each in objects]
+    elif all(each.box for each in objects):
+        cells |= {edge: [getattr(each.box, edge) for each in objects] for edge in Box._fields}
+    return [*table, *((header, np.array(column)) for header, column in cells.items())]
+
+
+def counts_by_image(model: Model, regions: Sequence[Excerpt], decoded: np.ndarray) -> Printed:
+    """How many samples of each image have each class; or for a number, their mean."""
+    rows = rows_by_image(regions)
+    columns = [(name, [np.sum(decoded[at] == name) for at in rows.values()]) for name in model.shown_classes]
+    columns = columns or [("mean", [decoded[at].mean() for at in rows.values()])]
+    totals = [("image", list(map(str, rows))), ("samples", list(map(len, rows.values())))]
+    return [(header, np.array(column)) for header, column in (*totals, *columns)]
+
+
+def as_csv(table: Printed) -> str:
+    headers, columns = zip(*table, strict=True)
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerows([map(escape, headers), *zip(*map(_cells, columns), strict=True)])
     return text.getvalue()
@@ -45,9 +76,9 @@ def _naming(model: Model, inputs: Inputs, judged: Judged) -> tuple[str, list[str
         return "sample", inputs.names, []
     units, firsts = numbered_units(inputs.groups)
     if judged.deciding is None:
-        answers = model.outcome.decoded(means_by(units, judged.scores), model.classes_)[units]
+        pooled = model.outcome.decoded(means_by(units, judged.scores), model.classes_)[units]
         header = "group_label" if model.outcome.has_classes else "group_value"
-        return "sample", inputs.names, [("group", np.array(inputs.groups)), (header, answers)]
+        return "sample", inputs.names, [("group", np.array(inputs.groups)), (header, pooled)]
     deciding = np.array(["; ".join(inputs.names[row] for row in rows) for rows in judged.deciding])
     return (
         "group",

@@ -14,7 +14,13 @@ from evoweight.report.outcome_report import report_of
 from evoweight.report.stored import Stored, method_name
 from evoweight.report.tables.cells import counted
 
-_MEDIA = {"images": "images", "series": "series", "audio": "sounds", "table": "other columns"}
+_MEDIA = {
+    "images": "images",
+    "volumes": "volumes",
+    "series": "series",
+    "audio": "sounds",
+    "table": "other columns",
+}
 
 
 class Answers(NamedTuple):

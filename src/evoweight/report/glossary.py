@@ -1,5 +1,6 @@
 """What each symbol of a formula means, and one sentence on what a formula does."""
 
+import re
 from typing import NamedTuple
 
 from evoweight.weighting.formula import Formula, Node
@@ -111,10 +112,26 @@ CHANNELS = {
     "normals-phases": "how surfaces lie and move, in each third of the action",
     "normals-places": "how surfaces lie and move, by height and by third of the action",
     "motion-maps": "where the body moves, from the front, the side and above",
+    "curvatures": "small sheets, tubes and blobs, whichever way the volume is turned",
+    "curvatures-coarse": "larger sheets, tubes and blobs, whichever way the volume is turned",
+    "cuboids": "small blocks of brightness, and where they lie",
+    "cuboids-turned": "small blocks of brightness, whichever way the volume is turned",
+    "three-planes": "the finest texture, in slices along each axis",
+    "levels-3d": "how much there is of each brightness",
     "deep": "a pretrained network's patches, as words",
     "pooled": "a pretrained network's summary of the image",
     "covariates": "the columns that you named in `covariates`",
 }
+
+
+def what_it_sees(channel: str) -> str:
+    """Empty for a channel of the user's own."""
+    of_stain = re.fullmatch(r"(ltp|sift)-(band\d+|(?!\d+$)[^\Wa-z]+)", channel)
+    return (
+        f"{CHANNELS[of_stain[1]].partition(',')[0]} of the stain {of_stain[2]}"
+        if of_stain
+        else CHANNELS.get(channel, "")
+    )
 
 
 def meaning(symbol: str) -> str:

@@ -17,6 +17,7 @@ Json = Mapping[str, Any]
 _NORMS = {"l2": "scaled to unit length", "l1": "scaled to a unit sum", "none": "not normalised"}
 _SIMPLE = {
     "images": "the same regression on the histogram alone",
+    "volumes": "the same regression on the histogram alone",
     "series": "the nearest training series",
     "audio": "the same regression on the spectrum alone",
     "depth": "the same regression on the motion maps alone",

@@ -23,6 +23,10 @@ class Cost:
         seconds, mb, mb_a_thread, disk_mb, _, decoding_mb = zip(*map(astuple, costs), strict=True)
         return cls(sum(seconds), max(mb), sum(mb_a_thread), sum(disk_mb), decoding_mb=max(decoding_mb))
 
+    def beside(self, other: "Cost") -> "Cost":
+        """With the time and the memory of something that is held all the while."""
+        return replace(self, seconds=self.seconds + other.seconds, mb=self.mb + other.mb)
+
     @classmethod
     def of_steps(cls, costs: Sequence["Cost"]) -> "Cost":
         """The same for steps that keep nothing of each other."""

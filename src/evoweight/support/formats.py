@@ -12,6 +12,7 @@ FORMULA = Format("evoweight-formula", 1)
 SCORES = Format("evoweight-scores", 3)
 OLD_ENSEMBLE_SCORES = Format("evoweight-ensemble-scores", 1)
 EXPLANATION = Format("evoweight-explanation", 2)
+TILE_SCORES = Format("evoweight-tile-scores", 1)
 MODEL = Format("evoweight-model", 3)
 REPORT = Format("evoweight-report", 1)
 """One format covers all tables in a folder. It is named in their provenance.json."""

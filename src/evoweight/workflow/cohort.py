@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from evoweight.data.contents import Survey
+from evoweight.data.division import Division
+from evoweight.data.media.kinds import PICTURE_MEDIA
 from evoweight.data.question import Question
 from evoweight.data.survey import survey_cohort
 from evoweight.descriptors.pixels import PixelDescriptor
@@ -153,6 +155,12 @@ def _as_the_model_asks(model: Model, settings: DatasetConfig) -> DatasetConfig:
         outcome="classes" if model.outcome.has_classes else "number", covariates=design.covariates
     )
     keys = dict(question)
+    if model.channels and model.descriptor.takes in PICTURE_MEDIA:
+        keys |= {
+            key: value
+            for key, value in Division.of_model(model.reading)
+            if key not in settings.model_fields_set
+        }
     if design.by_group and not (settings.group_pattern or "group" in settings.columns.named):
         if design.group_pattern:
             keys["group_pattern"] = re.compile(design.group_pattern)

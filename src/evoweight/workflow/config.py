@@ -156,6 +156,21 @@ class EnsemblesConfig(PresetChanges):
         return list(dict.fromkeys(named or (*self.methods, *self.custom)))
 
 
+class MapConfig(Settings):
+    model: Annotated[str, Field(min_length=1)]
+    """The file of a saved model of images."""
+    path: Annotated[str, Field(min_length=1)]
+    """A slide, a folder of slides, or a sheet of them."""
+    tiles: int | None = Field(default=None, ge=8, le=8192)
+    """The side of a tile, in pixels. By default, that of the model's training tiles."""
+    level: int | None = Field(default=None, ge=0, le=30)
+    """The level of the pyramid. By default, that of training."""
+    rescale: Annotated[float, Field(gt=0)] | None = None
+    """As `--rescale` of `predict`."""
+    allow: tuple[str, ...] = ()
+    """As `--allow` of `predict`."""
+
+
 class Config(Settings):
     version: Literal[1] = 1
     """The version of this format."""
@@ -179,6 +194,8 @@ class Config(Settings):
     """The classifier ensembles."""
     report: ReportSettings = ReportSettings()
     """The look and the content of the report."""
+    maps: dict[str, MapConfig] = Field(default_factory=dict)
+    """Slides to map with a saved model, by a name for each set of them. `datasets` is then not needed."""
     tables: str | None = None
     """A folder of stored tables to redraw from. `datasets` is then not needed."""
 
@@ -189,10 +206,11 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _check_across_sections(self) -> Self:
-        if not (self.datasets or self.tables):
+        if not (self.datasets or self.tables or self.maps):
             raise ValueError("datasets: this key is required")
         for section in (
             self.datasets,
+            self.maps,
             {
                 *self.features,
                 *(name for settings in self.datasets.values() for name in settings.features or ()),

@@ -67,7 +67,7 @@ def _shard_steps(features: FeatureSet) -> Iterator[Step]:
             },
             {},
             {"descriptors": [descriptors]},
-            Cost.in_turn(costs.values()),
+            Cost.in_turn(costs.values()).beside(dataset.decoding(names)),
         )
         if words:
             inputs = {f"vocabulary/{f}": [features.path(paths.VOCABULARY, fold=f)] for f in features.folds}
@@ -80,7 +80,9 @@ def _shard_steps(features: FeatureSet) -> Iterator[Step]:
                 {"channels": words, "samples": samples},
                 inputs,
                 {"counts": [features.path(paths.SHARD_COUNTS, shard=shard)]},
-                Cost.in_turn(_counting_cost(words[p], costs[p], rows, len(features.folds)) for p in words),
+                Cost.in_turn(
+                    _counting_cost(words[p], costs[p], rows, len(features.folds)) for p in words
+                ).beside(dataset.decoding(names)),
             )
 
 

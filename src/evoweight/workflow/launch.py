@@ -53,7 +53,7 @@ def schedule(
 
 def _plan(config: Mapping[str, Any], configfiles: Sequence[Path], demo: Path) -> Plan:
     """The demo's settings apply only when the user has brought neither a config file nor data sets."""
-    if not configfiles and "datasets" not in config:
+    if not configfiles and not config.keys() & {"datasets", "maps"}:
         given, config = config, yaml.safe_load(demo.read_bytes())
         update_config(config, given)
     # A user's descriptor may lie here, or beside the config.

@@ -53,6 +53,11 @@ ANY_MODEL = MODELS + "/{dataset}/{model}.h5"
 MODEL = MODELS + "/{dataset}/{features}/{preset}/{method}.h5"
 BEST_MODEL = MODELS + "/{dataset}/best.h5"
 
+TILE_SCORES = DERIVED + "/_tiles/{maps}/{image}/{shard}.h5"
+MAPS = "reports/maps"
+MAP_RECORD = MAPS + "/{maps}/{image}/provenance.json"
+MAP_FILES = [f"{MAPS}/{{maps}}/{{image}}/{name}" for name in ("tiles.csv", "map.png", "tiles.geojson")]
+
 ID = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
 SHARD = r"\d+(-\d+)?"
 """Its number, and a fold's if that has settings of its own."""
@@ -69,7 +74,7 @@ def safe_id(name: str) -> str:
 
 def log_of(stage: str, output: Path) -> Path:
     """The log of the job that makes this file. The rules name the same."""
-    for top in (DERIVED, MODELS):
+    for top in (DERIVED, MODELS, MAPS):
         if output.is_relative_to(top):
             return Path("logs", stage, output.relative_to(top).with_suffix(".log"))
     return Path("logs", f"{stage}.log")

@@ -1,11 +1,15 @@
 """Every step of a study, and the files that each target asks for."""
 
+from collections.abc import Iterator
+
+from evoweight.report.settings import Style
 from evoweight.workflow import paths, runs
 from evoweight.workflow.bookings import Outline
 from evoweight.workflow.config import Config
 from evoweight.workflow.feature_steps import feature_steps
 from evoweight.workflow.method_steps import method_steps
 from evoweight.workflow.report_plan import ReportPlan
+from evoweight.workflow.step import Step
 from evoweight.workflow.study import Study
 
 
@@ -19,8 +23,18 @@ class Plan:
         self.steps = [
             *(step for dataset in study.datasets.values() for step in feature_steps(dataset)),
             *method_steps(study, self.runs),
-            *self.report.steps(),
+            *(self.report.steps() if config.datasets or config.tables else ()),
+            *self._maps(config),
         ]
+
+    @staticmethod
+    def _maps(config: Config) -> Iterator[Step]:
+        for name, settings in config.maps.items():
+            from evoweight.workflow.map_steps import map_steps  # Slow to import.
+
+            yield from map_steps(
+                name, settings, Style(**config.report.model_dump(include=set(Style.model_fields)))
+            )
 
     def outline(self, batches: dict[str, list[str]]) -> Outline:
         study, config, outputs = self.study, self.study.config, runs.outputs
@@ -28,7 +42,7 @@ class Plan:
         page, models = [paths.PAGE] * bool(self.report.keys), outputs(self.runs.usual_models)
         waits_for_all_searches = all(words.dataset.settings.ensembles for words in study.word_sets)
         targets = {
-            "all": page + models,
+            "all": page + models + [str(step.output) for step in self.steps if step.stage == "draw_map"],
             "counts": study.counts(),
             "baselines": outputs(self.runs.baselines),
             "evolve": outputs(self.runs.evolved),

@@ -16,6 +16,7 @@ from evoweight.data.dataset import columns_of
 from evoweight.data.fingerprints import fingerprint_of
 from evoweight.data.media.intensity import learned_from
 from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, ImageSettings
+from evoweight.data.media.planes import KEPT_BYTES
 from evoweight.data.other_predictions import read_predictions
 from evoweight.data.survey import survey
 from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, channels_of_auto, reading_for
@@ -25,6 +26,7 @@ from evoweight.evaluation.results import AUTO, POOLED_SVM
 from evoweight.methods.auto import POOLED
 from evoweight.methods.method import ROWS
 from evoweight.search.settings import SearchSettings
+from evoweight.support.cost import Cost
 from evoweight.support.errors import InputError, stop_if_any
 from evoweight.workflow import paths
 from evoweight.workflow.config import IMPORTED, Config
@@ -205,7 +207,7 @@ class PlannedDataset:
         channels = channels_of_auto(survey.kind, seen, self._images[fold], survey.options, count)
         sets = {name: FeatureSet(self, fold, AUTO, channel, part=name) for name, channel in channels.items()}
         # These names only say how to read the data, unless the user has made them sets of features.
-        ways = {"series", "audio", "normals"} - set(config.features) if sets else set()
+        ways = {"series", "audio", "normals", "volume"} - set(config.features) if sets else set()
         for name in (
             *([] if sets else [usual]),
             *(each for each in self.settings.channels if each not in ways),
@@ -263,18 +265,25 @@ class PlannedDataset:
         """The samples' sizes, in pixels or other values."""
         return [self._samples[name][1].size for name in names]
 
+    def decoding(self, names: Iterable[str]) -> Cost:
+        """What it adds to hold the images that these samples are cut from."""
+        held = {source.path: seen.held for source, seen in map(self._samples.__getitem__, names)}
+        largest, total = max(held.values(), default=0), sum(held.values())
+        return Cost(total * 1e-8, min(total, max(KEPT_BYTES, 4 * largest)) / 1e6)
+
     @cached_property
     def largest(self) -> int:
         return max(self.sizes(self._samples))
 
     @cached_property
     def shards(self) -> dict[str, list[str]]:
-        """Samples go to shards by a hash of their name.
+        """Samples go to shards by a hash of their name, or of that of the image that is decoded for them.
 
         So a new one changes one shard, until the set has doubled.
         """
         count = 2 ** max(0, math.ceil(math.log2(len(self._samples) / _LARGEST_MEAN_SHARD)))
         shards = defaultdict(list)
-        for name in self._samples:
-            shards[str(xxhash.xxh3_64_intdigest(name.encode()) % count)].append(name)
+        for sample, seen in self.survey.findings.items():
+            key = sample.origin if seen.held and sample.origin else sample.name
+            shards[str(xxhash.xxh3_64_intdigest(key.encode()) % count)].append(sample.name)
         return dict(sorted(shards.items()))

@@ -20,6 +20,8 @@ _DOING = {
     "search_formula": "Searching formulas",
     "score": "Scoring",
     "save_model": "Saving models",
+    "score_tiles": "Scoring tiles",
+    "draw_map": "Drawing maps",
     "explain": "Explaining",
     "tabulate": "Making tables",
     "figures": "Drawing figures",

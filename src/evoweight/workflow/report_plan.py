@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from evoweight.data.summary import how_divided
 from evoweight.encoders.channel import Channel, prose_of
 from evoweight.evaluation.outcome import Outcome, outcomes_in
 from evoweight.evaluation.results import BEST, FIXED_RECIPE, FUSED, Key
@@ -115,7 +116,14 @@ class ReportPlan:
         }
         fitting = svm.cost([features.size(fold)]) if features.is_counted else Cost()
         images = descriptor.cost([dataset.largest] * 200, 0) if descriptor else Cost()
-        memory = fitting.mb + images.mb + images.mb_a_thread + images.decoding_mb + 200
+        memory = (
+            fitting.mb
+            + images.mb
+            + images.mb_a_thread
+            + images.decoding_mb
+            + 200
+            + dataset.decoding(dataset.splits.samples).mb
+        )
         cost = Cost(fitting.seconds + images.seconds, memory, 0, 8, True)
         outputs = {"explanation": [features.path(paths.EXPLANATION)]}
         return Step("explain", features.ids, params, self._explanation_inputs(features, fold), outputs, cost)
@@ -214,9 +222,17 @@ class ReportPlan:
         described = self._facts_of(features)["described"]
         if len(each) > 1:
             described = prose_of([_without_paths(dataset.auto[name].channel) for name in each])
-            if features in self._pictured:
-                size = features.channel.descriptor.images.size
-                described += f". Images were first scaled to the area of {size} x {size} pixels"
+            if images := getattr(features.channel.descriptor, "images", None):
+                scaled = {
+                    "images": "Images were first scaled to the area of {0} x {0} pixels",
+                    "volumes": "Volumes were first resampled to about {0} x {0} x {0} cubic voxels",
+                }
+                described += (
+                    f". {scaled[dataset.survey.kind]}".format(images.size)
+                    if dataset.survey.kind in scaled
+                    else ""
+                )
+                described += "".join(f". {sentence}" for sentence in how_divided(dataset.survey))
         settings = {name: facts["settings"] for name, facts in each.items()}
         unused = {"terms": 0, "baseline": "", "fused": False, "searches": {}, "ensembles": {}}
         return (

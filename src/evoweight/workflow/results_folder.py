@@ -28,7 +28,12 @@ class ResultsFolder:
         return (
             any(map(ownership.has_our_format, documents))
             or any(map(ownership.is_own_result, models_of(self.root, "*")))
-            or any(map(ownership.listed_in, self._records))
+            or any(
+                map(
+                    ownership.listed_in,
+                    chain(self._records, self.root.glob(paths.MAP_RECORD.format(maps="*", image="*"))),
+                )
+            )
         )
 
     def refuse_to_replace(self, outputs: Iterable[Path], logs: Iterable[Path] = ()) -> None:

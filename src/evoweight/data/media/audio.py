@@ -74,24 +74,47 @@ def _mixed(sample: Any) -> tuple[Sound, str]:
     return Sound(mono, int(rate)), ""
 
 
+def _mp3(excerpt: Excerpt) -> tuple[np.ndarray, int]:
+    """libsndfile guesses the length of an MP3 from its first frame, and reads no further."""
+    import miniaudio
+
+    try:
+        about = miniaudio.mp3_get_info(content := excerpt.path.read_bytes())
+        _refuse_long(excerpt, about.num_frames * about.nchannels)
+        values = np.array(miniaudio.mp3_read_f32(content).samples, np.float32).reshape(-1, about.nchannels)
+    except miniaudio.MiniaudioError as error:
+        raise InputError(f"{excerpt.path}: cannot be read as a sound; is it cut short? ({error})") from None
+    _refuse_fewer(excerpt, len(values), about.num_frames)
+    return excerpt.cut(values), about.sample_rate
+
+
+def _refuse_long(excerpt: Excerpt, values: int) -> None:
+    if values > MOST_VALUES:
+        raise InputError(
+            f"{excerpt}: the limit is {MOST_VALUES:,} values. Cut it with 'start' and 'end', or an MP3 into "
+            "several files."
+        )
+
+
+def _refuse_fewer(excerpt: Excerpt, count: int, promised: int) -> None:
+    if count < 0.9 * promised:
+        raise InputError(f"{excerpt.path}: the file is cut short: it has {count} of {promised} values")
+
+
 def _decoded(excerpt: Excerpt) -> tuple[np.ndarray, int]:
     try:
         with excerpt.path.open("rb") as raw, soundfile.SoundFile(raw) as file:
+            if file.subtype == "MPEG_LAYER_III" and file.format == "MP3":
+                return _mp3(excerpt)
             _refuse_cut_short(excerpt.path, file.extra_info)
-            if len(wanted := excerpt.among(file.frames)) * file.channels > MOST_VALUES:
-                raise InputError(
-                    f"{excerpt}: the limit is {MOST_VALUES:,} values. Cut it with 'start' and 'end'."
-                )
+            _refuse_long(excerpt, len(wanted := excerpt.among(file.frames)) * file.channels)
             if wanted.start:
                 file.seek(wanted.start)
             values = file.read(len(wanted), "float32")
     except (soundfile.LibsndfileError, OSError) as error:
         cause = getattr(error, "error_string", error)
         raise InputError(f"{excerpt.path}: cannot be read as a sound; is it cut short? ({cause})") from None
-    if len(values) < 0.9 * len(wanted):
-        raise InputError(
-            f"{excerpt.path}: the file is cut short: it has {len(values)} of {len(wanted)} values"
-        )
+    _refuse_fewer(excerpt, len(values), len(wanted))
     return values, file.samplerate
 
 

@@ -1,121 +1,93 @@
-"""Image files of every format, told apart by content."""
+"""Opens an image file of any format. Ordinary formats are told apart by their content."""
 
-import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
 
-import imagecodecs
-import netpbmfile
-import numpy as np
 import PIL.Image
-from PIL import ExifTags, ImageChops, ImageOps, ImageSequence
 
-from evoweight.data.media import tiff
-from evoweight.data.media.kinds import NO_PICTURES
-from evoweight.data.media.planes import Plane, refuse_huge, upright, with_alpha_last
+from evoweight.data.media.formats import microscopes, ome_zarr, pictures, scanners, slides, stacks, tiff
+from evoweight.data.media.kinds import ARRAY_SUFFIXES, SCENE_SUFFIXES, SLIDE_SUFFIXES, is_dicom, suffix_of
+from evoweight.data.media.planes import Plane, Scan
 from evoweight.support.errors import InputError
 
-_PNG_DEPTH_AT, _DICOM_MARK_AT = 24, 128
-
-# Pillow warns from half of the size that `refuse_huge` allows.
-warnings.filterwarnings("ignore", category=PIL.Image.DecompressionBombWarning)
-
-
-def planes_of(image: Any) -> list[Plane]:
-    """The planes of a file, an array or one of Pillow's images."""
-    if isinstance(image, PIL.Image.Image):
-        return [with_alpha_last(_eight_bit_values(ImageOps.exif_transpose(image)), opaque=255)]
-    if not isinstance(image, np.ndarray):
-        return decode(image)
-    if image.size == 0 or image.ndim not in (2, 3):
-        raise InputError(f"its shape {image.shape} is neither (height, width) nor (height, width, channels)")
-    return [Plane(np.atleast_3d(image), is_rgb=image.shape[2:] == (3,))]
+_BY_SUFFIX: dict[str, Callable[[Path, int], Scan]] = {
+    **dict.fromkeys(SLIDE_SUFFIXES, slides.slide_scan),
+    **dict.fromkeys(ARRAY_SUFFIXES, stacks.array_scan),
+    ".czi": microscopes.czi_scan,
+    ".nd2": microscopes.nd2_scan,
+    ".lif": microscopes.lif_scan,
+    ".zarr": ome_zarr.zarr_scan,
+    ".nii": lambda path, _: Scan.of(scanners.nifti_planes(path)),
+    ".nrrd": lambda path, _: Scan.of(scanners.nrrd_planes(path)),
+}
+_SCENES = dict(
+    zip(
+        SCENE_SUFFIXES,
+        (microscopes.czi_scenes, microscopes.nd2_scenes, microscopes.lif_scenes, ome_zarr.zarr_scenes),
+        strict=True,
+    )
+)
 
 
 def decode(path: str | PathLike[str]) -> list[Plane]:
+    return open_scan(Path(path)).whole()
+
+
+def open_scan(path: Path, scene: int | None = None, level: int = 0) -> Scan:
+    """`level` is the one that will be read. Whatever the decoder raises is bad input."""
+    if scene is None and (scenes := scenes_in(path)) > 1:
+        raise InputError(
+            f"it holds {scenes} images. Give its folder, or a sheet, which makes a sample of each."
+        )
+    with _decoding(suffix := suffix_of(path)):
+        scan = _BY_SUFFIX[suffix](path, scene or 0) if suffix in _BY_SUFFIX else _by_content(path, level)
+    if level >= len(scan.sizes):
+        raise InputError(f"'level' is {level}, counted from 0, but it has {len(scan.sizes)} level(s)")
+    return scan._replace(read=_decoding(suffix)(scan.read))
+
+
+def series_scan(files: Sequence[Path]) -> Scan:
+    from evoweight.data.media.formats import dicom  # Slow to import.
+
+    with _decoding():
+        return Scan.of(dicom.series_planes(files))
+
+
+def scenes_in(path: Path) -> int:
+    with _decoding(suffix := suffix_of(path)):
+        return _SCENES[suffix](path) if suffix in _SCENES else 1
+
+
+@contextmanager
+def _decoding(suffix: str = "") -> Iterator[None]:
     try:
-        with Path(path).open("rb") as file:
-            header = file.read(_DICOM_MARK_AT + 4)
-            file.seek(0)
-            if header[_DICOM_MARK_AT:] == b"DICM":
-                planes = _dicom(file)
-            else:
-                planes = (
-                    tiff.tiff_planes(file) if header.startswith(tiff.SIGNATURES) else _other(file, header)
-                )
+        yield
     except InputError:
         raise
-    except PIL.UnidentifiedImageError:
-        cause = (
-            "a JPEG that is damaged, or has 12 bits: save it as TIFF"
-            if header[:2] == b"\xff\xd8"
-            else "not a format that evoweight reads"
-        )
-        raise InputError(f"cannot be read as an image ({cause})") from None
+    except PIL.Image.DecompressionBombError as error:
+        raise InputError(f"it is past the limits of a picture. Save it as a tiled TIFF. ({error})") from None
     except Exception as error:  # Decoders raise anything from OSError to SyntaxError on a damaged file.
+        if suffix in (*SCENE_SUFFIXES, *SLIDE_SUFFIXES):
+            raise InputError(
+                f"cannot be read as {suffix[1:].upper()} ({error}). If it is whole, export it as OME-TIFF."
+            ) from None
         raise InputError(f"cannot be read as an image ({error})") from None
-    if not planes:
-        raise InputError("cannot be read as an image (it holds none)")
-    return planes
 
 
-def _other(file: BinaryIO, header: bytes) -> list[Plane]:
-    with PIL.Image.open(file) as picture:
-        if picture.format in NO_PICTURES:
-            raise InputError(f"it is {picture.format}, which is not read as an image")
-        # A camera's MPO file is a JPEG followed by its previews.
-        frames = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)
-        refuse_huge(picture.height, picture.width, 4 * frames * picture.height * picture.width)
-        orientation = picture.getexif().get(ExifTags.Base.Orientation, 1)
-        deep = _deep_values(file, picture, header) if frames == 1 else None
-        if deep is not None:
-            return [with_alpha_last(upright(deep, orientation), opaque=65535)]
-        if picture.format == "JPEG" and picture.mode == "CMYK" and "adobe" not in picture.info:
-            # Pillow takes all inks for inverted, as Adobe's programs store them.
-            plain = with_alpha_last(upright(_eight_bit_values(ImageChops.invert(picture)), orientation), 255)
-            return [
-                plain._replace(
-                    note="are CMYK JPEGs without Adobe's marker, on whose colours viewers disagree"
-                )
-            ]
-        arrays = (_eight_bit_values(ImageSequence.Iterator(picture)[frame]) for frame in range(frames))
-        return [with_alpha_last(upright(values, orientation), opaque=255) for values in arrays]
-
-
-def _dicom(file: BinaryIO) -> list[Plane]:
-    """The planes in the scanner's units, such as Hounsfield's. The window for viewing is not applied."""
-    import pydicom  # Slow to import.
-
-    found = pydicom.dcmread(file)
-    frames, bands, kind = (
-        int(found.get("NumberOfFrames") or 1),
-        found.SamplesPerPixel,
-        found.PhotometricInterpretation,
-    )
-    refuse_huge(found.Rows, found.Columns, frames * found.Rows * found.Columns * bands)
-    scale = pydicom.pixels.apply_color_lut if kind == "PALETTE COLOR" else pydicom.pixels.apply_modality_lut
-    values = scale(found.pixel_array, found).reshape(frames, found.Rows, found.Columns, -1)
-    values = values.max() - values + values.min() if kind == "MONOCHROME1" else values
-    patient, study = str(found.get("PatientID") or ""), str(found.get("StudyInstanceUID") or "")
-    return [Plane(frame, frame.shape[2] == 3, patient=patient, study=study) for frame in values]
-
-
-def _deep_values(file: BinaryIO, picture: PIL.Image.Image, header: bytes) -> np.ndarray | None:
-    """Pillow cuts 16-bit colour to 8 bits, and rescales deep PGM files."""
-    if picture.format == "PNG" and header[_PNG_DEPTH_AT] == 16:
+def _by_content(path: Path, level: int) -> Scan:
+    if path.is_dir():
+        if not (files := sorted(filter(is_dicom, path.iterdir()))):
+            raise InputError("it is a folder that holds no DICOM series")
+        return series_scan(files)
+    with path.open("rb") as file:
+        header = file.read(132)
         file.seek(0)
-        return imagecodecs.png_decode(file.read())
-    if picture.format == "PPM" and picture.mode != "1":
-        file.seek(0)
-        with netpbmfile.NetpbmFile(file) as netpbm:
-            if netpbm.maxval > 255:
-                return netpbm.asarray().astype(np.uint16)
-    return None
+        if header[128:] == b"DICM":
+            from evoweight.data.media.formats import dicom  # Slow to import.
 
-
-def _eight_bit_values(picture: PIL.Image.Image) -> np.ndarray:
-    if picture.mode == "F" or picture.mode.startswith("I"):
-        return np.asarray(picture)
-    mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
-    return np.asarray(picture.convert(f"{mode}A" if picture.has_transparency_data else mode))
+            return Scan.of(dicom.dicom_planes(file))
+        if header.startswith(tiff.SIGNATURES):
+            return tiff.tiff_scan(path, level)
+        return Scan.of(pictures.picture_planes(file, header))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evoweight.data.media.arrays import read_array
+from evoweight.data.media.arrays import read_array, read_arrays
 from evoweight.data.media.decoding import decode
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.frames import VideoFile, frame_files, of_one_size, refuse_huge_frames, seen_in
@@ -18,7 +18,7 @@ _HEADER = struct.Struct("<3i")
 MOST_PIXELS = 4_200_000
 """The limit for one frame. Descriptors hold up to 210 of them."""
 _LONGEST_SIDE = 10_000
-_MOST_METRES, _FARTHEST = 100, 1 << 24
+_MOST_METRES, _NEAREST, _FARTHEST = 100, 250, 1 << 24
 
 
 class Depth(NamedTuple):
@@ -50,7 +50,18 @@ def inspect(sample: Any, max_depth: float | None, frames_axis: FramesAxis = None
 def claims(path: Path) -> bool:
     if path.is_dir():
         return _grey_values(frame_files(Excerpt(path))[0]).dtype != np.uint8
-    return path.suffix.lower() in ARRAY_SUFFIXES and read_array(path, "depth").ndim == 3
+    if path.suffix.lower() not in ARRAY_SUFFIXES:
+        return False
+    arrays = read_arrays(path, mapped=True)
+    if {"image", "volume", "spacing"} & arrays.keys() or (frames := read_array(path, "depth")).ndim != 3:
+        return False
+    if "depth" in arrays or path.suffix.lower() == ".mat":
+        return True
+    # A cube, or values that no camera gives as millimetres, are a volume. A short last axis holds colours.
+    readings = frames[len(frames) // 2].astype(float)
+    readings = readings[np.isfinite(readings) & (readings != 0)]
+    is_far = frames.itemsize > 1 and (not readings.size or np.quantile(readings, 0.01) >= _NEAREST)
+    return bool(is_far) and len(set(frames.shape)) > 1 and frames.shape[2] > 4
 
 
 def _readings(frame: np.ndarray, sample: Any) -> np.ndarray:

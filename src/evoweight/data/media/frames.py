@@ -13,6 +13,7 @@ from evoweight.data.folders import is_hidden
 from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.kinds import IMAGE_SUFFIXES, Finding, digest_of
 from evoweight.support.errors import InputError
+from evoweight.support.extras import from_extra
 
 # In these containers a packet's time is that of its frame, so a frame can be found without decoding.
 _SEEKABLE = ("mov", "matroska")
@@ -88,12 +89,8 @@ class VideoFile:
     @contextmanager
     def _opened(self) -> Iterator[tuple[Any, Any]]:
         path = self._excerpt.path
-        try:
+        with from_extra("video", f"{path}: video"):
             import av
-        except ImportError:
-            raise InputError(
-                f"{path}: video needs av. In evoweight's folder, run: pip install '.[video]'"
-            ) from None
         try:
             # A playlist in disguise must not make FFmpeg fetch anything.
             container = av.open(

@@ -1,23 +1,26 @@
 """Images as descriptors see them: upright, float32 in [0, 1], with a last axis of bands unless grey."""
 
 from collections.abc import Callable
-from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import PIL.Image
 
 from evoweight.data.media import sketches
-from evoweight.data.media.decoding import planes_of
-from evoweight.data.media.excerpt import name_of
-from evoweight.data.media.intensity import ranges_of, thinned, to_unit_range, with_stains_in_order
-from evoweight.data.media.kinds import Finding, ImageSettings, digest_of
-from evoweight.data.media.masks import image_and_mask, masked, read_mask
+from evoweight.data.media.arrays import read_arrays
+from evoweight.data.media.excerpt import Excerpt, name_of
+from evoweight.data.media.formats.stacks import axes_of
+from evoweight.data.media.intensity import chosen_bands, ranges_of, thinned, to_unit_range
+from evoweight.data.media.kinds import ARRAY_SUFFIXES, Finding, ImageSettings, digest_of
+from evoweight.data.media.overlays import marked_cells
 from evoweight.data.media.planes import Plane, with_gaps_filled
+from evoweight.data.media.regions import Cut, cut_out, flattened
 from evoweight.support.errors import InputError
 
 LONGEST_SIDE = 20_000
 """The limit, once the image is scaled for descriptors. They hold some 200 bytes for each pixel."""
+_LEAST_SIDE, _MOST_ROUGHNESS = 16, 0.9
 _DEFAULTS = ImageSettings()
 
 
@@ -25,7 +28,7 @@ def load_image(
     image: Any,
     max_height: int | None = None,
     settings: ImageSettings = _DEFAULTS,
-    decode: Callable = planes_of,
+    decode: Callable[[Any], Cut] = cut_out,
 ) -> np.ndarray:
     """With a common `size`, it gets the area of that square, and keeps its proportions."""
     pixels = _read_pixels(image, settings, decode)[0]
@@ -40,7 +43,7 @@ def _scaled_height(image: Any, pixels: np.ndarray, max_height: int | None, setti
     if max(height, width) * wanted / height > LONGEST_SIDE:
         raise InputError(
             f"{name_of(image)}: it has {width} x {height} pixels, and the limit for a side, once it is "
-            f"scaled, is {LONGEST_SIDE:,}. Cut it into tiles, or set 'images.size'."
+            f"scaled, is {LONGEST_SIDE:,}. Set 'tiles', or 'images.size'."
         )
     return wanted
 
@@ -50,7 +53,7 @@ def read(sample: Any, max_height: int | None, images: ImageSettings) -> np.ndarr
 
 
 def inspect(sample: Any, images: ImageSettings, max_height: int | None = None) -> Finding:
-    pixels, stored_type, plane = _read_pixels(sample, images, planes_of)
+    pixels, stored_type, plane, held = _read_pixels(sample, images, cut_out)
     _scaled_height(sample, pixels, max_height, images)
     values, is_rgb = plane.values, plane.is_rgb
     is_grey = is_rgb and all(np.array_equal(values[..., 0], values[..., band]) for band in (1, 2))
@@ -77,30 +80,67 @@ def inspect(sample: Any, images: ImageSettings, max_height: int | None = None) -
         stain_names=plane.stain_names,
         patient=plane.patient,
         study=plane.study,
+        spacing=plane.spacing,
+        marked=marked_cells(pixels),
+        held=held,
     )
 
 
-def _read_pixels(sample: Any, settings: ImageSettings, decode: Callable) -> tuple[np.ndarray, str, Plane]:
-    """The pixels, the type that they were stored in, such as "uint16", and their values before scaling."""
-    image, mask = image_and_mask(sample)
+def claims(path: Path) -> bool:
+    """In an array of two axes, a pixel is like its neighbours both ways. In descriptors it is not."""
+    if path.suffix.lower() not in ARRAY_SUFFIXES or {"descriptors", "positions"} & {
+        *(arrays := read_arrays(path, mapped=True))
+    }:
+        return False
+    values = np.asarray(arrays.get("image", next(iter(arrays.values()), ())))
+    if values.ndim != 2 or "image" in arrays:
+        return "Z" not in axes_of(values.shape)
+    if min(values.shape) < _LEAST_SIDE or values.dtype.kind not in "buif":
+        return False
+    # Each dimension of a descriptor has a usual value of its own, which is no likeness between rows.
+    detail = np.nan_to_num(values[:512, :512].astype(float), posinf=0, neginf=0)
+    detail -= detail.mean(axis=0)
+    return all(np.diff(detail, axis=axis).var() < _MOST_ROUGHNESS * detail.var() for axis in (0, 1))
+
+
+def _read_pixels(
+    sample: Any, settings: ImageSettings, decode: Callable[[Any], Cut]
+) -> tuple[np.ndarray, str, Plane, int]:
+    """The pixels, the type that they were stored in, their values before scaling, and the bytes held."""
+    if isinstance(sample, Excerpt) and sample.stains and settings.channel is None:
+        settings = settings.model_copy(update={"channel": "all"})
     try:
-        chosen = [
-            _channel(with_stains_in_order(plane, settings.learned), settings.channel)
-            for plane in _chosen_planes(decode(image), settings)
-        ]
+        cut = decode(sample)
+        chosen = [chosen_bands(plane, settings) for plane in _chosen_planes(cut.planes, settings)]
+        if settings.channel is None and (bands := chosen[0].values.shape[2]) > 1 and not chosen[0].is_rgb:
+            raise InputError(
+                f"it holds {bands} channels that are not RGB. Set 'images.channel' to a band, counted "
+                "from 0, or set it to all."
+            )
         stored = chosen[0].values.dtype
         if stored.kind == "f":
             chosen = [with_gaps_filled(plane, ~np.isfinite(plane.values)) for plane in chosen]
         plane = chosen[0] if len(chosen) == 1 else _projected(chosen, str(settings.projection))
-        plane = plane if mask is None else masked(plane, read_mask(mask))
+        plane = plane if cut.inside is None else _masked(plane, flattened(cut.inside))
         pixels = to_unit_range(plane, stored, settings)
     except InputError as error:
-        raise InputError(
-            f"{image if isinstance(image, str | PathLike) else 'image array'}: {error}"
-        ) from None
+        raise InputError(f"{name_of(sample)}: {error}") from None
     if plane.alpha is not None:
         pixels = (pixels * plane.alpha + (1 - plane.alpha)).astype(np.float32)
-    return pixels[..., 0] if pixels.shape[2] == 1 else pixels, stored.name, plane
+    return pixels[..., 0] if pixels.shape[2] == 1 else pixels, stored.name, plane, cut.held
+
+
+def _masked(plane: Plane, inside: np.ndarray) -> Plane:
+    """What is outside gets the mean of the inside, so that nothing of it shows."""
+    if not inside.any():
+        raise InputError("its outline holds no pixel")
+
+    def filled(values: np.ndarray) -> np.ndarray:
+        return np.where(inside[..., None], values, values[inside].mean(axis=0, dtype=np.float64))
+
+    return plane._replace(
+        values=filled(plane.values), alpha=None if plane.alpha is None else filled(plane.alpha)
+    )
 
 
 def _chosen_planes(planes: list[Plane], settings: ImageSettings) -> list[Plane]:
@@ -113,23 +153,9 @@ def _chosen_planes(planes: list[Plane], settings: ImageSettings) -> list[Plane]:
     if len(planes) > 1 and not settings.projection:
         raise InputError(
             f"it holds {len(planes)} planes. Set 'images.plane' to one of them, counted from 0, "
-            "or 'images.projection' to max or mean."
+            "or 'images.projection' to max or mean. If they are slices, the features 'volume' take them all."
         )
     return planes
-
-
-def _channel(plane: Plane, channel: int | str | None) -> Plane:
-    channels = plane.values.shape[2]
-    if not isinstance(channel, int):
-        if channel is None and channels > 1 and not plane.is_rgb:
-            raise InputError(
-                f"it holds {channels} channels that are not RGB. Set 'images.channel' to a band, counted "
-                "from 0, or set it to all."
-            )
-        return plane
-    if channel >= channels:
-        raise InputError(f"'images.channel' is {channel}, counted from 0, but it has {channels} channel(s)")
-    return plane._replace(values=plane.values[..., channel : channel + 1], is_rgb=False)
 
 
 def _projected(planes: list[Plane], projection: str) -> Plane:

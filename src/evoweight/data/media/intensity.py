@@ -61,7 +61,16 @@ def _common_range(lows: np.ndarray, highs: np.ndarray) -> tuple[float, float]:
     return float(black), float(max(np.ceil(high / step) * step, black + step))
 
 
-def with_stains_in_order(plane: Plane, learned: Learned | None) -> Plane:
+def chosen_bands(plane: Plane, settings: ImageSettings) -> Plane:
+    plane, channel = _with_stains_in_order(plane, settings.learned), settings.channel
+    if not isinstance(channel, int):
+        return plane
+    if channel >= (count := plane.values.shape[2]):
+        raise InputError(f"'images.channel' is {channel}, counted from 0, but it has {count} channel(s)")
+    return plane._replace(values=plane.values[..., channel : channel + 1], is_rgb=False)
+
+
+def _with_stains_in_order(plane: Plane, learned: Learned | None) -> Plane:
     """Channels that have no names, here or in training, go by their place."""
     if not (learned and learned.stains and plane.stain_names) or plane.stain_names == learned.stains:
         return plane

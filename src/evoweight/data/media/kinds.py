@@ -1,7 +1,7 @@
 """The kinds of sample, each with its reader.
 
 A reader is a module of the medium's name. It has `read(sample, **options)`, whose result a descriptor takes,
-and `inspect(sample, **options) -> Finding`. If an earlier medium shares a suffix, it has `claims(path)` too.
+and `inspect(sample, **options) -> Finding`. If it shares another's suffix, it has `claims(path)` too.
 """
 
 from collections.abc import Collection, Sequence
@@ -16,14 +16,33 @@ import xxhash
 from pydantic import Field, NonNegativeInt, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
+from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.tables.text import PACKED_SUFFIXES
 from evoweight.support.errors import InputError
 from evoweight.support.settings import Settings
 
-IMAGE_SUFFIXES = (
-    *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".avif"),
-    *(".pgm", ".ppm", ".pbm", ".dcm", ".dicom"),
+SLIDE_SUFFIXES = (".svs", ".ndpi", ".scn", ".mrxs", ".bif", ".vms", ".vmu", ".svslide")
+DICOM_SUFFIXES = (".dcm", ".dicom", ".ima")
+STACK_SUFFIXES = (
+    ".tif",
+    ".tiff",
+    ".btf",
+    ".qptiff",
+    ".lsm",
+    ".czi",
+    ".nd2",
+    ".lif",
+    ".zarr",
+    *DICOM_SUFFIXES,
 )
+"""These may hold a picture or a volume."""
+IMAGE_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".webp", ".avif", ".heic", ".heif", ".jp2"),
+    *(".pgm", ".ppm", ".pbm", *STACK_SUFFIXES, *SLIDE_SUFFIXES),
+)
+VOLUME_SUFFIXES = (".nii", ".nrrd")
+SCENE_SUFFIXES = (".czi", ".nd2", ".lif", ".zarr")
+"""These may hold several images."""
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
 AUDIO_SUFFIXES = (
@@ -81,7 +100,7 @@ class ImageSettings(Settings):
     range: tuple[float, float] | None = None
     """The stored values of black and white, such as `[0, 4095]`. By default, the training images set them."""
     size: Annotated[int, Field(ge=8, le=8192)] | None = None
-    """Scale every image to the area of a square of this side."""
+    """Scale every image to the area of a square of this side, or every volume to that of such a cube."""
     learned: SkipJsonSchema[Learned | None] = None
 
     @model_validator(mode="after")
@@ -134,6 +153,14 @@ class Finding(NamedTuple):
     patient: str = ""
     study: str = ""
     """Both are DICOM's ids."""
+    shape: Sequence[int] = ()
+    """A volume's slices, rows and columns."""
+    spacing: Sequence[float] = (0, 0, 0)
+    """As in `Plane`."""
+    marked: int = 0
+    """A bit for each place where something seems burnt into an image."""
+    held: int = 0
+    """The bytes of the image that it is cut from, if that is held in memory."""
 
     @property
     def is_in_colour(self) -> bool:
@@ -161,10 +188,27 @@ class Medium(NamedTuple):
     mixed_forms: str = ""
     """The warning for samples that differ in form. Without one, they are refused."""
     is_sequence: bool = True
+    borrowed: tuple[tuple[str, ...], ...] = ()
+    """Formats that usually hold another medium."""
 
 
 MEDIA = {
-    "images": Medium("phow", (IMAGE_SUFFIXES,), ("max_height", "images"), "mixed bit depths", False),
+    "volumes": Medium(
+        "volume",
+        (VOLUME_SUFFIXES,),
+        ("images",),
+        "mixed bit depths",
+        False,
+        (STACK_SUFFIXES, ARRAY_SUFFIXES, FRAME_FOLDER),
+    ),
+    "images": Medium(
+        "phow",
+        (IMAGE_SUFFIXES,),
+        ("max_height", "images"),
+        "mixed bit depths",
+        False,
+        (VOLUME_SUFFIXES, ARRAY_SUFFIXES),
+    ),
     "descriptors": Medium("descriptors", (ARRAY_SUFFIXES,), ("packed_bits", "grids"), is_sequence=False),
     "video": Medium("video", (VIDEO_SUFFIXES, FRAME_FOLDER), ("max_height", "images"), "mixed frame rates"),
     "audio": Medium("audio", (AUDIO_SUFFIXES,), (), "mixed sampling rates"),
@@ -177,6 +221,8 @@ MEDIA = {
         "mixed frame sizes (if the frames are on another axis, set 'frames_axis')",
     ),
 }
+PICTURE_MEDIA = ("images", "volumes")
+"""Their samples may be made of several files, or be regions of one."""
 PIXEL_MEDIA = tuple(name for name, medium in MEDIA.items() if "images" in medium.options)
 """The range of their values is learned from the training samples."""
 
@@ -194,9 +240,22 @@ def suffixes_of(media: Collection[str] = MEDIA) -> set[str]:
 
 
 def suffix_of(path: Path) -> str:
-    """The file's suffix. A packed text has the suffix of what it holds."""
-    inner = Path(path.stem).suffix.lower()
-    return inner if path.suffix.lower() in PACKED_SUFFIXES and inner in TEXT_SUFFIXES else path.suffix.lower()
+    """A packed file has the suffix of what it holds, and a field of a Zarr plate that of the plate."""
+    suffix, inner = path.suffix.lower(), Path(path.stem).suffix.lower()
+    if suffix in PACKED_SUFFIXES and inner in (*TEXT_SUFFIXES, ".nii"):
+        return inner
+    return ".zarr" if not suffix and ".zarr/" in path.as_posix().lower() else suffix
+
+
+def is_dicom(path: Path) -> bool:
+    """Scanners name their files by a number or an id, without a suffix. Only the content tells then."""
+    if (suffix := path.suffix.lower()) in DICOM_SUFFIXES:
+        return not path.name.startswith(".")
+    if suffix[1:].isalpha() or path.name.upper() == "DICOMDIR":
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(132)[128:] == b"DICM"
+    return False
 
 
 def rare_image_suffixes(among: set[str]) -> set[str]:
@@ -213,12 +272,20 @@ def rare_image_suffixes(among: set[str]) -> set[str]:
     }
 
 
-def medium_of(path: Path) -> str:
-    """The file's medium, by its suffix and, where several media share that, by its content."""
-    suffix = "/" if path.is_dir() else suffix_of(path)
-    first, *others = [n for n, m in MEDIA.items() if any(suffix in f for f in m.formats)] or ["images"]
+def medium_of(sample: Path | Excerpt) -> str:
+    """By its suffix and, where several media share that, by its content."""
+    excerpt, claimed = Excerpt.of(sample), sample
+    suffix = "/" if (suffix := suffix_of(excerpt.path)) != ".zarr" and excerpt.path.is_dir() else suffix
+    if excerpt.slices or (excerpt.row is not None and excerpt.array is None):
+        return "volumes" if excerpt.slices else "series"
+    if excerpt.stains or excerpt.array is not None or excerpt.scene is not None:
+        first, others = "images", ["volumes"]
+    else:
+        first, *others = [n for n, m in MEDIA.items() if any(suffix in f for f in m.formats)] or ["images"]
+        borrowers = [n for n, m in MEDIA.items() if any(suffix in f for f in m.borrowed)]
+        others, claimed = [*borrowers, *others] if suffix == "/" else [*others, *borrowers], excerpt.path
     for name in others:
         with suppress(InputError, OSError):  # The check of the file will say what is wrong with it.
-            if reader_of(name).claims(path):
+            if reader_of(name).claims(claimed):
                 return name
     return first

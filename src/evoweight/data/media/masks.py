@@ -1,71 +1,102 @@
-"""The part of an image that counts."""
+"""What a mask or a label image says: which pixels are inside, and which object each belongs to."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from evoweight.data.media.decoding import planes_of
-from evoweight.data.media.excerpt import Excerpt, name_of
 from evoweight.data.media.planes import Plane
-from evoweight.support.errors import InputError, some
+from evoweight.support.errors import InputError, listed, some
+
+MOST_OBJECTS = 1_000_000
+MOST_REGIONS = 3
+"""So few values may mark the parts of one object, such as its nucleus and the rest."""
+_LEAST_WHITE, _MOST_GREY = 32, 0.4
+
+Slices = tuple[slice, ...]
 
 
-def image_and_mask(sample: Any) -> tuple[Any, Any]:
-    """The image and its mask, if any, from an image alone, an excerpt, or (image, mask)."""
-    if isinstance(sample, Excerpt):
-        return sample.path, sample.mask
-    return sample if isinstance(sample, tuple) and len(sample) == 2 else (sample, None)
+class Mask(NamedTuple):
+    values: np.ndarray
+    """0 outside. It has two axes, or three for a volume."""
+    boxes: dict[int, Slices]
+    """By the value that marks each object."""
+
+    @property
+    def held(self) -> int:
+        return self.values.nbytes + 300 * len(self.boxes)
+
+    def inside(self, value: int | None = None) -> tuple[Slices, np.ndarray]:
+        """The box about one object or about all, and what in that box is inside."""
+        if value is not None:
+            if value not in self.boxes:
+                raise InputError(
+                    f"it has no object {value}. Its values are {some(list(map(str, self.boxes)))}."
+                )
+            return self.boxes[value], self.values[self.boxes[value]] == value
+        if not self.boxes:
+            raise InputError("is black all over, so nothing is inside")
+        if 1 < len(self.boxes) <= MOST_REGIONS and self.values.all():
+            raise InputError(
+                f"it leaves nothing out: its values are {listed(self.boxes)}, and none is 0. Give the sheet "
+                "a column 'object' with the value that marks the inside."
+            )
+        box = box_of(inside := self.values != 0)
+        return box, inside[box]
 
 
-def refuse_unmasked(samples: Sequence[Any]) -> None:
-    if bare := [name_of(sample) for sample in samples if image_and_mask(sample)[1] is None]:
-        raise InputError(
-            f"the model was trained with masks, but there is none for {some(bare)}. "
-            "Give a sheet with the columns 'path' and 'mask', or in Python (image, mask)."
-        )
+def mask_in(planes: list[Plane], is_lossy: bool) -> Mask:
+    """Specks and soft edges are cut at half of white. In a label image, each value is an object."""
+    values = np.stack(list(map(_marks, planes))) if len(planes) > 1 else _marks(planes[0])
+    if not (count := np.count_nonzero(values)):
+        return Mask(values, {})
+    top = values.max()
+    if np.count_nonzero(values == top) == count:
+        return Mask(values if top >= 1 else values != 0, {max(1, int(top)): box_of(values != 0)})
+    if not is_lossy and values.min() >= 0 and (values % 1 == 0).all() and (boxes := _objects(values)):
+        return Mask(values, boxes)
+    brightest = [
+        plane.values.max(axis=2) * (1 if plane.alpha is None else plane.alpha[..., 0]) for plane in planes
+    ]
+    levels = np.nan_to_num(np.reshape(brightest, values.shape))
+    white = levels.max()
+    inside, is_grey = levels > white / 2, (levels > white / 4) & (levels < white * 0.75)
+    if is_grey.sum() > _MOST_GREY * inside.sum() or (is_lossy and white < _LEAST_WHITE):
+        advice = "JPEG has blurred its values. Save masks as PNG or TIFF." if is_lossy else "Is it a mask?"
+        raise InputError(f"it is neither black and white nor made of numbered objects. {advice}")
+    return Mask(inside, {int(white): box_of(inside)})
 
 
-def read_mask(mask: Any) -> np.ndarray:
-    """True wherever it is neither black nor transparent."""
-    try:
-        plane, *others = planes_of(mask)
-        inside = (plane.values != 0).any(axis=2) & (True if plane.alpha is None else plane.alpha[..., 0] > 0)
-        if others or not inside.any():
-            raise InputError("holds several planes" if others else "is black all over, so nothing is inside")
-    except InputError as error:
-        raise InputError(f"its mask, {name_of(mask)}: {error}") from None
-    return inside
+def box_of(inside: np.ndarray) -> Slices:
+    axes = range(inside.ndim)
+    used = (np.flatnonzero(inside.any(axis=tuple(other for other in axes if other != axis))) for axis in axes)
+    return tuple(slice(int(along[0]), int(along[-1]) + 1) for along in used)
 
 
-def box_of(inside: np.ndarray) -> tuple[slice, slice]:
-    rows, columns = (np.flatnonzero(inside.any(axis=axis)) for axis in (1, 0))
-    return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+def _marks(plane: Plane) -> np.ndarray:
+    """A number for each pixel. A palette, or ImageJ's inverted table, only says how to show those numbers."""
+    values, stored = np.nan_to_num(plane.values), plane.stored
+    if stored is not None and (not values[stored == 0].any() or (values == 255 - stored[..., None]).all()):
+        marks = stored
+    elif (values == values[..., :1]).all():
+        marks = values[..., 0]
+    else:
+        marks = values @ 256 ** np.arange(values.shape[2])[::-1]
+    return marks if plane.alpha is None else marks * (plane.alpha[..., 0] > 0)
 
 
-def masked(plane: Plane, inside: np.ndarray) -> Plane:
-    """Cut the plane to the mask's box.
+def _objects(values: np.ndarray) -> dict[int, Slices]:
+    """Nothing, if the values are specks or a soft edge: most of those are nowhere three pixels thick."""
+    from scipy import ndimage  # Slow to import.
 
-    The rest of the box gets the mean of the inside, so that nothing of it shows.
-    """
-    if inside.shape != plane.values.shape[:2]:
-        sizes = (f"{shape[1]} x {shape[0]}" for shape in (plane.values.shape, inside.shape))
-        raise InputError("it has {} pixels, but its mask has {}".format(*sizes))
-    box = box_of(inside)
-
-    def filled(values: np.ndarray) -> np.ndarray:
-        return np.where(inside[box][..., None], values[box], values[inside].mean(axis=0, dtype=np.float64))
-
-    return plane._replace(
-        values=filled(plane.values), alpha=None if plane.alpha is None else filled(plane.alpha)
-    )
-
-
-def mask_for(sample: Any, shape: tuple[int, ...]) -> np.ndarray | None:
-    """The sample's mask, cut as its image is and brought to that image's present shape."""
-    if (mask := image_and_mask(sample)[1]) is None:
-        return None
-    inside = read_mask(mask)
-    inside = inside[box_of(inside)]
-    centres = ((np.arange(new) + 0.5) * old / new for new, old in zip(shape, inside.shape, strict=False))
-    return inside[np.ix_(*(along.astype(np.intp) for along in centres))]
+    marks = np.unique(values[values != 0])
+    if len(marks) > MOST_OBJECTS:
+        raise InputError(f"it has {len(marks):,} objects, and the limit is {MOST_OBJECTS:,}")
+    centre = values[..., 1:-1, 1:-1]
+    is_deep = centre != 0
+    for rows, columns in ((0, 1), (2, 1), (1, 0), (1, 2)):
+        is_deep &= centre == values[..., rows : rows + centre.shape[-2], columns : columns + centre.shape[-1]]
+    are_numbered = marks[-1] == len(marks) and marks[-1] != 255
+    if not are_numbered and len(np.unique(centre[is_deep])) <= len(marks) / 2:
+        return {}
+    boxes = ndimage.find_objects(np.searchsorted(marks, values, "right"))
+    return dict(zip(map(int, marks), boxes, strict=True))

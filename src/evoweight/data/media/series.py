@@ -71,7 +71,8 @@ def _recorded(sample: Any) -> tuple[np.ndarray, list[str], str]:
     if isinstance(sample, np.ndarray | list):
         values = np.asarray(sample)
     elif (excerpt := Excerpt.of(sample)).row is not None:
-        values = excerpt.cut(read_archive(excerpt.path, excerpt.label_last)[excerpt.row].values)
+        series = read_archive(excerpt.path, excerpt.label_last)[excerpt.row]
+        values, names = excerpt.cut(series.values), list(series.channels)
     elif excerpt.path.suffix.lower() in ARRAY_SUFFIXES:
         values = excerpt.cut(np.atleast_1d(read_array(excerpt.path, "series")))
     else:

@@ -9,9 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoweight.data.dataset import Dataset, Sample, Side
+from evoweight.data.columns import ROLES, Columns, further_columns, row_problems
+from evoweight.data.dataset import Dataset, Sample, Side, side_named
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.tables import arff
+from evoweight.data.tables.long_table import LABEL_HEADERS, read_long_table
+from evoweight.data.tables.spreadsheet import Spreadsheet
 from evoweight.data.tables.text import text_of
 from evoweight.data.tables.text_rows import is_number, numbers, read_rows
 from evoweight.support.errors import InputError, listed, some
@@ -24,6 +27,10 @@ class Labelled(NamedTuple):
     label: str
     values: np.ndarray
     """(steps, channels), with NaN for gaps and padding."""
+    name: str = ""
+    channels: tuple[str, ...] = ()
+    further: tuple[tuple[str, str], ...] = ()
+    """Only a long table gives these three. It has its label among the further columns."""
 
 
 def is_archive(path: Path) -> bool:
@@ -74,6 +81,46 @@ def read_samples(files: Mapping[Path, Side | None], label_last: bool = False) ->
     return Dataset(tuple(sample for sample in samples if sample.label), (), problems, layout)
 
 
+def long_samples(path: Path, columns: Columns, is_wanted: bool) -> Dataset | None:
+    """The series of a long table. Unless series are wanted, they must be long enough to be no visits."""
+    if not (table := read_long_table(path)) or not (is_wanted or table.is_clear):
+        return None
+    about = Spreadsheet(
+        path, [*table.series[0].about], [(0, [*each.about.values()]) for each in table.series], ","
+    )
+    label = next(
+        (
+            name
+            for name in (columns.label, *LABEL_HEADERS * (columns.label == "label"))
+            if about.column(name) is not None
+        ),
+        "",
+    )
+    if not label:
+        return None
+    places = columns.model_copy(update={"label": label}).located(about, *ROLES)
+    further, samples, problems = further_columns(about, places, range(len(about.header))), [], []
+    for row, (series, (_, cells)) in enumerate(zip(table.series, about.rows, strict=True)):
+        roles = {role: cells[at] for role, at in places.items()}
+        problems += (
+            faults := [f"{path}, series {series.name}: {problem}" for problem in row_problems(roles)]
+        )
+        told = (
+            roles["label"],
+            roles.get("group", ""),
+            side_named(roles.get("split", "")),
+            0,
+            Excerpt(path, row=row),
+        )
+        others = tuple((header, column[row]) for header, column in further.items())
+        samples += [] if faults else [Sample(series.name, path, *told, roles.get("fold", ""), others)]
+    layout = (
+        f"a long table, with a row for each step. Its label is '{label}'. To make a sample of each row, set "
+        "'features' to table"
+    )
+    return Dataset(tuple(samples), (), tuple(problems), layout)
+
+
 def read_archive(path: Path, label_last: bool = False) -> list[Labelled]:
     stat = path.stat()
     return _parsed(path, label_last, (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size))
@@ -82,6 +129,11 @@ def read_archive(path: Path, label_last: bool = False) -> list[Labelled]:
 @lru_cache(maxsize=2)
 def _parsed(path: Path, label_last: bool, _stamp: tuple[int, ...]) -> list[Labelled]:
     suffix = path.suffix.lower()
+    if suffix not in (".arff", ".ts") and (table := read_long_table(path)):
+        return [
+            Labelled("", s.values, s.name, tuple(table.channels), tuple(s.about.items()))
+            for s in table.series
+        ]
     listed_series = (
         _arff(path) if suffix == ".arff" else _ts(path) if suffix == ".ts" else _text(path, label_last)
     )
@@ -140,7 +192,8 @@ def _ts(path: Path) -> list[Labelled]:
     listed_series = []
     for number, line in ((number, line) for number, line in lines if line and line[0] not in "@#%"):
         channels = re.sub(r"\([^()]*,([^(),]*)\)", r"\1", line).split(":")
-        label = channels.pop().strip() if is_labelled == "true" or has_numbers else ""
+        # Without labels, aeon still ends each row in a colon.
+        label = channels.pop().strip() if is_labelled == "true" or has_numbers or not channels[-1] else ""
         if not channels or not (is_number(label) if has_numbers else label.lower() in (classes or [""])):
             what = "number" if has_numbers else "listed class"
             raise InputError(f"{path}, row {number}: it ends in no {what}. The file may be cut short.")
@@ -151,13 +204,18 @@ def _ts(path: Path) -> list[Labelled]:
 
 def _arff(path: Path) -> list[Labelled]:
     """The class is the last attribute. Channels are the rows of a relational one."""
-    records, types = arff.load(path)
-    if types[-1:] != ["nominal"] or not {*types[:-1]} <= {"numeric", "relational"} or len(types) < 2:
+    (*signals, last), rows = arff.load(path)
+    if (
+        last.kind != "nominal"
+        or not signals
+        or not {each.kind for each in signals} <= {"numeric", "relational"}
+    ):
         raise InputError(
             f"{path}: expected numbers, and last an attribute that lists the classes, as in {{walk,run}}"
         )
     listed_series = []
-    for *values, label in records.tolist():
-        channels = values[0].tolist() if types[0] == "relational" else [values]
-        listed_series.append(Labelled(arff.cell_text(label), np.array(channels, float).T))
+    for number, (*cells, label) in rows:
+        channels = map(arff.cells_of, cells[0].splitlines()) if signals[0].kind == "relational" else [cells]
+        values = [numbers(path, (number, channel)) for channel in channels]
+        listed_series.append(Labelled(label, np.array(list(zip_longest(*values, fillvalue=np.nan)))))
     return listed_series

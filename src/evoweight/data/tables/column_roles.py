@@ -17,7 +17,7 @@ from evoweight.data.source_words import (
 from evoweight.data.tables.numbers import MISSING, looks_numeric
 from evoweight.data.tables.spreadsheet import Spreadsheet, folded
 
-IDS = "ids"
+IDS, PLACES, ABOUT_OBJECTS = "ids", "places in the image", "QuPath's notes on each object"
 CLOCK = re.compile(
     r"(time|time ?stamp|date|date ?time|epoch|elapsed|elapsed time|unix ?time|unix)"
     r"( ?\(.*\)| ?\[.*\]| (in )?([mun]?s|sec|seconds|min|utc))?"
@@ -30,6 +30,18 @@ _DATE = re.compile(
     r"(?i)(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|\d\d?[- ][a-z]{3,9}\.?[- ]\d\d(\d\d)?"
     r"|[a-z]{3,9}\.? \d\d?,? \d{4})([T ]\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d\S*"
 )
+_OF_QUPATH = {"name", "parent", "roi", "object type"}
+_IMAGE_HEADERS = {"image", "image name", "source image"}
+_PLACE = re.compile(
+    r"centroid[ -][xyz012]( \S+)?|bbox-\d|(.* )?(location (center|centermassintensity|maxintensity)"
+    r"|areashape (center|boundingbox(min|max)imum)) [xyz]( .*)?"
+)
+"""As QuPath, scikit-image and CellProfiler head them. It matches a folded header."""
+_FILE = re.compile(r"(?i).+\.(png|jpe?g|tiff?|svs|ndpi|czi|nd2|dcm|nrrd|nii(\.gz)?|mha)")
+
+
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell))
 
 
 def no_measurements(
@@ -40,10 +52,19 @@ def no_measurements(
     In a table that is sorted by class, they would give the labels away.
     """
     roles, restarts = {}, []
+    is_of_qupath = {"parent", "roi"} <= set(map(folded, table.header))
     for at in places:
         cells, header = table.cells(at), folded(table.header[at])
         present, numbers = _present(cells), _whole_numbers(cells)
-        if present and all(map(_DATE.fullmatch, present)):
+        if is_of_qupath and header in _OF_QUPATH:
+            roles[at] = ABOUT_OBJECTS
+        elif _PLACE.fullmatch(header):
+            roles[at] = PLACES
+        elif header.startswith("diagnostics "):
+            roles[at] = "diagnostics"
+        elif present and all(map(_FILE.fullmatch, present)) and header not in _IMAGE_HEADERS:
+            roles[at] = "the names of files"
+        elif present and all(map(is_date, present)):
             roles[at] = "dates or times"
         elif _is_clock(cells, header):
             roles[at] = "a clock"
@@ -69,6 +90,8 @@ def level_of_column(header: str, cells: Sequence[str], labels: Sequence[str]) ->
     is_fraction = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in sizes)
     if not sizes or is_fraction or {cell.casefold() for cell in sizes} <= _YES_OR_NO:
         return None
+    if folded(header) in _IMAGE_HEADERS and not all(map(looks_numeric, sizes)):
+        return Level.FIELD
     if (level := level_of_header(header)) is not None or is_no_source(header):
         return level
     prefixes = {code[1] if (code := _CODE.fullmatch(cell)) else None for cell in sizes}

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from evoweight.data.layout import MOST_TERMS, Layout
-from evoweight.data.media.arrays import first_of, read_arrays
+from evoweight.data.media.arrays import first_of, read_arrays, texts_of
 from evoweight.data.media.kinds import ARRAY_SUFFIXES
 from evoweight.data.tables.imported import ImportedCounts
 from evoweight.support.errors import InputError, Notice
@@ -27,17 +27,6 @@ _MOST_UNUSED_TERMS = 100_000
 _SPARSE_ARRAYS = {"csr": sparse.csr_array, "csc": sparse.csc_array}
 
 
-def _texts(values: Any) -> list[str]:
-    """Labels stay text, and a whole number is the same label whatever its type. NaN is no label."""
-
-    def text(value: Any) -> str:
-        if isinstance(value, float):
-            return "" if np.isnan(value) else str(int(value)) if value.is_integer() else str(value)
-        return (value.decode() if isinstance(value, bytes) else str(value)).strip()
-
-    return [text(value) for value in np.ravel(values).tolist()]
-
-
 def _from_arrays(path: Path) -> ImportedCounts:
     arrays = read_arrays(path)
     matrix = _matrix(arrays)
@@ -50,8 +39,8 @@ def _from_arrays(path: Path) -> ImportedCounts:
     terms = first_of(arrays, "terms", "vocabulary")
     imported = ImportedCounts(
         sparse.csr_array(matrix if matrix.dtype != np.float16 else matrix.astype(float)),
-        () if terms is None else _texts(terms),
-        about_rows={role: _texts(values) for role, values in by_role.items() if values is not None},
+        () if terms is None else texts_of(terms),
+        about_rows={role: texts_of(values) for role, values in by_role.items() if values is not None},
     )
     if imported.values.shape[0] != len(imported.about_rows.get("label", ())) == imported.values.shape[1]:
         imported.values = sparse.csr_array(imported.values.T)
@@ -72,7 +61,7 @@ def _refuse_huge(path: Path, shape: tuple[int, ...]) -> None:
 
 def _matrix(arrays: dict[str, Any]) -> Any:
     if {"data", "indices", "indptr", "shape"} <= set(arrays):
-        build = _SPARSE_ARRAYS[_texts(arrays.get("format", "csr"))[0]]
+        build = _SPARSE_ARRAYS[texts_of(arrays.get("format", "csr"))[0]]
         matrix = build((arrays["data"], arrays["indices"], arrays["indptr"]), shape=tuple(arrays["shape"]))
         matrix.check_format()
         return matrix
@@ -94,9 +83,9 @@ def _from_svmlight(path: Path, keeps_unused: bool) -> ImportedCounts:
 
     counts, labels, queries = load_svmlight_file(str(path), zero_based=True, query_id=True)
     first = 0 if (counts.indices == 0).any() else 1
-    about_rows: dict[str, Any] = {"label": _texts(labels)}
+    about_rows: dict[str, Any] = {"label": texts_of(labels)}
     if len(queries):
-        about_rows["group"] = _texts(queries)
+        about_rows["group"] = texts_of(queries)
     # Hashed features have huge numbers, of which few are used.
     terms = np.unique(counts.indices)
     if keeps_unused or counts.shape[1] - len(terms) <= _MOST_UNUSED_TERMS:
@@ -104,7 +93,7 @@ def _from_svmlight(path: Path, keeps_unused: bool) -> ImportedCounts:
         terms = np.arange(first, counts.shape[1])
     places = np.searchsorted(terms, counts.indices).astype(counts.indices.dtype)
     values = sparse.csr_array((counts.data, places, counts.indptr), (counts.shape[0], len(terms)))
-    return ImportedCounts(values, _texts(terms), about_rows=about_rows, lists_only_used_terms=True)
+    return ImportedCounts(values, texts_of(terms), about_rows=about_rows, lists_only_used_terms=True)
 
 
 def _from_our_file(path: Path) -> ImportedCounts:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 from scipy import sparse
 
-from evoweight.data.sheets import ID_HEADERS, ROLES, Columns, empty_column_notes, further_columns, roles_text
+from evoweight.data.columns import ID_HEADERS, ROLES, Columns, empty_column_notes, further_columns, roles_text
 from evoweight.data.tables.column_roles import holds_ids, no_measurements, numbers_rows
 from evoweight.data.tables.imported import MOST_CELLS_NAMED, ImportedCounts
 from evoweight.data.tables.numbers import MISSING, looks_numeric, number_values

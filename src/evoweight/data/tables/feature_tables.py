@@ -1,14 +1,18 @@
 """A table of measurements: one row a sample, with numbers, categories and missing cells."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from evoweight.data.columns import empty_column_notes, further_columns, roles_text, unused_column_hints
 from evoweight.data.settings import DataSettings
-from evoweight.data.sheets import empty_column_notes, further_columns, roles_text, unused_column_hints
+from evoweight.data.source_words import names_a_measure
 from evoweight.data.tables.column_roles import (
+    ABOUT_OBJECTS,
+    PLACES,
     holds_ids,
     is_text,
     no_measurements,
@@ -88,13 +92,26 @@ def read_feature_table(path: Path, settings: DataSettings) -> ImportedTable:
     kept = {place_of(table, name, "table.keep") for name in settings.table.keep}
     kept |= (covariates := {place_of(table, name, "covariates") for name in settings.covariates})
     labels = table.cells(places["label"]) if "label" in places else []
+    left_out = defaultdict[str, list[int]](list)
     for at, what in sorted(no_measurements(table, [at for at in used if at not in kept], labels).items()):
-        if at in texts and not holds_ids(table.header[at], table.cells(at), labels):
-            continue
-        used.remove(at)
-        ignored.add(at)
-        left_out = f"the column '{table.header[at]}' holds {what}, and is left out; 'table.keep' keeps it."
-        notes.append(Notice(left_out, file=path.name))
+        if at not in texts or holds_ids(table.header[at], table.cells(at), labels):
+            left_out[what].append(at)
+            used.remove(at)
+    for what, of_kind in left_out.items():
+        # These follow from the class, so they would only raise a false alarm of a confound.
+        ignored |= set() if what in (PLACES, ABOUT_OBJECTS) else set(of_kind)
+        headers = some([repr(table.header[at]) for at in of_kind], 8)
+        told = (
+            f"the column {headers} holds {what}, and is"
+            if len(of_kind) == 1
+            else f"the columns {headers} hold {what}, and are"
+        )
+        notes.append(
+            Notice(
+                f"{told} left out; 'table.keep' keeps {'it' if len(of_kind) == 1 else 'them'}.",
+                file=path.name,
+            )
+        )
     if not used:
         raise InputError("\n".join([*map(str, notes), f"{path}: no column of data is left"]))
     for at in (at for at in used if at not in texts and is_text(table.cells(at))):
@@ -143,7 +160,9 @@ def read_like(path: Path, form: dict[str, Any]) -> ImportedTable:
 def _table(path: Path, headed: bool | None, names: Sequence[str]) -> tuple[Spreadsheet, bool]:
     rows, table = read_grid(path)
     if headed is None:
-        headed = ".arff" in path.name.lower() or has_header(rows, set(map(folded, names)))
+        headed = any(kind in path.name.lower() for kind in (".arff", ".parquet")) or has_header(
+            rows, set(map(folded, names))
+        )
     header = rows[0][1] if headed else [str(at + 1) for at in range(len(rows[0][1]))]
     if len(rows) <= headed:
         raise InputError(f"{path}: no rows under the header")
@@ -196,5 +215,6 @@ def _leaks(
         for at, column in zip(used, cells.T, strict=True)
         if len(column) > 5
         and at not in kept
+        and not names_a_measure(table.header[at])
         and (len(set(column)) > 0.9 * len(column) if at in texts else numbers_rows(column.astype(float)))
     ]

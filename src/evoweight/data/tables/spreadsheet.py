@@ -1,4 +1,4 @@
-"""Tables as people save them: CSV, TSV, xlsx or ARFF, perhaps with a title, empty rows and untidy headers.
+"""Tables as people save them: text, xlsx, Parquet or ARFF, perhaps with a title and untidy headers.
 
 Sheets, tables, counts, series and skeletons are all read through `readings`.
 """
@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from evoweight.data.tables import arff, workbook
+from evoweight.data.tables import arff, parquet, workbook
 from evoweight.data.tables.text import read_bytes, text_of
 from evoweight.support.csv_text import unescape
 from evoweight.support.errors import InputError, Notice, suggest
@@ -102,6 +102,8 @@ def readings(path: Path) -> Iterator[Reading]:
             (Spreadsheet(path, [], [], ""), _filled(enumerate(sheet, 1)))
             for sheet in workbook.sheets(path, content)
         )
+    elif content.startswith(b"PAR1"):
+        yield Spreadsheet(path, [], [], ""), _filled(enumerate(parquet.rows(path, content), 1))
     elif ".arff" in path.name.lower():
         rows, nominal = arff.as_rows(path)
         yield Spreadsheet(path, [], [], "", categorical=nominal), _filled(rows)

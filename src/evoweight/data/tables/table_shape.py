@@ -4,12 +4,13 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from evoweight.data.sheets import ID_HEADERS
+from evoweight.data.columns import ID_HEADERS
+from evoweight.data.source_words import names_a_measure
 from evoweight.data.tables.numbers import MISSING, looks_numeric
 from evoweight.data.tables.spreadsheet import Row, Spreadsheet, folded, readings
 from evoweight.support.errors import InputError, Notice
 
-LABEL_HEADERS = ("label", "class", "target")
+LABEL_HEADERS = ("label", "class", "target", "classification")
 _LEAST_ID = 10_000
 
 
@@ -137,7 +138,7 @@ def starts_with_ids(table: Spreadsheet, headed: bool) -> bool:
     cells = [row[0] for _, row in table.rows]
     if headed and folded(table.header[0]) in ID_HEADERS:
         return True
-    if len(set(cells)) < 0.9 * len(cells):
+    if len(set(cells)) < 0.9 * len(cells) or (headed and names_a_measure(table.header[0])):
         return False
     if not all(cell.isdecimal() for cell in cells):
         return not any(map(looks_numeric, cells))

@@ -26,8 +26,8 @@ class Classes(Outcome):
     figures = ("confusion", "roc")
     order: tuple[str, ...] = ()
     positive: tuple[str, ...] = ()
-    sensitivity: float | None = Field(None, gt=0, lt=1)
-    specificity: float | None = Field(None, gt=0, lt=1)
+    sensitivity: float | None = Field(default=None, gt=0, lt=1)
+    specificity: float | None = Field(default=None, gt=0, lt=1)
 
     def strata(self, labels: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray:
         return labels

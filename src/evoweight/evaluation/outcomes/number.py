@@ -65,7 +65,8 @@ class Number(Outcome):
         return {"median": calibration.median}
 
     def printed(self, scores: np.ndarray, columns: np.ndarray, calibration: Any, in_full: bool) -> Printed:
-        return list(zip(("value", "low", "high"), np.hstack([scores, calibration(scores)]).T, strict=True))
+        values = np.hstack([scores, calibration(scores)]) if calibration else scores
+        return list(zip(("value", "low", "high"), values.T, strict=False))
 
     def measures(self, truth: np.ndarray, columns: np.ndarray, scores: np.ndarray) -> dict[str, float]:
         return {name: of_all_rows(of, truth.astype(float), scores[:, 0]) for name, of in OF_NUMBERS.items()}

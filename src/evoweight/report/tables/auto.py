@@ -8,7 +8,7 @@ import pandas as pd
 
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import AUTO, BEST
-from evoweight.report.glossary import CHANNELS
+from evoweight.report.glossary import what_it_sees
 from evoweight.report.measures import MEASURES, with_article
 from evoweight.report.outcome_report import report_of
 from evoweight.report.stored import Stored, chosen_seeds, of_saved_models
@@ -49,7 +49,7 @@ def channels(stored: Stored) -> Table:
             share, gain = (
                 number(100 * by_channel.get(channel, np.nan), 0) for by_channel in (shares, of_gain)
             )
-            rows.append([dataset, channel, share, Prose(CHANNELS.get(channel, "")), gain])
+            rows.append([dataset, channel, share, Prose(what_it_sees(channel)), gain])
     caption = (
         "The channels that the saved model relies on, in %. The share scales a channel. Its share of the "
         "gain is how much of the right answers' lead, on test rows, is its doing. With several "

@@ -110,7 +110,7 @@ def agreement(stored: Stored) -> Table:
 
 def symbols(stored: Stored) -> Table:
     parts = [part for row in searched(stored["formulas"]).itertuples() for part in parts_of(row)]
-    channels = {part.channel: glossary.CHANNELS.get(part.channel) for part in parts}
+    channels = {part.channel: glossary.what_it_sees(part.channel) for part in parts}
     rows = [[name, Prose(f"a channel: {sees}")] for name, sees in sorted(channels.items()) if sees]
     # The figure of terminals shows all of the paper's.
     of_paper = PAPER_TERMINALS if "paper" in set(stored["searches"].preset) else ()

@@ -69,7 +69,7 @@ def _pictures(
     images: Samples,
     channels: dict[str, Channel],
 ) -> dict[str, list[dict]]:
-    files = {name: source.path for name, source in images.sources.items()}
+    files = {name: source.given for name, source in images.sources.items()}
     shown = {
         "samples": pictures.examples(
             [files[n] for n in splits.samples], splits.labels, descriptor, training.outcome
@@ -83,10 +83,9 @@ def _pictures(
         shown["words"] = pictures.influential_patches(classifier, training, train, centres, descriptor)
     if seeds := step.inputs_under("scores"):
         classifier = classifier or scored_classifier(seeds[fold], best or svm, fold)[0]
-        given = {name: source.given for name, source in images.sources.items()}
         tested = Scores.pooled([best_scores(seeds[scored]) for scored in splits.scored_folds])
-        shown["errors"] = pictures.errors(tested, given, descriptor)
+        shown["errors"] = pictures.errors(tested, files, descriptor)
         shown["heat_maps"] = pictures.heat_maps(
-            Model("", classifier, sources, outcome=training.outcome, design=design), tested, given
+            Model("", classifier, sources, outcome=training.outcome, design=design), tested, files
         )
     return shown

@@ -1,0 +1,35 @@
+"""A model's answers for each tile of some images."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from evoweight.data.division import MOST_TILES, Division
+from evoweight.data.media.excerpt import Excerpt
+from evoweight.methods.model import Model
+from evoweight.support.errors import InputError
+
+
+def for_tiles(model: Model, tiles: int | None, level: int | None) -> tuple[Model, Division]:
+    """The model as it judges single tiles, and the division into all of them, by default as in training."""
+    if not model.takes_images:
+        raise InputError("tiles: they are cut from images, and this model takes none")
+    chosen = {key: value for key, value in (("tiles", tiles), ("level", level)) if value is not None}
+    division = Division.parse(
+        dict(Division.of_model(model.reading)) | chosen | {"tiles_per_image": MOST_TILES}
+    )
+    if not division.tiles:
+        raise InputError(
+            "tiles: this model was not trained on tiles, so give their side in pixels, such as 256"
+        )
+    if model.design.by_group:
+        # What it knows of probabilities and of unfamiliar samples holds for whole groups.
+        model = replace(model, design=model.design.model_copy(update={"by_group": False}), trust=None)
+    return model, division
+
+
+def rows_by_image(regions: Iterable[Excerpt]) -> dict[Excerpt, list[int]]:
+    rows = defaultdict(list)
+    for row, region in enumerate(regions):
+        rows[region.image].append(row)
+    return rows
