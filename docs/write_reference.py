@@ -33,7 +33,7 @@ from evoweight.support.limits import GREATEST
 from evoweight.support.settings import Settings
 from evoweight.weighting import operators, statistics, terminals
 from evoweight.weighting.schemes import ALL_SCHEMES
-from evoweight.workflow.config import Config, DatasetConfig
+from evoweight.workflow.config import Config, DatasetConfig, MapConfig
 
 FOLDER = Path(__file__).with_name("reference")
 _ROOT = Path(__file__).parents[1]

@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python=3.11
   - beautifulsoup4=4.15.0
-  - cachetools=8.0.5
+  - cachetools=7.2.1  # locked: 8.0.5
   - deap=1.4.3  # locked: 1.4.4
   - fonttools=4.67.0  # locked: 4.69.1
   - h5py=3.16.0
@@ -15,7 +15,7 @@ dependencies:
   - markupsafe=3.0.4
   - matplotlib-base=3.11.2
   - natsort=8.4.0
-  - nibabel=5.5.0
+  - nibabel=5.4.2  # locked: 5.5.0
   - numba=0.68.0  # locked: 0.68.1
   - numpy=2.4.6
   - openpyxl=3.1.5
