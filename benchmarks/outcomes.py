@@ -4,40 +4,28 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
-from PIL import Image
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import GridSearchCV, GroupKFold
 
 from benchmarks.common import Folders, Row, verdict
-from benchmarks.processes import COMMAND, workflow_seconds
+from benchmarks.processes import fit_with, scores_of
 from evoweight.data.media.series_archive import read_archive
 from evoweight.data.splits import Splits
 
 
-def _fit(folders: Folders, name: str, data: Path, *keys: str) -> Path:
-    out = folders.out / f"fit-{name}"
-    workflow_seconds(out, COMMAND, "fit", data, "--out", out, *(f"--set={key}" for key in keys))
-    return out
-
-
-def _scores(out: Path, measure: str, table: str = "scores") -> pd.Series:
-    return pd.read_csv(out / f"reports/tables/{table}.csv").groupby("method")[measure].mean()
-
-
 def numbers(folders: Folders) -> Iterator[Row]:
     sheet = folders.data / "hc18.csv"
-    errors = _scores(_fit(folders, "hc18", sheet), "mae")
+    errors = scores_of(fit_with(folders, "hc18", sheet), "mae")
     what, best = "head circumference (HC18): MAE, mm", errors["best"]
     yield Row(what, f"{best:.1f}", f"the median: {errors['median']:.1f}", "", "13", verdict(best <= 13))
-    errors = _scores(_fit(folders, "hc18-pixel-size", sheet, "covariates=[pixel_size_mm]"), "mae")
+    errors = scores_of(fit_with(folders, "hc18-pixel-size", sheet, "covariates=[pixel_size_mm]"), "mae")
     peer, best = f"that column alone: {errors['columns-only']:.1f}", errors["best"]
     yield Row(
         "the same with the pixel size as a covariate", f"{best:.1f}", peer, "", "8.5", verdict(best <= 8.5)
     )
     spectra = folders.data / "timeseries/Tecator"
     best, rival = (
-        _scores(out := _fit(folders, "Tecator", spectra), "rmse")["best"],
+        scores_of(out := fit_with(folders, "Tecator", spectra), "rmse")["best"],
         _least_squares(spectra, out),
     )
     peer = f"partial least squares: {rival:.2f}"
@@ -60,21 +48,15 @@ def _least_squares(spectra: Path, out: Path) -> float:
 
 
 def grades(folders: Folders) -> Iterator[Row]:
-    arrays, folder, rows = np.load(folders.data / "medmnist/retinamnist.npz"), folders.out / "retina", []
-    folder.mkdir(exist_ok=True)
-    for side in ("train", "val", "test"):
-        for pixels, (grade,) in zip(arrays[f"{side}_images"], arrays[f"{side}_labels"], strict=True):
-            Image.fromarray(pixels).save(folder / (name := f"{len(rows):04}.png"))
-            rows.append((name, grade, side))
-    pd.DataFrame(rows, columns=["path", "label", "split"]).to_csv(sheet := folder / "retina.csv", index=False)
-    kappas = _scores(_fit(folders, "retina", sheet, "outcome=ordered"), "kappa")
+    arrays = folders.data / "medmnist/retinamnist.npz"
+    kappas = scores_of(fit_with(folders, "retina", arrays, "outcome=ordered"), "kappa")
     what, best = "retinopathy (RetinaMNIST): quadratic kappa", kappas["best"]
     yield Row(what, f"{best:.3f}", f"`simple`: {kappas['simple']:.3f}", "", "0.60", verdict(best >= 0.6))
 
 
 def groups(folders: Folders) -> Iterator[Row]:
     sheet = folders.data / "crc_bags.csv"
-    best = _scores(_fit(folders, "bags", sheet, "unit=group"), "auc")["best"]
-    mean = _scores(_fit(folders, "bags-by-cell", sheet), "auc", "group_scores")["best"]
+    best = scores_of(fit_with(folders, "bags", sheet, "unit=group"), "auc")["best"]
+    mean = scores_of(fit_with(folders, "bags-by-cell", sheet), "auc", "group_scores")["best"]
     what, peer = "bags of colon nuclei: AUC", f"the mean of the cells' scores: {mean:.3f}"
     yield Row(what, f"{best:.3f}", peer, "", "the peer", verdict(best >= mean))

@@ -2,12 +2,17 @@
 
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 from functools import cache
 from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.common import Folders
 
 ROOT = Path(__file__).parents[1]
 COMMAND = Path(sys.executable).with_name("evoweight")
@@ -20,7 +25,13 @@ for module in pkgutil.walk_packages(evoweight.__path__, "evoweight."):
 
 
 def python_seconds(*arguments: str | Path) -> float:
-    """Runs Python with this checkout's code, and returns the processor time that it took."""
+    """The processor time."""
+    used = python_usage(*arguments)
+    return used.ru_utime + used.ru_stime
+
+
+def python_usage(*arguments: str | Path) -> resource.struct_rusage:
+    """Runs Python with this checkout's code."""
     path = os.pathsep.join(filter(None, (str(ROOT / "src"), os.environ.get("PYTHONPATH"))))
     environment = os.environ | {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": ""}
     with tempfile.TemporaryFile("w+") as log:
@@ -29,7 +40,7 @@ def python_seconds(*arguments: str | Path) -> float:
         if process.returncode:
             log.seek(0)
             sys.exit(log.read()[-3000:])
-    return used.ru_utime + used.ru_stime
+    return used
 
 
 @cache
@@ -45,6 +56,16 @@ def workflow_seconds(out: Path, *arguments: str | Path) -> float:
         shutil.rmtree(out, ignore_errors=True)
         timing.write_text(json.dumps(python_seconds(*arguments)))
     return json.loads(timing.read_text())
+
+
+def fit_with(folders: Folders, name: str, data: Path, *keys: str) -> Path:
+    out = folders.out / f"fit-{name}"
+    workflow_seconds(out, COMMAND, "fit", data, "--out", out, *(f"--set={key}" for key in keys))
+    return out
+
+
+def scores_of(out: Path, measure: str, table: str = "scores") -> pd.Series:
+    return pd.read_csv(out / f"reports/tables/{table}.csv").groupby("method")[measure].mean()
 
 
 def fitted(data: Path, folder: Path) -> tuple[Path, float]:

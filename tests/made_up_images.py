@@ -45,12 +45,14 @@ def write_files(root, names):
     return root
 
 
-def surveyed(path, wanted=None, **keys):
+def surveyed(path, wanted=None, downloads=None, **keys):
     def options_for(medium):
         options = Channel.of({"kind": MEDIA[medium].features}).descriptor.reading()
         return options | ({"images": ImageSettings(channel="all")} if medium == "images" else {})
 
-    return survey(DataSettings.parse({"path": str(path), **keys}), options_for, {}, path, None, wanted)
+    return survey(
+        DataSettings.parse({"path": str(path), **keys}), options_for, {}, downloads or path, None, wanted
+    )
 
 
 def parted_groups(checked, source_of):

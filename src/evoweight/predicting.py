@@ -56,7 +56,7 @@ def predict(model: Model, asked: Namespace) -> None:
         if has_objects or asked.counts:
             _tell_counts(model, regions, model.outcome.decoded(judged.scores, model.classes_), asked.counts)
         if asked.maps:
-            _write_maps(model, regions, table, division.tiles or 0, asked.maps)
+            _write_maps(model, regions, table, judged.flags, division.tiles or 0, asked.maps)
         if asked.heat_maps:
             _write_heat_maps(model, inputs, judged.scores, asked.heat_maps)
     text = as_csv(table)
@@ -82,14 +82,17 @@ def _tell_counts(model: Model, regions: Sequence[Excerpt], decoded: np.ndarray, 
     )
 
 
-def _write_maps(model: Model, tiles: Sequence[Excerpt], table: Printed, side: int, folder: Path) -> None:
+def _write_maps(
+    model: Model, tiles: Sequence[Excerpt], table: Printed, flags: np.ndarray, side: int, folder: Path
+) -> None:
     from evoweight.report.settings import Style
     from evoweight.report.tile_maps import ENDINGS, TileMap, stems_of, write_map  # Slow to import.
 
     by_image, classes = rows_by_image(tiles), model.shown_classes
     for stem, (image, rows) in zip(stems_of(by_image), by_image.items(), strict=True):
         boxes = [box for row in rows if (box := tiles[row].box)]
-        drawn = TileMap(image, side, boxes, [(header, column[rows]) for header, column in table], classes)
+        columns = [(header, column[rows]) for header, column in table]
+        drawn = TileMap(image, side, boxes, columns, classes, flags[rows])
         with _keeping_earlier(folder, [folder / f"{stem}.{ending}" for ending in ENDINGS], "--maps") as files:
             write_map(drawn, files, Style(), usable_threads(model.n_jobs))
     print(f"The maps are in {folder}.", file=sys.stderr)

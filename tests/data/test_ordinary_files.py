@@ -146,7 +146,8 @@ def test_columns_that_only_follow_the_rows_are_left_out(tmp_path):
     assert found.roles.endswith(
         "numbers: 'x', 'size', 'legs'; further: 'field', 'cell', 'plate', 'day', 'stamp'"
     )
-    assert len(dataset.warnings) == 5
+    told = " ".join(map(str, dataset.warnings))
+    assert all(f"'{name}'" in told for name in ("field", "cell", "plate", "day", "stamp"))
     assert read(tmp_path / "t.csv", "table", table={"keep": ["field"]})[1].values.shape[1] == 5
 
 

@@ -21,11 +21,11 @@ def test_an_image_is_decoded_and_described_once_for_all_channels(tmp_path, monke
     }
     alone = {name: own.descriptor.extract(samples[1]) for name, own in channels.items()}
     calls = []
-    for module, name in ((pixels, "planes_of"), (dense_sift, "dense_sift")):
+    for module, name in ((pixels, "cut_out"), (dense_sift, "dense_sift")):
         function = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given, f=function: calls.append(f.__name__) or f(*given))
     together = features_of(samples, learned, 1)
-    assert calls == ["planes_of", "dense_sift"] * 2
+    assert calls == ["cut_out", "dense_sift"] * 2
     for name, (channel, vocabulary) in learned.items():
         np.testing.assert_array_equal(
             together[name].values[1], channel.encoder.coder(vocabulary)(alone[name])

@@ -6,10 +6,12 @@ import sys
 from contextlib import contextmanager
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
-from commands import SNAKEFILE, examples_in, snakemake, table, typed, wait_until
+from commands import PROGRAMS, SNAKEFILE, examples_in, snakemake, succeed, table, typed, wait_until
 from examples import TEXTURES
+from lab_data import CLASSES, SIDE, write_slide, write_slides
 from PIL import Image
 from skimage import data
 from slurm_memory import MemoryWatch
@@ -27,7 +29,7 @@ STAGES |= {"score", "save_model", "explain"}
 
 
 @contextmanager
-def submitted(folder, config):
+def submitted(folder, config, stages=STAGES):
     """On leaving, the study has ended well and no job has used more memory than it asked for."""
     (folder / "study.yaml").write_text(yaml.safe_dump(config))
     profile = (SNAKEFILE.parent / "profiles/slurm/config.yaml").read_text()
@@ -45,7 +47,7 @@ def submitted(folder, config):
         finally:
             running.kill()
     print(f"\nOf {len(memory.stages)} jobs, the MB used and asked for:", *memory.worst().items(), sep="\n")
-    assert set(memory.worst()) == STAGES
+    assert set(memory.worst()) == stages
     assert {stage: mb for stage, mb in memory.worst().items() if mb[0] > mb[1]} == {}
 
 
@@ -64,6 +66,20 @@ def test_the_local_scores_though_the_config_is_edited_and_a_search_is_cancelled(
     assert account == "my-account"
     assert "resuming with" in (remote / SEARCH_LOG).read_text()
     assert_same_results(local, remote)
+
+
+@pytest.mark.slow
+def test_a_slide_is_mapped_in_shards(tmp_path):
+    write_slides(tmp_path / "slides", 20)
+    succeed(tmp_path, PROGRAMS / "evoweight", "fit", "slides", "--out=trained", f"--set=tiles={SIDE}")
+    labels = np.random.default_rng(0).choice(CLASSES, (50, 50))
+    write_slide(tmp_path / "new.png", labels, 99)
+    config = {"maps": {"first": {"model": "trained/reports/models/slides/best.h5", "path": "new.png"}}}
+    with submitted(tmp_path, config, {"score_tiles", "draw_map"}):
+        pass
+    assert len(list(tmp_path.glob("logs/score_tiles/**/*.log"))) == 2
+    tiles = pd.read_csv(next(tmp_path.glob("reports/maps/first/*/tiles.csv")))
+    assert np.mean(tiles.label == labels.ravel()) > 0.99
 
 
 @pytest.mark.slow

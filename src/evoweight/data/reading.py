@@ -97,7 +97,8 @@ def _read_spreadsheet(path: Path, settings: DataSettings, wanted: str | None) ->
     # A label given by its place has no header to look for.
     by_place = columns.label.isdigit() or columns.label.casefold() in ("first", "last")
     table = None if by_place else _headed_table(path, settings, labelled=settings.labels is None)
-    if sheet := _sample_sheet(path, table, columns, may_guess=wanted not in ("table", "counts")):
+    may_guess = wanted not in ("table", "counts")
+    if not by_place and (sheet := _sample_sheet(path, table, columns, may_guess)):
         return read_sheet(*sheet)
     if wanted in (None, TABLE_IF_SPREADSHEET, "series") and (
         long := series_archive.long_samples(path, columns, wanted == "series")
@@ -132,6 +133,8 @@ def _sample_sheet(
     table = headed or find_table(path, lambda cells: sum(map(bool, cells)) > 2 or "class" in cells)
     if table and label_studio.is_export(list(map(folded, table.header))):
         return label_studio.as_sheet(table, columns)
+    if "label" in columns.named and not headed:
+        return None
     if not (table and (found := as_sheet(table, columns, may_guess))):
         return None
     return (labelled, found) if (labelled := with_label_column(table, found)) else None

@@ -43,8 +43,6 @@ def with_label_column(table: Spreadsheet, columns: Columns) -> Spreadsheet | Non
     """The label may be headed `class`, or there may be a column of ones and zeros for each class."""
     if table.column(columns.label) is not None:
         return table
-    if "label" in columns.named:
-        return None
     if (at := table.column("class")) is not None:
         return replace(table, header=[*table.header[:at], "label", *table.header[at + 1 :]])
     marks = [

@@ -20,8 +20,8 @@ MOST_STAINS = 64
 _EXPORTS = [
     re.compile(f"(?i){pattern}")
     for pattern in (
-        r"(?:\b|_)(?:[a-p]\d\d|s\d+)_(w\d)([^/.]*)\.",  # MetaXpress
         r"_(w\d[a-z][^_/.]*)",  # MetaMorph
+        r"(?:\b|_)(?:[a-p]\d\d|s\d+)_(w\d)([^/.]*)\.",  # MetaXpress
         r"(?:\b|[_\d])(ch(?:an(?:nel)?)?[-_]?\d\d?)(?!\d)",  # Harmony, Leica, Keyence
         r"[a-p]\d\df\d+(d\d)\.",  # CellInsight
         r"\bwv ([^)]+)\)",  # IN Cell

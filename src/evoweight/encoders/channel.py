@@ -60,6 +60,13 @@ class Channel(Settings):
             raise InputError("rescale: a model of evoweight 0.2.0 or earlier cannot take it; train it again")
         return self
 
+    def resized(self, factor: float) -> "Channel":
+        """For images whose sides are so many times as long as in training, at the same magnification."""
+        images = getattr(self.descriptor, "images", None)
+        if not (images and images.size):
+            return self
+        return self.with_images(images.model_copy(update={"size": max(1, round(images.size * factor))}))
+
     @property
     def sampler(self) -> Descriptor:
         """The descriptor that a vocabulary's sample is drawn with. A coarser grid serves as well."""

@@ -59,6 +59,11 @@ class Judged(NamedTuple):
             np.bincount(units),
         )
 
+    @property
+    def flags(self) -> np.ndarray:
+        """Which rows are known to be unfamiliar."""
+        return np.zeros(len(self.scores), bool) if self.unfamiliar is None else self.unfamiliar
+
     def put_back(self, order: np.ndarray) -> "Judged":
         """For samples that were judged in this order."""
         back = np.argsort(order)

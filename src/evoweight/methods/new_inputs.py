@@ -68,9 +68,8 @@ def compared_with_training(model: Model, findings: Mapping[str, Finding]) -> lis
     refuse_unlike(model.reading or {}, findings)
     images = getattr(model.descriptor, "images", None)
     rescale = images.learned.rescale if images and images.learned else None
-    return list(
-        differences(model.reading or {}, findings.values(), bool(images and images.size), rescale or 1)
-    )
+    is_resized = bool(images and images.size and not Division.of_model(model.reading).tiles)
+    return list(differences(model.reading or {}, findings.values(), is_resized, rescale or 1))
 
 
 def warn(message: str | Notice) -> None:

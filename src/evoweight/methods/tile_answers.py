@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from math import prod
+
+import numpy as np
 
 from evoweight.data.division import MOST_TILES, Division
 from evoweight.data.media.excerpt import Excerpt
@@ -25,7 +28,17 @@ def for_tiles(model: Model, tiles: int | None, level: int | None) -> tuple[Model
     if model.design.by_group:
         # What it knows of probabilities and of unfamiliar samples holds for whole groups.
         model = replace(model, design=model.design.model_copy(update={"by_group": False}), trust=None)
-    return model, division
+    return _at_trained_magnification(model, division.tiles), division
+
+
+def _at_trained_magnification(model: Model, side: int) -> Model:
+    """A smaller tile shows less than a training image did, so it is not enlarged to that image's size."""
+    reading = model.reading or {}
+    if not (sides := reading.get("sides")):
+        return model
+    factor = side / np.clip(side, *(prod(shape) ** 0.5 for shape in sides))
+    channels = {name: (each.resized(factor), words) for name, (each, words) in model.channels.items()}
+    return replace(model, channels=channels, reading=reading | {"tiles": side})
 
 
 def rows_by_image(regions: Iterable[Excerpt]) -> dict[Excerpt, list[int]]:

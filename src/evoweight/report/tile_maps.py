@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,6 +36,8 @@ class TileMap(NamedTuple):
     """The columns that `predict` prints. The answers follow `sample`, `x` and `y`."""
     classes: Sequence[str]
     """All that the model knows, in order. A model of a number has none."""
+    unfamiliar: np.ndarray
+    """For each tile."""
 
 
 def stems_of(images: Iterable[Excerpt]) -> list[str]:
@@ -99,12 +102,14 @@ def _figure(drawn: TileMap, style: Style, threads: int) -> Figure:
         axes.set_xlabel("x, in pixels")
     plain.set(title=drawn.image.path.name + drawn.image.part, ylabel="y, in pixels")
     painted.set_title(f"{len(answers):,} tiles of {drawn.side} pixels. Blank ones have no colour.")
+    keys = dict[str, Patch]()
     if drawn.classes:
         colours, counts = _colours(drawn.classes, style), Counter(answers)
         faces: Any = [colours[answer] for answer in answers]
-        keys = [Patch(color=colours[name], alpha=_OPACITY) for name in drawn.classes]
-        texts = [f"{name}: {counts[name] / len(answers):.0%}" for name in drawn.classes]
-        figure.legend(keys, texts, loc="outside lower center", ncols=_LEGEND_COLUMNS)
+        keys |= {
+            f"{name}: {counts[name] / len(answers):.0%}": Patch(color=colours[name], alpha=_OPACITY)
+            for name in drawn.classes
+        }
     else:
         scale = ScalarMappable(Normalize(answers.min(), answers.max()), "viridis")
         faces = scale.to_rgba(answers)
@@ -114,4 +119,10 @@ def _figure(drawn: TileMap, style: Style, threads: int) -> Figure:
     )
     tiles.set_alpha(_OPACITY)
     painted.add_collection(tiles, autolim=False)
+    if odd := [_corners(box) for box in compress(drawn.boxes, drawn.unfamiliar)]:
+        hatched: dict[str, Any] = {"facecolor": "none", "hatch": "///", "linewidth": 0, "hatchcolor": "black"}
+        painted.add_collection(PolyCollection(odd, **hatched), autolim=False)
+        keys[f"unlike the training samples: {len(odd) / len(answers):.0%}"] = Patch(**hatched)
+    if keys:
+        figure.legend(keys.values(), keys, loc="outside lower center", ncols=_LEGEND_COLUMNS)
     return figure

@@ -28,7 +28,9 @@ def main(step: Step, saved: SavedModel, image: Samples, style: Style) -> None:
     table = answers(
         model, Inputs(list(map(str, tiles)), tiles), Judged(scores, unfamiliar, {}), bool(model.trust)
     )
-    drawn = TileMap(whole, division.tiles or 0, boxes, of_tiles(table, tiles), model.shown_classes)
+    drawn = TileMap(
+        whole, division.tiles or 0, boxes, of_tiles(table, tiles), model.shown_classes, unfamiliar
+    )
     with image.unchanged(), ResultsFolder(step.root).replacing(step.output, step.output_files):
         write_map(drawn, step.outputs["map"], style, step.threads)
         write_record(step.output, step.output_files, step.provenance(), {})

@@ -13,8 +13,7 @@ def main(step: Step, saved: SavedModel, tiles: Samples) -> None:
     with tiles.unchanged():
         checked(model, tiles.sources)
         judged = model.judged(regions)
-    unfamiliar = np.zeros(len(regions), bool) if judged.unfamiliar is None else judged.unfamiliar
     boxes = np.array([region.box for region in regions])
     TILE_SCORES.write_states(
-        step.output, step.provenance(), boxes=boxes, scores=judged.scores, unfamiliar=unfamiliar
+        step.output, step.provenance(), boxes=boxes, scores=judged.scores, unfamiliar=judged.flags
     )
