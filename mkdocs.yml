@@ -12,7 +12,7 @@ validation:
 nav:
   - README.md
   - tutorial.md
-  - How to: [own-data.md, outcomes.md, patients.md, cohort.md, journal.md, cluster.md, own-descriptor.md, upgrading.md]
+  - How to: [own-data.md, outcomes.md, patients.md, plates.md, objects.md, slides.md, volumes.md, cohort.md, journal.md, cluster.md, own-descriptor.md, upgrading.md]
   - Concepts: [concepts.md, groups.md, fit.md, formulas.md, trust.md, search.md, ensembles.md]
   - Reference:
       - data.md

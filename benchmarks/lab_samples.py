@@ -38,7 +38,7 @@ def volumes(folders: Folders) -> Iterator[Row]:
 
 def _textures(folders: Folders) -> tuple[Path, list[np.ndarray], np.ndarray]:
     """A model of KTH-TIPS, and its whole test images with their labels."""
-    out = fit_with(folders, "textures", folders.data / "kth_tips")
+    out = fit_with(folders, "textures", folders.data / "kth_tips", "split.train_fraction=0.5")
     test = Splits.read(out / "data/derived/kth_tips/splits.json").rows("0", "test")
     images = [np.asarray(Image.open(folders.data / "kth_tips" / name).convert("L")) for name in test.samples]
     whole = [at for at, image in enumerate(images) if image.shape == (_TILE, _TILE)]

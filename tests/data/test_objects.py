@@ -176,3 +176,9 @@ def test_a_palette_says_only_how_to_show_the_objects(fields):
     picture.putpalette([0, 0, 0, *[255, 0, 0] * 5])
     picture.save(fields / "mask.png")
     assert list(regions.read_mask(fields / "mask.png").boxes) == [1, 2, 3, 4, 5]
+
+
+def test_boxes_without_a_label_are_no_table_of_numbers(fields):
+    pd.read_csv(sheet := as_corners(fields)).drop(columns="label").to_csv(sheet, index=False)
+    with pytest.raises(InputError, match="its boxes have no column 'label'"):
+        surveyed(sheet)

@@ -14,9 +14,11 @@ from evoweight.data.folders import read_folders
 from evoweight.data.image_stacks import read_stacks, stacks_in
 from evoweight.data.layout import Layout
 from evoweight.data.media import series_archive
+from evoweight.data.media.excerpt import Box
 from evoweight.data.media.kinds import MEDIA, suffixes_of
 from evoweight.data.public import PUBLIC, public_path
 from evoweight.data.settings import TABLE_IF_SPREADSHEET, DataSettings
+from evoweight.data.sheet_regions import box_columns
 from evoweight.data.sheets import as_sheet, read_sheet, with_label_column
 from evoweight.data.tables.count_files import read_count_file
 from evoweight.data.tables.count_tables import against_counts, read_count_table
@@ -130,14 +132,22 @@ def _sample_sheet(
     path: Path, headed: Spreadsheet | None, columns: Columns, may_guess: bool
 ) -> tuple[Spreadsheet, Columns] | None:
     """`headed` is the table, if its header has the label."""
-    table = headed or find_table(path, lambda cells: sum(map(bool, cells)) > 2 or "class" in cells)
+    tests = (
+        lambda cells: "class" in cells or sum(bool(cell) and not looks_numeric(cell) for cell in cells) > 2,
+        lambda cells: sum(map(bool, cells)) > 2,
+    )
+    table = headed or next(filter(None, (find_table(path, is_header) for is_header in tests)), None)
     if table and label_studio.is_export(list(map(folded, table.header))):
         return label_studio.as_sheet(table, columns)
     if "label" in columns.named and not headed:
         return None
     if not (table and (found := as_sheet(table, columns, may_guess))):
         return None
-    return (labelled, found) if (labelled := with_label_column(table, found)) else None
+    if labelled := with_label_column(table, found):
+        return labelled, found
+    if len(box_columns(table, found)[0]) == len(Box._fields):
+        raise InputError(f"{path}: its boxes have no column 'label'. Set 'columns.label' to their classes.")
+    return None
 
 
 def _checked_counts(path: Path, imported: ImportedCounts, settings: DataSettings) -> ImportedCounts:
@@ -182,9 +192,9 @@ def _table(path: Path, settings: DataSettings, *, labelled: bool) -> Spreadsheet
     if table := _headed_table(path, settings, labelled=labelled):
         return table
     raise InputError(
-        f"{path}: found no header row with a column '{settings.columns.label}'. A sample sheet needs "
-        "the columns 'path' and 'label', and a table of counts needs 'label'. If yours have other headers, "
-        "set 'columns.path' and 'columns.label' to them."
+        f"{path}: found no header row with a column '{settings.columns.label}'. A sample sheet needs the "
+        "columns 'path' and 'label', or a column of only 0 and 1 for each class, and a table of counts "
+        "needs 'label'. If yours have other headers, set 'columns.path' and 'columns.label' to them."
     )
 
 

@@ -10,6 +10,8 @@ from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote
 
+from natsort import natsorted
+
 from evoweight.data.by_products import names_by_products
 from evoweight.data.media.kinds import IMAGE_SUFFIXES, VOLUME_SUFFIXES, suffix_of, suffixes_of
 from evoweight.data.stain_files import MOST_STAINS
@@ -63,9 +65,9 @@ def names_an_image(cell: str) -> bool:
 
 def marks_a_class(cell: str) -> bool | None:
     """In a sheet with one column a class. None for a cell that such a column does not hold."""
-    if re.fullmatch(r"(?i)1([.,]0*)?|true|yes|x", cell):
+    if re.fullmatch(r"(?i)1([.,]0*)?(e[-+]?0+)?|true|yes|x", cell):
         return True
-    return False if re.fullmatch(r"(?i)0([.,]0*)?|false|no|", cell) else None
+    return False if re.fullmatch(r"(?i)0([.,]0*)?(e[-+]?[0-9]+)?|false|no|", cell) else None
 
 
 def has_channel_header(cells: list[str]) -> bool:
@@ -102,7 +104,7 @@ class ChannelColumns:
     def names(self, cells: list[str], find: Finder) -> dict[str, str]:
         """By channel. A sheet's folders are often another computer's, and the name alone then counts."""
         names = {}
-        for channel, (file, folder) in self._places.items():
+        for channel, (file, folder) in natsorted(self._places.items()):
             whole = (
                 f"{cells[folder]}/{cells[file]}"
                 if folder is not None and cells[folder] and cells[file]

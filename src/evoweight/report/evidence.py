@@ -118,7 +118,9 @@ def _estimates(folds: Folds, context: Context) -> Iterator[Row]:
     levels = {_level(folds[0][0]): folds}
     if "samples" in levels and not context.groups_are_copies and any(seeds[0].is_grouped for seeds in folds):
         pure = ([scores.of_pure_groups() for scores in seeds] for seeds in folds)
-        levels["groups"] = [seeds for seeds in pure if len(seeds[0].truth)]
+        kept = [seeds for seeds in pure if len(seeds[0].truth)]
+        # Where most groups mix their labels, the others are the easy ones.
+        levels["groups"] = kept if 2 * _units(kept) >= _units(folds) else []
     for level, tested in levels.items():
         units = _units(tested)
         estimates = report_of(folds[0][0].outcome).estimates(tested) if tested else {}
