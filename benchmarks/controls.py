@@ -21,7 +21,7 @@ from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
 from evoweight.search.problem import SearchResult
 from evoweight.search.settings import PRESETS, ChannelSettings
-from evoweight.weighting.mixture import parse_mixture
+from evoweight.weighting.mixture import mixture_text, parse_mixture
 from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import SCHEMES
 
@@ -33,7 +33,9 @@ def fitted(training: Training, method: str, seed: int = 0, recipe: str = "") -> 
         return KernelSum(recipe="plain-sum").fit(training)
     if method == BEST_STANDARD:
         return max((Weighted(formula=s).fit(training) for s in SCHEMES), key=lambda svm: svm.validation_f1)
-    if method != FIXED_RECIPE:
+    if method == FIXED_RECIPE and is_auto:
+        formula = mixture_text(part for part in parse_mixture(recipe) if part.channel in training.channels)
+    elif method != FIXED_RECIPE:
         formula = searched(training, method, seed).formula
     found = replace(training, formulas={ROWS: {"formula": formula}})
     return (KernelSum() if is_auto else Weighted()).fit(found)
@@ -72,15 +74,13 @@ def main() -> None:
         "--out", type=Path, required=True, help="that of benchmarks.recipes; a second run resumes"
     )
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--no-random", action="store_true", help="leave out the random search")
     arguments = parser.parse_args()
     features, seeds, rows = arguments.features, arguments.seeds, []
     recipes = json.loads((arguments.out / f"recipes-{features}.json").read_bytes())
     baseline, search = (PLAIN_SUM, BEST) if features == "auto" else (BEST_STANDARD, "robust")
-    runs = [
-        (baseline, 0),
-        (FIXED_RECIPE, 0),
-        *((m, seed) for seed in range(seeds) for m in (search, RANDOM_SEARCH)),
-    ]
+    searches = [search, *[RANDOM_SEARCH] * (not arguments.no_random)]
+    runs = [(baseline, 0), (FIXED_RECIPE, 0), *((m, seed) for seed in range(seeds) for m in searches)]
     for method, seed in runs:
         for data in (Derived(folder, features) for folder in arguments.folders):
             name = data.folder.name

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import h5py
+
 from evoweight.data.splits import Splits
-from evoweight.encoders.auto_channels import IMAGE_CHANNELS
 from evoweight.encoders.features import read_features
 from evoweight.methods.method import ROWS, Training, only
 from evoweight.search.problem import Problem
@@ -25,14 +26,20 @@ class Derived:
     def rows(self, fold: str, side: str = "train") -> Training:
         files = {ROWS: [self.folder / self.features / f"fold-{fold}/counts.h5"]}
         if self.features == "auto":
-            files = {name: self._shards(name) for name in IMAGE_CHANNELS}
+            files = self._shards
         rows = self.splits.rows(fold, side)
         channels = {name: read_features(own, rows.samples, fold, name) for name, own in files.items()}
         return Training(channels, rows.labels, rows.groups)
 
-    def _shards(self, channel: str) -> list[Path]:
-        has_words = channel.startswith(("sift", "colour"))
-        return sorted(self.folder.glob(f"auto/{'shard-counts' if has_words else 'descriptors'}/*.h5"))
+    @cached_property
+    def _shards(self) -> dict[str, list[Path]]:
+        """By channel. One with words has sampled descriptors too, which its counts replace."""
+        shards = {}
+        for stage in ("descriptors", "shard-counts"):
+            files = sorted(self.folder.glob(f"auto/{stage}/*.h5"))
+            with h5py.File(files[0]) as file:
+                shards |= dict.fromkeys(file["channels"], files)
+        return shards
 
 
 def problem_of(training: Training) -> Problem:

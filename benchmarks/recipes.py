@@ -19,11 +19,13 @@ from evoweight.search.channel_search import fitness_on_channels
 from evoweight.search.loo_fitness import LooFitness
 from evoweight.search.robust import as_mixture, fitness_on_counts
 from evoweight.search.settings import RobustSettings
-from evoweight.search.shares import loss_and_gradient
+from evoweight.search.shares import Prior, loss_and_gradient
 from evoweight.weighting.mixture import Part, mixture_text, part_of
 from evoweight.weighting.parser import parse
 
-_ROWS, _LEAST_SHARE = 800, 0.02
+_ROWS, _LEAST_SHARE = 800, 0.015
+_PULL = 0.002
+"""Toward equal shares, so that a channel which few sets have does not take all."""
 _OF_RESIDUALS = ("byword(RES)", "byword(RES) * sat(SOFT)", "whiten(log1p(SOFT))")
 _OF_RESIDUALS_IN_CELLS = ("byword(whole(RES))", "byword(root(whole(RES)))")
 _LAYERS_OF_COUNTS = (
@@ -35,30 +37,52 @@ _LAYERS_OF_COUNTS = (
 
 
 def _of_images(sets: dict[str, Training]) -> Callable[[Sequence[str]], str]:
-    """The shares, among a list of plain parts, with the least mean loss."""
-    pool = []
-    for name, own in next(iter(sets.values())).channels.items():
+    """A plain formula for each channel, and the shares with the least mean loss."""
+    pool: list[Part] = []
+    for name, own in (pair for training in sets.values() for pair in training.channels.items()):
         further = [*_OF_RESIDUALS, *_OF_RESIDUALS_IN_CELLS * (own.layout.cells > 1)] if own.layout else []
-        pool += (part_of(text, 1, name) for text in (*usual_formulas(own), *further))
+        parts = (part_of(text, 1, name) for text in (*usual_formulas(name, own), *further))
+        pool += [part for part in parts if part not in pool]
 
-    def kernels_of(training: Training) -> tuple[list[Any], float, Any]:
+    def loss_of(training: Training) -> Callable[[np.ndarray], tuple[float, np.ndarray]]:
+        """By the logarithms of the pool's shares. A set may lack some channels."""
         fitness = fitness_on_channels(training, _ROWS, 0, 1)
-        blocks = (fitness.block(part, 0) for part in pool)
-        return [fitness.kernel([block], [1]) for block in blocks if block], fitness.ridge, fitness.targets
+        blocks = {
+            at: fitness.block(part, 0) for at, part in enumerate(pool) if part.channel in training.channels
+        }
+        kernels: dict[int, Any] = {at: fitness.kernel([block], [1]) for at, block in blocks.items() if block}
+        places, ridge, targets = list(kernels), fitness.ridge, fitness.targets
 
-    problems = {name: kernels_of(training) for name, training in sets.items()}
+        def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+            value, gradient = loss_and_gradient(
+                [*kernels.values()], special.softmax(point[places]), ridge, targets
+            )
+            return value, np.bincount(places, gradient, len(pool))
+
+        return loss
+
+    losses = {name: loss_of(training) for name, training in sets.items()}
 
     def recipe(names: Sequence[str]) -> str:
         def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-            shares = special.softmax(point)
-            found = [loss_and_gradient(problems[name][0], shares, *problems[name][1:]) for name in names]
-            return sum(loss for loss, _ in found), np.sum([gradient for _, gradient in found], axis=0)
+            drift = point - point.mean()
+            found = [(_PULL * drift @ drift / 2, _PULL * drift), *(losses[name](point) for name in names)]
+            return 10 * sum(loss for loss, _ in found), 10 * np.sum(
+                [gradient for _, gradient in found], axis=0
+            )
 
         best = optimize.minimize(
-            objective, np.zeros(len(pool)), jac=True, method="L-BFGS-B", options={"maxfun": 30}
+            objective, np.zeros(len(pool)), jac=True, method="L-BFGS-B", options={"maxfun": 18}
         )
-        shares = sorted(zip(special.softmax(best.x), pool, strict=True), key=lambda pair: -pair[0])
-        return mixture_text(part._replace(share=round(own, 2)) for own, part in shares if own >= _LEAST_SHARE)
+        # A channel's formulas are much alike, so its heaviest stands for them all.
+        parts = [
+            part._replace(share=share) for part, share in zip(pool, special.softmax(best.x), strict=True)
+        ]
+        heaviest = {part.channel: part for part in sorted(parts, key=lambda part: part.share)}
+        totals = sorted(Prior.of(tuple(parts), 0).of_channels.items(), key=lambda pair: -pair[1])
+        return mixture_text(
+            heaviest[name]._replace(share=round(share, 2)) for name, share in totals if share >= _LEAST_SHARE
+        )
 
     return recipe
 

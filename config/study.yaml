@@ -13,7 +13,7 @@ datasets:
     features: [auto, phow]
     search:
       paper: {terms: 2000, generations: 10}  # Shrunk from 50 generations.
-  caltech101: {path: data/caltech101.csv, duplicates: warn, features: [auto, phow]}
+  caltech101: {path: data/caltech101.csv, duplicates: warn, features: [auto, phow], images: {size_is: resolution}}
   kth-tips:
     path: data/kth_tips
     features: [auto, lpq]

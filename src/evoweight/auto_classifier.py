@@ -34,6 +34,8 @@ class AutoClassifier(ClassifierMixin, AutoEstimator):
         The classes that count as a positive finding, for `predict_positive`.
     sensitivity, specificity : float, optional
         The share of positives to find, or else of negatives to clear. It sets the threshold.
+    size_is : {"real", "cropping", "resolution"}, optional
+        Why images differ in size, as for `images.size_is`. It is needed if their size predicts the label.
     unit : {"sample", "group"}
         With "group", a label belongs to a whole group. Every sample then gets the answer of its group.
     random_state : int or RandomState

@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from evoweight.data.confounds import size_question
 from evoweight.data.covariates import COVARIATES, Design, covariate_matrix, given_covariates
 from evoweight.data.cutting import with_scenes_apart
 from evoweight.data.dataset import Dataset, Sample
@@ -76,6 +77,7 @@ class AutoEstimator(BaseEstimator):
     _: KW_ONLY
     deep: bool = False
     independent: bool = False
+    size_is: str | None = None
     unit: str = "sample"
     random_state: Any = 0
     n_jobs: int | None = None
@@ -103,7 +105,11 @@ class AutoEstimator(BaseEstimator):
         outcome = Outcome.model_validate(read_labels(labelled, question, decimal=".")[1])
         beside, design = _covariates(covariates, kind, count)
         design = design.model_copy(update={"by_group": question.unit == "group"})
-        described = (self._of_files if kind in MEDIA else self._of_rows)(kind, samples, y, groups)
+        described = (
+            self._of_files(kind, samples, y, groups, outcome)
+            if kind in MEDIA
+            else self._of_rows(kind, samples, y, groups)
+        )
         features, units = described.features | beside, None
         if design.by_group:
             stop_if_any(list(unit_problems(list(described.grouping.findings))))
@@ -127,10 +133,16 @@ class AutoEstimator(BaseEstimator):
         )
         self._model, self.formula_ = replace(model, n_jobs=self.n_jobs).for_new_samples(), classifier.formula
 
-    def _of_files(self, kind: str, samples: Any, y: np.ndarray, groups: Any) -> _Described:
+    def _of_files(self, kind: str, samples: Any, y: np.ndarray, groups: Any, outcome: Outcome) -> _Described:
         threads = usable_threads(self.n_jobs)
         findings = list(thread_map(partial(reader_of(kind).inspect, **_reading(kind)), samples, threads))
         grouping = grouping_of_files(samples, findings, kind, y, groups, self.independent)
+        if kind == "images" and not self.size_is:
+            together = groups_to_validate(grouping, y, outcome)
+            if question := size_question(
+                findings, y.tolist(), together, not outcome.has_classes, "`size_is`"
+            ):
+                raise InputError(question)
         channels = self._channels(kind, samples, findings)
         learned = with_vocabularies(
             channels, [samples[r] for r in vocabulary_rows(findings, channels)], threads
@@ -153,7 +165,11 @@ class AutoEstimator(BaseEstimator):
 
     def _channels(self, kind: str, samples: list[Any], findings: list[Finding]) -> dict[str, Channel]:
         reading = _reading(kind)
-        images = learned_from(findings, reading["images"]) if kind in PIXEL_MEDIA else ImageSettings()
+        images = ImageSettings()
+        if kind in PIXEL_MEDIA:
+            images = learned_from(
+                findings, ImageSettings.parse(dict(reading["images"], size_is=self.size_is))
+            )
         named = {f"{name_of(samples[row])} (sample {row})": finding for row, finding in enumerate(findings)}
         channels = channels_of_auto(kind, named, images, reading, len(findings))
         channels.pop(WHOLE_SERIES, None)

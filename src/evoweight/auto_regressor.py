@@ -23,6 +23,8 @@ class AutoRegressor(RegressorMixin, AutoEstimator):
         Add a pretrained network's channels. This needs the extra `deep`, and images.
     independent : bool
         Your word that the samples share no source. Otherwise their names or columns of ids make groups.
+    size_is : {"real", "cropping", "resolution"}, optional
+        Why images differ in size, as for `images.size_is`. It is needed if their size predicts the label.
     unit : {"sample", "group"}
         With "group", a number belongs to a whole group. Every sample then gets the answer of its group.
     random_state : int or RandomState

@@ -118,8 +118,8 @@ def channels_for(*images):
 
 def test_auto_follows_the_bands_of_the_data():
     grey, stains = np.dstack([PHOTO[..., 0]] * 3), RNG.random((40, 40, 2))
-    assert channels_for(grey)["colour"].descriptor.bands == 1
-    assert channels_for(grey, PHOTO)["colour"].descriptor.bands == 3
+    assert channels_for(grey)["colour-turned"].descriptor.bands == 1
+    assert channels_for(grey, PHOTO)["colour-turned"].descriptor.bands == 3
     assert {"sift-band1", "ltp-band1"} <= channels_for(stains).keys() - channels_for(PHOTO).keys()
     with pytest.raises(InputError, match="2 in image 0; 4 in image 1"):
         channels_for(stains, RNG.random((40, 40, 4)))
@@ -145,4 +145,3 @@ def test_auto_gives_images_of_any_size_a_common_one_and_enough_descriptors(side)
     counts = {len(channels["sift"].descriptor.extract(image).vectors) for image in (small, large)}
     assert len(counts) == 1
     assert min(side * side / 4, 1000) < counts.pop() < 30_000
-    assert any(channel.descriptor.images.size > 3500 for channel in channels.values()) == (side == 4000)

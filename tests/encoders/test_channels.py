@@ -25,7 +25,8 @@ def test_an_image_is_decoded_and_described_once_for_all_channels(tmp_path, monke
         function = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given, f=function: calls.append(f.__name__) or f(*given))
     together = features_of(samples, learned, 1)
-    assert calls == ["cut_out", "dense_sift"] * 2
+    # Once for the usual size, and for each turned copy of `sift-wide`.
+    assert calls == ["cut_out", *["dense_sift"] * 4] * 2
     for name, (channel, vocabulary) in learned.items():
         np.testing.assert_array_equal(
             together[name].values[1], channel.encoder.coder(vocabulary)(alone[name])

@@ -145,7 +145,7 @@ def test_it_holds_no_training_row(study, model):
         channels = features_of(files, loaded.channels, 1)
         vectors = [features.values for features in channels.values() if not features.layout]
         views = dict(views_of(loaded.classifier, channels, np.arange(TRAINING_ROWS))).values()
-        forms = (*vectors, *map(np.sqrt, vectors), *views)
+        forms = (*vectors, *(np.sqrt(abs(each)) for each in vectors), *views)
     assert [arrays_that_hold(rows, arrays) for rows in forms] == [set()] * len(forms)
 
 

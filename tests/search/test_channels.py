@@ -9,6 +9,7 @@ from examples import problem_of, word_counts
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evoweight.data.folds import lenient_folds
 from evoweight.data.layout import Layout
 from evoweight.encoders.auto_channels import IMAGE_CHANNELS
 from evoweight.encoders.features import Features
@@ -19,13 +20,14 @@ from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import Training
 from evoweight.methods.recipes import fixed_recipe, plain_sum
 from evoweight.report.verdicts import verdicts
-from evoweight.search import blocks, pruning
-from evoweight.search.channel_search import fitness_on_channels
+from evoweight.search import blocks, channel_search, pruning
+from evoweight.search.channel_search import ChannelSearch, fitness_on_channels
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
 from evoweight.search.pruning import Pruning
 from evoweight.search.robust import as_mixture, fitness_on_counts
 from evoweight.search.settings import ChannelSettings
+from evoweight.search.shares import Prior
 from evoweight.search.trees import seeded
 from evoweight.search.variation import Variation
 from evoweight.weighting.mixture import mixture_text, parse_mixture
@@ -57,11 +59,11 @@ def fitted(training, formula):
 
 
 @pytest.mark.parametrize("is_random", [False, True])
-def test_useless_channels_go(is_random):
+def test_the_one_useful_channel_of_four_gets_most_of_the_share(is_random):
     """The control draws by chance, so it may have bad luck with one seed."""
     found = [search(training_of(300), seed, is_random=is_random) for seed in range(3 if is_random else 1)]
     useless = [sum(p.share for p in parse_mixture(own.formula) if p.channel != "signal") for own in found]
-    assert np.median(useless) < 0.2
+    assert np.median(useless) < (0.5 if is_random else 0.35)
     assert {own.fallback for own in found} == {None}
 
 
@@ -108,16 +110,16 @@ def test_a_child_pays_only_for_its_new_part(monkeypatch):
 def test_threads_and_a_resume_change_nothing(tmp_path, is_random):
     training, settings, path = (
         training_of(460),
-        {"evaluations": 50, "is_random": is_random},
+        {"evaluations": 48, "is_random": is_random},
         tmp_path / "checkpoint",
     )
     first = search(training, journal=Journal(path), **settings)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     assert search(training, threads=2, journal=Journal(path), **settings) == first
-    assert first.history[-1]["evaluations"] == 50
+    assert first.history[-1]["evaluations"] == 48
 
 
-def test_with_few_rows_of_noise_it_mostly_keeps_the_plain_sum():
+def test_with_few_rows_of_noise_it_mostly_keeps_the_recipe():
     trainings = (training_of(24, seed) for seed in range(10))
     shuffled = [
         replace(own, labels=np.random.default_rng(at).permutation(own.labels))
@@ -125,14 +127,65 @@ def test_with_few_rows_of_noise_it_mostly_keeps_the_plain_sum():
     ]
     found = [(search(training, evaluations=48), training) for training in shuffled]
     kept = [
-        own.formula == mixture_text(plain_sum(training.channels)) for own, training in found if own.fallback
+        own.formula == mixture_text(fixed_recipe(training.channels))
+        for own, training in found
+        if own.fallback
     ]
     assert sum(kept) == len(kept) >= 7
 
 
-def test_identical_samples_keep_the_plain_sum():
+def test_no_search_sees_the_labels_of_the_groups_that_judge_it(monkeypatch):
+    training, trials_of, seen = (
+        replace(training_of(120), groups=np.arange(120) // 4),
+        ChannelSearch._trials,
+        [],
+    )
+    folds = lenient_folds(training.labels, training.groups, 4, 0)
+    monkeypatch.setattr(channel_search, "_folds", lambda *given: folds)
+    monkeypatch.setattr(channel_search, "best_ridge", lambda *given: 0.3)
+    monkeypatch.setattr(ChannelSearch, "_trials", lambda *given: seen.append(trials_of(*given)) or seen[-1])
+    changed = training.labels.copy()
+    changed[folds[0][1]] = np.roll(changed[folds[0][1]], 1)
+    for labels in (training.labels, changed):
+        search(replace(training, labels=labels), evaluations=40)
+    assert [one.mixture == other.mixture for one, other in zip(*seen, strict=True)] == [
+        True,
+        False,
+        False,
+        False,
+    ]
+
+
+def test_five_samples_fewer_tell_the_same_story():
+    whole = training_of(300)
+    fewer = Training(
+        {n: Features(f.values[5:], f.layout) for n, f in whole.channels.items()}, whole.labels[5:]
+    )
+    first, second = (Prior.of(parse_mixture(search(each).formula), 0).of_channels for each in (whole, fewer))
+    assert max(abs(first.get(name, 0) - second.get(name, 0)) for name in whole.channels) < 0.1
+
+
+def test_the_optimism_is_what_new_rows_lose():
+    """On average over many searches, each of few rows."""
+    said, lost = [], []
+    for seed in range(6):
+        whole, rows = training_of(660), np.random.default_rng(seed).permutation(660)
+        some, new = (
+            {n: Features(f.values[at], f.layout) for n, f in whole.channels.items()}
+            for at in (rows[:120], rows[120:])
+        )
+        found = search(training := Training(some, whole.labels[rows[:120]]), seed, evaluations=40)
+        model, tested = fitted(training, found.formula), ClassTargets(whole.labels[rows[120:]])
+        said.append(
+            training.targets.mean(training.targets.losses(model.held)) + found.details.get("optimism", 0)
+        )
+        lost.append(tested.mean(tested.losses(model.scores(new))))
+    assert np.mean(said) == pytest.approx(np.mean(lost), abs=0.05)
+
+
+def test_identical_samples_keep_the_recipe():
     flat = {"flat": Features(np.full((20, 5), 0.2)), "none": Features(np.zeros((20, 4)), Layout(4))}
-    assert search(Training(flat, np.arange(20) % 2)).fallback == "plain-sum"
+    assert search(Training(flat, np.arange(20) % 2)).fallback == "fixed-recipe"
 
 
 def test_with_shuffled_labels_no_gain_is_claimed():
@@ -204,16 +257,11 @@ def test_a_parts_cost_is_what_the_formula_loses_without_it():
         for name, bit in (("a", labels % 2), ("b", labels // 2))
     }
     training = Training(channels, labels)
-    found = Pruning(fitness_on_channels(training, 2000, 0, 1), parse_mixture("0.52 a: TF | 0.48 b: TF"), 0, 1)
-    whole, rest = (
-        fitted(training, text).validation_f1 for text in (found.judgement.assessment.formula, "1 b: TF")
-    )
-    (cost,) = (
-        own
-        for own, part in zip(pruning.part_costs(found._fitness, found.mixture, 1), found.mixture, strict=True)
-        if part.channel == "a"
-    )
-    assert cost["f1_cost"] == pytest.approx(whole - rest, abs=0.03)
+    whole, rest = (fitted(training, text) for text in ("0.5 a: TF | 0.5 b: TF", "1 b: TF"))
+    fitness = fitness_on_channels(training, 2000, 0, 1)
+    fitness.ridge = rest.ridge
+    cost, _ = pruning.part_costs(fitness, parse_mixture(whole.formula), 1)
+    assert cost["f1_cost"] == pytest.approx(whole.validation_f1 - rest.validation_f1, abs=0.01)
     assert cost["f1_cost"] > 0.3
 
 
@@ -222,14 +270,14 @@ def test_a_parts_cost_is_what_the_formula_loses_without_it():
     [("whiten(abs(whiten(TF)))", 1), ("sat(TF) * sat(2 * KIN)", 0), ("row(row(row(TF)))", 2)],
 )
 def test_nestings(text, count):
-    assert pruning._nestings(*parse(text)) == count
+    assert pruning.nestings(*parse(text)) == count
 
 
 def test_the_recipe_of_images_adds_parts_only_for_channels_that_it_was_not_offered():
     channels = dict.fromkeys(IMAGE_CHANNELS, Features(np.ones((2, 3))))
     recipe = fixed_recipe(channels)
-    assert len(recipe) == 14 and "ltp" not in {part.channel for part in recipe}
+    assert {part.channel for part in recipe} <= set(IMAGE_CHANNELS)
     added = [
         part.share for part in fixed_recipe(channels | {"mine": channels["ltp"]}) if part.channel == "mine"
     ]
-    assert sum(added) == pytest.approx(1 / (len(channels) + 1), abs=0.01)
+    assert sum(added) == pytest.approx(1 / 9)

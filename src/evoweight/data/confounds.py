@@ -1,8 +1,9 @@
 """Finds confounds: facts such as a file's size that predict a sample's label or its side of the split."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from statistics import mode
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from evoweight.support.errors import listed
 
 # Each is a share of the way from chance to a perfect score.
 _PREDICTS, _PARTS_THE_SIDES, _IS_THE_LABEL = 0.2, 0.6, 0.9
-_TIMES_CHANCE = 3
+_TIMES_CHANCE, _SIZE = 3, "the images' size"
 _MARKED, _UNMARKED = 0.5, 0.1
 _LEAST_STANDARD_ERRORS = 3.5
 _MOST_BINS, _SAMPLES_A_BIN = 20, 8
@@ -23,12 +24,16 @@ Traits = dict[str, tuple[list[str], np.ndarray]]
 
 
 def confound_warnings(
-    findings: Mapping[Sample, Finding], kind: str, splits: Splits, has_numbers: bool = False
+    findings: Mapping[Sample, Finding],
+    kind: str,
+    splits: Splits,
+    has_numbers: bool = False,
+    is_size_settled: bool = False,
 ) -> list[str]:
     if not splits.folds:
         return []
     files, of_what = _of_files(findings, kind), " for its lowest, middle and highest third" * has_numbers
-    labels = _numbered(_binned(np.array(splits.labels, float), 3) if has_numbers else splits.labels)
+    labels = _classes(splits.labels, has_numbers)
     units = _numbered(splits.groups) if splits.groups[0] else np.arange(len(labels))
     columns = {
         f"the column '{header}'": (cells, _categories(cells))
@@ -43,9 +48,43 @@ def confound_warnings(
                 f"{name} is nearly the label itself ({figures}). If it is a site, a batch or a patient, "
                 "a model cannot tell that from the class, and its score may mean nothing"
             )
-        elif score > min(chance + _PREDICTS * (1 - chance), _TIMES_CHANCE * chance):
-            warnings.append(f"{name} predicts the label ({figures}), so a model may learn that instead")
+        elif _predicts(score, chance) and not (name == _SIZE and is_size_settled):
+            advice = ". Set 'images.size_is' to say why, and outside `fit` perhaps 'images.size'" * (
+                name == _SIZE
+            )
+            warnings.append(
+                f"{name} predicts the label ({figures}), so a model may learn that instead{advice}"
+            )
     return warnings + list(_burnt_in(findings, labels))
+
+
+def size_question(
+    training: Collection[Finding], labels: Sequence[Any], groups: Any, has_numbers: bool, key: str
+) -> str:
+    """Empty, unless the training images' size predicts their label. `key` is the setting that answers it."""
+    if not (sizes := _of_sizes(training)):
+        return ""
+    classes, units = (
+        _classes(labels, has_numbers),
+        np.arange(len(labels)) if groups is None else _numbered(groups),
+    )
+    if not _predicts(*(found := predicted_by(sizes[_SIZE][1], classes, units))):
+        return ""
+    return (
+        f"the images' size alone predicts the label, with a balanced accuracy of {found[0]:.0%} where "
+        f"chance is {found[1]:.0%}. Say why they differ in size. Set {key} to\n  real, if they have one "
+        "magnification and show objects of different sizes. Size is then used\n  cropping, if they have "
+        "one magnification and were cut out with more or less margin. All are then cut to one size\n  "
+        "resolution, if they come from different cameras or were scaled. All are then scaled to one size"
+    )
+
+
+def _predicts(score: float, chance: float) -> bool:
+    return score > min(chance + _PREDICTS * (1 - chance), _TIMES_CHANCE * chance)
+
+
+def _classes(labels: Sequence[Any], has_numbers: bool) -> np.ndarray:
+    return _numbered(_binned(np.array(labels, float), 3) if has_numbers else labels)
 
 
 def _burnt_in(findings: Mapping[Sample, Finding], labels: np.ndarray) -> Iterator[str]:
@@ -122,15 +161,17 @@ def _of_files(findings: Mapping[Sample, Finding], kind: str) -> Traits:
             " x ".join(f"{size:.2g}" for size in seen.spacing) for seen in findings.values()
         ]
     traits = {name: (cells, _numbered(cells)) for name, cells in values.items() if len(set(cells)) > 1}
-    sides = [(seen.size // max(1, seen.shorter_side), seen.shorter_side) for seen in findings.values()]
-    if kind == "images" and len(set(sides)) > 1 and not any(sample.source.is_region for sample in findings):
-        texts, times = [f"{longer} x {shorter} pixels" for longer, shorter in sides], Counter(sides)
-        bins = _binned(np.prod(sides, axis=1))
-        keys = [
-            text if times[shape] > 2 else str(at) for text, shape, at in zip(texts, sides, bins, strict=True)
-        ]
-        traits["the images' size"] = texts, _numbered(keys)
-    return traits
+    return traits | (_of_sizes(findings.values()) if kind == "images" else {})
+
+
+def _of_sizes(findings: Collection[Finding]) -> Traits:
+    sides = [(seen.size // max(1, seen.shorter_side), seen.shorter_side) for seen in findings]
+    if len(set(sides)) < 2 or all(seen.is_cut for seen in findings):
+        return {}
+    texts, times = [f"{longer} x {shorter} pixels" for longer, shorter in sides], Counter(sides)
+    bins = _binned(np.prod(sides, axis=1))
+    keys = [text if times[shape] > 2 else str(at) for text, shape, at in zip(texts, sides, bins, strict=True)]
+    return {_SIZE: (texts, _numbered(keys))}
 
 
 def _categories(cells: list[str]) -> np.ndarray:

@@ -21,7 +21,7 @@ from evoweight.data.inspection import inspect_samples, names_by, notes_of
 from evoweight.data.labels import NUMBER, read_labels
 from evoweight.data.layout import Layout
 from evoweight.data.likeness import traits_of
-from evoweight.data.media.kinds import MEDIA, PICTURE_MEDIA, Finding, medium_of
+from evoweight.data.media.kinds import MEDIA, PICTURE_MEDIA, Finding, ImageSettings, medium_of
 from evoweight.data.reading import locate, read_data
 from evoweight.data.settings import DataSettings
 from evoweight.data.source_words import level_of_header
@@ -59,6 +59,7 @@ class Survey:
     design: Design = field(default_factory=Design)
     covariates: dict[str, dict[str, Cell]] = field(default_factory=dict)
     """By header, and then by the samples' names."""
+    is_only_auto: bool = False
 
     @property
     def has_numbers(self) -> bool:
@@ -67,7 +68,13 @@ class Survey:
     @cached_property
     def doubts(self) -> list[str]:
         """All that puts the scores themselves in doubt."""
-        return [*confound_warnings(self.findings, self.kind, self.splits, self.has_numbers), *self.flaws]
+        images = self.options.get("images") or ImageSettings()
+        is_scaled = bool(images.size or self.is_only_auto)
+        is_settled = is_scaled if images.size_is == "resolution" else bool(images.size_is)
+        return [
+            *confound_warnings(self.findings, self.kind, self.splits, self.has_numbers, is_settled),
+            *self.flaws,
+        ]
 
     def training_findings(self, fold: str) -> dict[str, Finding]:
         """By the samples' names."""

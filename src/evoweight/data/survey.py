@@ -58,7 +58,7 @@ def survey(
     `options_for` gives the options that a medium is read with.
     """
     checked, imported = read_samples(settings, options_for, downloads, memo, wanted)
-    first = next(iter(checked.findings), None)
+    first, checked.is_only_auto = next(iter(checked.findings), None), purpose == "few"
     parting: Parting = (
         "" if settings.split.is_drawn or not first else "fold" if first.fold else "side" if first.side else ""
     )

@@ -4,8 +4,9 @@ from typing import Literal
 
 import numpy as np
 
+from evoweight.descriptors.derivatives import gaussian
 from evoweight.descriptors.descriptor import Described, Effort, Lengths
-from evoweight.descriptors.voxels import LocalVoxelDescriptor, filtered, gaussian, positions_of
+from evoweight.descriptors.voxels import LocalVoxelDescriptor, filtered, positions_of
 
 _CELLS = np.indices((3, 3, 3)).reshape(3, -1) - 1
 

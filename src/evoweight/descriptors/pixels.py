@@ -12,6 +12,7 @@ from evoweight.data.media.images import load_image
 from evoweight.data.media.kinds import ImageSettings
 from evoweight.data.media.regions import cut_out, mask_for
 from evoweight.descriptors.descriptor import Described, Descriptor, Shared
+from evoweight.descriptors.stains import Picture, picture_of
 from evoweight.support.cost import Cost
 from evoweight.support.errors import InputError
 
@@ -25,6 +26,10 @@ class PixelDescriptor(Descriptor):
     sees_colour: ClassVar[bool] = False
     max_height: PositiveInt | None = None
     """Taller images shrink to this height."""
+    picture: Picture = "given"
+    """What is described: the image as `given`, its `logarithm`, or by colour deconvolution its
+    `haematoxylin`, `eosin` or `dab`.
+    """
     images: ImageSettings = ImageSettings()
     """Filled in from the data set's `images`."""
 
@@ -36,6 +41,7 @@ class PixelDescriptor(Descriptor):
         )
         inside = once(("mask", pixels.shape[:2]), lambda: mask_for(sample, pixels.shape))
         try:
+            pixels = once((options, self.picture), lambda: picture_of(pixels, self.picture))
             return self.describe(pixels) if inside is None else self.describe_inside(pixels, inside)
         except InputError as error:
             raise InputError(f"{name_of(sample)}: {error}") from None

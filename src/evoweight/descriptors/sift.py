@@ -1,12 +1,15 @@
 """RootSIFT (Arandjelovic and Zisserman 2012), on PHOW's dense grid."""
 
-from typing import Literal
+from functools import partial
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field
 
 from evoweight.descriptors.descriptor import Described, Effort
 from evoweight.descriptors.phow import Phow
-from evoweight.descriptors.turning import Turnable, orders_of
+from evoweight.descriptors.pixels import to_grey
+from evoweight.descriptors.turning import Turnable, in_turned_copies, orders_of
 
 _ANGLES = np.arange(8) * np.pi / 4 - np.pi / 8
 # Edges of one slant, and less so gradients of one direction.
@@ -23,6 +26,10 @@ class Sift(Turnable, Phow):
     kind: Literal["sift"] = "sift"  # type: ignore[assignment]
     upright: bool = True
     """`false` makes a patch count the same however the image is flipped or turned by quarters."""
+    turns: Annotated[int, Field(ge=1, le=16)] = 1
+    """So many copies are turned evenly within a quarter turn. Without `upright`, 3 cover any angle."""
+    points: Annotated[int, Field(ge=16)] | None = None
+    """In a large image, the step grows so that about this many patches of each size are left."""
 
     @property
     def sees_brightness(self) -> bool:
@@ -31,7 +38,12 @@ class Sift(Turnable, Phow):
     def describe_upright(self, pixels: np.ndarray) -> Described:
         from evoweight.descriptors.patch_kernels import fill_roots_of_shares
 
-        levels, positions, _ = Phow.describe(self, pixels)
+        grey = to_grey(pixels)
+        step = max(self.step, round((grey.size / self.points) ** 0.5) if self.points else 1)
+        describe = partial(
+            Phow.describe, self if step == self.step else self.model_copy(update={"step": step})
+        )
+        levels, positions, _ = in_turned_copies(describe, grey, self.turns)
         fill_roots_of_shares(levels, vectors := np.empty(levels.shape, np.float32))
         return Described(vectors, positions)
 

@@ -4,10 +4,12 @@ Each of those eight ways only reorders a descriptor's values. Every descriptor i
 fixed pattern best, so all eight count for the same word. That pools over them at the cost of one.
 """
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
+import scipy
 
 from evoweight.descriptors.descriptor import Described, Shared
 from evoweight.descriptors.pixels import PixelDescriptor
@@ -27,6 +29,23 @@ def orders_of(side: int, depth: int, directions: bool) -> np.ndarray:
         orders.append(places := places[:, ::-1][..., mirrored])
         orders.append(places := places.swapaxes(0, 1)[..., transposed])
     return np.reshape(orders, (8, -1))
+
+
+def in_turned_copies(describe: Callable[[np.ndarray], Described], grey: np.ndarray, turns: int) -> Described:
+    """The descriptors of copies turned evenly within a quarter turn, at their places in the image."""
+    found, centre = [describe(grey)], (np.array(grey.shape) - 1) / 2
+    for angle in np.arange(1, turns) * np.pi / 2 / turns:
+        back = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        copy = scipy.ndimage.affine_transform(grey, back, centre - back @ centre, order=1, mode="nearest")
+        vectors, positions, _ = describe(copy)
+        places = ((positions[:, ::-1] - 0.5) * grey.shape @ back.T / grey.shape + 0.5)[:, ::-1]
+        is_within = ((places >= 0) & (places <= 1)).all(axis=1)
+        found.append(Described(vectors[is_within], places[is_within]))
+    if turns == 1:
+        return found[0]
+    return Described(
+        np.vstack([each.vectors for each in found]), np.vstack([each.positions for each in found])
+    )
 
 
 class Turnable(PixelDescriptor):

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from evoweight.descriptors.derivatives import gaussian
 from evoweight.descriptors.descriptor import Described, Effort
-from evoweight.descriptors.voxels import LocalVoxelDescriptor, filtered, gaussian, positions_of
+from evoweight.descriptors.voxels import LocalVoxelDescriptor, filtered, positions_of
 
 _ORDERS = [orders for orders in np.ndindex(3, 3, 3) if sum(orders) <= 2]
 _UNITS = np.eye(3, dtype=int)

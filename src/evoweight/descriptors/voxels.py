@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from evoweight.data.media.kinds import ImageSettings
+from evoweight.descriptors.derivatives import gaussian
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.support.cost import Cost
 
@@ -46,16 +47,6 @@ class LocalVoxelDescriptor(VoxelDescriptor):
 def positions_of(places: tuple[np.ndarray, ...], shape: tuple[int, ...]) -> np.ndarray:
     """As seen from above: x and y."""
     return (np.column_stack(places[:0:-1]) + 0.5) / shape[2:0:-1]
-
-
-@cache
-def gaussian(sigma: float, order: int = 0) -> tuple[float, ...]:
-    """The taps of a Gaussian or of its first or second derivative, in units of sigma."""
-    reach = int(np.ceil(3.5 * sigma))
-    steps = np.arange(-reach, reach + 1) / sigma
-    bell = np.exp(-(steps**2) / 2)
-    bell /= bell.sum()
-    return tuple(bell * (1, steps, steps**2 - bell @ steps**2)[order])
 
 
 def filtered(grey: np.ndarray, *taps: tuple[float, ...]) -> np.ndarray:

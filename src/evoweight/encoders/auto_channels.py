@@ -8,23 +8,24 @@ import numpy as np
 
 from evoweight.data.media.kinds import Finding, ImageSettings
 from evoweight.encoders.channel import Channel
+from evoweight.encoders.scales import Scales
 from evoweight.encoders.sequence_channels import sequence_channels
 from evoweight.encoders.volume_channels import volume_channels
 from evoweight.support.errors import InputError, some
 
-HISTOGRAM = "histogram"
+HISTOGRAM, MEASUREMENTS, SIZE = "histogram", "measurements", "size"
 IMAGE_CHANNELS = (
-    *("sift", "sift-places", "sift-turned", "colour", "colour-turned"),
-    *(HISTOGRAM, "ltp", "ltp-turned", "lpq"),
+    *("sift", "sift-places", "sift-turned", "sift-wide", "colour-turned", "curves", "unusual"),
+    *("spots", MEASUREMENTS, HISTOGRAM, "ltp", "ltp-turned", "lpq"),
 )
 """The channels that all images get."""
+OCCASIONAL_CHANNELS = ("sift-fine", SIZE)
+OF_MIXED_UNITS = ("spots", MEASUREMENTS, SIZE)
+"""Their values must be standardised before they can be compared."""
 VOCABULARY_ROWS = 3000
 """More rows than these would add nothing to a vocabulary."""
 DEEP_WORDS = {"encoder": "fisher", "words": 32, "components": 128, "grids": (1,)}
 
-# A ladder, so that a few more images change no size.
-_SIZES = (16, 24, 32, 48, 64, 96, 120, 160, 200, 224, 256)
-_DETAILS = (1024, 4096)
 _MOST_BANDS_WITH_WORDS = 5
 
 
@@ -47,43 +48,51 @@ def channels_of_auto(
 
 def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: int) -> dict[str, Channel]:
     """`seen` is by the samples' names. `count` is the number of samples that the words are to serve."""
-    bands = _bands(seen)
-    # Nearly all images are then shrunk. An enlarged one would betray its size by its blur.
-    native = float(np.quantile([finding.size for finding in seen.values()], 0.05, method="lower")) ** 0.5
-    size = images.size or max((rung for rung in _SIZES if rung <= 1.05 * native), default=_SIZES[0])
-    common = reading_for(images).model_dump() | {"size": size}
-    room = round(size * np.median([finding.shorter_side / finding.size**0.5 for finding in seen.values()]))
+    bands, scales, stains = _bands(seen), Scales.of(seen.values(), images), _stain_names(seen, images)
+    size, common = scales.usual, reading_for(images).model_dump() | {"size": scales.usual}
     # Small images fill few words, and many rows must fit on a disk.
     words = 32 if size <= 32 or count > 16_000 else 64 if size <= 64 or count > 8000 else 128
     draw = 2 ** int(min(np.log2(2e5 / min(count, VOCABULARY_ROWS)), 9))
     shared = {
         "words": words,
-        "step": min(max(1, round(size / 64)), 4),
+        "step": min(-(-size // 44), 4),
         "max_height": None,
         "sample_per_image": draw,
     }
-    sift = shared | {"kind": "sift", "sizes": (3, 5, 8, 12) if room > 64 else (2, 3, 4, 6)[: room // 8 or 1]}
+    room = round(size * scales.squareness)
+    sift = shared | {"kind": "sift", "sizes": (3, 5, 8, 12) if room > 72 else (2, 3, 4, 6)[: room // 8 or 1]}
     colour = shared | {
         "kind": "colour",
-        "sizes": (4, 8) if room > 64 else (2, 4),
+        "sizes": (4, 8) if room > 72 else (2, 4),
         "bands": bands,
         "softness": 4,
     }
-    turned = {"upright": False, "position": "radius"}
+    turned, banded = {"upright": False, "position": "radius"}, {"bands": bands, "stains": stains}
+    fewer = {"words": 32 if count > 16_000 else 64, "sample_per_image": draw, "vocabulary_sample": 50_000}
     entries: dict[str, dict[str, Any]] = {
         "sift": sift | {"grids": (2,)},
         "sift-places": sift | {"grids": (4,), "words": words // 4},
         "sift-turned": sift | turned,
-        "colour": colour | {"words": words // 2},
+        "sift-wide": sift
+        | turned
+        | fewer
+        | {"sizes": (5, 7, 10), "step": 3, "turns": 3, "images": {"size": 64}},
         "colour-turned": colour | turned,
+        "curves": {"kind": "curves"} | banded | fewer | scales.fine,
+        "unusual": {"kind": "unusual", "images": {"size": max(size, 48)}} | banded | fewer | {"words": 16},
+        "spots": {"kind": "spots", "images": {"size": scales.middle}},
+        MEASUREMENTS: {"kind": "measurements"} | banded | (scales.fine if scales.is_real else {}),
         HISTOGRAM: {"kind": "histogram", "bands": bands},
-        "ltp": {"kind": "ltp"},
+        "ltp": {"kind": "ltp", "images": {"size": scales.native}},
         "ltp-turned": {"kind": "ltp", "mapping": "riu2"},
         "lpq": {"kind": "lpq"},
     }
-    for detail in (most for most in _DETAILS if native > most / 2 and not images.size):
-        entries[f"ltp-{detail}"] = {"kind": "ltp", "images": {"size": min(detail, int(native) // 128 * 128)}}
-    for band, stain in enumerate(_stain_names(seen, images)):
+    if scales.has_more_detail:
+        grid = {"sizes": (3, 5, 8) if scales.detailed > 100 else (2, 3, 4, 6), "step": 2, "points": 5000}
+        entries["sift-fine"] = sift | turned | fewer | grid | scales.fine
+    if scales.is_real:
+        entries[SIZE] = {"kind": "extent", "images": {"size": None}}
+    for band, stain in enumerate(stains):
         alone = {"images": {"channel": band}}
         entries[f"ltp-{stain}"] = entries["ltp-turned"] | alone
         if bands <= _MOST_BANDS_WITH_WORDS:

@@ -77,7 +77,10 @@ class Channel(Settings):
 
     @property
     def described(self) -> str:
-        keys = {key: listed(value) if isinstance(value, tuple) else value for key, value in self.descriptor}
+        keys = {
+            key: listed(value) if value and isinstance(value, tuple) else value
+            for key, value in self.descriptor
+        }
         is_scaled = getattr(self.descriptor, "sees_brightness", False)
         return self.descriptor.sentence.format_map(keys) + ", scaled by each patch's brightness" * is_scaled
 

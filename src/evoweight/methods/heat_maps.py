@@ -9,6 +9,7 @@ from scipy import ndimage
 from evoweight.data.media.regions import mask_for
 from evoweight.descriptors.descriptor import Described, Shared
 from evoweight.descriptors.pixels import PixelHistogram, grey_or_rgb
+from evoweight.descriptors.stains import picture_of
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.features import Features
 from evoweight.methods.method import Classifier, LinearPart
@@ -135,7 +136,7 @@ def _without_each_tile(channel: Channel, vocabulary: Any, sample: Any, described
         return _features(
             channel, [code(Described(described.vectors[at], described.positions[at])) for at in others]
         )
-    pixels = descriptor.decode(sample)
+    pixels = picture_of(descriptor.decode(sample), getattr(descriptor, "picture", "given"))
     if not isinstance(descriptor, PixelHistogram):
         covered = (_covered(pixels, tile) for tile in _tiles(pixels.shape, _COVERED_TILES))
         return _features(channel, [descriptor.describe(image).whole for image in covered])

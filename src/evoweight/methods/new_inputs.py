@@ -68,7 +68,8 @@ def compared_with_training(model: Model, findings: Mapping[str, Finding]) -> lis
     refuse_unlike(model.reading or {}, findings)
     images = getattr(model.descriptor, "images", None)
     rescale = images.learned.rescale if images and images.learned else None
-    is_resized = bool(images and images.size and not Division.of_model(model.reading).tiles)
+    is_cut = Division.of_model(model.reading).tiles or (images and images.size_is == "cropping")
+    is_resized = bool(images and images.size and not is_cut)
     return list(differences(model.reading or {}, findings.values(), is_resized, rescale or 1))
 
 

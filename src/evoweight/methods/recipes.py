@@ -1,7 +1,7 @@
 """The mixtures that need no search."""
 
 from evoweight.data.layout import Layout
-from evoweight.encoders.auto_channels import IMAGE_CHANNELS
+from evoweight.encoders.auto_channels import IMAGE_CHANNELS, OCCASIONAL_CHANNELS, OF_MIXED_UNITS
 from evoweight.encoders.features import Features
 from evoweight.methods.method import Channels
 from evoweight.weighting.mixture import WIDEST_GAUSSIAN, Mixture, Part, normalised, parse_mixture, part_of
@@ -10,22 +10,19 @@ from evoweight.weighting.schemes import FIXED_RECIPE_OF_COUNTS
 from evoweight.weighting.terminals import ALL_RESIDUALS, planes_in
 from evoweight.weighting.weigher import Weigher, WeightingSettings
 
-# From `python -m benchmarks.recipes`, on the training rows of six public sets.
+# From `python -m benchmarks.recipes`, on the training rows of the sets in config/images.yaml.
 _RECIPE_OF_IMAGES = (
-    "0.23 sift-turned: byword(RES) * sat(SOFT)",
-    "0.14 sift: byword(RES) * sat(SOFT)",
-    "0.11 colour-turned: byword(root(RES))",
-    "0.1 sift-places: byword(whole(RES))",
-    "0.08 colour: byword(root(RES))",
-    "0.06 colour-turned: byword(RES)",
-    "0.05 sift-places: byword(RES) * sat(SOFT)",
-    "0.05 sift-places: root(RES)",
-    "0.04 lpq: TF^0.25",
-    "0.03 histogram: TF^0.25",
-    "0.03 sift: byword(whole(RES))",
-    "0.02 sift-places: whiten(log1p(SOFT))",
-    "0.02 ltp-turned: gaussian(sqrt(TF))",
-    "0.02 sift: whiten(log1p(SOFT))",
+    "0.2 sift-fine: byword(root(RES))",
+    "0.13 sift-turned: byword(RES) * sat(SOFT)",
+    "0.12 sift-wide: byword(RES) * sat(SOFT)",
+    "0.1 curves: byword(RES) * sat(SOFT)",
+    "0.09 sift: byword(whole(RES))",
+    "0.09 spots: Z",
+    "0.09 sift-places: byword(whole(RES))",
+    "0.05 colour-turned: byword(RES) * sat(SOFT)",
+    "0.04 unusual: root(RES)",
+    "0.04 size: gaussian(Z)",
+    "0.02 lpq: TF^0.25",
 )
 # By leaving out training rows of fourteen sets of the UCR archive.
 _RECIPE_OF_SERIES = (
@@ -38,10 +35,15 @@ _RECIPE_OF_SERIES = (
     "0.03 levels: root(RES)",
     "0.03 spectra: root(RES)",
 )
+_RECIPE_OF_A_NETWORK = ("0.5 deep: root(RES)", "0.25 pooled: gaussian(TF)", "0.25 pooled: TF")
+_CHANNELS_OF_A_RECIPE = 8
+"""A recipe weighs as much as this many channels that it was not made for."""
 
 
-def usual_formulas(features: Features) -> list[str]:
+def usual_formulas(name: str, features: Features) -> list[str]:
     """The ways in which such a channel is commonly weighted. The textbook's comes first."""
+    if name in OF_MIXED_UNITS:
+        return ["gaussian(Z)", "Z"] if features.values.shape[1] < WIDEST_GAUSSIAN else ["Z"]
     if not (layout := features.layout):
         if features.values.shape[1] >= WIDEST_GAUSSIAN:
             return ["TF", "root(TF)"] if features.values.min() < 0 else ["sqrt(TF)", "TF^0.25"]
@@ -53,22 +55,28 @@ def usual_formulas(features: Features) -> list[str]:
 
 
 def plain_sum(channels: Channels) -> Mixture:
-    return normalised(part_of(usual_formulas(features)[0], 1, name) for name, features in channels.items())
+    return normalised(
+        part_of(usual_formulas(name, features)[0], 1, name) for name, features in channels.items()
+    )
 
 
 def fixed_recipe(channels: Channels) -> Mixture:
-    """Channels that no recipe was made for get the share that they have in the plain sum."""
     parts, others = list[Part](), dict(channels)
-    # The recipe of images was offered a channel that it has no use for.
-    for recipe, offered in ((_RECIPE_OF_IMAGES, IMAGE_CHANNELS), (_RECIPE_OF_SERIES, ())):
-        known = normalised(parse_mixture(" | ".join(recipe)))
-        if (named := {*offered, *(part.channel for part in known)}) <= set(channels):
-            parts = [part._replace(share=part.share * len(named)) for part in known]
-            others = {name: features for name, features in channels.items() if name not in named}
+    for recipe, needed in (
+        (_RECIPE_OF_IMAGES, IMAGE_CHANNELS),
+        (_RECIPE_OF_SERIES, ()),
+        (_RECIPE_OF_A_NETWORK, ()),
+    ):
+        known = parse_mixture(" | ".join(recipe))
+        named = {*needed, *(part.channel for part in known)}
+        if named - {*OCCASIONAL_CHANNELS} <= set(channels):
+            present = normalised(part for part in known if part.channel in channels)
+            parts += (part._replace(share=part.share * _CHANNELS_OF_A_RECIPE) for part in present)
+            others = {name: features for name, features in others.items() if name not in named}
     for name, features in others.items():
         is_counted = features.layout and not features.layout.components
         of_counts = [str(formula.unscaled) for formula in parse(FIXED_RECIPE_OF_COUNTS)]
-        texts = of_counts if is_counted else usual_formulas(features)
+        texts = of_counts if is_counted else usual_formulas(name, features)
         parts += (part_of(text, 1 / len(texts), name) for text in texts)
     return normalised(parts)
 

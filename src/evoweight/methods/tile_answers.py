@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from math import prod
 
-import numpy as np
-
 from evoweight.data.division import MOST_TILES, Division
 from evoweight.data.media.excerpt import Excerpt
 from evoweight.methods.model import Model
@@ -36,7 +34,8 @@ def _at_trained_magnification(model: Model, side: int) -> Model:
     reading = model.reading or {}
     if not (sides := reading.get("sides")):
         return model
-    factor = side / np.clip(side, *(prod(shape) ** 0.5 for shape in sides))
+    least, most = (prod(shape) ** 0.5 for shape in sides)
+    factor = side / min(max(side, least), most)
     channels = {name: (each.resized(factor), words) for name, (each, words) in model.channels.items()}
     return replace(model, channels=channels, reading=reading | {"tiles": side})
 

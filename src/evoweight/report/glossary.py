@@ -11,6 +11,7 @@ _FOR_A_CLASS = ", for one class against the rest"
 TERMINALS = {
     "TF": "how often a word occurs in a cell of the sample",
     "KIN": "the mean count of the words that most often occur with a word",
+    "Z": "how far each value lies from its mean over the training samples, in standard deviations",
     "SOFT": "a word's count when each patch is shared among the words that it resembles",
     "RES": "how a word's patches differ from its usual ones, in mean and in spread",
     "RES1": "how a word's patches differ in their mean from its usual ones",
@@ -88,6 +89,13 @@ CHANNELS = {
     "sift": "edges and shapes, in 2 x 2 cells",
     "sift-places": "edges and shapes, in 4 x 4 cells",
     "sift-turned": "edges and shapes, whichever way the image is turned",
+    "sift-wide": "large shapes, at any angle",
+    "sift-fine": "edges and shapes in fine detail, whichever way the image is turned",
+    "curves": "small edges, lines and spots with their colours, at any angle",
+    "unusual": "the few places that are least like the rest of the image",
+    "spots": "the strongest edges, lines and spots",
+    "measurements": "the size, shape, intensity and texture of the dark and the bright zones",
+    "size": "the size of the image or of the object",
     "colour": "small patterns of colour or brightness",
     "colour-turned": "small patterns of colour or brightness, whichever way the image is turned",
     "histogram": "how much there is of each colour",
@@ -151,7 +159,9 @@ def sentence(part: Part, is_of_words: bool = True) -> str:
         return "Too long for one sentence."
 
     def leaf(node: Node) -> _Told:
-        noun = TERMINALS.get(str(node), str(Formula((node,)))) if is_of_words else _OF_A_VECTOR
+        noun = (
+            TERMINALS.get(str(node), str(Formula((node,)))) if is_of_words or node != "TF" else _OF_A_VECTOR
+        )
         return _Told((node,), (f"Takes {noun}",))
 
     def combine(name: str, operands: list[_Told]) -> _Told:

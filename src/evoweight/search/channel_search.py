@@ -1,89 +1,150 @@
-"""The search that makes `best`: which channels, how each is weighted, its kernel and its share."""
+"""The search that makes `best`: which channels, how each is weighted, its kernel and its share.
+
+Several searches each miss one fold of the training groups, and are judged there. The result is their mean.
+It leaves the fixed recipe only as far as those unseen groups bear out.
+"""
 
 from dataclasses import dataclass
-from typing import Any
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
 from evoweight.data.covariates import COVARIATES
-from evoweight.data.folds import can_validate
-from evoweight.evaluation.results import FIXED_RECIPE, PLAIN_SUM
+from evoweight.data.folds import Fold, can_validate, lenient_folds
+from evoweight.data.layout import Layout
+from evoweight.evaluation.results import FIXED_RECIPE
+from evoweight.evaluation.targets import Targets
 from evoweight.methods.covariates import factors_in, with_coded_covariates
 from evoweight.methods.group_answers import with_pooled_words
 from evoweight.methods.method import Channels, Training
 from evoweight.methods.recipes import fixed_recipe, plain_sum
-from evoweight.methods.solvers.leave_out import best_ridge
+from evoweight.methods.solvers.leave_out import LeftOut, best_ridge
 from evoweight.search.blocks import Blocks
+from evoweight.search.fold_search import FoldSearch
 from evoweight.search.grammar import SYMBOLS
-from evoweight.search.loo_fitness import LooFitness
-from evoweight.search.part_search import PartSearch
-from evoweight.search.problem import Record, SearchResult
+from evoweight.search.loo_fitness import FoldFitness, LooFitness
+from evoweight.search.problem import Record, Search, SearchResult, front_of, mean_history
 from evoweight.search.pruning import part_costs
 from evoweight.search.settings import ChannelSettings
-from evoweight.search.shares import tuned_shares, usual_shares
+from evoweight.search.shares import Prior
 from evoweight.search.variation import Variation
+from evoweight.support.threads import thread_map
 from evoweight.weighting.counts import term_counts
 from evoweight.weighting.mixture import Mixture, mixture_text, normalised
 from evoweight.weighting.statistics import learn_statistics
 from evoweight.weighting.terminals import statistics_for
 
 _SHARE_OF_TEXTBOOK, _SHARE_OF_PRODUCTS, _MOST_PRODUCTS = 0.4, 0.2, 6
-_FIRST_RIDGE, _TUNING_STEPS = 0.05, 15
-_OPTIMISM_OF_A_PART = 1.5
-# Intervals and thresholds allow for somewhat more optimism than the verdict does.
-_CAUTION = 1.5
+_PRIOR_DEVIATION = 0.8
+_STEPS = (0.5, 0.75, 1)
+"""Shares of the way from the recipe to what the searches found."""
+_CAUTION = 0.5
+"""The standard errors that are taken off a step's gain. A mean of searches is better than the single ones
+whose gain is measured, so this can be small."""
+_LEAST_SHARE = 0.015
+
+
+class _Trial(NamedTuple):
+    search: FoldSearch
+    mixture: Mixture
+    held: np.ndarray
+    """For each step, the scores of the rows that the search has not seen."""
 
 
 @dataclass
-class ChannelSearch(PartSearch):
+class ChannelSearch(Search):
     problem: Training
     settings: ChannelSettings
 
     def run(self) -> SearchResult:
         training, _ = with_coded_covariates(self.problem)
-        channels = training.channels
+        recipe = fixed_recipe(training.channels)
+        details: Record = {"rows": len(training.by_unit.labels), "rival": FIXED_RECIPE, "evolved": False}
         if not can_validate(training.by_unit.targets.classes):
-            unjudged = {"rows": len(training.by_unit.labels), "rival": FIXED_RECIPE, "evolved": False}
-            return SearchResult(mixture_text(fixed_recipe(channels)), 0, [], unjudged)
+            return SearchResult(mixture_text(recipe), 0, [], details)
         fitness = self._fitness_on(training)
-        variation = Variation(self.settings, channels, has_factors=False)
-        standard = {PLAIN_SUM: plain_sum(channels), FIXED_RECIPE: fixed_recipe(channels)}
-        # A channel in which all rows are alike adds nothing to either.
-        usable = {name: fitness.usable(mixture, self.threads) for name, mixture in standard.items()}
-        judged = {name: said for name, parts in usable.items() if parts and (said := fitness.judge(parts))}
-        details: Record = {"rows": int(fitness.targets.units.max()) + 1, "rival": PLAIN_SUM, "evolved": False}
-        if PLAIN_SUM not in judged:
-            return SearchResult(mixture_text(standard[PLAIN_SUM]), 0, [], details)
-        if FIXED_RECIPE in judged and all(variation.allows((part,)) for part in usable[FIXED_RECIPE]):
-            gain, error = fitness.gain(judged[FIXED_RECIPE], judged[PLAIN_SUM])
-            details["rival"] = FIXED_RECIPE if gain > error else PLAIN_SUM
-        textbook = (part._replace(share=part.share * _SHARE_OF_TEXTBOOK) for part in usable[PLAIN_SUM])
-        products = fitness.usable(_products(usable[FIXED_RECIPE], channels), self.threads)
-        further = (part._replace(share=part.share * _SHARE_OF_PRODUCTS) for part in products)
-        start = normalised([*usable[FIXED_RECIPE], *textbook, *further])
-        if not self.is_random:
-            fitness.ridge, shares = self.journal.recall("ridge", lambda: _ridge_and_shares(fitness, start))
-            start = tuple(part._replace(share=share) for part, share in zip(start, shares, strict=True))
-        self.prepare(fitness, variation)
-        winner, rival = self.winner(self.candidates([usable[PLAIN_SUM]]), start), details["rival"]
-        gain, error = fitness.gain(winner.judgement, judged[rival])
-        # The search has seen these rows, so their summed log-loss is optimistic: by some for each part that
-        # it has tuned, and by the logarithm of the number of candidates that it chose among.
-        optimism = (_OPTIMISM_OF_A_PART * len(winner.mixture) + np.log(len(self._tried))) / details["rows"]
-        details |= {
-            "evolved": bool(gain > optimism + error),
-            "validation_gain": gain,
-            "standard_error": error,
-        }
-        if details["evolved"]:
-            mixture, assessment = winner.mixture, winner.judgement.assessment
-            details["optimism"] = float(min(gain, _CAUTION * optimism))
-        else:
-            mixture = standard[rival]
-            assessment = judged[rival].assessment._replace(formula=mixture_text(mixture))
+        # A channel in which all rows are alike adds nothing.
+        usable, details["rows"] = fitness.usable(recipe, self.threads), int(fitness.targets.units.max()) + 1
+        if not (usable and (judged := fitness.judge(usable))):
+            return SearchResult(mixture_text(recipe), 0, [], details)
+        mixture, assessment, front = recipe, judged.assessment._replace(formula=mixture_text(recipe)), []
+        if folds := _folds(fitness.targets, self.settings.folds, self.seed):
+            trials = self._trials(fitness, folds, usable, training.channels)
+            self.history = mean_history([trial.search.history for trial in trials])
+            step, losses = _best_step(fitness.targets, judged.losses, trials, folds)
+            gain, error = fitness.targets.mean_and_error(judged.losses - losses)
+            details |= {"step": step, "validation_gain": gain, "standard_error": error}
+            ridge, found = (
+                fitness.ridge,
+                _blend(usable, [trial.mixture for trial in trials], step, self.settings.max_formulas),
+            )
+            fitness.ridge += step * (fmean(trial.search.problem.ridge for trial in trials) - ridge)
+            if gain > _CAUTION * error and (final := fitness.judge(found)):
+                # By so much, the rows that chose the mixture flatter it.
+                optimism = max(0.0, fitness.targets.mean(losses - final.losses))
+                details |= {"evolved": True, "optimism": optimism}
+                mixture, assessment, front = found, final.assessment, _front(fitness, found, self.threads)
+            else:
+                fitness.ridge = ridge
         parts = part_costs(fitness, mixture, self.threads)
-        return SearchResult(
-            assessment.formula, assessment.fitness, self.history, details, self.front(), parts
+        return SearchResult(assessment.formula, assessment.fitness, self.history, details, front, parts)
+
+    def _trials(
+        self, fitness: LooFitness, folds: list[Fold], recipe: Mixture, channels: Channels
+    ) -> list[_Trial]:
+        start, variation = (
+            self._start(fitness, recipe, channels),
+            Variation(self.settings, channels, has_factors=False),
+        )
+        fitness.prior = Prior.of(start, _PRIOR_DEVIATION)
+        each = self.settings.model_copy(update={"evaluations": -(-self.settings.evaluations // len(folds))})
+        searches = [
+            FoldSearch(
+                FoldFitness(fitness, seen),
+                each,
+                self.seed * len(folds) + at,
+                self.threads,
+                self.journal,
+                self.is_random,
+                (at, len(folds)),
+            )
+            for at, (seen, _) in enumerate(folds)
+        ]
+        # All start before any goes on, since new parts push the first ones out of the cache.
+        starts = []
+        for search in searches:
+            starts.append(search.tuned(start))
+            search.problem.block.cache_clear()
+        usual, trials = fitness.kernel_of(recipe), []
+        for search, tuned, (_, unseen) in zip(searches, starts, folds, strict=True):
+            mixture = search.evolved(recipe, tuned, variation)
+            search.problem.block.cache_clear()
+            kernel, ridges = fitness.kernel_of(mixture), (fitness.ridge, search.problem.ridge)
+
+            def held_at(
+                step: float, kernel: np.ndarray = kernel, ridges: tuple = ridges, unseen: np.ndarray = unseen
+            ) -> np.ndarray:
+                return LeftOut(
+                    step * kernel + (1 - step) * usual,
+                    float(np.interp(step, (0, 1), ridges)),
+                    fitness.targets,
+                ).held[unseen]
+
+            trials.append(_Trial(search, mixture, np.array(list(thread_map(held_at, _STEPS, self.threads)))))
+        return trials
+
+    def _start(self, fitness: LooFitness, recipe: Mixture, channels: Channels) -> Mixture:
+        """Every channel gets a chance, even if the recipe has no use for it."""
+        offered = (
+            (recipe, 1 - _SHARE_OF_TEXTBOOK),
+            (plain_sum(channels), _SHARE_OF_TEXTBOOK),
+            (_products(recipe, channels), _SHARE_OF_PRODUCTS),
+        )
+        return normalised(
+            part._replace(share=part.share * share)
+            for parts, share in offered
+            for part in fitness.usable(parts, self.threads)
         )
 
     def _fitness_on(self, training: Training) -> LooFitness:
@@ -108,24 +169,54 @@ def _products(recipe: Mixture, channels: Channels) -> Mixture:
     return tuple(part._replace(factor=factor) for factor in factors for part in heaviest)
 
 
-def _ridge_and_shares(fitness: LooFitness, mixture: Mixture) -> tuple[float, list[float]]:
-    """Under too small a ridge, a useless channel would get a large share, only to dilute the others."""
-    blocks = (fitness.block(part.kernel, 0) for part in mixture)
-    kernels: list[Any] = [block and fitness.kernel([block], [1]) for block in blocks]
-    # The ridge is the share of one more kernel, by which every row is like itself alone.
-    kernels.append(np.diag(1 / fitness.targets.weights).astype(np.float32))
-    ridge = max(fitness.ridge, _FIRST_RIDGE)
-    start, usual = np.append([part.share for part in mixture], ridge), np.append(usual_shares(mixture), ridge)
-    least = fitness.targets.ridges[0]
-    try:
-        *shares, added = tuned_shares(kernels, start, usual, least, fitness.targets, _TUNING_STEPS)
-    except np.linalg.LinAlgError:
-        *shares, added = start / start.sum()
-    return float((least + added) / (1 - added)), list(map(float, shares))
+def _folds(targets: Targets, count: int, seed: int) -> list[Fold]:
+    """None, unless each leaves a search rows to validate on."""
+
+    def can_search(rows: Targets) -> bool:
+        answers = np.unique(rows.units, return_index=True)[1]
+        return (
+            can_validate(rows.classes[answers])
+            and rows.group_numbers.max() > 0
+            and rows.values.std(axis=0).any()
+        )
+
+    folds = lenient_folds(targets.classes, targets.groups, count, seed)
+    return folds if all(can_search(targets.rows(seen)) for seen, _ in folds) else []
+
+
+def _best_step(
+    targets: Targets, usual: np.ndarray, trials: list[_Trial], folds: list[Fold]
+) -> tuple[float, np.ndarray]:
+    """With each row's loss under it, from the search that has not seen the row. `usual` are the recipe's."""
+    held = np.empty((len(_STEPS), *targets.values.shape))
+    for trial, (_, unseen) in zip(trials, folds, strict=True):
+        held[:, unseen] = trial.held
+
+    def sure_gain(losses: np.ndarray) -> float:
+        gain, error = targets.mean_and_error(usual - losses)
+        return gain - _CAUTION * error
+
+    return max(zip(_STEPS, map(targets.losses, held), strict=True), key=lambda pair: sure_gain(pair[1]))
+
+
+def _blend(recipe: Mixture, found: list[Mixture], step: float, most: int) -> Mixture:
+    """The heaviest parts of the searches' mean, so far along the way from the recipe."""
+    weighed = [(recipe, 1 - step), *((normalised(mixture), step / len(found)) for mixture in found)]
+    parts = normalised(
+        part._replace(share=part.share * share) for mixture, share in weighed for part in mixture
+    )
+    heaviest = sorted(parts, key=lambda part: -part.share)[:most]
+    return normalised(part for part in heaviest if part.share >= min(_LEAST_SHARE, heaviest[0].share))
+
+
+def _front(fitness: LooFitness, mixture: Mixture, threads: int) -> list[Record]:
+    """Shorter formulas, which lack the lightest parts."""
+    shorter = (normalised(mixture[:count]) for count in range(1, len(mixture) + 1))
+    return front_of(each.assessment for each in thread_map(fitness.judge, shorter, threads) if each)
 
 
 def fitness_on_channels(training: Training, most_rows: int, seed: int, threads: int) -> LooFitness:
-    """The fitness, under the ridge that suits the plain sum. No kernel sees a label."""
+    """The fitness, under the ridge that suits the fixed recipe. No kernel sees a label."""
     rows = training.targets.subset(most_rows, np.random.default_rng(seed))
     targets, names = training.targets.rows(rows), statistics_for(SYMBOLS)
     statistics = {
@@ -135,9 +226,14 @@ def fitness_on_channels(training: Training, most_rows: int, seed: int, threads: 
         for name, features in training.channels.items()
         if features.layout
     }
+    statistics |= {
+        name: learn_statistics(
+            {"moments"}, features.values[rows], None, "paper", Layout(features.values.shape[1])
+        )
+        for name, features in training.channels.items()
+        if not features.layout
+    }
     fitness = LooFitness(Blocks(training.channels, rows, [statistics], None), targets, ridge=1)
-    usable = fitness.usable(plain_sum(training.channels), threads)
-    blocks = [block for part in usable if (block := fitness.block(part.kernel, 0))]
-    if blocks and (kernel := fitness.kernel(blocks, [1] * len(blocks))) is not None:
-        fitness.ridge = best_ridge(kernel, targets)
+    if recipe := fitness.usable(fixed_recipe(training.channels), threads):
+        fitness.ridge = best_ridge(fitness.kernel_of(recipe), targets)
     return fitness

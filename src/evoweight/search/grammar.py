@@ -95,7 +95,12 @@ HISTOGRAMS = Grammar(
     gaussian=0.5,
 )
 VECTORS = Grammar(
-    (("TF", "root(TF)"),), ("root(TF)",), ("root(TF)",), ("TF",), ("+", "root", "log1p", "sat"), 0.5
+    (("TF", "root(TF)", "Z", "Z", "sat(Z)"),),
+    ("root(TF)",),
+    ("root(TF)",),
+    ("TF", "Z"),
+    ("+", "root", "log1p", "sat"),
+    0.5,
 )
 
 SYMBOLS = (*COUNTS.terminals, *COUNTS.operators)

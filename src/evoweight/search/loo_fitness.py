@@ -11,7 +11,7 @@ from evoweight.evaluation.targets import Targets
 from evoweight.methods.solvers.leave_out import LeftOut
 from evoweight.search.blocks import Block, Blocks
 from evoweight.search.problem import Assessment
-from evoweight.search.shares import tuned_shares, usual_shares
+from evoweight.search.shares import Prior, tuned_shares
 from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Formula, size_of, weighting_text
 from evoweight.weighting.mixture import Mixture, Part, mixture_text, normalised
@@ -41,6 +41,7 @@ class LooFitness:
     ) -> None:
         self._blocks, self.targets, self.ridge, self._unseen = blocks, targets, ridge, unseen
         self.block = lru_cache(min(_MOST_CACHED, _CACHE_BYTES // (4 * len(targets.classes) ** 2)))(blocks)
+        self.prior = Prior()
         self.has_factors = blocks.norm is not None
         """Whether parts are printed side by side with factors, or each with its channel and share."""
 
@@ -96,7 +97,7 @@ class LooFitness:
     def tuned(self, mixture: Mixture, steps: int, threads: int) -> Mixture:
         """The usable parts, with the shares that the errors of left-out rows ask for."""
         mixture = self.usable(mixture, threads)
-        if len(mixture) < 2 or _is_supervised(mixture):
+        if len(mixture) < 2 or not steps or _is_supervised(mixture):
             return mixture
         blocks = self._blocks_of(mixture, 0)
         numbers = self.numbers(mixture, blocks)
@@ -108,11 +109,25 @@ class LooFitness:
             kernel /= max(variance, 1e-30)
         start = self._weights(blocks, numbers) * variances
         try:
-            shares = tuned_shares(kernels, start, usual_shares(mixture), self.ridge, self.targets, steps)
+            shares = tuned_shares(
+                kernels,
+                start,
+                self.prior.shares(mixture),
+                self.prior.deviation,
+                self.ridge,
+                self.targets,
+                steps,
+            )
         except np.linalg.LinAlgError:
             return mixture
         changes = zip(mixture, shares / start, strict=True)
         return normalised(part._replace(share=float(part.share * change)) for part, change in changes)
+
+    def kernel_of(self, usable: Mixture) -> np.ndarray:
+        """Of parts that each have their channel and share, so that any sum of them varies."""
+        kernel = self.kernel(self._blocks_of(usable, 0), [part.share for part in usable])
+        assert kernel is not None
+        return kernel
 
     def kernel(self, blocks: Sequence[Block], numbers: Sequence[float]) -> np.ndarray | None:
         """The Gram matrix of the joined and normalised rows, centred, with a mean diagonal of 1."""
@@ -178,6 +193,17 @@ class SubsetFitness(LooFitness):
 
     def _block_of(self, kernel: Part, view: int, is_at_hand: bool) -> Block | None:
         return (self._cut if is_at_hand else self.block)(kernel, view)
+
+
+class FoldFitness(LooFitness):
+    """The fitness on some of the rows. All its blocks are cut from those of all rows, which several share."""
+
+    def __init__(self, whole: LooFitness, rows: np.ndarray) -> None:
+        super().__init__(whole._blocks.of_rows(rows), whole.targets.rows(rows), whole.ridge)
+        self.prior = whole.prior
+        self.block = lru_cache(_MOST_CACHED // 4)(
+            lambda kernel, view: (block := whole.block(kernel, view)) and block.of_rows(rows)
+        )
 
 
 def _is_supervised(mixture: Mixture) -> bool:

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evoweight.search.loo_fitness import LooFitness, SubsetFitness
-from evoweight.search.problem import Assessment, Record, Search
-from evoweight.search.pruning import Pruning
+from evoweight.search.problem import Assessment, Search
 from evoweight.search.settings import PartSettings
 from evoweight.search.trees import seeded
 from evoweight.search.variation import Variation
@@ -21,7 +20,7 @@ _LEAST_ROWS_TO_RACE, _LEAST_UNITS_TO_RACE = 450, 18
 _TOURNAMENT = 3
 _LEAST_PROGRESS = 1e-4
 _LEAST_SHARE = 0.02
-_FIRST_TUNING_STEPS, _TUNING_STEPS = 15, 4
+_TUNING_STEPS = 4
 
 
 class Candidate(NamedTuple):
@@ -50,29 +49,27 @@ class PartSearch(Search):
             self._subsets = [SubsetFitness(fitness, rows) for rows in thirds]
         self._tried: set[Mixture] = set()
         self._merged: set[frozenset[Part]] = set()
-        self._assessments: list[Assessment] = []
+        self.assessments: list[Assessment] = []
 
     def candidates(self, mixtures: Sequence[Mixture]) -> list[Candidate | None]:
         """The mixtures as candidates, each judged on all rows."""
         assessments = list(
             thread_map(lambda mixture: self._assess(self._fitness, mixture), mixtures, self.threads)
         )
-        self._assessments += filter(None, assessments)
+        self.assessments += filter(None, assessments)
         return [
             assessment and Candidate(mixture, assessment, self._score(assessment))
             for mixture, assessment in zip(mixtures, assessments, strict=True)
         ]
 
-    def winner(self, candidates: Iterable[Candidate | None], *recipes: Mixture) -> Pruning:
-        """Evolution starts from the standard `candidates`, and from the `recipes` with their shares tuned."""
+    def leader(self, candidates: Iterable[Candidate | None], *recipes: Mixture, steps: int) -> Mixture:
+        """Evolution starts from the `candidates`, and from the `recipes` after so many `steps` of tuning."""
         standard = list(filter(None, candidates))
         self._tried.update(candidate.mixture for candidate in standard)
         allowed = [first for first in standard if self._variation.allows(first.mixture)] or standard
         self._stock = list(dict.fromkeys(part.kernel for candidate in allowed for part in candidate.mixture))
         for recipe in () if self.is_random else recipes:
-            allowed += self._tuned(
-                (part for part in recipe if self._variation.allows((part,))), _FIRST_TUNING_STEPS
-            )
+            allowed += self._tuned((part for part in recipe if self._variation.allows((part,))), steps)
         population = self._survivors(allowed)
         self._record(population)
         idle = 0
@@ -86,17 +83,8 @@ class PartSearch(Search):
             )
             idle = 0 if is_busy else idle + 1
             self._record(population)
-        del self._subsets  # Pruning needs the memory of their caches.
-        pruning = Pruning(self._fitness, population[0].mixture, self.settings.size_cost, self.threads)
-        self._assessments += pruning.steps
-        return pruning
-
-    def front(self) -> list[Record]:
-        front: list[Record] = []
-        for fitness, formula, size in sorted(self._assessments, key=lambda a: (a.size, -a.fitness)):
-            if not front or fitness > front[-1]["fitness"]:
-                front.append({"size": size, "fitness": fitness, "formula": formula})
-        return front
+        self._subsets = []  # What follows needs the memory of their caches.
+        return population[0].mixture
 
     def _next(self, population: list[Candidate]) -> list[Candidate]:
         with seeded(self.seed, len(self.history)):
@@ -173,7 +161,7 @@ class PartSearch(Search):
             # Plain floats, as a checkpoint gives back. NumPy's would make other keys for the same mixtures.
             return [float(tuned.get(part.kernel, 0)) for part in mixture]
 
-        pairs = zip(mixture, self.journal.recall(("shares", mixture), shares), strict=True)
+        pairs = zip(mixture, self.recall(("shares", mixture), shares), strict=True)
         ranked = sorted((part._replace(share=share) for part, share in pairs), key=lambda part: -part.share)
         kept = normalised(part for part in ranked[: self.settings.max_formulas] if part.share >= _LEAST_SHARE)
         self._merged.add(kernels)
@@ -185,7 +173,7 @@ class PartSearch(Search):
             return judgement and judgement.assessment
 
         place = [self._fitness, *self._subsets].index(fitness)
-        stored = self.journal.recall((place, mixture, parent if place else ()), compute)
+        stored = self.recall((place, mixture, parent if place else ()), compute)
         return stored and Assessment(*stored)
 
     def _score(self, assessment: Assessment) -> float:

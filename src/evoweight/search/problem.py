@@ -1,7 +1,7 @@
 """What every search is given, what it records, and what it returns."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -64,6 +64,31 @@ class Assessment(NamedTuple):
     """In nodes."""
 
 
+def front_of(assessments: Iterable[Assessment]) -> list[Record]:
+    """The fittest of each size that beats all smaller ones."""
+    front: list[Record] = []
+    for fitness, formula, size in sorted(assessments, key=lambda each: (each.size, -each.fitness)):
+        if not front or fitness > front[-1]["fitness"]:
+            front.append({"size": size, "fitness": fitness, "formula": formula})
+    return front
+
+
+def mean_history(histories: Sequence[list[Record]]) -> list[Record]:
+    """Of searches side by side. One that has stopped keeps its last record. The first gives the formula."""
+    joined = []
+    for at in range(max(map(len, histories))):
+        records = [history[min(at, len(history) - 1)] for history in histories if history]
+        means = {
+            key: fmean(each[key] for each in records) for key in ("best_fitness", "mean_fitness", "mean_size")
+        }
+        joined.append(
+            records[0]
+            | means
+            | {"generation": at, "evaluations": sum(each["evaluations"] for each in records)}
+        )
+    return joined
+
+
 @dataclass(frozen=True)
 class SearchResult:
     formula: str
@@ -72,7 +97,6 @@ class SearchResult:
     """One record a generation."""
     details: Record
     front: list[Record] = field(default_factory=list)
-    """The fittest formula of each size that beats all smaller ones."""
     parts: list[Record] = field(default_factory=list)
     """What the formula would lose without each of its parts."""
 
@@ -91,10 +115,15 @@ class Search:
     journal: Journal
     is_random: bool = False
     """The control: no candidate inherits anything from an earlier one."""
+    place: tuple[int, int] = (0, 1)
+    """Its number among the searches that share a job, and how many they are."""
     history: list[Record] = field(default_factory=list)
 
     def run(self) -> SearchResult:
         raise NotImplementedError
+
+    def recall(self, question: object, compute: Callable[[], Any]) -> Any:
+        return self.journal.recall((self.place, question), compute)
 
     def record(self, evaluations: int, best: Assessment, population: Sequence[Assessment]) -> None:
         """Add a generation to the history, and report it."""
@@ -107,5 +136,5 @@ class Search:
             "best_formula": best.formula,
         }
         self.history.append(record)
-        done = 100 * self.settings.share_done(record)
+        done = 100 * (self.place[0] + self.settings.share_done(record)) / self.place[1]
         log.info("%d%%: fitness %.4f in generation %d", done, best.fitness, record["generation"])

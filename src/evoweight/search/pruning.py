@@ -74,9 +74,7 @@ class Pruning:
         # An operator stays nested in itself only for a gain of its own.
         loss, error = self._fitness.gain(self.judgement, judgement)
         return (
-            edit.new is not None
-            and _nestings(edit.new.formula) < _nestings(edit.old.formula)
-            and loss <= error
+            edit.new is not None and nestings(edit.new.formula) < nestings(edit.old.formula) and loss <= error
         )
 
     def _shorten(self) -> bool:
@@ -183,7 +181,7 @@ def _replaced(formula: Formula, old: tuple, new: tuple) -> Formula:
     return Formula(formula.fold(lambda leaf: (leaf,), combine))
 
 
-def _nestings(formula: Formula) -> int:
+def nestings(formula: Formula) -> int:
     """How many of its functions have themselves among their operands. Arithmetic does not count."""
     nodes = formula.nodes
     functions = (at for at, node in enumerate(nodes) if arity(node) and node not in INFIX_PRECEDENCE)

@@ -12,8 +12,8 @@ from evoweight.search.grammar import SYMBOLS
 from evoweight.search.loo_fitness import LooFitness
 from evoweight.search.margins import Margins
 from evoweight.search.part_search import PartSearch
-from evoweight.search.problem import Problem, SearchResult
-from evoweight.search.pruning import part_costs
+from evoweight.search.problem import Problem, SearchResult, front_of
+from evoweight.search.pruning import Pruning, part_costs
 from evoweight.search.settings import RobustSettings
 from evoweight.search.variation import Variation
 from evoweight.support.errors import InputError
@@ -25,6 +25,7 @@ from evoweight.weighting.terminals import statistics_for
 
 # This ranks weightings most like the tuned SVM does.
 _RIDGE = 1.0
+_TUNING_STEPS = 15
 # Parts that searches on public image sets keep coming back to.
 _COMMON_PARTS = ("whiten(log1p(TF))", "abs(log1p(TF) - near(log1p(TF)))", "whole(sin(log1p(TF)))")
 
@@ -52,7 +53,9 @@ class RobustSearch(PartSearch):
             raise InputError("no formula tells these samples apart: check that their counts differ")
         recipe = as_mixture(self._fitness, FIXED_RECIPE_OF_COUNTS)
         further = (part_of(text, recipe[0].share / 4) for text in _COMMON_PARTS)
-        winner = self.winner(candidates, recipe, (*recipe, *further))
+        leader = self.leader(candidates, recipe, (*recipe, *further), steps=_TUNING_STEPS)
+        winner = Pruning(self._fitness, leader, settings.size_cost, self.threads)
+        front = front_of([*self.assessments, *winner.steps])
         assessment, parts = (
             winner.judgement.assessment,
             part_costs(self._fitness, winner.mixture, self.threads),
@@ -64,14 +67,12 @@ class RobustSearch(PartSearch):
         # The search builds on all schemes, and may end at one that the user has left out.
         details["evolved"] &= _unscaled(assessment.formula) not in map(_unscaled, problem.left_out)
         if details["evolved"]:
-            return SearchResult(
-                assessment.formula, assessment.fitness, self.history, details, self.front(), parts
-            )
+            return SearchResult(assessment.formula, assessment.fitness, self.history, details, front, parts)
         formula, fitness = (
             weighting_text(resolve(choice["rival"])),
             standard[choice["rival"]].assessment.fitness,
         )
-        return SearchResult(formula, fitness, self.history, details, self.front())
+        return SearchResult(formula, fitness, self.history, details, front)
 
 
 def _unscaled(text: str) -> set[str]:

@@ -133,8 +133,11 @@ class ChannelSettings(PartSettings):
     evaluations: PositiveInt = 120
     patience: PositiveInt = 3
     population: PositiveInt = 4
-    promoted: PositiveInt = 4
-    max_formulas: PositiveInt = 12
+    children: PositiveInt = 10
+    promoted: PositiveInt = 2
+    max_formulas: PositiveInt = 14
+    folds: Annotated[int, Field(ge=2, le=20)] = 4
+    """So many searches share the budget. Each misses one fold of the training groups, and is judged on it."""
     max_rows: Annotated[int, Field(ge=100, le=MOST_GRAM_ROWS)] = MOST_CHOOSING_ROWS
     size_cost: Annotated[float, Field(ge=0)] = 0.0001
 

@@ -1,6 +1,7 @@
 """The shares of several kernels that give the best scores to rows that are left out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special
@@ -9,20 +10,32 @@ from evoweight.evaluation.targets import Targets
 from evoweight.methods.solvers.leave_out import LeftOut
 from evoweight.weighting.mixture import Mixture
 
-# The standard deviation of a share's logarithm, before any row is seen. With few rows, shares stay alike.
-_PRIOR_DEVIATION = 1.5
 
+class Prior(NamedTuple):
+    """What the shares are thought to be before any row is seen. With few rows, they stay near that."""
 
-def usual_shares(mixture: Mixture) -> np.ndarray:
-    """Shares that are the same for every channel, and within it for every part."""
-    channels = [part.channel for part in mixture]
-    return 1 / len(set(channels)) / np.array(list(map(channels.count, channels)))
+    of_channels: Mapping[str, float] = {}
+    """By default, all are alike."""
+    deviation: float = 1.5
+    """The standard deviation of a share's logarithm."""
+
+    @classmethod
+    def of(cls, mixture: Mixture, deviation: float) -> "Prior":
+        channels = {part.channel for part in mixture}
+        return cls({name: sum(p.share for p in mixture if p.channel == name) for name in channels}, deviation)
+
+    def shares(self, mixture: Mixture) -> np.ndarray:
+        """A channel's parts divide its share evenly."""
+        channels, least = [part.channel for part in mixture], min(self.of_channels.values(), default=1)
+        shares = np.array([self.of_channels.get(name, least) / channels.count(name) for name in channels])
+        return shares / shares.sum()
 
 
 def tuned_shares(
     kernels: Sequence[np.ndarray],
     start: np.ndarray,
     usual: np.ndarray,
+    deviation: float,
     ridge: float,
     targets: Targets,
     steps: int,
@@ -31,9 +44,9 @@ def tuned_shares(
     rows = len(targets.classes)
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-        shares, drift = special.softmax(np.log(usual) + point), (point - point.mean()) / _PRIOR_DEVIATION
+        shares, drift = special.softmax(np.log(usual) + point), (point - point.mean()) / deviation
         loss, gradient = loss_and_gradient(kernels, shares, ridge, targets)
-        return 10 * (loss + drift @ drift / (2 * rows)), 10 * (gradient + drift / (_PRIOR_DEVIATION * rows))
+        return 10 * (loss + drift @ drift / (2 * rows)), 10 * (gradient + drift / (deviation * rows))
 
     options = {"maxfun": steps, "maxls": 3, "ftol": 1e-4}
     optimum = optimize.minimize(

@@ -9,6 +9,7 @@ from evoweight.data.covariates import COVARIATES
 from evoweight.methods.covariates import factors_in
 from evoweight.methods.method import Channels
 from evoweight.search.grammar import PYRAMID_SYMBOLS, RESIDUALS, Grammar, grammars_of
+from evoweight.search.pruning import nestings
 from evoweight.search.settings import PartSettings
 from evoweight.search.trees import Breeder
 from evoweight.weighting.formula import Formula, Node
@@ -48,8 +49,8 @@ class Variation:
     def _banned_in(self, channel: str) -> set[str]:
         banned, layout = set(self._settings.without), self._layouts[channel]
         if not layout:
-            return banned | PYRAMID_SYMBOLS | {"whiten", "byword", *TERMINALS} - {"TF"}
-        return banned | set(lacking(ENCODED, layout)) | (PYRAMID_SYMBOLS if layout.cells == 1 else set())
+            return banned | PYRAMID_SYMBOLS | {"whiten", "byword", *TERMINALS} - {"TF", "Z"}
+        return banned | {"Z", *lacking(ENCODED, layout)} | (PYRAMID_SYMBOLS if layout.cells == 1 else set())
 
     def child(self, parent: Mixture, mate: Mixture, tried: Container[Mixture]) -> Mixture | None:
         for _ in range(_TRIES):
@@ -88,6 +89,7 @@ class Variation:
             and not (ALL_RESIDUALS in nodes and len(_RESIDUAL_TERMINALS.intersection(nodes)) > 1)
             and not (part.gaussian and (self._has_factors or width > WIDEST_GAUSSIAN))
             and not (part.factor and part.channel == COVARIATES)
+            and (self._has_factors or not nestings(part.formula))
             and _only_divides_by_length(part.formula)
         )
 

@@ -10,7 +10,7 @@ _BOUNDS = {
     "subspaces support tau_divisor threshold tournament tree_rounds contrast_threshold least_motion",
     10_000: "children components epochs folds generations lengths net_steps patience population side "
     "trees windows",
-    100_000: "max_height plane sketch",
+    100_000: "max_height plane sketch window",
     1_000_000: "classes evaluations max_depth points sample_per_image top_frequency width words",
     100_000_000: "terms test_per_class train_per_class vocabulary_sample",
     10**38: "range ranges rescale seed",

@@ -32,7 +32,7 @@ from evoweight.weighting.counts import Counts, dense, row_slices
 
 Array = np.ndarray
 
-_BNS_CLIP = 0.0005
+_BNS_CLIP, _ROUNDING = 0.0005, 1e-6
 _LEAST_FALSE_POSITIVE_RATE = 1e-8
 
 
@@ -133,7 +133,22 @@ def frequency_ranks(counts: Counts, layout: Layout) -> Array:
     return 1 + np.argsort(np.argsort(-Tallies(counts, None).totals, kind="stable"))
 
 
-_OF_WORDS = {"kin": learn_kin, "shared_directions": learn_shared_directions, "rank": frequency_ranks}
+def moments(counts: Counts, layout: Layout) -> Array:
+    """Each term's mean and standard deviation. One that is mere rounding counts as 0."""
+    blocks = list(row_slices(counts.shape))
+    means = sum(dense(counts[rows]).sum(axis=0) for rows in blocks) / counts.shape[0]
+    deviations = np.sqrt(
+        sum(np.square(dense(counts[rows]) - means).sum(axis=0) for rows in blocks) / counts.shape[0]
+    )
+    return np.array([means, np.where(deviations > _ROUNDING * (1 + abs(means)), deviations, 0)])
+
+
+_OF_WORDS = {
+    "moments": moments,
+    "kin": learn_kin,
+    "shared_directions": learn_shared_directions,
+    "rank": frequency_ranks,
+}
 
 
 def learn_statistics(

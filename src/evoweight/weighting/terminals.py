@@ -1,7 +1,8 @@
 """The language's terminals, and what must be learned from training rows before a symbol can be used.
 
 `TFIDF` is TF IDF, and `TFRF` is TF RF. `KIN` is the mean count, in this cell, of the 20 words that correlate
-most with this one, or of a tenth of the words if that is fewer.
+most with this one, or of a tenth of the words if that is fewer. `Z` is TF less its mean over the training
+rows, in standard deviations, and at most 4 of them either way.
 
 For the encoders' terminals, n is the number of the sample's descriptors, and g a descriptor's probability of
 belonging to the word. p is the word's prior, and z the descriptor's distance from the word's mean, in
@@ -24,6 +25,15 @@ from evoweight.weighting.cooccurrence import mean_of_kin
 from evoweight.weighting.pyramid import cell_areas
 from evoweight.weighting.statistics import SUPERVISED, UNSUPERVISED
 
+_MOST_DEVIATIONS = 4
+
+
+def _standardised(values: np.ndarray, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
+    """A term that never varied in training stays 0."""
+    scaled = (values - means) / np.where(deviations > 0, deviations, np.inf)
+    return scaled.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+
+
 # These are computed from a `Scope`. The other terminals are statistics, looked up as they are.
 DERIVED: dict[str, Callable[[Any], np.ndarray]] = {
     "TF": lambda s: s.counts,
@@ -31,6 +41,7 @@ DERIVED: dict[str, Callable[[Any], np.ndarray]] = {
     "TFRF": lambda s: s.counts * s.terminal("RF"),
     "LEN": lambda s: s.counts.sum(axis=(1, 2), keepdims=True),
     "KIN": lambda s: mean_of_kin(s.counts, s.statistics["kin"]),
+    "Z": lambda s: _standardised(s.counts, *s.statistics["moments"].reshape(2, *s.counts.shape[1:])),
     "AREA": lambda s: cell_areas(s.layout)[None, :, None],
 }
 
@@ -54,6 +65,7 @@ _STATISTIC_OF = {
     "TFIDF": "IDF",
     "TFRF": "RF",
     "KIN": "kin",
+    "Z": "moments",
     "whiten": "shared_directions",
     "frequent": "rank",
 }

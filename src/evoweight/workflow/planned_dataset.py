@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import xxhash
 
+from evoweight.data.confounds import size_question
 from evoweight.data.contents import Survey
 from evoweight.data.dataset import columns_of
 from evoweight.data.fingerprints import fingerprint_of
@@ -19,7 +20,14 @@ from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, ImageSettings
 from evoweight.data.media.planes import KEPT_BYTES
 from evoweight.data.other_predictions import read_predictions
 from evoweight.data.survey import survey
-from evoweight.encoders.auto_channels import DEEP_WORDS, HISTOGRAM, channels_of_auto, reading_for
+from evoweight.descriptors import KINDS
+from evoweight.encoders.auto_channels import (
+    DEEP_WORDS,
+    HISTOGRAM,
+    OCCASIONAL_CHANNELS,
+    channels_of_auto,
+    reading_for,
+)
 from evoweight.encoders.channel import Channel
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import AUTO, POOLED_SVM
@@ -115,6 +123,16 @@ def _beyond_the_papers(checked: Survey) -> Iterator[str]:
         yield f"covariates: the papers' methods cannot use them. {_USE_FIT}"
 
 
+def _ask_about_size(checked: Survey, config: Config, name: str) -> None:
+    images, fold = config.datasets[name].images, checked.splits.model_fold
+    if checked.kind == "images" and config.is_auto(name) and not images.size_is:
+        seen, rows = checked.training_findings(fold).values(), checked.splits.rows(fold, "train")
+        if question := size_question(
+            seen, rows.labels.tolist(), rows.groups, checked.has_numbers, "'images.size_is'"
+        ):
+            raise InputError(question)
+
+
 def _by_files(sets: Iterable[FeatureSet]) -> _Parts:
     parts: _Parts = defaultdict(dict)
     for each in sets:
@@ -136,6 +154,7 @@ class PlannedDataset:
                 )
             self.outcome = Outcome.model_validate(self.survey.outcome)
             stop_if_any([] if config.is_only_auto(name) else list(_beyond_the_papers(self.survey)))
+            _ask_about_size(self.survey, config, name)
             self.context = context_of(self.survey, self.settings.compare)
             kind = self.survey.kind
             textures = _TEXTURES if self.settings.ensembles and kind == "images" else ()
@@ -215,6 +234,8 @@ class PlannedDataset:
             is_network = name not in IMPORTED and config.channel(name).descriptor.baseline == POOLED_SVM
             keys = DEEP_WORDS | config.features.get(name, {}) if is_network else {}
             features = self._set(name, fold, **keys)
+            if name in (*channels, *OCCASIONAL_CHANNELS) and name not in KINDS:
+                raise InputError(f"channels: '{name}' is one of auto's own. Give your features another name.")
             if is_network:
                 features = replace(features, name=f"{AUTO}.{name}")
             sets[paths.safe_id(name) if features.channel else ROWS] = features

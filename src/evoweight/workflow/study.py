@@ -65,7 +65,7 @@ class Study:
             for fold in dataset.splits.scored_folds
             for words in (*dataset.sets.values(), *dataset.auto_by_fold[fold].values())
             if words.layout
-            for file in words.files(fold)
+            for file in (dataset.splits_file, *words.files(fold))
         )
         return list(dict.fromkeys(files))
 

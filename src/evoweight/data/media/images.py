@@ -32,13 +32,24 @@ def load_image(
 ) -> np.ndarray:
     """With a common `size`, it gets the area of that square, and keeps its proportions."""
     pixels = _read_pixels(image, settings, decode)[0]
+    if settings.learned and settings.learned.window:
+        pixels = _central_square(pixels, settings.learned.window)
     wanted = _scaled_height(image, pixels, max_height, settings)
     return pixels if wanted == len(pixels) else _resized(pixels, wanted)
 
 
+def _central_square(pixels: np.ndarray, side: int) -> np.ndarray:
+    lacking = [max(0, side - length) for length in pixels.shape[:2]]
+    padding = [(each // 2, each - each // 2) for each in lacking] + [(0, 0)] * (pixels.ndim - 2)
+    filled = np.pad(pixels, padding, "symmetric") if any(lacking) else pixels
+    top, left = ((length - side) // 2 for length in filled.shape[:2])
+    return np.ascontiguousarray(filled[top : top + side, left : left + side])
+
+
 def _scaled_height(image: Any, pixels: np.ndarray, max_height: int | None, settings: ImageSettings) -> int:
     height, width = pixels.shape[:2]
-    wanted = max(1, round(settings.size * (height / width) ** 0.5)) if settings.size else height
+    is_kept = settings.size in (None, round((height * width) ** 0.5))
+    wanted = height if is_kept else max(1, round((settings.size or 0) * (height / width) ** 0.5))
     wanted = min(wanted, max_height or wanted)
     if max(height, width) * wanted / height > LONGEST_SIDE:
         raise InputError(
@@ -70,6 +81,7 @@ def inspect(sample: Any, images: ImageSettings, max_height: int | None = None) -
         ),
         bands=1 if is_grey else values.shape[2],
         is_rgb=is_rgb,
+        is_cut=isinstance(sample, tuple) or (isinstance(sample, Excerpt) and sample.is_region),
         shorter_side=min(pixels.shape[:2]),
         darkest=float(values.min()),
         brightest=float(values.max()),
@@ -121,6 +133,10 @@ def _read_pixels(
         if stored.kind == "f":
             chosen = [with_gaps_filled(plane, ~np.isfinite(plane.values)) for plane in chosen]
         plane = chosen[0] if len(chosen) == 1 else _projected(chosen, str(settings.projection))
+        if cut.inside is not None and settings.size_is == "cropping":
+            raise InputError(
+                "it has a mask, which gives it its size. Set 'images.size_is' to real or resolution."
+            )
         plane = plane if cut.inside is None else _masked(plane, flattened(cut.inside))
         pixels = to_unit_range(plane, stored, settings)
     except InputError as error:

@@ -14,6 +14,8 @@ _MOST_PIXELS_SORTED = 250_000
 _OVERSHOOT = 1.5
 """Resampling takes floats from 0 to 1 a little past those ends."""
 _FAR_OFF = 32
+_SMALLER_IMAGES = 0.02
+"""The share of images that may be smaller than the window, and are mirrored to fill it."""
 
 
 def thinned(values: np.ndarray) -> np.ndarray:
@@ -31,7 +33,7 @@ def ranges_of(plane: Plane) -> list[list[float]]:
 
 
 def learned_from(training: Collection[Finding], settings: ImageSettings) -> ImageSettings:
-    """The settings, with the depths, the ranges and the order of stains of these images."""
+    """The settings, with the depths, the ranges, the window and the order of stains of these images."""
     types = Counter(seen.stored_type for seen in training)
     depths = sorted(name for name, count in types.items() if count >= _LEAST_SHARE_OF_A_DEPTH * len(training))
     orders = Counter(tuple(seen.stain_names) for seen in training if seen.stain_names)
@@ -41,7 +43,14 @@ def learned_from(training: Collection[Finding], settings: ImageSettings) -> Imag
         ranges = [[[min(low for low, _ in by_band), max(high for _, high in by_band)]] for by_band in ranges]
     lows, highs = np.array(ranges).T if ranges and not settings.range else np.empty((2, 0, 1))
     learned = Learned(depths=tuple(depths), stains=stains, ranges=tuple(map(_common_range, lows, highs)))
-    return settings.model_copy(update={"learned": learned})
+    if settings.size_is == "cropping":
+        sides = [seen.shorter_side for seen in training]
+        learned = learned.model_copy(
+            update={"window": int(np.quantile(sides, _SMALLER_IMAGES, method="lower"))}
+        )
+    # Objects that are cut from their fields share a magnification.
+    size_is = settings.size_is or ("real" if all(seen.is_cut for seen in training) else None)
+    return settings.model_copy(update={"learned": learned, "size_is": size_is})
 
 
 def _in_order(seen: Finding, stains: Sequence[str]) -> Sequence[Sequence[float]]:

@@ -78,6 +78,8 @@ class Learned(Settings):
     """Black and white of images deeper than 8 bits, for each band or for all."""
     stains: tuple[str, ...] = ()
     """The names of the channels, in the order that is used."""
+    window: NonNegativeInt = 0
+    """The side of the square that every image is cut to, if their sizes are an accident of cropping."""
     refuses_others: bool = False
     """A finished model refuses another depth, and other stains."""
     rescale: Annotated[float, Field(gt=0)] | None = None
@@ -101,6 +103,11 @@ class ImageSettings(Settings):
     """The stored values of black and white, such as `[0, 4095]`. By default, the training images set them."""
     size: Annotated[int, Field(ge=8, le=8192)] | None = None
     """Scale every image to the area of a square of this side, or every volume to that of such a cube."""
+    size_is: Literal["real", "cropping", "resolution"] | None = None
+    """Why images differ in size. `real` uses size, as of cells at one magnification. `cropping` cuts all to
+    one square about their centre, and `resolution` scales all to one size. `fit` asks if size predicts the
+    label.
+    """
     learned: SkipJsonSchema[Learned | None] = None
 
     @model_validator(mode="after")
@@ -130,6 +137,8 @@ class Finding(NamedTuple):
     """A grey image has 1, even if saved as RGB."""
     is_rgb: bool = False
     shorter_side: int = 0
+    is_cut: bool = False
+    """Whether a box or a mask gives it its size."""
     darkest: float = 0
     brightest: float = 0
     """Both are stored values, before any scaling."""
