@@ -154,7 +154,7 @@ def test_an_image_that_is_swapped_during_a_run_stops_the_job(finished, study, st
         np.testing.assert_array_equal(now["counts/data"], then["counts/data"])
 
 
-@few_or_many(2, 100)
+@few_or_many(1, 100)
 def test_kills_at_random_moments_of_fit(tmp_path, times):
     images, moments = write_class_folders(tmp_path / "images"), random.Random(0)
     quick = ("split.train_per_class=8", "report.formats=[png]", "report.dpi=50")

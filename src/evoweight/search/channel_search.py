@@ -68,7 +68,7 @@ class ChannelSearch(Search):
         usable, details["rows"] = fitness.usable(recipe, self.threads), int(fitness.targets.units.max()) + 1
         if not (usable and (judged := fitness.judge(usable))):
             return SearchResult(mixture_text(recipe), 0, [], details)
-        mixture, assessment, front = recipe, judged.assessment._replace(formula=mixture_text(recipe)), []
+        mixture, assessment = recipe, judged.assessment._replace(formula=mixture_text(recipe))
         if folds := _folds(fitness.targets, self.settings.folds, self.seed):
             trials = self._trials(fitness, folds, usable, training.channels)
             self.history = mean_history([trial.search.history for trial in trials])
@@ -84,10 +84,10 @@ class ChannelSearch(Search):
                 # By so much, the rows that chose the mixture flatter it.
                 optimism = max(0.0, fitness.targets.mean(losses - final.losses))
                 details |= {"evolved": True, "optimism": optimism}
-                mixture, assessment, front = found, final.assessment, _front(fitness, found, self.threads)
+                mixture, assessment = found, final.assessment
             else:
                 fitness.ridge = ridge
-        parts = part_costs(fitness, mixture, self.threads)
+        front, parts = _front(fitness, mixture, self.threads), part_costs(fitness, mixture, self.threads)
         return SearchResult(assessment.formula, assessment.fitness, self.history, details, front, parts)
 
     def _trials(
@@ -211,7 +211,8 @@ def _blend(recipe: Mixture, found: list[Mixture], step: float, most: int) -> Mix
 
 def _front(fitness: LooFitness, mixture: Mixture, threads: int) -> list[Record]:
     """Shorter formulas, which lack the lightest parts."""
-    shorter = (normalised(mixture[:count]) for count in range(1, len(mixture) + 1))
+    parts = sorted(fitness.usable(mixture, threads), key=lambda part: -part.share)
+    shorter = (normalised(parts[:count]) for count in range(1, len(parts) + 1))
     return front_of(each.assessment for each in thread_map(fitness.judge, shorter, threads) if each)
 
 
