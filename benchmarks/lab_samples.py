@@ -36,9 +36,10 @@ def volumes(folders: Folders) -> Iterator[Row]:
     yield Row(what, f"{best:.3f}", peer, "", "0.93", verdict(best >= 0.93))
 
 
-def _textures(folders: Folders) -> tuple[Path, list[np.ndarray], np.ndarray]:
+def _textures(folders: Folders, by_scale: bool = True) -> tuple[Path, list[np.ndarray], np.ndarray]:
     """A model of KTH-TIPS, and its whole test images with their labels."""
-    out = fit_with(folders, "textures", folders.data / "kth_tips", "split.train_fraction=0.5")
+    name, keys = ("textures", ()) if by_scale else ("textures-at-random", ("independent=true",))
+    out = fit_with(folders, name, folders.data / "kth_tips", "split.train_fraction=0.5", *keys)
     test = Splits.read(out / "data/derived/kth_tips/splits.json").rows("0", "test")
     images = [np.asarray(Image.open(folders.data / "kth_tips" / name).convert("L")) for name in test.samples]
     whole = [at for at, image in enumerate(images) if image.shape == (_TILE, _TILE)]
@@ -53,7 +54,13 @@ def _mapped(model: Path, slide: Path, side: int) -> tuple[pd.DataFrame, float, f
 
 
 def mosaic(folders: Folders) -> Iterator[Row]:
-    model, images, labels = _textures(folders)
+    """The set's usual split is a random half. By default, `fit` keeps whole magnifications for testing."""
+    yield from _mosaic(folders, False, "test textures")
+    yield from _mosaic(folders, True, "test textures at magnifications that training lacked")
+
+
+def _mosaic(folders: Folders, by_scale: bool, of_what: str) -> Iterator[Row]:
+    model, images, labels = _textures(folders, by_scale)
     side = int(len(images) ** 0.5)
     grid = np.random.default_rng(0).permutation(len(images))[: side**2].reshape(side, side)
     Image.fromarray(np.block([[images[at] for at in row] for row in grid])).save(
@@ -64,7 +71,7 @@ def mosaic(folders: Folders) -> Iterator[Row]:
         # A tile that is taken for blank counts as wrong.
         right = np.sum(tiles.label == labels[grid[tiles.y // _TILE, tiles.x // _TILE]])
         share = right / (count := (side * _TILE // tile) ** 2)
-        what = f"a mosaic of test textures, in {count} tiles of {tile} pixels: right"
+        what = f"a mosaic of {of_what}, in {count} tiles of {tile} pixels: right"
         yield Row(what, f"{share:.1%}", "", "", target, verdict(share >= 0.95) if target else "")
 
 

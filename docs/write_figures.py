@@ -149,6 +149,11 @@ def outcomes() -> str:
     return _table(["what", "evoweight", "beside"], _benchmark_rows(names, ["what", "ours", "peer"]))
 
 
+def lab_samples() -> str:
+    names = ("cells-in-fields", "volumes", "mosaic", "huge-slide")
+    return _table(["what", "evoweight", "beside"], _benchmark_rows(names, ["what", "ours", "peer"]))
+
+
 def trust() -> str:
     errors = _where("estimates", features="auto", measure="calibration_error").set_index("dataset").estimate
     gaps = "; ".join(f"{title} {100 * errors[name]:.1f}" for name, title in _IMAGES.items())
