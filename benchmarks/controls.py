@@ -93,6 +93,7 @@ def main() -> None:
                         )
                 rows.append({"set": name, "method": method, "seed": seed} | json.loads(saved.read_bytes()))
     table = pd.DataFrame(rows)
+    table[["set", "method", "seed", "macro_f1"]].round(3).to_csv(arguments.out / "controls.csv", index=False)
     for column in ("macro_f1", "parts", "nodes", "longest", "seconds"):
         means = table.pivot_table(
             column, "set", "method", "max" if column == "longest" else "mean", sort=False

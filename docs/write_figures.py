@@ -19,6 +19,15 @@ ROOT = Path(__file__).parents[1]
 PAGES = ("README.md", "docs/results.md", "docs/performance.md")
 QUOTED = re.compile(r"(<!-- study: (\w+) -->\n\n)(?:.+\n)+")
 
+_SCIENTIFIC = {
+    "blood_cells": "white blood cells",
+    "crc_nuclei": "colon nuclei",
+    "plankton": "plankton",
+    "glas": "colon glands",
+    "magnetic_tile": "magnetic tiles",
+    "rbc_fields": "red blood cells",
+    "retinamnist": "retinas",
+}
 _IMAGES = {
     "blood-cells": "blood cells",
     "flowers17": "Flowers-17",
@@ -147,6 +156,17 @@ def media() -> str:
 def outcomes() -> str:
     names = ("numbers", "grades", "groups", "rare-cells", "intervals", "thresholds")
     return _table(["what", "evoweight", "beside"], _benchmark_rows(names, ["what", "ours", "peer"]))
+
+
+def controls() -> str:
+    methods = ["plain-sum", "fixed-recipe", "random-search", "best"]
+    means = pd.read_csv(ROOT / "docs/study/controls.csv").pivot_table("macro_f1", "set", "method")
+    means = means.loc[list(_SCIENTIFIC), methods].rename(index=_SCIENTIFIC)
+    rows = [*means.iterrows(), ("mean", means.mean())]
+    return _table(
+        ["set", *(f"`{name}`" for name in methods)],
+        [[name, *(f"{f1:.1f}" for f1 in row)] for name, row in rows],
+    )
 
 
 def lab_samples() -> str:

@@ -61,7 +61,7 @@ def test_bag_of_words_counts_alike_with_hot_pixels():
     assert plain == hot > 0
 
 
-@pytest.mark.parametrize("by_command", [True, False])
+@pytest.mark.parametrize("by_command", [pytest.param(True, marks=pytest.mark.slow), False])
 def test_a_saved_model_keeps_the_range(tmp_path, by_command):
     folders = [
         folder_of(twelve_bit_clip(label, at), tmp_path / f"clips/{at}") for at, label in enumerate(LABELS)

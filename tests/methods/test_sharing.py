@@ -101,6 +101,7 @@ def contents_of(path):
 
 def arrays_that_hold(rows, arrays):
     """Those with one of the rows, even rounded to half precision, as the start of a row or of a column."""
+    rows = rows[abs(rows).max(axis=1) > 1e-3]  # A blank image's zeros are like any small weights.
     width, apart = rows.shape[1], cdist(rows, rows)
     tolerance = 0.05 * apart[apart > 0].min()
     return {

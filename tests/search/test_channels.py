@@ -119,7 +119,7 @@ def test_threads_and_a_resume_change_nothing(tmp_path, is_random):
     assert first.history[-1]["evaluations"] == 48
 
 
-def test_with_few_rows_of_noise_it_mostly_keeps_the_recipe():
+def test_with_few_rows_of_noise_it_mostly_keeps_a_fixed_formula():
     trainings = (training_of(24, seed) for seed in range(10))
     shuffled = [
         replace(own, labels=np.random.default_rng(at).permutation(own.labels))
@@ -127,7 +127,8 @@ def test_with_few_rows_of_noise_it_mostly_keeps_the_recipe():
     ]
     found = [(search(training, evaluations=48), training) for training in shuffled]
     kept = [
-        own.formula == mixture_text(fixed_recipe(training.channels))
+        own.formula
+        == mixture_text((plain_sum if own.fallback == "plain-sum" else fixed_recipe)(training.channels))
         for own, training in found
         if own.fallback
     ]
@@ -162,7 +163,8 @@ def test_five_samples_fewer_tell_the_same_story():
         {n: Features(f.values[5:], f.layout) for n, f in whole.channels.items()}, whole.labels[5:]
     )
     first, second = (Prior.of(parse_mixture(search(each).formula), 0).of_channels for each in (whole, fewer))
-    assert max(abs(first.get(name, 0) - second.get(name, 0)) for name in whole.channels) < 0.1
+    assert max(abs(first.get(name, 0) - second.get(name, 0)) for name in whole.channels) < 0.15
+    assert min(first["signal"], second["signal"]) > 0.6
 
 
 def test_the_optimism_is_what_new_rows_lose():

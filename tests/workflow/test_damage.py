@@ -154,8 +154,8 @@ def test_an_image_that_is_swapped_during_a_run_stops_the_job(finished, study, st
         np.testing.assert_array_equal(now["counts/data"], then["counts/data"])
 
 
-@few_or_many(1, 100)
-def test_kills_at_random_moments_of_fit(tmp_path, times):
+@pytest.mark.slow
+def test_kills_at_random_moments_of_fit(tmp_path):
     images, moments = write_class_folders(tmp_path / "images"), random.Random(0)
     quick = ("split.train_per_class=8", "report.formats=[png]", "report.dpi=50")
     arguments = ["fit", "images", *(word for key in quick for word in ("--set", key))]
@@ -172,7 +172,7 @@ def test_kills_at_random_moments_of_fit(tmp_path, times):
         np.testing.assert_array_equal(*(model.decision_function(files) for model in models))
 
     command = [Path(sys.executable).with_name("evoweight"), *arguments, "--out", "killed"]
-    while kills < times:
+    while kills < 100:
         running = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL, start_new_session=True)
         try:
             assert running.wait(seconds * moments.uniform(0.02, 0.6)) == 0

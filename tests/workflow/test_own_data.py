@@ -22,6 +22,7 @@ def predictions(folder, *arguments):
     return pd.read_csv(io.StringIO(predicted_csv(folder, *arguments)), dtype={"label": str})
 
 
+@pytest.mark.slow
 def test_the_page_on_own_data(tmp_path):
     shutil.copytree(DOCS, tmp_path / "docs")
     printed = typed(examples_in("docs/own-data.md", "sh"), tmp_path)

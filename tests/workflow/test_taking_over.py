@@ -61,7 +61,7 @@ def test_only_new_images_are_described_unless_the_job_is_forced(tmp_path):
     assert (grown != read_features(files, samples, "0").values).nnz == 0
 
 
-@pytest.mark.parametrize("features", ["phow", "auto"])
+@pytest.mark.parametrize("features", ["phow", pytest.param("auto", marks=pytest.mark.slow)])
 def test_new_test_images_are_the_only_ones_encoded(tmp_path, features):
     config = TINY | {"datasets": {"tiny": TINY["datasets"]["tiny"] | {"features": [features]}}}
     config["search"] = {"seeds": 0, "best": {"evaluations": 5}}

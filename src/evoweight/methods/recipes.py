@@ -1,5 +1,7 @@
 """The mixtures that need no search."""
 
+from collections.abc import Iterator
+
 from evoweight.data.layout import Layout
 from evoweight.encoders.auto_channels import IMAGE_CHANNELS, OCCASIONAL_CHANNELS, OF_MIXED_UNITS
 from evoweight.encoders.features import Features
@@ -60,8 +62,8 @@ def plain_sum(channels: Channels) -> Mixture:
     )
 
 
-def fixed_recipe(channels: Channels) -> Mixture:
-    parts, others = list[Part](), dict(channels)
+def _own_recipes(channels: Channels) -> Iterator[tuple[Mixture, set[str]]]:
+    """Those that were made for these channels, each with the channels that it was offered."""
     for recipe, needed in (
         (_RECIPE_OF_IMAGES, IMAGE_CHANNELS),
         (_RECIPE_OF_SERIES, ()),
@@ -70,9 +72,18 @@ def fixed_recipe(channels: Channels) -> Mixture:
         known = parse_mixture(" | ".join(recipe))
         named = {*needed, *(part.channel for part in known)}
         if named - {*OCCASIONAL_CHANNELS} <= set(channels):
-            present = normalised(part for part in known if part.channel in channels)
-            parts += (part._replace(share=part.share * _CHANNELS_OF_A_RECIPE) for part in present)
-            others = {name: features for name, features in others.items() if name not in named}
+            yield normalised(part for part in known if part.channel in channels), named
+
+
+def has_own_recipe(channels: Channels) -> bool:
+    return any(_own_recipes(channels))
+
+
+def fixed_recipe(channels: Channels) -> Mixture:
+    parts, others = list[Part](), dict(channels)
+    for recipe, named in _own_recipes(channels):
+        parts += (part._replace(share=part.share * _CHANNELS_OF_A_RECIPE) for part in recipe)
+        others = {name: features for name, features in others.items() if name not in named}
     for name, features in others.items():
         is_counted = features.layout and not features.layout.components
         of_counts = [str(formula.unscaled) for formula in parse(FIXED_RECIPE_OF_COUNTS)]

@@ -13,17 +13,17 @@ import numpy as np
 from evoweight.data.covariates import COVARIATES
 from evoweight.data.folds import Fold, can_validate, lenient_folds
 from evoweight.data.layout import Layout
-from evoweight.evaluation.results import FIXED_RECIPE
+from evoweight.evaluation.results import FIXED_RECIPE, PLAIN_SUM
 from evoweight.evaluation.targets import Targets
 from evoweight.methods.covariates import factors_in, with_coded_covariates
 from evoweight.methods.group_answers import with_pooled_words
 from evoweight.methods.method import Channels, Training
-from evoweight.methods.recipes import fixed_recipe, plain_sum
+from evoweight.methods.recipes import fixed_recipe, has_own_recipe, plain_sum
 from evoweight.methods.solvers.leave_out import LeftOut, best_ridge
 from evoweight.search.blocks import Blocks
 from evoweight.search.fold_search import FoldSearch
 from evoweight.search.grammar import SYMBOLS
-from evoweight.search.loo_fitness import FoldFitness, LooFitness
+from evoweight.search.loo_fitness import FoldFitness, Judgement, LooFitness
 from evoweight.search.problem import Record, Search, SearchResult, front_of, mean_history
 from evoweight.search.pruning import part_costs
 from evoweight.search.settings import ChannelSettings
@@ -68,6 +68,10 @@ class ChannelSearch(Search):
         usable, details["rows"] = fitness.usable(recipe, self.threads), int(fitness.targets.units.max()) + 1
         if not (usable and (judged := fitness.judge(usable))):
             return SearchResult(mixture_text(recipe), 0, [], details)
+        if not has_own_recipe(training.channels) and (
+            plain := _plain_sum_if_as_good(fitness, judged, training.channels, self.threads)
+        ):
+            (usable, judged), recipe, details["rival"] = plain, plain_sum(training.channels), PLAIN_SUM
         mixture, assessment = recipe, judged.assessment._replace(formula=mixture_text(recipe))
         if folds := _folds(fitness.targets, self.settings.folds, self.seed):
             trials = self._trials(fitness, folds, usable, training.channels)
@@ -159,6 +163,21 @@ class ChannelSearch(Search):
             return judged.assessment.fitness if parts and (judged := fitness.judge(parts)) else -np.inf
 
         return max(fitnesses, key=of_recipe) if len(fitnesses) > 1 else fitnesses[0]
+
+
+def _plain_sum_if_as_good(
+    fitness: LooFitness, of_recipe: Judgement, channels: Channels, threads: int
+) -> tuple[Mixture, Judgement] | None:
+    """A recipe that was not made for these channels must lead by a standard error. It sets the ridge."""
+    usable, ridge = fitness.usable(plain_sum(channels), threads), fitness.ridge
+    if usable:
+        fitness.ridge = best_ridge(fitness.kernel_of(usable), fitness.targets)
+    if usable and (judged := fitness.judge(usable)):
+        gain, error = fitness.gain(of_recipe, judged)
+        if gain <= error:
+            return usable, judged
+    fitness.ridge = ridge
+    return None
 
 
 def _products(recipe: Mixture, channels: Channels) -> Mixture:
