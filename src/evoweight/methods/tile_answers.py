@@ -37,7 +37,8 @@ def _at_trained_magnification(model: Model, side: int) -> Model:
     least, most = (prod(shape) ** 0.5 for shape in sides)
     factor = side / min(max(side, least), most)
     channels = {name: (each.resized(factor), words) for name, (each, words) in model.channels.items()}
-    return replace(model, channels=channels, reading=reading | {"tiles": side})
+    division = Division.of_model(reading).model_dump(mode="json") | {"tiles": side}
+    return replace(model, channels=channels, reading=reading | {"division": division})
 
 
 def rows_by_image(regions: Iterable[Excerpt]) -> dict[Excerpt, list[int]]:
