@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 
 from evoweight.descriptors.descriptor import Described, Effort
-from evoweight.descriptors.pixels import PixelDescriptor
+from evoweight.descriptors.pixels import PixelSummary
 
 
-class Extent(PixelDescriptor):
+class Extent(PixelSummary):
     """The logarithms of the area, of the longer side and of the shorter one. With a mask, the area is that
     of its inside.
     """
@@ -17,9 +17,6 @@ class Extent(PixelDescriptor):
     sentence = "their size in pixels"
 
     kind: Literal["extent"] = "extent"
-
-    def describe(self, pixels: np.ndarray) -> Described:
-        return self.describe_inside(pixels, np.ones(pixels.shape[:2], bool))
 
     def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
         return Described(whole=np.log([int(inside.sum()) or 1, max(inside.shape), min(inside.shape)]))

@@ -10,6 +10,7 @@ import scipy
 from evoweight.descriptors.banded import Banded
 from evoweight.descriptors.derivatives import Derivatives
 from evoweight.descriptors.descriptor import Described, Effort
+from evoweight.descriptors.pixels import PixelSummary
 from evoweight.descriptors.zones import border_of, central_piece, otsu, radii_of, shape_of
 
 _LARGEST_SIDE, _MOST_STAINS_WITH_ZONES = 72, 5
@@ -25,7 +26,7 @@ class Measurement(NamedTuple):
     """An amount is above 0, and is stored as its logarithm."""
 
 
-class Measurements(Banded):
+class Measurements(Banded, PixelSummary):
     """Otsu's thresholds find the dark, darkest and bright parts of the image or of its mask, and the piece of
     each at the centre. Each stain of a fluorescence image has its bright parts. A zone has its shape, its
     edges, and the mean and the spread of each band. Lengths are in pixels of the image as it was scaled.
@@ -35,9 +36,6 @@ class Measurements(Banded):
     sentence = "measurements of the size, shape, intensity and texture of zones found by Otsu's thresholds"
 
     kind: Literal["measurements"] = "measurements"
-
-    def describe(self, pixels: np.ndarray) -> Described:
-        return self.describe_inside(pixels, np.ones(pixels.shape[:2], bool))
 
     def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
         _, values, are_amounts = zip(*self.measured(pixels, inside), strict=True)

@@ -65,11 +65,15 @@ class PixelDescriptor(Descriptor):
         return max(1, height // 4)
 
 
-class PixelHistogram(PixelDescriptor):
-    """It gives one vector, to which every pixel adds. A subclass gives `describe_inside`."""
+class PixelSummary(PixelDescriptor):
+    """It gives one vector for all that is inside. A subclass gives `describe_inside`."""
 
     def describe(self, pixels: np.ndarray) -> Described:
         return self.describe_inside(pixels, np.ones(pixels.shape[:2], bool))
+
+
+class PixelHistogram(PixelSummary):
+    """Every pixel adds to its vector."""
 
 
 def only_inside(found: Described, inside: np.ndarray) -> Described:

@@ -6,7 +6,7 @@ import numpy as np
 
 from evoweight.descriptors.derivatives import Derivatives, grid_of
 from evoweight.descriptors.descriptor import Described, Effort
-from evoweight.descriptors.pixels import PixelDescriptor, to_grey
+from evoweight.descriptors.pixels import PixelSummary, to_grey
 from evoweight.descriptors.stains import Picture
 
 _SIGMAS = (0.8, 1.6, 3.2, 6.4)
@@ -14,7 +14,7 @@ _QUANTILES = np.array([0, 0.003, 0.03, 0.5, 0.97, 0.997, 1, 0.25, 0.75])
 _FAINT = 0.004
 
 
-class Spots(PixelDescriptor):
+class Spots(PixelSummary):
     """At four scales, the slope, the two main curvatures and their difference are each pooled by seven
     quantiles, from the least to the greatest. The four outermost also count against the usual spread.
     """
@@ -24,9 +24,6 @@ class Spots(PixelDescriptor):
 
     kind: Literal["spots"] = "spots"
     picture: Picture = "logarithm"
-
-    def describe(self, pixels: np.ndarray) -> Described:
-        return self.describe_inside(pixels, np.ones(pixels.shape[:2], bool))
 
     def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
         grey, pooled = to_grey(pixels), []
