@@ -58,7 +58,7 @@ lint: $(INSTALLED)
 	touch $@
 
 .venv/peers/faiss: .venv/deep/installed .venv/peers/installed
-	$(BIN)/python -m pip install --quiet --constraint requirements.lock faiss-cpu
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock faiss-cpu cleanlab
 	touch $@
 
 benchmark: .venv/peers/faiss

@@ -8,6 +8,7 @@ import h5py
 
 from evoweight.data.splits import Splits
 from evoweight.encoders.features import read_features
+from evoweight.methods.auto import POOLED
 from evoweight.methods.method import ROWS, Training, only
 from evoweight.search.problem import Problem
 from evoweight.weighting.weigher import WeightingSettings
@@ -35,10 +36,12 @@ class Derived:
     def _shards(self) -> dict[str, list[Path]]:
         """By channel. One with words has sampled descriptors too, which its counts replace."""
         shards = {}
-        for stage in ("descriptors", "shard-counts"):
+        for stage, of_network in ("descriptors", POOLED), ("shard-counts", "deep"):
             files = sorted(self.folder.glob(f"auto/{stage}/*.h5"))
             with h5py.File(files[0]) as file:
                 shards |= dict.fromkeys(file["channels"], files)
+            if files := sorted(self.folder.glob(f"auto.deep/{stage}/*.h5")):
+                shards[of_network] = files
         return shards
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -41,25 +42,29 @@ def _squares(samples: Sequence[Any], side: int) -> Any:
     return torch.from_numpy((pixels.transpose(0, 3, 1, 2) / np.float32(255) - _MEAN) / _DEVIATION)
 
 
-def dinov2(train: Sequence[Any], test: Sequence[Any], *_: int) -> np.ndarray:
-    """The class token beside the mean of the patches' tokens."""
-    import torch
-    from transformers import AutoModel
+def dinov2_features(samples: Sequence[Any], saved: Path) -> np.ndarray:
+    """The class token beside the mean of the patches' tokens. They are made once."""
+    if not saved.exists():
+        import torch
+        from transformers import AutoModel
 
-    network = AutoModel.from_pretrained("facebook/dinov2-small").eval()
-
-    @torch.inference_mode()
-    def features(samples: Sequence[Any]) -> np.ndarray:
+        torch.set_num_threads(1)
+        network = AutoModel.from_pretrained("facebook/dinov2-small").eval()
         batches = (_squares(samples[at : at + 8], _DINO_SIDE) for at in range(0, len(samples), 8))
-        tokens = (network(batch).last_hidden_state for batch in batches)
-        return torch.vstack([torch.hstack([each[:, 0], each[:, 1:].mean(1)]) for each in tokens]).numpy()
+        with torch.inference_mode():
+            tokens = (network(batch).last_hidden_state for batch in batches)
+            np.save(saved, torch.vstack([torch.hstack([t[:, 0], t[:, 1:].mean(1)]) for t in tokens]).numpy())
+    return np.load(saved)
 
+
+def dinov2(train: Sequence[Any], test: Sequence[Any], stem: Path, *_: int) -> np.ndarray:
     ridge, scaler = RidgeClassifierCV(np.logspace(0, 5, 11), class_weight="balanced"), StandardScaler()
-    ridge.fit(scaler.fit_transform(features(train)), [each.label for each in train])
-    return ridge.predict(scaler.transform(features(test)))
+    known = scaler.fit_transform(dinov2_features(train, Path(f"{stem} train.npy")))
+    ridge.fit(known, [each.label for each in train])
+    return ridge.predict(scaler.transform(dinov2_features(test, Path(f"{stem} test.npy"))))
 
 
-def fine_tuned(train: Sequence[Any], test: Sequence[Any], side: int, epochs: int) -> np.ndarray:
+def fine_tuned(train: Sequence[Any], test: Sequence[Any], _: Path, side: int, epochs: int) -> np.ndarray:
     """Batches are balanced, shifted and turned. The answer is the mean over the eight flips and turns."""
     import timm
     import torch
@@ -105,7 +110,7 @@ def scores(rival: Callable[..., np.ndarray], folders: Folders) -> Iterator[Row]:
         if not (saved := folders.out / f"{rival.__name__} {path.stem}.json").exists():
             samples = read_data(path, DataSettings(path=str(path)))[0].samples
             train, test = ([each for each in samples if each.side == side] for side in ("train", "test"))
-            seconds, answers = timed(rival, train, test, *recipe)
+            seconds, answers = timed(rival, train, test, saved.with_suffix(""), *recipe)
             saved.write_text(
                 json.dumps([f1_score([each.label for each in test], answers, average="macro"), seconds])
             )

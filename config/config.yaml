@@ -3,16 +3,9 @@
 version: 1
 
 datasets:
-  photo-tiles:
-    builtin: photo-tiles
-    # `auto` is what `evoweight fit` does. `phow` is weighted and compared as in the papers.
-    features: [auto, phow]
-
-features:
-  phow: {words: 200, sizes: [4, 6], grids: [1, 2]}
-
-formulas:
-  my-formula: sqrt(TF) * IDF
-
-search:
-  presets: [quick]
+  # Generated cells of 24 donors. One difference is planted: in the treated donors, the nucleus takes
+  # 1.6 times as much of the cell's area. The report should find that.
+  cells:
+    builtin: cells
+    # `auto` is what `evoweight fit` does. Add `phow` to compare weightings as the papers do.
+    features: [auto]

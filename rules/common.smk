@@ -71,14 +71,22 @@ def captioned(files, kind, dataset="", *names):
     return [first, *map(update, files[1:])]
 
 
+def table_outputs():
+    """A table that may have no rows is no output, since it is then not written."""
+    outline = schedule().outline
+    files = report_files.tables(outline.datasets)
+    return [update(file) for name, file in files.items() if name.partition("/")[0] in outline.tables]
+
+
 def report_outputs():
     outline = schedule().outline
     figures = (
         captioned(report_files.figure(contents.Subject(*of), outline.formats), *of) for of in outline.figures
     )
-    tables = (captioned(report_files.typeset(name), "table", "", name) for name in contents.TYPESET)
+    typeset = [name for name in contents.TYPESET if name in outline.tables]
+    tables = (captioned(report_files.typeset(name), "table", "", name) for name in typeset)
     shown = [file for files in (*figures, *tables, captioned([paths.PAGE], "page")) for file in files]
-    return shown + [update(file) for file in report_files.texts() if file not in shown]
+    return shown + [update(file) for file in report_files.texts(typeset) if file not in shown]
 
 
 def overview_of(name):
@@ -92,7 +100,7 @@ wildcard_constraints:
     features=paths.ID,
     maps=paths.ID,
     image=paths.ID,
-    model=rf"best|{paths.ID}/{paths.ID}/{paths.ID}",
+    model=rf"best|rule|{paths.ID}/{paths.ID}/{paths.ID}",
     fold=r"\d+|all",
     seed=r"\d+",
     shard=paths.SHARD,

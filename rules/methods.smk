@@ -24,7 +24,7 @@ rule search_formula:
 
 
 rule search_best:
-    """The same for `best`, and for the control `random-search`."""
+    """The same for `best`, for `rule`, and for the control `random-search`."""
     input:
         unpack(inputs_of(paths.FORMULA)),
     output:
@@ -35,7 +35,7 @@ rule search_best:
     benchmark:
         "logs/search_formula/{dataset}/{features}/fold-{fold}/search/{search}/seed-{seed}.tsv"
     wildcard_constraints:
-        search=r"best|random-search(/\w+)?",
+        search=r"best|rule|random-search(/\w+)?",
     conda:
         "../envs/evoweight.yaml"
     threads: cores_of(paths.FORMULA)
@@ -95,7 +95,7 @@ for batch, files in schedule().outline.batches.items():
         params:
             python=python,
         shell:
-            "{params.python} -m evoweight.workflow.stages score"
+            "{params.python} -m evoweight.workflow.stages search_formula score"
             " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 

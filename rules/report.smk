@@ -1,5 +1,5 @@
 rule explain:
-    """Work out what the figures of samples, words, errors, heat maps and weights show."""
+    """Work out the findings on a saved model, and what the figures of its samples and words show."""
     input:
         unpack(inputs_of(paths.EXPLANATION)),
     output:
@@ -20,6 +20,28 @@ rule explain:
         " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
 
 
+rule answer_unlabelled:
+    """Predict the samples that have no label, and choose those that are most worth one."""
+    input:
+        unpack(inputs_of(paths.UNLABELLED)),
+    output:
+        answers=update(paths.UNLABELLED),
+    log:
+        "logs/answer_unlabelled/{dataset}/unlabelled.log",
+    benchmark:
+        "logs/answer_unlabelled/{dataset}/unlabelled.tsv"
+    conda:
+        "../envs/evoweight.yaml"
+    threads: cores_of(paths.UNLABELLED)
+    resources:
+        **resources_of(paths.UNLABELLED),
+    params:
+        python=python,
+    shell:
+        "{params.python} -m evoweight.workflow.stages answer_unlabelled"
+        " --recipe {input.recipe:q} --threads {resources.used_threads} --log {log:q}"
+
+
 # Stored tables stand in for all that would make them.
 if not schedule().outline.from_tables:
 
@@ -28,7 +50,7 @@ if not schedule().outline.from_tables:
         input:
             unpack(inputs_of(paths.TABLES_RECORD)),
         output:
-            tables=list(map(update, report_files.tables(schedule().outline.datasets).values())),
+            tables=table_outputs(),
             provenance=update(paths.TABLES_RECORD),
         log:
             "logs/tabulate.log",

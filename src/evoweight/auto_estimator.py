@@ -85,6 +85,14 @@ class AutoEstimator(BaseEstimator):
     def predict(self, samples: Any, *, covariates: Any = None, groups: Any = None) -> np.ndarray:
         return self._fitted().predict(samples, covariates=covariates, groups=groups)
 
+    def transform(self, samples: Any) -> np.ndarray:
+        """Return up to 256 coordinates a sample, in the space in which the model compares them."""
+        return self._fitted().transform(samples)
+
+    def measurements(self, samples: Any) -> Any:
+        """Return the named measurements of images, as a DataFrame."""
+        return self._fitted().measurements(samples)
+
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model that `load_model` and `evoweight predict` open. Its classes are text."""
         self._fitted().write(Path(path), {})

@@ -186,6 +186,18 @@ def _parser() -> argparse.ArgumentParser:
         help="write there how many objects or tiles of each image have each class",
     )
     predict.set_defaults(command=_predict)
+    embed = commands.add_parser(
+        "embed",
+        parents=[saved],
+        help="give samples' coordinates in the model's space; writes CSV to standard output",
+    )
+    embed.add_argument(
+        "samples", metavar="FILE_OR_FOLDER", type=Path, nargs="+", help="the samples, or a sheet of them"
+    )
+    embed.add_argument(
+        "--measurements", action="store_true", help="give the named measurements of images instead"
+    )
+    embed.set_defaults(command=_embed)
     evaluate = commands.add_parser(
         "evaluate", parents=[saved, data], help="score a saved model on labelled data"
     )
@@ -238,19 +250,16 @@ def _fit(arguments: argparse.Namespace) -> int:
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    from evoweight.data.demo import BUILTIN
-    from evoweight.workflow.run_config import config_for, read_config, without_fit
+    from evoweight.workflow.run_config import config_for, without_fit
 
     flags = {
         "search.presets": arguments.preset and [arguments.preset],
         "ensembles": arguments.ensembles or None,
     }
     assignments = _study_keys(arguments, **flags)
-    is_demo = arguments.data in BUILTIN and not Path(arguments.data).exists()
 
     def changed(before: dict[str, Any]) -> dict[str, Any]:
-        start = without_fit(before) or (read_config(_ROOT / "config/config.yaml") if is_demo else {})
-        return config_for(arguments.data, start, assignments, arguments.features)
+        return config_for(arguments.data, without_fit(before), assignments, arguments.features)
 
     return _workflow(arguments, changed)
 
@@ -349,6 +358,14 @@ def _predict(arguments: argparse.Namespace) -> int:
 
     with _saved_model(arguments) as model:
         predict(model, arguments)
+    return 0
+
+
+def _embed(arguments: argparse.Namespace) -> int:
+    from evoweight.predicting import embed
+
+    with _saved_model(arguments) as model:
+        embed(model, arguments.samples, arguments.measurements)
     return 0
 
 

@@ -1,10 +1,11 @@
-"""What `evoweight predict` does: it prints the answers, and writes the maps and counts that are asked for."""
+"""What `evoweight predict` and `embed` do: they print a table, and write any maps and counts."""
 
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -59,8 +60,35 @@ def predict(model: Model, asked: Namespace) -> None:
             _write_maps(model, regions, table, judged.flags, division.tiles or 0, asked.maps)
         if asked.heat_maps:
             _write_heat_maps(model, inputs, judged.scores, asked.heat_maps)
+    _print(table, paths, asked.samples)
+
+
+def embed(model: Model, given: Sequence[Path], by_name: bool) -> None:
+    """A sample's coordinates need neither its covariates nor its group."""
+    with TemporaryDirectory() as scratch:
+        paths = [unpacked(path, Path(scratch)) for path in given]
+        alone = replace(model, design=model.design.model_copy(update={"by_group": False}))
+        inputs = inputs_in(alone, paths, wants_covariates=False)
+        if by_name:
+            columns = [
+                (str(name), values.to_numpy()) for name, values in model.measurements(inputs.samples).items()
+            ]
+        else:
+            columns = [(f"x{at}", values) for at, values in enumerate(model.transform(inputs.samples).T, 1)]
+    _print(
+        [
+            ("sample", np.array(inputs.names)),
+            *((name, np.char.mod("%.6g", values).astype(float)) for name, values in columns),
+        ],
+        paths,
+        given,
+    )
+
+
+def _print(table: Printed, paths: Sequence[Path], given: Sequence[Path]) -> None:
+    """The samples of an archive are named by it, and not by the folder that it was unpacked in."""
     text = as_csv(table)
-    for folder, archive in {*zip(paths, asked.samples, strict=True)} - {(path, path) for path in paths}:
+    for folder, archive in {*zip(paths, given, strict=True)} - {(path, path) for path in paths}:
         text = text.replace(str(folder), str(archive))
     sys.stdout.write(text)
 

@@ -74,7 +74,9 @@ class Columns(Settings):
 
 
 def row_problems(row: dict[str, str]) -> Iterator[str]:
-    yield from (f"'{role}' is empty" for role, cell in row.items() if not cell)
+    """A row without a label is to be predicted, and needs no side."""
+    spare = ("label", "split") if row.get("label") == "" else ()
+    yield from (f"'{role}' is empty" for role, cell in row.items() if not cell and role not in spare)
     if row.get("split") and side_named(row["split"]) is None:
         yield f"'split' must be train, val or test, not '{row['split']}'. For folds, set 'columns.fold'."
 

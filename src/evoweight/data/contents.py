@@ -29,6 +29,7 @@ from evoweight.data.splits import Splits
 from evoweight.data.stain_files import with_stains_joined
 from evoweight.data.tables.imported import ImportedRows
 from evoweight.data.tables.spreadsheet import folded
+from evoweight.data.unlabelled import labelled_and_others, with_further_labels
 from evoweight.support.errors import InputError, Notice, some
 
 
@@ -60,6 +61,7 @@ class Survey:
     covariates: dict[str, dict[str, Cell]] = field(default_factory=dict)
     """By header, and then by the samples' names."""
     is_only_auto: bool = False
+    unlabelled: dict[Sample, Finding] = field(default_factory=dict)
 
     @property
     def has_numbers(self) -> bool:
@@ -128,24 +130,27 @@ def read_samples(
         dataset = dataset.only_classes(settings.classes)
     if settings.group_pattern:
         dataset = dataset.grouped_by(settings.group_pattern)
-    dataset, outcome = read_labels(dataset, settings, settings.classes or (), settings.decimal)
     kind = imported.kind if imported else wanted if wanted in MEDIA else _commonest_medium(dataset)
     if kind == "volumes" and wanted != kind and (is_flattened or settings.tiles):
         kind = "images"
     dataset, division = _divided(dataset, kind, settings, memo)
+    dataset, unlabelled = labelled_and_others(with_further_labels(dataset, settings.further_labels), path)
+    dataset, outcome = read_labels(dataset, settings, settings.classes or (), settings.decimal)
     design = design or _design(dataset, settings, path)
-    covariates = covariates_of(dataset.samples, design, path, settings.decimal, dataset.separator)
+    covariates = covariates_of(
+        [*dataset.samples, *unlabelled], design, path, settings.decimal, dataset.separator
+    )
     dataset = _without_columns(dataset, design.covariates)
+    samples = [*dataset.samples, *unlabelled]
     if imported:
-        findings = [imported.seen(sample.row) for sample in dataset.samples]
+        findings = [imported.seen(sample.row) for sample in samples]
     else:
-        findings = inspect_samples(
-            [s.source for s in dataset.samples], kind, options := options_for(kind), memo
-        )
-    by_sample = dict(zip(dataset.samples, findings, strict=True))
-    checked = Survey(path, kind, by_sample, list(dataset.warnings), list(dataset.problems))
+        findings = inspect_samples([s.source for s in samples], kind, options := options_for(kind), memo)
+    checked = Survey(
+        path, kind, dict(zip(samples, findings, strict=True)), list(dataset.warnings), list(dataset.problems)
+    )
     checked.layout_read, checked.outcome, checked.design = dataset.layout, outcome, design
-    names = [sample.name for sample in dataset.samples]
+    names = [sample.name for sample in samples]
     checked.covariates = {
         header: dict(zip(names, cells, strict=True)) for header, cells in covariates.items()
     }
@@ -171,8 +176,11 @@ def read_samples(
                 role: name for role, name in settings.columns.named.items() if role not in ROLES
             }
     if settings.skip_unreadable:
-        checked.keep({sample for sample, finding in by_sample.items() if not finding.problem}, "unreadable")
+        checked.keep(
+            {sample for sample, finding in checked.findings.items() if not finding.problem}, "unreadable"
+        )
     checked.problems += [finding.problem for finding in checked.findings.values() if finding.problem]
+    checked.unlabelled = {each: checked.findings.pop(each) for each in unlabelled if each in checked.findings}
     _check_contents(checked, settings)
     return checked, imported
 

@@ -110,9 +110,11 @@ class Dataset:
         return replace(self, samples=samples, warnings=(*self.warnings, note))
 
     def only_classes(self, classes: Sequence[str]) -> "Dataset":
-        known = sorted({sample.label for sample in self.samples})
+        known = sorted({sample.label for sample in self.samples} - {""})
         stop_if_any([f"classes: no class '{c}'. {suggest(c, known)}" for c in classes if c not in known])
-        return replace(self, samples=tuple(sample for sample in self.samples if sample.label in classes))
+        return replace(
+            self, samples=tuple(sample for sample in self.samples if sample.label in (*classes, ""))
+        )
 
     def grouped_by(self, pattern: re.Pattern[str]) -> "Dataset":
         if any(sample.group for sample in self.samples):

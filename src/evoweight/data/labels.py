@@ -69,7 +69,7 @@ def read_labels(
         return _with_numbers(dataset, decimal), {"kind": NUMBER}
     labels = {sample.label for sample in dataset.samples}
     order = _order(question.order, labels) if kind == "ordered" else list(classes)
-    positive = _spelt_like(question.positive, labels)
+    positive = spelt_like(question.positive, labels)
     if unknown := [name for name in positive if name not in labels]:
         raise InputError(f"positive: there is no class '{unknown[0]}'. {suggest(unknown[0], sorted(labels))}")
     if positive and labels <= set(positive):
@@ -138,13 +138,13 @@ def _order(given: Sequence[str], labels: Collection[str]) -> list[str]:
             "outcome: these labels are no numbers, so their order is not known. List them from lowest to "
             f"highest in 'order': {some(in_natural_order(labels), 20)}"
         )
-    order = _spelt_like(given, labels) or in_natural_order(labels)
+    order = spelt_like(given, labels) or in_natural_order(labels)
     if missing := [repr(label) for label in in_natural_order(labels) if label not in order]:
         raise InputError(f"order: it lacks the class {some(missing)}. It lists {some(order, 20)}.")
     return order
 
 
-def _spelt_like(names: Sequence[str], labels: Collection[str]) -> list[str]:
+def spelt_like(names: Sequence[str], labels: Collection[str]) -> list[str]:
     """A config's 0.1 is a sheet's 0,10, and its High is their high."""
     values, names = _numbers(labels), [unicodedata.normalize("NFC", name) for name in names]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from evoweight.data.columns import Columns
 from evoweight.data.demo import BUILTIN
@@ -44,7 +44,7 @@ class DataSettings(Question, Division):
     path: Annotated[str, Field(min_length=1)] | None = None
     """Class folders or their zip, a sheet, annotations, a table, counts, or a file of many samples."""
     builtin: str | None = None
-    """In place of a path: `photo-tiles`, the demo's data."""
+    """In place of a path: `cells`, the demo's generated cells, or `photo-tiles`."""
     public: str | None = None
     """In place of a path: the name of a public data set."""
     mirror: str | None = None
@@ -53,6 +53,10 @@ class DataSettings(Question, Division):
     """The headers of the sheet's columns."""
     labels: str | None = None
     """For counts: a separate sheet with a column `label`, in the order of the rows."""
+    further_labels: Annotated[
+        tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+    ] = ()
+    """Sheets with the columns `sample` and `label`, for rows without a label, as from `to_label.csv`."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark, where the numbers leave it in doubt."""
     layout: LayoutSettings | None = None

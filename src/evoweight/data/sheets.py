@@ -108,7 +108,7 @@ def read_sheet(table: Spreadsheet, columns: Columns, roles: tuple[str, ...] = RO
         problems += [f"{sheet}, row {number}: {problem}" for problem in faults]
         if not faults:
             samples.append(sample)
-    if not table.separator and any(not cells[place] for place in places.values() for _, cells in table.rows):
+    if not table.separator and any(problem.endswith("' is empty") for problem in problems):
         problems.append(f"{sheet}: if cells are merged, unmerge them and fill every row")
     warnings = (
         *unused_column_hints(table, places),

@@ -1,6 +1,6 @@
 """Patches of a log-mel spectrogram, which do not depend on the recording's gain."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,7 +8,7 @@ from pydantic import Field
 from scipy import fft
 
 from evoweight.data.media.audio import Sound
-from evoweight.descriptors.descriptor import Described, Descriptor, Effort, in_time
+from evoweight.descriptors.descriptor import Described, Descriptor, Effort, in_time, steps_about
 
 _WINDOW_SECONDS, _HOP_SECONDS = 0.04, 0.02
 _SPECTRA_A_PATCH = 3
@@ -33,13 +33,19 @@ class Audio(Descriptor):
     top_frequency: Annotated[float, Field(ge=100)] = 8000
     """The highest frequency that is used, in hertz."""
 
+    def stretch_of(self, sample: Any, vector: np.ndarray, position: np.ndarray) -> tuple[np.ndarray, slice]:
+        bels = self._bels(self.decode(sample))
+        return bels, steps_about(1 + position[0] * (len(bels) - 2), _SPECTRA_A_PATCH)
+
+    def _bels(self, sound: Sound) -> np.ndarray:
+        """Silence has none."""
+        span = _LOWEST_FREQUENCY, self.top_frequency
+        power = mel_power(sound, self.bands, span, _WINDOW_SECONDS, _HOP_SECONDS)
+        return np.log10(power / power.max() + 10.0**-_RANGE).astype(np.float32) if power.any() else power[:0]
+
     def describe(self, sound: Sound) -> Described:
-        power = mel_power(
-            sound, self.bands, (_LOWEST_FREQUENCY, self.top_frequency), _WINDOW_SECONDS, _HOP_SECONDS
-        )
-        if len(power) < _SPECTRA_A_PATCH or not power.any():
+        if len(bels := self._bels(sound)) < _SPECTRA_A_PATCH:
             return Described()
-        bels = np.log10(power / power.max() + 10.0**-_RANGE).astype(np.float32)
         windows = sliding_window_view(bels, _SPECTRA_A_PATCH, axis=0)
         patches = windows.reshape(len(windows), -1)
         loudness = patches.mean(axis=1, keepdims=True)

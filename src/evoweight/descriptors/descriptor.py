@@ -90,6 +90,10 @@ class Descriptor(Kind):
             return self.describe(self.decode(sample))
         return self.describe(shared.once((self.takes, repr(self.reading())), lambda: self.decode(sample)))
 
+    def stretch_of(self, sample: Any, vector: np.ndarray, position: np.ndarray) -> tuple[np.ndarray, slice]:
+        """For figures: the series (steps,) or the spectrogram (steps, bands), and one descriptor's steps."""
+        raise NotImplementedError
+
     def decode(self, sample: Any) -> Any:
         return reader_of(self.takes).read(sample, **self.reading())
 
@@ -123,6 +127,10 @@ class Descriptor(Kind):
         seconds = sum(sizes) / 1e6 * effort.seconds_a_million + len(sizes) * effort.seconds_a_sample
         working = effort.mb_a_thread or max(sizes) * 2e-4
         return Cost(seconds, effort.mb, working, len(sizes) * max(kept, 10) * effort.kept_mb)
+
+
+def steps_about(middle: float, length: float) -> slice:
+    return slice(max(0, round(middle - length / 2)), round(middle + length / 2))
 
 
 def in_time(fractions: np.ndarray) -> np.ndarray:

@@ -11,25 +11,38 @@ from evoweight.descriptors.banded import Banded
 from evoweight.descriptors.derivatives import Derivatives
 from evoweight.descriptors.descriptor import Described, Effort
 from evoweight.descriptors.pixels import PixelSummary
-from evoweight.descriptors.zones import border_of, central_piece, otsu, radii_of, shape_of
+from evoweight.descriptors.zones import border_of, central_piece, otsu, otsu_of_three, radii_of, shape_of
+
+AREA, INTENSITY = "px²", "of full scale"
+_UNITS_BY_POWER = ("", "px", AREA)
 
 _LARGEST_SIDE, _MOST_STAINS_WITH_ZONES = 72, 5
 _GRAINS = {"fine": 0.7, "medium": 1.7, "coarse": 4}
 _RINGS = {"the middle": (0, 0.35), "the ring about the middle": (0.35, 0.7), "the rim": (0.7, np.inf)}
+_PLAIN = ("area", "length", "width", "elongation", "graininess")
 _FAINT, _SMOOTHING = 0.002, 0.6
 
 
-class Measurement(NamedTuple):
+class Quantity(NamedTuple):
     name: str
-    value: float
+    unit: str = ""
     is_amount: bool = True
-    """An amount is above 0, and is stored as its logarithm."""
+    """An amount is above 0, and is compared by ratios. Any other is a level, compared by differences."""
+    zone: str = ""
+    is_plain: bool = True
+    """Whether it is easy to picture. Among measurements that do equally well, such a one is shown."""
+
+
+class Zone(NamedTuple):
+    name: str
+    pixels: np.ndarray
+    has_pieces: bool = False
+    has_shape: bool = True
 
 
 class Measurements(Banded, PixelSummary):
-    """Otsu's thresholds find the dark, darkest and bright parts of the image or of its mask, and the piece of
-    each at the centre. Each stain of a fluorescence image has its bright parts. A zone has its shape, its
-    edges, and the mean and the spread of each band. Lengths are in pixels of the image as it was scaled.
+    """Thresholds find zones in the image or in its mask, and each zone is measured. docs/finding.md says what
+    the names mean. Amounts are stored as their logarithms.
     """
 
     effort = Effort(0.01, 0.005)
@@ -37,68 +50,120 @@ class Measurements(Banded, PixelSummary):
 
     kind: Literal["measurements"] = "measurements"
 
+    def quantities(self) -> list[Quantity]:
+        """What each value of the channel is."""
+        blank = np.zeros((8, 8, self.bands) if self.bands > 1 else (8, 8), np.float32)
+        return [quantity for quantity, _ in self.measured(blank, np.ones((8, 8), bool))]
+
     def describe_inside(self, pixels: np.ndarray, inside: np.ndarray) -> Described:
-        _, values, are_amounts = zip(*self.measured(pixels, inside), strict=True)
+        quantities, values = zip(*self.measured(pixels, inside), strict=True)
+        are_amounts = [quantity.is_amount for quantity in quantities]
         return Described(whole=np.log(values, where=are_amounts, out=np.array(values, float)))
 
-    def measured(self, pixels: np.ndarray, inside: np.ndarray) -> Iterator[Measurement]:
-        """A large image is measured in blocks of pixels."""
-        block = max(1, min(round(inside.size**0.5 / _LARGEST_SIDE), *inside.shape))
-        planes = {name: _in_blocks(plane, block) for name, plane in self.planes_of(pixels).items()}
-        inside = _in_blocks(inside, block) >= 0.5
-        inside |= not inside.any()
+    def zones(self, pixels: np.ndarray, inside: np.ndarray) -> dict[str, np.ndarray]:
+        """By name, at the size at which they are measured."""
+        _, planes, inside = self._reduced(pixels, inside)
+        radii, grey = radii_of(inside.shape), Derivatives.of(planes["brightness"], _SMOOTHING).value
+        return {
+            zone.name: zone.pixels
+            for zone in (*self._zones(grey, planes, inside, radii), *_rings(inside, radii))
+        }
+
+    def measured(self, pixels: np.ndarray, inside: np.ndarray) -> Iterator[tuple[Quantity, float]]:
+        block, planes, inside = self._reduced(pixels, inside)
         radii, smooth = radii_of(inside.shape), Derivatives.of(planes["brightness"], _SMOOTHING)
         slope, stacked = smooth.slope, np.reshape([*planes.values()], (len(planes), -1))
 
-        def intensities(name: str, zone: np.ndarray) -> Iterator[Measurement]:
+        def intensities(name: str, zone: np.ndarray) -> Iterator[tuple[Quantity, float]]:
             values = stacked.compress(zone.ravel(), axis=1)
             for band, mean, spread in zip(planes, values.mean(axis=1), values.std(axis=1), strict=True):
-                yield Measurement(f"{band} of {name}", mean, False)
-                yield Measurement(f"spread of {band} in {name}", spread + _FAINT)
+                yield Quantity(f"{band} of {name}", INTENSITY, False, name), mean
+                yield (
+                    Quantity(f"spread of {band} in {name}", INTENSITY, True, name, is_plain=False),
+                    spread + _FAINT,
+                )
 
-        for name, zone in self._zones(smooth.value, planes, inside, radii):
+        for name, zone, has_pieces, has_shape in self._zones(smooth.value, planes, inside, radii):
             zone = zone if zone.any() else radii == radii.min()
-            yield from (
-                Measurement(f"{what} of {name}", value * block**power)
-                for what, power, value in shape_of(zone)
-            )
+            for what, power, value in shape_of(zone) if has_shape else ():
+                yield (
+                    Quantity(f"{what} of {name}", _UNITS_BY_POWER[power], True, name, what in _PLAIN),
+                    value * block**power,
+                )
             yield from intensities(name, zone)
-            yield Measurement(f"edge strength of {name}", slope[border_of(zone)].mean() + _FAINT)
-            yield Measurement(f"graininess of {name}", slope[zone].mean() + _FAINT)
-            if name.endswith("parts"):
-                yield Measurement(f"number of {name}", scipy.ndimage.label(zone)[1])
-        for name, (near, far) in _RINGS.items():
-            ring = inside & (radii >= near) & (radii < far)
-            yield from intensities(name, ring if ring.any() else inside)
+            for what, pixels in [
+                ("graininess", _core(zone)),
+                *[("edge strength", border_of(zone))] * has_shape,
+            ]:
+                yield (
+                    Quantity(f"{what} of {name}", INTENSITY, True, name, what in _PLAIN),
+                    slope[pixels].mean() + _FAINT,
+                )
+            if has_pieces:
+                yield (
+                    Quantity(f"number of {name.removeprefix('the ')}", zone=name),
+                    scipy.ndimage.label(zone)[1],
+                )
+        for name, ring, *_ in _rings(inside, radii):
+            yield from intensities(name, ring)
         for band, plane in planes.items():
             for grain, sigma in _GRAINS.items():
                 found = Derivatives.of(plane, sigma)
-                yield Measurement(
-                    f"{grain} texture of {band}", abs(found.xx + found.yy)[inside].mean() + _FAINT / 10
-                )
+                texture = abs(found.xx + found.yy)[inside].mean() + _FAINT / 10
+                yield Quantity(f"{grain} texture of {band}", INTENSITY), texture
         for one, other in combinations(self._first_stains(planes), 2):
             first, second = (planes[name][inside] - planes[name][inside].mean() for name in (one, other))
             overlap = first @ second / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-9)
-            yield Measurement(f"correlation of {one} with {other}", overlap, False)
+            yield Quantity(f"correlation of {one} with {other}", "", False), overlap
+
+    def _reduced(
+        self, pixels: np.ndarray, inside: np.ndarray
+    ) -> tuple[int, dict[str, np.ndarray], np.ndarray]:
+        """A large image is measured in blocks of pixels. This gives their side, the planes and the inside."""
+        block = max(1, min(round(inside.size**0.5 / _LARGEST_SIDE), *inside.shape))
+        planes = {name: _in_blocks(plane, block) for name, plane in self.planes_of(pixels).items()}
+        inside = _in_blocks(inside, block) >= 0.5
+        return block, planes, inside | (not inside.any())
 
     def _first_stains(self, planes: dict[str, np.ndarray]) -> list[str]:
         return list(planes)[1 : 1 + _MOST_STAINS_WITH_ZONES] if self.has_stains else []
 
     def _zones(
         self, grey: np.ndarray, planes: dict[str, np.ndarray], inside: np.ndarray, radii: np.ndarray
-    ) -> Iterator[tuple[str, np.ndarray]]:
-        yield "the whole", inside
-        dark = inside & (grey < otsu(grey[inside]))
-        bright = inside & ~dark
-        zones = {"dark": dark, "darkest": dark & (grey < otsu(grey[dark])), "bright": bright}
+    ) -> Iterator[Zone]:
+        yield Zone("the whole", inside)
+        middle, (low, high) = otsu(grey[inside]), otsu_of_three(grey[inside])
+        # A cell about its nucleus, on a ground that is either brighter or darker than both.
+        is_ground_bright = np.median(grey[border_of(inside)]) >= grey[inside].mean()
+        body = central_piece(inside & (grey < high if is_ground_bright else grey >= low), radii)
+        yield Zone("the central body", body)
+        yield Zone(
+            "the faint part of the central body", _core(body & (grey >= low) & (grey < high)), has_shape=False
+        )
+        zones = {
+            "darkest": grey < low,
+            "dark": grey < middle,
+            "bright": grey >= middle,
+            "brightest": grey >= high,
+        }
         for name in self._first_stains(planes):
             smooth = Derivatives.of(planes[name], _SMOOTHING).value
-            zones[f"{name}-positive"] = inside & (smooth >= otsu(smooth[inside]))
+            zones[f"{name}-positive"] = smooth >= otsu(smooth[inside])
         for name, zone in zones.items():
-            yield f"the {name} parts", zone
-            yield f"the {name} centre", central_piece(zone, radii)
-        # A pale cell about a dark nucleus, on a ground that is brighter still.
-        yield "the central body", central_piece(inside & (grey < otsu(grey[bright])), radii)
+            yield Zone(f"the {name} parts", inside & zone, has_pieces=True)
+            yield Zone(f"the {name} centre", central_piece(inside & zone, radii))
+
+
+def _rings(inside: np.ndarray, radii: np.ndarray) -> Iterator[Zone]:
+    for name, (near, far) in _RINGS.items():
+        ring = inside & (radii >= near) & (radii < far)
+        yield Zone(name, ring if ring.any() else inside)
+
+
+def _core(zone: np.ndarray) -> np.ndarray:
+    """Without its edge, whose steep slope would make a small zone seem grainy."""
+    core = zone & ~border_of(zone)
+    return core if core.any() else zone
 
 
 def _in_blocks(plane: np.ndarray, block: int) -> np.ndarray:

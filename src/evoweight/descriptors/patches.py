@@ -30,6 +30,10 @@ class Patches(SpectrogramDescriptor):
     shape: tuple[Side, Side] = (9, 9)
     """The size of a patch, in frames of 10 ms and in bands."""
 
+    @property
+    def frames(self) -> int:
+        return self.shape[0]
+
     def describe_spectrogram(self, found: Spectrogram) -> Described:
         """Contrast counts by its root, so that faint and marked patterns share words."""
         frames, bands = self.shape[0], min(self.shape[1], found.bels.shape[1])

@@ -1,12 +1,12 @@
 """Sliding windows of each channel at several lengths: their shape, spread and level."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
-from evoweight.descriptors.descriptor import Described, Descriptor, Effort, in_time
+from evoweight.descriptors.descriptor import Described, Descriptor, Effort, in_time, steps_about
 
 _POINTS = 8
 _MOST_WINDOWS = 4000
@@ -49,6 +49,11 @@ class Series(Descriptor):
                 vectors.append(np.hstack([described, which], dtype=np.float32))
                 times.append((np.arange(len(described)) * stride + length / 2) / steps)
         return Described(np.vstack(vectors), in_time(np.concatenate(times)), values)
+
+    def stretch_of(self, sample: Any, vector: np.ndarray, position: np.ndarray) -> tuple[np.ndarray, slice]:
+        steps, channels = (values := self.decode(sample)).shape
+        length = 2 ** (vector[-channels - 1] / _LENGTH_WEIGHT)
+        return values[:, vector[-channels:].argmax()], steps_about(position[0] * steps, length)
 
 
 def _windows(series: np.ndarray, length: int, stride: int) -> np.ndarray:

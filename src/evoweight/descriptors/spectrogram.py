@@ -7,7 +7,7 @@ from pydantic import Field
 
 from evoweight.data.media.audio import Sound
 from evoweight.descriptors.audio import mel_power
-from evoweight.descriptors.descriptor import Described, Descriptor, Shared
+from evoweight.descriptors.descriptor import Described, Descriptor, Shared, steps_about
 
 _WINDOW_SECONDS, _HOP_SECONDS, _LOWEST_FREQUENCY = 0.025, 0.01, 60
 _BANDS_A_MEL = 18
@@ -38,6 +38,15 @@ class SpectrogramDescriptor(Descriptor):
     @property
     def band_count(self) -> int:
         return round(_BANDS_A_MEL * np.log((700 + self.top_frequency) / (700 + _LOWEST_FREQUENCY)))
+
+    @property
+    def frames(self) -> int:
+        """How many a descriptor covers."""
+        return 9
+
+    def stretch_of(self, sample: Any, vector: np.ndarray, position: np.ndarray) -> tuple[np.ndarray, slice]:
+        bels, times = self._spectrogram(self.decode(sample))
+        return bels, steps_about(float(np.searchsorted(times, position[0])) + 0.5, self.frames)
 
     def describe_spectrogram(self, found: Spectrogram) -> Described:
         raise NotImplementedError

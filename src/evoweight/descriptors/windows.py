@@ -1,12 +1,12 @@
 """Sliding windows of a series at several lengths, each as a few points. A position's y is the channel."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
-from evoweight.descriptors.descriptor import Described, Descriptor, Effort
+from evoweight.descriptors.descriptor import Described, Descriptor, Effort, steps_about
 
 _STARTS_A_LENGTH, _MOST_WINDOWS = 16, 2000
 # Of the channel's spread. Windows that are much flatter count as flat, and not as magnified noise.
@@ -53,6 +53,12 @@ class Windows(Descriptor):
             places = (starts[:, None] + length / 2) / steps, (np.arange(channels) + 0.5) / channels
             positions.append(np.dstack(np.broadcast_arrays(*places)).reshape(-1, 2))
         return Described(np.vstack(vectors, dtype=np.float32), np.vstack(positions))
+
+    def stretch_of(self, sample: Any, vector: np.ndarray, position: np.ndarray) -> tuple[np.ndarray, slice]:
+        steps, channels = (values := self.decode(sample)).shape
+        return values[:, int(position[1] * channels)], steps_about(
+            position[0] * steps, 2 ** (vector[-1] / _LENGTH_WEIGHT)
+        )
 
 
 def _means(totals: np.ndarray, starts: np.ndarray, length: int, points: int) -> np.ndarray:

@@ -12,16 +12,30 @@ _CENTRE_WIDTH = 0.15
 
 def otsu(values: np.ndarray) -> float:
     """The threshold that best parts them in two (Otsu 1979)."""
-    if not values.size or (low := values.min()) == (high := values.max()):
+    if not values.size or values.min() == values.max():
         return np.inf
-    counts = np.bincount(
-        ((values - low) * ((_LEVELS - 1e-3) / (high - low))).astype(np.intp), minlength=_LEVELS
-    )
-    below, sums = np.cumsum(counts), np.cumsum(counts * np.arange(_LEVELS, dtype=float))
-    between = (
-        np.square(sums[-1] * below - below[-1] * sums)[:-1] / np.maximum(below * (below[-1] - below), 1)[:-1]
-    )
-    return float(low + (between.argmax() + 1) * (high - low) / _LEVELS)
+    thresholds, under, over, _ = _partings(values)
+    return float(thresholds[(under + over).argmax()])
+
+
+def otsu_of_three(values: np.ndarray) -> tuple[float, float]:
+    """The two thresholds that best part them in three."""
+    if not values.size or values.min() == values.max():
+        return np.inf, np.inf
+    thresholds, under, over, between = _partings(values)
+    low, high = divmod(int(np.triu(under[:, None] + between + over).argmax()), len(thresholds))
+    return float(thresholds[low]), float(thresholds[high])
+
+
+def _partings(values: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Thresholds, and what the values under one, over one and between two add to the parts' variance."""
+    low, step = values.min(), (values.max() - values.min()) / _LEVELS
+    counts = np.bincount(((values - low) / step).astype(np.intp).clip(0, _LEVELS - 1), minlength=_LEVELS)
+    counts, sums = np.cumsum(counts), np.cumsum(counts * np.arange(_LEVELS, dtype=float))
+    # Row and column 0 stand for the least value, and the last ones for the greatest.
+    counts, sums = (np.subtract.outer(ends, ends) for ends in (np.r_[0, counts], np.r_[0, sums]))
+    parts = np.square(sums) / np.maximum(abs(counts), 1)
+    return low + step * np.arange(1, _LEVELS), parts[0, 1:-1], parts[-1, 1:-1], parts[1:-1, 1:-1]
 
 
 def radii_of(shape: tuple[int, ...]) -> np.ndarray:
@@ -62,14 +76,14 @@ def shape_of(zone: np.ndarray) -> Iterator[tuple[str, int, float]]:
         ("width", 1, width),
         ("elongation", 0, length / width),
     )
-    yield "outline's length", 1, outline.shape[1]
-    yield "outline's roughness", 0, outline.shape[1] / hull_length
-    yield "outline's unevenness", 0, radii.std() / radii.mean() + 0.01
+    yield "perimeter", 1, outline.shape[1]
+    yield "ruggedness", 0, outline.shape[1] / hull_length
+    yield "irregularity", 0, radii.std() / radii.mean() + 0.01
     yield "longest protrusion", 0, radii.max() / radii.mean()
     yield "concavity", 0, 1.02 - min(1, filled.sum() / hull_area)
-    yield "share of holes", 0, 1.01 - area / filled.sum()
-    yield "number of holes, plus one", 0, gap_count
-    yield "distance from the centre", 1, np.hypot(*(centre[:, 0] + 0.5 - np.divide(zone.shape[::-1], 2))) + 1
+    yield "hollowness", 0, 1.01 - area / filled.sum()
+    yield "hole count plus one", 0, gap_count
+    yield "offset", 1, np.hypot(*(centre[:, 0] + 0.5 - np.divide(zone.shape[::-1], 2))) + 1
 
 
 def _hull(points: np.ndarray) -> tuple[float, float]:

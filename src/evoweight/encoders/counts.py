@@ -32,12 +32,13 @@ class Counts(WordEncoder):
         assign, layout = Assigner(vocabulary), self.layout
         return lambda found: sparse.csr_array(layout.count(assign(found.vectors), found.positions)[None])
 
-    def contributions(self, vocabulary: np.ndarray, found: Described, worth: np.ndarray) -> np.ndarray:
+    def nearest(self, vocabulary: np.ndarray, found: Described) -> np.ndarray:
         from evoweight.encoders.assignment import Assigner
 
-        return worth[0][self.layout.cells_of(found.positions), Assigner(vocabulary)(found.vectors)].sum(
-            axis=0
-        )
+        return Assigner(vocabulary)(found.vectors)
+
+    def contributions(self, vocabulary: np.ndarray, found: Described, worth: np.ndarray) -> np.ndarray:
+        return worth[0][self.layout.cells_of(found.positions), self.nearest(vocabulary, found)].sum(axis=0)
 
     def stacked(self, rows: Sequence[sparse.csr_array]) -> sparse.csr_array:
         return sparse.vstack([sparse.csr_array((0, self.layout.terms), dtype=np.int32), *rows], format="csr")

@@ -96,17 +96,30 @@ class ResidualEncoder(WordEncoder):
 
         return code
 
-    def contributions(self, vocabulary: Vocabulary, described: Described, worth: np.ndarray) -> np.ndarray:
+    def nearest(self, vocabulary: Vocabulary, described: Described) -> np.ndarray:
+        return self._powers_and_shares(vocabulary, described)[1].argmax(axis=1)
+
+    def _powers_and_shares(
+        self, vocabulary: Vocabulary, described: Described
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each descriptor to the powers 0, 1 and 2, and each word's share of it."""
         from evoweight.encoders.moments import Moments
 
-        layout, means = self.layout, vocabulary["means"]
         reduced = (described.vectors - vocabulary["centre"]) @ vocabulary["projection"]
         points = np.hstack([reduced, self._places(described) * vocabulary["stretch"]], dtype=np.float32)
         powers = np.hstack([np.ones((len(points), 1), np.float32), points, np.square(points)])
-        is_hard, cells = "SOFT" not in self.terminals, layout.cells_of(described.positions)
-        shares = Moments(vocabulary["priors"], means, vocabulary["variances"], is_hard, self.softness).shares(
+        priors, means, variances = (vocabulary[name] for name in ("priors", "means", "variances"))
+        return powers, Moments(priors, means, variances, "SOFT" not in self.terminals, self.softness).shares(
             powers
         )
+
+    def contributions(self, vocabulary: Vocabulary, described: Described, worth: np.ndarray) -> np.ndarray:
+        layout, means, (powers, shares) = (
+            self.layout,
+            vocabulary["means"],
+            self._powers_and_shares(vocabulary, described),
+        )
+        cells = layout.cells_of(described.positions)
         best = shares.argmax(axis=1)
         counts = layout.count(best, described.positions).reshape(layout.cells, layout.words, 1).astype(float)
         starts = np.cumsum([1, *(size for _, size in layout.components)])

@@ -59,6 +59,10 @@ class WordEncoder(Encoder):
             )
         return vectors
 
+    def nearest(self, vocabulary: Any, found: Described) -> np.ndarray:
+        """Each descriptor's word."""
+        raise NotImplementedError
+
     def contributions(self, vocabulary: Any, found: Described, worth: np.ndarray) -> np.ndarray:
         """What each descriptor adds to the sum of its sample's row times `worth`: (planes, cells, words)."""
         raise NotImplementedError

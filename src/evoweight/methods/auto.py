@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from evoweight.data.covariates import COVARIATES
-from evoweight.encoders.auto_channels import HISTOGRAM
+from evoweight.encoders.auto_channels import HISTOGRAM, MEASUREMENTS
 from evoweight.encoders.sequence_channels import MOTION_MAPS, OUTLINE, SPECTRUM, WHOLE_SERIES
 from evoweight.encoders.volume_channels import LEVELS
 from evoweight.evaluation.outcome import Outcome
@@ -14,6 +14,7 @@ from evoweight.evaluation.results import (
     PLAIN_SUM,
     POOLED_SVM,
     RANDOM_SEARCH,
+    RULE,
     SIMPLE,
 )
 from evoweight.methods.ensemble import Ensemble
@@ -21,7 +22,9 @@ from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE, Sizes
 from evoweight.methods.method import Method
 from evoweight.methods.nearest_neighbour import NearestNeighbour
+from evoweight.methods.quantities import Source
 from evoweight.methods.regression import Regression
+from evoweight.methods.rule import Rule
 from evoweight.methods.tailored import Tailored
 
 POOLED = "pooled"
@@ -37,14 +40,20 @@ def auto_methods(
     sizes: Sizes,
     rival: Method,
     controls: Collection[str] = (),
+    named: Source | None = None,
 ) -> dict[str, tuple[Method, list[str]]]:
-    """The methods and their channels for data of this kind, whose first channel is its usual one."""
+    """The methods and their channels for data of this kind, whose first channel is its usual one.
+
+    `named` says what its measurements or its columns are called.
+    """
     of_tables = _of_tables(outcome, sizes)
     methods = {name: (method, [channels[0]]) for name, method in of_tables.items()}
     if kind != "table":
         methods = _of_words(kind, channels, outcome, rival, controls)
     if COVARIATES in channels:
         methods[COLUMNS_ONLY] = of_tables[BEST], [COVARIATES]
+    if named:
+        methods[RULE] = Rule(source=named), [channels[0] if kind == "table" else MEASUREMENTS]
     if by_group or outcome.is_ordered or not outcome.has_classes:
         return {name: (Tailored(method=method), names) for name, (method, names) in methods.items()}
     return methods

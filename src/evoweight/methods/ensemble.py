@@ -1,6 +1,6 @@
 """One member, or several joined by a rule, on a table's columns or on reduced words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -107,6 +107,9 @@ class TrainedEnsemble(Classifier):
             for name, (member, coding, held) in self.members.items()
         }
         return fuse(self.recipe, scores).new
+
+    def mapped(self, channels: Channels) -> Iterator[np.ndarray]:
+        yield self.coding_of("")(self._cells(channels))
 
     def held_out(self, training: Training) -> np.ndarray:
         cells, classes = self._cells(training.channels), training.targets.classes

@@ -22,7 +22,7 @@ from evoweight.weighting.scope import planes_of
 from evoweight.weighting.terminals import ALL_RESIDUALS, RESIDUALS
 
 _LONGEST_SIDE = 320
-_BLUR = 0.03
+_BLUR = 0.06
 """As a share of the image's side."""
 _TILES, _COVERED_TILES = 12, 6
 _MIXING_CELLS = {"whole", *RELATIONS}
@@ -56,7 +56,8 @@ def heat_map(model: Model, sample: Any, answer: Any = None) -> HeatMap:
             if (parts := [part for part in linear if part.channel in ("", name)]) and len(
                 described[name].vectors
             ):
-                worth = sum(_worth(part, rows[name].values, label) for part in parts)
+                direction = np.arange(len(model.classes_)) == label
+                worth = sum(worth_of(part, rows[name].values, direction) for part in parts)
                 encoder: Any = channel.encoder
                 values += _placed(
                     encoder.contributions(vocabulary, described[name], worth), described[name], values.shape
@@ -78,11 +79,11 @@ def _mixes(part: LinearPart) -> bool:
     return bool({*nodes_of(part.weigher.parts)} & {*_MIXING_WORDS, *RELATIONS})
 
 
-def _worth(part: LinearPart, row: Any, label: int) -> np.ndarray:
-    """What a unit of each of the row's values adds to the score: its term's part of the score, over it."""
+def worth_of(part: LinearPart, row: Any, direction: np.ndarray) -> np.ndarray:
+    """What a unit of each of the row's values adds to a weighted sum of scores: its term's part, over it."""
     weigher, layout = part.weigher, part.weigher.layout
     raw = dense(row).reshape(-1, layout.cells, layout.words)
-    added = (weigher.transform(row)[0] * part.weights[:, label]).reshape(-1, layout.cells, layout.words)
+    added = (weigher.transform(row)[0] * (part.weights @ direction)).reshape(-1, layout.cells, layout.words)
     ends = np.cumsum([1, *(size for _, size in layout.components)])
     planes = {name: slice(*ends[at : at + 2]) for at, (name, _) in enumerate(layout.components)}
     worth, start = np.zeros_like(raw), 0

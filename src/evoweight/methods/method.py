@@ -14,6 +14,7 @@ from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.evaluation.targets import Targets
 from evoweight.support.cost import Cost, Size
+from evoweight.support.errors import InputError
 from evoweight.support.settings import Kind
 
 ROWS = "rows"
@@ -116,6 +117,10 @@ class Classifier:
     def itemised(self, channels: Channels) -> tuple[np.ndarray, dict[str, np.ndarray]]:
         """Its scores and, if they are a sum over channels, what each adds."""
         return self.scores(channels), {}
+
+    def mapped(self, channels: Channels) -> Iterator[np.ndarray]:
+        """The rows in the space in which it compares them, a part at a time."""
+        raise InputError("this model compares whole samples, and has no coordinates")
 
     def linear_parts(self) -> tuple[list[LinearPart], "Classifier | None"]:
         """The terms of its scores that are linear in weighted words, and the classifier that is left."""

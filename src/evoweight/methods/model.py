@@ -10,6 +10,7 @@ The file holds:
 - `weighting/`: the formula, the layout, and what the formula's symbols learned
 - `svm/`: `weights`, with the bias as the last row, and `c`
 - `parts/` and `ridge/`, instead, for `best` and `fused`: each part's channel, share, map and weights
+- `rule/`, instead, for a rule: its indices, what they are made of, and each class's cloud or the curve
 - `covariates/`: how they become numbers
 - `tailored/`: how groups are pooled, and how the order of classes is used
 - `stack/`, instead, for a number from a table: the columns' encoding, and each member with its share
@@ -23,7 +24,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar
+from textwrap import shorten
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import h5py
 import numpy as np
@@ -35,25 +37,30 @@ from evoweight.data.media.regions import refuse_unmasked
 from evoweight.data.new_samples import sample_list
 from evoweight.data.units import numbered_units
 from evoweight.descriptors.descriptor import Descriptor
+from evoweight.encoders.auto_channels import MEASUREMENTS
 from evoweight.encoders.channel import Channel, features_of
 from evoweight.encoders.features import Features
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.outcomes.classes import Classes
+from evoweight.methods.embedding import coordinates
 from evoweight.methods.judging import Judged, mostly
 from evoweight.methods.members.columns import as_cells
 from evoweight.methods.method import ROWS, Channels, Classifier, Method, State, Training
 from evoweight.methods.sharing import shareable_channel
 from evoweight.methods.trust import Trust
-from evoweight.support.errors import DamagedError, InputError, listed
+from evoweight.support.errors import DamagedError, InputError, listed, some
 from evoweight.support.formats import MODEL
 from evoweight.support.storage import Provenance, get_state, get_texts, put_state, put_texts
 from evoweight.support.threads import thread_map, usable_threads
 from evoweight.weighting.counts import refuse_negative
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _BATCH = 192
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Model:
     """Takes what it was trained on: files or arrays, a matrix of counts, or a table's columns."""
 
@@ -73,8 +80,12 @@ class Model:
     trust: Trust | None = None
     outcome: Outcome = field(default_factory=Classes)
     design: Design = field(default_factory=Design)
+    measuring: Channel | None = None
+    """It makes the named measurements, which the classifier need not read."""
 
     def __post_init__(self) -> None:
+        if MEASUREMENTS in self.channels and self.channels[MEASUREMENTS][0].descriptor.kind == MEASUREMENTS:
+            object.__setattr__(self, "measuring", self.channels[MEASUREMENTS][0])
         if reads := self.classifier.reads:
             object.__setattr__(self, "channels", {n: c for n, c in self.channels.items() if n in reads})
         if COVARIATES not in (reads or ()):
@@ -106,6 +117,24 @@ class Model:
             method, classifier, channels, terms, reading, None, trust, training.outcome, design or Design()
         )
 
+    def __repr__(self) -> str:
+        takes = (
+            self.descriptor.takes
+            if self.channels
+            else "counts"
+            if self.classifier.layout
+            else "a table's rows"
+        )
+        classes = self.shown_classes
+        lines = [
+            f"An evoweight model of {takes}, with one answer a "
+            f"{'group' if self.design.by_group else 'sample'}",
+            f"{len(classes)} classes: {some(classes, 8)}" if classes else "It predicts a number.",
+            f"covariates: {some(self.design.covariates, 8)}" * bool(self.design.covariates),
+            f"formula_: {shorten(self.formula_ or '', 200)}" * bool(self.formula_),
+        ]
+        return "\n  ".join(filter(None, lines))
+
     @property
     def classes_(self) -> np.ndarray:
         return self.classifier.classes
@@ -131,7 +160,9 @@ class Model:
         channels = {
             name: (each.for_new_samples(rescale), words) for name, (each, words) in self.channels.items()
         }
-        return replace(self, channels=channels)
+        return replace(
+            self, channels=channels, measuring=self.measuring and self.measuring.for_new_samples(rescale)
+        )
 
     def decision_function(self, X: Any, *, covariates: Any = None, groups: Any = None) -> np.ndarray:
         """Scores: one row a sample, and one column a class even for two classes.
@@ -173,6 +204,38 @@ class Model:
         measures = self.outcome.measures(np.asarray(y).astype(str), self.classes_.astype(str), scores)
         return measures["accuracy" if self.outcome.has_classes else "r2"]
 
+    def transform(self, X: Any) -> np.ndarray:
+        """Up to 256 coordinates a sample, in the space in which the model compares samples."""
+        X = self._listed(X)
+        order = _by_image(X) if self.channels else np.arange(X.shape[0])
+        batches = self._batches([X[at] for at in order] if self.channels else X, None)
+        values = np.vstack([coordinates(self.classifier, batch) for batch in batches])
+        return values[np.argsort(order)]
+
+    def measurements(self, X: Any) -> "pd.DataFrame":
+        """The named measurements of images, with a row a sample. A column's name ends with any unit."""
+        import pandas as pd  # Slow to import.
+
+        if not self.measuring:
+            raise InputError(
+                "only the models that fit makes of images have named measurements, from version 0.3.0"
+            )
+        samples, descriptor = self._listed(X), dict(self.measuring)["descriptor"]
+        order, quantities = _by_image(samples), descriptor.quantities()
+        batches = self._described([samples[at] for at in order], {ROWS: (self.measuring, None)})
+        values = np.vstack([batch[ROWS].values for _, batch in batches])[np.argsort(order)]
+        np.exp(values, where=[quantity.is_amount for quantity in quantities], out=values)
+        return pd.DataFrame(
+            values, columns=[f"{name} ({unit})" if unit else name for name, unit, *_ in quantities]
+        )
+
+    def _listed(self, X: Any) -> Any:
+        return (
+            list(sample_list(X, self.descriptor.takes, self.reading or {}))
+            if self.channels
+            else self._checked(X)
+        )
+
     @property
     def takes_images(self) -> bool:
         return bool(self.channels) and self.descriptor.takes == "images"
@@ -184,11 +247,7 @@ class Model:
 
     def judged(self, X: Any, covariates: Any = None, groups: Any = None) -> Judged:
         """A row for each sample or, if the model answers by group, for each group as they first come."""
-        X = (
-            list(sample_list(X, self.descriptor.takes, self.reading or {}))
-            if self.channels
-            else self._checked(X)
-        )
+        X = self._listed(X)
         count, units = len(X) if self.channels else X.shape[0], self._units(groups)
         cells = self._covariates(covariates)
         for name, given in (("covariates", cells), ("groups", units)):
@@ -237,11 +296,16 @@ class Model:
         if not self.channels:
             yield {ROWS: Features(X, self.classifier.layout), **beside(slice(None))}
             return
+        yield from (batch | beside(rows) for rows, batch in self._described(X, self.channels))
+
+    def _described(
+        self, X: Any, channels: Mapping[str, tuple[Channel, Any]]
+    ) -> Iterator[tuple[slice, dict[str, Features]]]:
         threads = usable_threads(self.n_jobs) if len(X) > 1 else 1
         if (self.reading or {}).get("masks") == "all":
             refuse_unmasked(X)
         for rows in (slice(start, start + _BATCH) for start in range(0, len(X), _BATCH)):
-            yield features_of(X[rows], self.channels, threads) | beside(rows)
+            yield rows, features_of(X[rows], channels, threads)
 
     def _checked(self, X: Any) -> Any:
         from sklearn.utils import check_array  # Slow to import.
@@ -269,6 +333,7 @@ class Model:
             "reading": self.reading,
             "outcome": self.outcome.model_dump(mode="json"),
             "design": self.design.model_dump(mode="json"),
+            "measuring": self.measuring and self.measuring.flat,
         }
         with MODEL.create_hdf5(path, provenance) as file:
             file.attrs["about"] = json.dumps(about)
@@ -321,7 +386,8 @@ def load_model(
     model
         It has `predict`, `predict_proba`, `decision_function`, `score`, `classes_` and `formula_`. A model
         of a number has `predict_interval`, and one with a threshold has `predict_positive`. They all take
-        `covariates` and `groups` if the model needs them.
+        `covariates` and `groups` if the model needs them. `transform` gives the samples' coordinates, and
+        `measurements` the named measurements of images.
 
     Examples
     --------
@@ -356,6 +422,7 @@ def load_model(
                 trust,
                 outcome,
                 Design(**about.get("design", {})),
+                Channel.of(about["measuring"]) if about.get("measuring") else None,
             )
             return model.for_new_samples(rescale)
         except InputError as error:

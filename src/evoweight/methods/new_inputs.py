@@ -29,7 +29,11 @@ class Inputs(NamedTuple):
 
 
 def inputs_in(
-    model: Model, paths: Sequence[Path], wants_groups: bool = False, division: Division | None = None
+    model: Model,
+    paths: Sequence[Path],
+    wants_groups: bool = False,
+    division: Division | None = None,
+    wants_covariates: bool = True,
 ) -> Inputs:
     """By default, files are divided as in training."""
     stop_if_any([f"{path}: no such folder or file" for path in paths if not path.exists()])
@@ -40,7 +44,7 @@ def inputs_in(
 
         names, samples, listings = new_rows(model, paths)
     covariates = defaultdict[str, list[Cell]](list)
-    for path, listed in listings:
+    for path, listed in listings if wants_covariates else ():
         for header, cells in covariates_of(list(listed), model.design, path).items():
             covariates[header] += cells
     groups = _groups(model, listings) if wants_groups or model.design.by_group else None

@@ -1,10 +1,10 @@
 """Which tables and figures a report has. Planning reads this, so it imports nothing heavy."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from evoweight.evaluation.results import EVOLVED, FUSED, KEY_COLUMNS, leaders
+from evoweight.evaluation.results import AUTO, BEST, EVOLVED, FUSED, KEY_COLUMNS, RULE, leaders
 
 if TYPE_CHECKING:
     from evoweight.evaluation.outcome import Outcome
@@ -64,26 +64,55 @@ STORED = {
         "negatives",
         "positive",
     ],
+    "differences": [
+        *(
+            "dataset",
+            "class",
+            "against",
+            "measurement",
+            "unit",
+            "comparison",
+            "own",
+            "others",
+            "change",
+            "low",
+            "high",
+        ),
+        *("effect", "effect_low", "effect_high", "effect_in_training", "p", "confirmed", "twins"),
+    ],
+    "rule_indices": ["dataset", "formula", "is_logarithmic"],
+    "rule_points": ["dataset", "label", "A", "B", "C", "D"],
+    "rule_borders": ["dataset", "panel", "line", "x", "y"],
+    "sample_map": ["dataset", "sample", "label", "x", "y", "column", "value"],
+    "class_distances": ["dataset", "class", "other", "distance"],
 }
 """The columns of each table. These tables are small, and are all that redrawing needs."""
-ADDED = ("parts", *list(STORED)[list(STORED).index("alarms") :])
-"""The tables that earlier versions may lack."""
+ALWAYS_STORED = ("scores", "features", "about")
+"""Any other table is written only if it has rows."""
 OF_SAMPLES = {
     "predictions": [*KEY_COLUMNS, "sample", "group", "truth", "predicted"],
     "group_scores": [*KEY_COLUMNS, *_METRICS, "groups", "mixed_groups", *OF_GRADES_AND_NUMBERS],
     "group_predictions": [*KEY_COLUMNS, "group", "samples", "accuracy", "truth", "predicted", "deciding"],
+    "suspect_labels": ["dataset", "rank", "sample", "label", "predicted", "doubt"],
+    "to_label": ["dataset", "number", "sample", "label"],
 }
 TYPESET = (
     *("datasets", "comparison", "chosen_formulas", "evolved", "transfer", "classes"),
     *("ensemble_auc", "ensemble_wilcoxon", "ensemble_holm", "fusion", "channels"),
     *("formula_parts", "agreement", "symbols"),
     *("performance", "decision", "class_performance", "breakdown", "errors"),
+    *("what_differs", "rule", "rule_classes"),
 )
-PIXEL_FIGURES = ("samples", "words", "heat_maps", "errors")
+PIXEL_FIGURES = ("samples", "words", "heat_maps", "errors", "zones", "suspects", "to_label")
 _OF_CLASSES = ("precision_recall", "calibration")
 OF_THE_LEADER = (*_OF_CLASSES, "learning_curve", "early")
 """The figures that only a data set's leading features get. Each is drawn from the table of its name."""
+OF_FINDINGS = {"map": "sample_map", "class_tree": "class_distances"}
+"""Figures of `auto`, with the table that a data set must have rows in."""
 TITLED = (
+    "differences",
+    "rule",
+    *OF_FINDINGS,
     "confusion",
     "roc",
     "predicted",
@@ -97,8 +126,12 @@ TITLED = (
     "ranks",
     "scheme_ranks",
 )
-TEXTS = ("methods.md", "methods.tex", "methods.bib", "all.tex", "key.csv")
+TEXTS = ("methods.md", "methods.tex", "methods.bib", "all.tex")
+KEY = "key"
+"""The table that says what the neutral numbers stand for."""
 THUMBNAIL_SIDE = 158
+FOR, AGAINST = (0.9, 0.33, 0), (0, 0.45, 0.8)
+"""The colours of a heat map."""
 COPIES = "copies"
 """What made a data set's groups, if they only join the copies of a sample."""
 
@@ -118,13 +151,21 @@ class Subject(NamedTuple):
 def figures_of(
     results: Sequence[Mapping[str, str]], tables: Collection[str], outcomes: Mapping[str, "Outcome"]
 ) -> list[Subject]:
-    """The figures that need no pixels. `tables` names the tables that have rows."""
+    """The figures that need no pixels. `tables` names the tables that have rows, also as `table/dataset`."""
     whole: list[Subject] = []
     of_sets: dict[tuple[str, str], list[Subject]] = {}
     weighted, classifiers = set(), set()
     for key in results:
         names, preset = (key["dataset"], key["features"]), key["preset"]
         subjects = of_sets.setdefault(names, [Subject(kind, *names) for kind in outcomes[names[0]].figures])
+        if (key["features"], key["method"]) == (AUTO, RULE):
+            subjects += [Subject(kind, *names) for kind in ("differences", "rule")]
+        if (key["features"], key["method"]) == (AUTO, BEST):
+            subjects += [
+                Subject(kind, *names)
+                for kind, table in OF_FINDINGS.items()
+                if f"{table}/{names[0]}" in tables
+            ]
         if key["method"] == EVOLVED:
             whole += [Subject("gains"), Subject("terminals")]
             subjects += [Subject(kind, *names) for kind in ("fitness", "size", "weights")]
@@ -143,6 +184,28 @@ def figures_of(
     return sorted(set(whole)) + [
         subject for subjects in of_sets.values() for subject in dict.fromkeys(subjects)
     ]
+
+
+def certain_tables(results: Sequence[Mapping[str, str]], outcomes: Iterable["Outcome"]) -> list[str]:
+    """Those that are sure to have rows, so that Snakemake can be told of them before any score is known."""
+    methods, outcomes = {key["method"] for key in results}, list(outcomes)
+    has_classes = any(outcome.has_classes for outcome in outcomes)
+    has_weightings = any(not key["preset"] or key["seed"] for key in results)
+    conditions = {
+        (*ALWAYS_STORED, "predictions", "class_scores", "estimates", "datasets", "performance"): True,
+        ("confusions", "classes", "class_estimates", "class_performance"): has_classes,
+        ("operating_point", "decision"): any(getattr(outcome, "positive", ()) for outcome in outcomes),
+        ("formulas",): has_weightings,
+        ("comparison",): has_weightings and has_classes,
+        ("verdicts", "searches", "formula_parts", "symbols"): any(key["seed"] for key in results),
+        ("generations", "fronts", "weights", "chosen_formulas", "evolved"): EVOLVED in methods,
+        ("channels",): any(key["seed"] and key["method"] == BEST for key in results),
+        ("ensemble_auc",): any(
+            key["preset"] and not key["seed"] and key["method"] != FUSED for key in results
+        ),
+        ("fusion",): FUSED in methods,
+    }
+    return [name for names, holds in conditions.items() if holds for name in names]
 
 
 def caption_file(kind: str) -> Path:

@@ -16,14 +16,14 @@ from PIL import ImageDraw, PngImagePlugin
 
 from evoweight.methods.heat_maps import HeatMap, heat_map
 from evoweight.methods.model import Model
-from evoweight.report.pictures import overlay
+from evoweight.report.pictures import overlay, scale_of
 from evoweight.support.errors import InputError
 from evoweight.support.full_disk import is_full_disk
 from evoweight.support.set_aside import SetAside
 from evoweight.support.storage import replacing
 from evoweight.support.threads import thread_map, usable_threads
 
-_LEAST_WIDTH, _CAPTION_HEIGHT = 256, 20
+_LEAST_WIDTH, _CAPTION_HEIGHT, _BAR_WIDTH = 256, 36, 120
 
 
 def write_heat_maps(
@@ -75,16 +75,23 @@ def _is_own(file: Path) -> bool:
 
 
 def _picture(drawn: HeatMap) -> PIL.Image.Image:
-    panels = [
-        PIL.Image.fromarray(np.round(255 * pixels).astype(np.uint8))
-        for pixels in (drawn.pixels, overlay(drawn))
-    ]
-    width, height = (round(side * max(1, _LEAST_WIDTH / panels[0].width)) for side in panels[0].size)
+    whole, scale = PIL.Image.fromarray(np.round(255 * drawn.pixels).astype(np.uint8)), scale_of([drawn])
+    width, height = (round(side * max(1, _LEAST_WIDTH / whole.width)) for side in whole.size)
+    whole, steps = whole.resize((width, height)), np.linspace(-scale, scale, _BAR_WIDTH)[None] / _BAR_WIDTH
+    panels = {
+        (width + 4, 0): drawn._replace(pixels=np.asarray(whole) / 255),
+        (50, height + 21): drawn._replace(pixels=np.ones((10, _BAR_WIDTH)), values=steps),
+    }
     picture = PIL.Image.new("RGB", (2 * width + 4, height + _CAPTION_HEIGHT), "white")
-    for at, panel in enumerate(panels):
-        picture.paste(panel.resize((width, height)), (at * (width + 4), 0))
-    how = "exact sums" if drawn.is_exact else "an approximation"
-    ImageDraw.Draw(picture).text(
-        (3, height + 3), f"Orange speaks for {drawn.label}, blue against ({how})", "black"
+    picture.paste(whole)
+    for corner, panel in panels.items():
+        picture.paste(PIL.Image.fromarray(np.round(255 * overlay(panel, scale)).astype(np.uint8)), corner)
+    pen, how = ImageDraw.Draw(picture), "exact sums" if drawn.is_exact else "an approximation"
+    pen.text((3, height + 3), f"Orange speaks for {drawn.label}, blue against ({how})", "black")
+    pen.text((3, height + 20), f"{-scale:+g}", "black")
+    pen.text(
+        (55 + _BAR_WIDTH, height + 20),
+        f"{scale:+g} in the score, if all of the image were like that",
+        "black",
     )
     return picture

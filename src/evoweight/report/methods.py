@@ -6,7 +6,7 @@ from typing import Any
 
 from evoweight.data.labels import NUMBER
 from evoweight.evaluation.outcome import Outcome
-from evoweight.evaluation.results import BEST, FIXED_RECIPE, POOLED_SVM, RANDOM_SEARCH, Search
+from evoweight.evaluation.results import BEST, FIXED_RECIPE, POOLED_SVM, RANDOM_SEARCH, RULE, Search
 from evoweight.report.contents import COPIES
 from evoweight.report.outcome_report import report_of
 from evoweight.report.tables.cells import counted
@@ -60,6 +60,9 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     )
     sentences += _for_each(
         ((s["dataset"], text) for s in sets for text in _question(s)), "For {names}, {text}."
+    )
+    sentences += _for_each(
+        ((s["dataset"], _findings(s)) for s in sets if RULE in s.get("auto", ())), "For {names}, {text}."
     )
     if any(s["terms"] for s in sets):
         sentences += _scoring(study)
@@ -204,9 +207,32 @@ def _auto(facts: Json, search: Json) -> str:
         "Genetic programming [@escalante2017] searched for its channels, weighting formulas and shares, "
         f"with {counted(search['seeds'], 'seed')} and at most {search['evaluations']} evaluations. It "
         f"minimised the {'smoothed absolute error' if is_number else 'log-loss'} of training rows that were "
-        f"left out one {'group' if facts['groups'] else 'sample'} at a time, and its result was pruned "
-        "within one standard error. The model was compared with all channels under their usual weighting "
-        f"in equal shares (plain-sum){rival}, {simple} (simple), and {chance}"
+        f"left out one {'group' if facts['groups'] else 'sample'} at a time. The result was the mean of "
+        f"{search['folds']} searches, which each missed a part of the training rows, and it left the fixed "
+        "recipe only as far as those unseen rows bore out. The model was compared with all channels under "
+        f"their usual weighting in equal shares (plain-sum){rival}, {simple} (simple), and {chance}"
+    )
+
+
+def _findings(facts: Json) -> str:
+    named, outcome = (
+        "columns" if facts["medium"] == "table" else "named measurements",
+        facts["outcome"]["kind"],
+    )
+    question = (
+        "differed most between each class and the others"
+        if outcome == "classes"
+        else "followed the label most closely"
+    )
+    choosing, testing = (
+        ("training rows", "test rows") if facts["folds"] == 1 else ("the first folds", "the other folds")
+    )
+    model = "a quadratic regression" if outcome == NUMBER else "a Student's t distribution for each class"
+    return (
+        f"the {named} that {question} were chosen on {choosing}, and tested on {testing} by a t test with a "
+        f"jackknife over {'groups' if facts['groups'] else 'samples'} and Holm's correction. A rule was "
+        f"evolved on training rows from at most eight {named} in at most four indices, under {model}. The "
+        "plainest rule that did about as well as the best was kept"
     )
 
 

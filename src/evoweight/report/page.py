@@ -5,11 +5,14 @@ from collections import defaultdict
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+from evoweight.evaluation.results import AUTO
 from evoweight.report import citations
 from evoweight.report.answers import answers
 from evoweight.report.contents import PAGE_TEMPLATE, Subject, caption_file
+from evoweight.report.finding_texts import findings
+from evoweight.report.settings import Names
 from evoweight.report.stored import Stored, lacks_saved_formulas
 from evoweight.report.tables.auto import headlines
 from evoweight.report.tables.cells import Best, Maths, Prose, Table
@@ -19,12 +22,27 @@ from evoweight.report.tables.typesetting import unfinished
 _MEDIA_TYPES = {".svg": "image/svg+xml", ".png": "image/png"}
 
 
-def page(stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path], notes: list[str]) -> str:
-    shown = defaultdict(list)
+_FINDING = ("differences", "zones", "rule", "words", "heat_maps", "map", "class_tree")
+_LABELS = ("suspects", "to_label")
+_MACHINERY = ("fitness", "size", "tree", "weights", "terminals")
+
+
+def page(
+    stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path], notes: list[str], names: Names
+) -> str:
+    """It reads as a short paper: the answer, the finding, the evidence, and last how the model was made."""
+    shown = defaultdict[str, dict[tuple[str, str], list[dict]]](dict)
     for subject, file in figures.items():
         source = f"data:{_MEDIA_TYPES[file.suffix]};base64,{b64encode(file.read_bytes()).decode()}"
         caption = " ".join(caption_file(subject.kind).read_text(encoding="utf-8").split())
-        shown[subject.dataset, subject.features].append(
+        section = (
+            subject.kind
+            if subject.kind in (*_FINDING, *_LABELS)
+            else "machinery"
+            if subject.kind in _MACHINERY
+            else "evidence"
+        )
+        shown[section].setdefault((subject.dataset, subject.features), []).append(
             {"source": source, "caption": caption, "kind": subject.kind}
         )
     ((_, methods),) = stored.about("methods")
@@ -42,18 +60,36 @@ def page(stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path],
         unfinished=unfinished(stored),
         lacks_models=lacks_saved_formulas(stored["formulas"]),
         about=stored.about,
-        tables=tables,
-        overall=shown.pop(("", ""), []),
+        findings=findings(stored, names),
+        tables={name: _without_idle_columns(table, stored) for name, table in tables.items()},
         figures=shown,
+        has_several=len(stored["features"]) > 1,
+        is_of_fit=AUTO in set(stored["scores"].features),
         warnings=stored["warnings"][["dataset", "warning"]].to_numpy(),
         notes=notes,
     )
 
 
+def _without_idle_columns(table: Table, stored: Stored) -> Table:
+    """Empty ones, and those that would only repeat the name of the one data set or of its features."""
+    repeated = {name for name in ("dataset", "features") if stored["scores"][name].nunique() == 1}
+    kept = [
+        at
+        for at, title in enumerate(table.header)
+        if any(row[at] for row in table.rows) and not (at < table.keys and title in repeated)
+    ]
+    rows = [[row[at] for at in kept] for row in table.rows]
+    return table._replace(
+        header=[table.header[at] for at in kept], rows=rows, keys=sum(at < table.keys for at in kept)
+    )
+
+
 def _cell(text: str) -> Markup:
     if isinstance(text, Maths):
-        # Only the language's own symbols pass its parser.
-        parts = Markup("".join(f"<div><math>{part}</math></div>" for part in typeset(text, MATHML)))
+        # Only the language's own symbols, and names in quotes, pass its parser.
+        parts = Markup("".join(f"<div><math>{part}</math></div>" for part in typeset(text, MATHML, escape)))
+        if '"' in text:
+            return Markup('<div class="formula">{}</div>').format(parts)
         return Markup('<div class="formula">{}<code>{}</code></div>').format(parts, text)
     if isinstance(text, Prose):
         return Markup('<div class="prose">{}</div>').format(str(text))

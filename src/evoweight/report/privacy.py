@@ -10,28 +10,48 @@ def numbered(stored: Stored) -> tuple[Stored, pd.DataFrame]:
 
     Any further column may name people, so the values of all are numbered.
     """
-    mistakes, strata = stored["mistakes"].assign(column="sample"), stored["strata"]
-    samples, values = _numbers(mistakes, "sample"), _numbers(strata, "value")
+    mistakes, named = stored["mistakes"].assign(column="sample"), _with_values(stored)
+    samples, values = _numbers(mistakes, "sample"), _numbers(named, "value")
     key = pd.concat(
         [
             table[["dataset", "column"]].assign(number=numbers, name=table[name])
-            for table, numbers, name in ((mistakes, samples, "sample"), (strata, values, "value"))
+            for table, numbers, name in ((mistakes, samples, "sample"), (named, values, "value"))
         ]
     )
     neutral = {
         "mistakes": stored["mistakes"].assign(sample=samples),
-        "strata": strata.assign(value=values),
-        "warnings": anonymous(stored["warnings"]).drop_duplicates(),
+        "warnings": _anonymous(stored["warnings"]).drop_duplicates(),
     }
-    return Stored(stored | neutral), key.drop_duplicates()
+    return Stored(stored | neutral | _with_numbered_values(stored)), key[key.number != ""].drop_duplicates()
 
 
-def anonymous(table: pd.DataFrame) -> pd.DataFrame:
-    """A stored table under `hide_samples`."""
+def anonymous(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """The stored tables under `hide_samples`."""
+    return {name: _anonymous(table) for name, table in (tables | _with_numbered_values(tables)).items()}
+
+
+def _anonymous(table: pd.DataFrame) -> pd.DataFrame:
     hidden = table.assign(**{name: "" for name in ("sample", "group", "deciding") if name in table})
-    if "value" in table:
-        hidden["value"] = _numbers(table, "value")
-    return hidden.assign(warning=hidden.without_names) if "warning" in table else hidden
+    return hidden.assign(warning=hidden.without_names) if "without_names" in table else hidden
+
+
+def _with_values(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """A point of the map that has no site needs no number."""
+    points = tables["sample_map"]
+    return pd.concat(
+        [table[["dataset", "column", "value"]] for table in (tables["strata"], points[points.value != ""])]
+    )
+
+
+def _with_numbered_values(tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """A site has the same number in both tables."""
+    numbers, strata, points = (
+        _numbers(_with_values(tables), "value"),
+        tables["strata"],
+        tables["sample_map"].copy(),
+    )
+    points.loc[points.value != "", "value"] = numbers[len(strata) :]
+    return {"strata": strata.assign(value=numbers[: len(strata)]), "sample_map": points}
 
 
 def _numbers(table: pd.DataFrame, name: str) -> list[str]:

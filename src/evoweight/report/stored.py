@@ -1,6 +1,6 @@
 """The small tables that a whole report is made from, as CSV in which users' text stays text."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,7 @@ import pandas as pd
 from evoweight.data.splits import ALL_ROWS
 from evoweight.evaluation.outcome import Outcome, outcomes_in
 from evoweight.evaluation.results import BEST, EVOLVED, KEY_COLUMNS
-from evoweight.report.contents import ADDED, OF_SAMPLES, STORED, Subject
+from evoweight.report.contents import OF_FINDINGS, OF_SAMPLES, STORED, Subject
 from evoweight.report.earlier_tables import add_later_columns
 from evoweight.support.csv_text import escape, unescape
 from evoweight.support.errors import InputError
@@ -24,6 +24,7 @@ _TEXT_COLUMNS = [
     *("formula", "best_formula", "fallback", "truth", "predicted", "verdict", "warning"),
     *("source", "source_features", "medium", "topic", "item", "text", "rival", "answer", "without_names"),
     *("alarm", "level", "measure", "class", "column", "value", "channel", "sample", "positive"),
+    *("label", "against", "measurement", "unit", "comparison", "twins", "other"),
 ]
 
 
@@ -38,8 +39,13 @@ def rounded(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(**numbers)
 
 
-def write_csv(path: Path, table: pd.DataFrame) -> None:
-    write_text(path, csv_text(table))
+def write_tables(
+    tables: Mapping[str, pd.DataFrame], files: Mapping[str, Path], certain: Collection[str]
+) -> None:
+    """One without rows is left out, unless Snakemake was told that it is `certain`."""
+    for name, table in tables.items():
+        if len(table) or name.partition("/")[0] in certain:
+            write_text(files[name], csv_text(table))
 
 
 def csv_text(table: pd.DataFrame) -> str:
@@ -51,12 +57,15 @@ def csv_text(table: pd.DataFrame) -> str:
 
 def read_csv(path: Path) -> pd.DataFrame:
     try:
-        table = pd.read_csv(path, dtype=str, keep_default_na=False)
-        for name in table:
-            is_text = name in _TEXT_COLUMNS
-            table[name] = table[name].map(unescape).astype(str) if is_text else pd.to_numeric(table[name])
+        return _typed(pd.read_csv(path, dtype=str, keep_default_na=False))
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: not a table as evoweight writes it ({error})") from None
+
+
+def _typed(table: pd.DataFrame) -> pd.DataFrame:
+    for name in table:
+        is_text = name in _TEXT_COLUMNS
+        table[name] = table[name].map(unescape).astype(str) if is_text else pd.to_numeric(table[name])
     return table
 
 
@@ -64,16 +73,27 @@ class Stored(dict[str, pd.DataFrame]):
     """The tables by name."""
 
     @classmethod
-    def read(cls, paths: list[Path]) -> "Stored":
+    def read(cls, folder: Path) -> "Stored":
+        """A table that has no file has no rows."""
+        files = {name: folder / f"{name}.csv" for name in STORED}
         stored = cls(
-            {name: table_of(name, []) for name in ADDED} | {path.stem: read_csv(path) for path in paths}
+            {
+                name: read_csv(file) if file.exists() else _typed(table_of(name, []))
+                for name, file in files.items()
+            }
         )
         add_later_columns(stored)
         return stored
 
     @property
     def filled(self) -> list[str]:
-        return [name for name, table in self.items() if len(table)]
+        of_datasets = (
+            f"{name}/{dataset}" for name in OF_FINDINGS.values() for dataset in self[name].dataset.unique()
+        )
+        return [*(name for name, table in self.items() if len(table)), *of_datasets]
+
+    def of_dataset(self, name: str, dataset: str) -> pd.DataFrame:
+        return self[name][self[name].dataset == dataset]
 
     def of(self, name: str, subject: Subject) -> pd.DataFrame:
         table = self[name]

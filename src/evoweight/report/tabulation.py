@@ -13,6 +13,7 @@ from evoweight.report.alarms import alarms
 from evoweight.report.contents import COPIES, OF_SAMPLES, STORED
 from evoweight.report.decisions import operating_points
 from evoweight.report.evidence import Context
+from evoweight.report.finding_rows import Found, finding_tables, notes_on_labels
 from evoweight.report.privacy import anonymous
 from evoweight.report.saved_models import choices, of_saved, origins
 from evoweight.report.shown import class_scores, leading_methods
@@ -35,6 +36,9 @@ class StudyResults:
     learning_curves: list[Result] = field(default_factory=list)
     early_curves: list[Result] = field(default_factory=list)
     weight_curves: Sequence[dict[str, Any]] = ()
+    findings: Found = ()
+    unlabelled: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """By data set, the answers for the samples without a label."""
     unfinished: list[tuple[str, str]] = field(default_factory=list)
 
 
@@ -54,6 +58,8 @@ def stored_tables(
     rows = records.of_results(results, study.searches, study.of_models)
     rows |= evidence.of_leaders(results, leading, contexts, facts["schemes"], facts["permutations"])
     points = operating_points(leading, saved := of_saved(leading, study.of_models))
+    rows |= (found := finding_tables(study.findings, contexts))
+    has_classes = {method[0]: folds[0].outcome.has_classes for method, folds in leading.items()}
     rows |= {
         "operating_point": points,
         "alarms": alarms(leading, rows["estimates"], points, contexts),
@@ -67,9 +73,11 @@ def stored_tables(
         "about": [
             *records.about(facts, study.provenances, study.unfinished, searches),
             *choices(saved),
+            *notes_on_labels(found, study.unlabelled, has_classes),
             *origins([*results, *study.of_models], study.searches),
         ],
     }
     tables = {name: table_of(name, rows.get(name, [])) for name in (*STORED, *OF_SAMPLES)}
     tables |= {f"class_scores/{name}": class_scores(shown, name) for name in contexts}
-    return {name: anonymous(table) for name, table in tables.items()} if hide_samples else tables
+    tables |= {f"unlabelled/{name}": table for name, table in study.unlabelled.items()}
+    return anonymous(tables) if hide_samples else tables

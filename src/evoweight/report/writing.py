@@ -1,7 +1,7 @@
 """Draws the figures, typesets the tables, and writes the page and the summary, from stored tables."""
 
 import multiprocessing
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -9,13 +9,13 @@ from pathlib import Path
 import pandas as pd
 
 from evoweight.report import citations
-from evoweight.report.contents import Subject, figures_of
+from evoweight.report.contents import KEY, Subject, figures_of
 from evoweight.report.figures.drawing import drawn
 from evoweight.report.figures.pixels import strips
 from evoweight.report.figures.style import save, styled
 from evoweight.report.page import page
 from evoweight.report.privacy import numbered
-from evoweight.report.settings import ReportSettings, Style
+from evoweight.report.settings import Names, ReportSettings, Style
 from evoweight.report.stored import Stored, csv_text
 from evoweight.report.tables import latex, markdown, terminal
 from evoweight.report.tables.cells import Table
@@ -27,7 +27,12 @@ Figures = Mapping[Subject, Sequence[Path]]
 
 _FIGURES_THAT_EARN_A_PROCESS = 5
 _WITHOUT_DATA = "Drawn from stored tables alone, so the figures that show pixels are skipped."
-_NONE = {"words": "No word favours a class", "errors": "No wrong answer"}
+_NONE = {
+    "words": "No word favours a class",
+    "errors": "No wrong answer",
+    "zones": "No confirmed difference",
+    "suspects": "No label is contradicted",
+}
 _HIDDEN = "The figures that show pixels, and the key to the samples' numbers, are left out."
 
 
@@ -37,10 +42,14 @@ def write_report(
     figures: Figures,
     texts: Iterable[Path],
     style: ReportSettings,
+    certain: Collection[str] = (),
     threads: int = 1,
     from_tables: bool = False,
 ) -> str:
-    """Return the brief summary. `pictures` are the strips of the figures that show pixels."""
+    """Return the brief summary. `pictures` are the strips of the figures that show pixels.
+
+    A table without rows is not written, unless it is among the `certain` ones.
+    """
     stored, key = numbered(named)
     notes = [_WITHOUT_DATA] * from_tables + [_HIDDEN] * style.hide_samples
     processes = min(threads, 1 + len(figures) // _FIGURES_THAT_EARN_A_PROCESS)
@@ -51,16 +60,23 @@ def write_report(
         # Matplotlib is not safe in threads. Forked processes need not import it again.
         with ProcessPoolExecutor(processes, multiprocessing.get_context("fork")) as pool:
             list(pool.map(draw, (dict(list(figures.items())[at::processes]) for at in range(processes))))
-    shown = {subject: files[0] for subject, files in figures.items() if files[0].exists()}
+    shown = {
+        subject: files[0]
+        for subject, files in figures.items()
+        if files[0].exists() and pictures.get(subject, True)
+    }
     tables = tables_of(stored, style.names)
     # The terminal and summary.txt are for the user, who has to find the files that a warning is about.
     for_user = stored if style.hide_samples else Stored(stored | {"warnings": named["warnings"]})
     private = {
-        "key.csv": csv_text(key[:0] if style.hide_samples else key),
+        f"{KEY}.csv": csv_text(key),
         "summary.txt": terminal.summary(for_user, tables, notes),
     }
-    by_name = _shareable_texts(stored, tables, shown, notes) | private
-    for file in texts:
+    by_name = _shareable_texts(stored, tables, shown, notes, style.names) | private
+    empty = {name for name, table in tables.items() if not table.rows} | (
+        {KEY} if style.hide_samples or key.empty else set()
+    )
+    for file in (file for file in texts if file.stem not in empty or file.stem in certain):
         write_text(file, by_name[file.name])
     return terminal.brief(for_user, tables, notes)
 
@@ -78,7 +94,7 @@ def _draw(stored: Stored, pictures: Mapping[Subject, list[dict]], style: Style, 
 
 
 def _shareable_texts(
-    stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path], notes: list[str]
+    stored: Stored, tables: dict[str, Table], figures: dict[Subject, Path], notes: list[str], names: Names
 ) -> dict[str, str]:
     ((_, methods),) = stored.about("methods")
     sources = (f"- {markdown.escape(source.text)}\n" for source in citations.cited_in(methods).values())
@@ -90,6 +106,8 @@ def _shareable_texts(
     for name, table in tables.items():
         texts[f"{name}.csv"] = csv_text(pd.DataFrame(table.rows, columns=table.header))
         texts[f"{name}.md"], texts[f"{name}.tex"] = markdown.table_text(table), latex.floats(name, table)
-    texts["all.tex"] = latex.document(["methods", *tables], methods)
-    texts["report.html"] = page(stored, tables, figures, notes)
+    texts["all.tex"] = latex.document(
+        ["methods", *(name for name, table in tables.items() if table.rows)], methods
+    )
+    texts["report.html"] = page(stored, tables, figures, notes, names)
     return texts

@@ -3,13 +3,13 @@
 from evoweight.methods.method import Training
 from evoweight.search.journal import Journal
 from evoweight.search.problem import Problem, Search, SearchResult, log
-from evoweight.search.settings import ChannelSettings, PaperSettings, SearchSettings
+from evoweight.search.settings import ChannelSettings, PaperSettings, RuleSettings, SearchSettings
 from evoweight.support.threads import one_blas_thread
 
 
 def evolve(
     problem: Problem | Training,
-    settings: SearchSettings | ChannelSettings,
+    settings: SearchSettings | ChannelSettings | RuleSettings,
     seed: int,
     threads: int,
     journal: Journal,
@@ -27,6 +27,11 @@ def evolve(
 
         assert isinstance(problem, Training)
         search = ChannelSearch(problem, settings, seed, threads, journal, is_random)
+    elif isinstance(settings, RuleSettings):
+        from evoweight.search.rule_search import RuleSearch
+
+        assert isinstance(problem, Training)
+        search = RuleSearch(problem, settings, seed, 1, journal)
     else:
         from evoweight.search.robust import RobustSearch
 

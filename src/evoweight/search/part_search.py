@@ -1,13 +1,14 @@
 """Evolves mixtures of parts: it races children on some of the rows, and tunes the leader's shares."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from evoweight.search.loo_fitness import LooFitness, SubsetFitness
+from evoweight.evaluation.targets import Targets
+from evoweight.search.loo_fitness import Judgement, LooFitness, SubsetFitness
 from evoweight.search.problem import Assessment, Search
 from evoweight.search.settings import PartSettings
 from evoweight.search.trees import seeded
@@ -21,6 +22,18 @@ _TOURNAMENT = 3
 _LEAST_PROGRESS = 1e-4
 _LEAST_SHARE = 0.02
 _TUNING_STEPS = 4
+
+
+class Fitness(Protocol):
+    targets: Targets
+
+    def judge(self, mixture: Mixture, at_hand: Collection[Part] = ()) -> Judgement | None: ...
+    def tuned(self, mixture: Mixture, steps: int, threads: int) -> Mixture: ...
+
+
+class Breeding(Protocol):
+    def child(self, parent: Mixture, mate: Mixture, tried: Container[Mixture]) -> Mixture | None: ...
+    def allows(self, mixture: Mixture) -> bool: ...
 
 
 class Candidate(NamedTuple):
@@ -38,10 +51,11 @@ Births = dict[Mixture, Candidate]
 class PartSearch(Search):
     settings: PartSettings
 
-    def prepare(self, fitness: LooFitness, variation: Variation) -> None:
+    def prepare(self, fitness: Fitness, variation: Breeding) -> None:
         self._fitness, self._variation = fitness, variation
         self._subsets, units = [fitness], fitness.targets.units
-        if len(units) >= _LEAST_ROWS_TO_RACE and units.max() >= _LEAST_UNITS_TO_RACE:
+        are_many = len(units) >= _LEAST_ROWS_TO_RACE and units.max() >= _LEAST_UNITS_TO_RACE
+        if are_many and isinstance(fitness, LooFitness):
             classes = fitness.targets.classes[np.unique(units, return_index=True)[1]]
             shuffled = np.random.default_rng(self.seed).permutation(len(classes))
             by_class = shuffled[np.argsort(classes[shuffled], kind="stable")]
@@ -117,6 +131,7 @@ class PartSearch(Search):
 
     def _drawn(self, leader: Candidate, count: int) -> Births:
         """Each brings one new part, as a child does, and takes others from the rest and from the standard."""
+        assert isinstance(self._variation, Variation)
         new = list(filter(None, (self._variation.random_part() for _ in range(count))))
         others = [part for part in (*new, *self._stock) if self._variation.allows((part,))]
         mixtures = (self._variation.random_mixture(part, others) for part in new)
@@ -167,7 +182,7 @@ class PartSearch(Search):
         self._merged.add(kernels)
         return list(filter(None, self.candidates([kept]))) if kept else []
 
-    def _assess(self, fitness: LooFitness, mixture: Mixture, parent: Mixture = ()) -> Assessment | None:
+    def _assess(self, fitness: Fitness, mixture: Mixture, parent: Mixture = ()) -> Assessment | None:
         def compute() -> Any:
             judgement = fitness.judge(mixture, [part.kernel for part in parent])
             return judgement and judgement.assessment

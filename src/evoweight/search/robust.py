@@ -1,6 +1,7 @@
 """The robust search on one set of counts: it starts from the standard schemes, and never returns worse."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -43,24 +44,26 @@ class RobustSearch(PartSearch):
         # The final choice needs these folds; better to learn now that they are infeasible.
         inner_folds(problem.classes, problem.groups, settings.folds, seed)
         words = {"": Features(problem.counts, problem.layout)}
-        self.prepare(fitness_on_counts(problem, seed), Variation(settings, words, has_factors=True))
-        candidates = self.candidates([as_mixture(self._fitness, name) for name in SCHEMES])
+        self.prepare(
+            fitness := fitness_on_counts(problem, seed), Variation(settings, words, has_factors=True)
+        )
+        candidates = self.candidates(list(map(partial(as_mixture, fitness), SCHEMES)))
         named = zip(SCHEMES, candidates, strict=True)
         standard = {
             name: candidate for name, candidate in named if candidate and name not in problem.left_out
         }
         if not standard:
             raise InputError("no formula tells these samples apart: check that their counts differ")
-        recipe = as_mixture(self._fitness, FIXED_RECIPE_OF_COUNTS)
+        recipe = as_mixture(fitness, FIXED_RECIPE_OF_COUNTS)
         further = (part_of(text, recipe[0].share / 4) for text in _COMMON_PARTS)
         leader = self.leader(candidates, recipe, (*recipe, *further), steps=_TUNING_STEPS)
-        winner = Pruning(self._fitness, leader, settings.size_cost, self.threads)
+        winner = Pruning(fitness, leader, settings.size_cost, self.threads)
         front = front_of([*self.assessments, *winner.steps])
         assessment, parts = (
             winner.judgement.assessment,
-            part_costs(self._fitness, winner.mixture, self.threads),
+            part_costs(fitness, winner.mixture, self.threads),
         )
-        del self._fitness, winner  # The final choice needs the memory of the cache.
+        del self._fitness, fitness, winner  # The final choice needs the memory of the cache.
         rivals = sorted(standard, key=lambda name: -standard[name].assessment.fitness)[: settings.finalists]
         choice = compare(problem, assessment.formula, rivals, settings.folds, seed, self.threads)
         details = {"rows": len(problem.classes), **choice}
@@ -68,11 +71,8 @@ class RobustSearch(PartSearch):
         details["evolved"] &= _unscaled(assessment.formula) not in map(_unscaled, problem.left_out)
         if details["evolved"]:
             return SearchResult(assessment.formula, assessment.fitness, self.history, details, front, parts)
-        formula, fitness = (
-            weighting_text(resolve(choice["rival"])),
-            standard[choice["rival"]].assessment.fitness,
-        )
-        return SearchResult(formula, fitness, self.history, details, front)
+        formula, kept = weighting_text(resolve(choice["rival"])), standard[choice["rival"]].assessment
+        return SearchResult(formula, kept.fitness, self.history, details, front)
 
 
 def _unscaled(text: str) -> set[str]:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt, field_validator
 
+from evoweight.methods.quantities import Source
 from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS, MOST_GRAM_ROWS, Penalty
 from evoweight.support.cost import Cost, Size
 from evoweight.support.errors import InputError, suggest
@@ -147,6 +148,19 @@ class ChannelSettings(PartSettings):
         seconds = kernels * (n * fmean(widths) * (n * 6e-12 + 6e-9) + n**3 * 1e-10 + 0.02)
         memory = min(n * n * 4e-4, 600) + n * n * (len(sizes) * 1e-5 + 2e-4)
         return Cost(seconds, memory, n * max(widths) * 5e-6 + n * n * 3e-5)
+
+
+class RuleSettings(PartSettings):
+    source: Source
+    evaluations: PositiveInt = 480
+    patience: PositiveInt = 4
+    promoted: PositiveInt = 8
+    max_formulas: PositiveInt = 4
+    max_names: PositiveInt = 8
+
+    def cost(self, sizes: Sequence[Size]) -> Cost:
+        rows, size = min(sizes[0].rows, self.max_rows), sizes[0]
+        return Cost(0.5 + rows * size.classes * 1e-4, size.rows * size.columns * 5e-5, is_serial=True)
 
 
 SearchSettings = PaperSettings | RobustSettings

@@ -107,6 +107,11 @@ class Format:
         with self.open_hdf5(path) as file:
             return get_state(file[name])
 
+    def read_states(self, path: Path, names: Iterable[str]) -> dict[str, Any]:
+        """Those of them that the file has."""
+        with self.open_hdf5(path) as file:
+            return {name: get_state(file[name]) for name in names if name in file}
+
     def write_json(self, path: Path, provenance: Provenance, content: Mapping[str, Any]) -> None:
         document = {"format": self.name, "version": self.version, **content, "provenance": provenance}
         document = {"checksum": checksums.json_checksum(document)} | document

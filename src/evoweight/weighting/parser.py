@@ -14,7 +14,8 @@ MOST_NESTING = 200
 MOST_PARTS = 100
 
 _TOKEN = re.compile(
-    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>[A-Za-z_]\w*)|(?P<sign>\*\*|\S)"
+    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)|(?P<name>[A-Za-z_]\w*)"
+    r'|(?P<quoted>"[^"]+")|(?P<sign>\*\*|\S)'
 )
 _FUNCTIONS = [name for name in OPERATORS if name not in INFIX_PRECEDENCE]
 _CONTEXT = 40
@@ -26,18 +27,18 @@ class _Token(NamedTuple):
     position: int
 
 
-def parse(text: str) -> Weighting:
-    """One or more formulas, separated by semicolons."""
+def parse(text: str, has_names: bool = False) -> Weighting:
+    """One or more formulas, separated by semicolons. Those of a rule have names in quotes as terminals."""
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"a formula may have {MOST_CHARACTERS} characters, and this one has {len(text)}")
-    return _Parser(text).weighting()
+    return _Parser(text, has_names).weighting()
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, has_names: bool) -> None:
+        self._text, self._has_names = text, has_names
         tokens = [
-            _Token(str(match.lastgroup), match.group().replace("**", "^"), match.start())
+            _Token(str(match.lastgroup), "^" if match.group() == "**" else match.group(), match.start())
             for match in _TOKEN.finditer(text)
         ]
         self._tokens = [_Token("end", "", len(text)), *reversed(tokens)]
@@ -76,6 +77,8 @@ class _Parser:
             return [float(token.text)]
         if token.kind == "name":
             return self._call(token, nesting) if self._take("(") else [self._terminal(token)]
+        if token.kind == "quoted" and self._has_names:
+            return [token.text]
         if token.text == "-":
             nodes = self._expression(SIGN_PRECEDENCE, nesting)
             return [-nodes[0]] if isinstance(nodes[0], float) else ["neg", *nodes]

@@ -26,6 +26,8 @@ class Outline(NamedTuple):
     formats: list[str]
     datasets: list[str]
     from_tables: bool
+    tables: list[str]
+    """Those that are sure to have rows."""
 
 
 class Booking(NamedTuple):

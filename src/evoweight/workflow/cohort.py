@@ -19,10 +19,10 @@ from evoweight.methods.new_inputs import compared_with_training
 from evoweight.methods.new_rows import new_rows
 from evoweight.methods.trust import marks_of
 from evoweight.report import pictures
-from evoweight.report.contents import STORED, Subject, figures_of
+from evoweight.report.contents import Subject, figures_of
 from evoweight.report.evidence import Context
 from evoweight.report.figures.fonts import require_font
-from evoweight.report.stored import Stored, write_csv
+from evoweight.report.stored import Stored, write_tables
 from evoweight.report.tabulation import StudyResults, stored_tables
 from evoweight.report.writing import write_report
 from evoweight.support.errors import InputError, Notice, some, stop_if_any
@@ -82,13 +82,10 @@ def evaluate(model: Model, file: Path, config: Config, out: Path) -> str:
     folder.make_way([out / _SCORES])
     write_scores(out / _SCORES, made, {"0": scores})
     with folder.replacing(record := out / paths.TABLES_RECORD, list(table_files.values())):
-        for table, rows in tables.items():
-            write_csv(table_files[table], rows)
+        write_tables(tables, table_files, ())
         write_record(record, table_files.values(), {"inputs": {str(_SCORES): made["id"]}}, {})
     with folder.replacing(record := out / paths.PAGE_RECORD, page_files, style.hide_samples):
-        brief = write_report(
-            Stored.read([table_files[table] for table in STORED]), shown, figures, texts, style
-        )
+        brief = write_report(Stored.read(out / paths.TABLES), shown, figures, texts, style)
         write_record(record, page_files, new_provenance("figures"), {"brief": brief})
     return f"{brief}\nPage: {out / paths.PAGE}\n"
 

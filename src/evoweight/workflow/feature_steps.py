@@ -127,12 +127,12 @@ def _gathering_step(features: FeatureSet) -> Step:
     else:
         # Reading a spreadsheet takes far more than joining shards.
         cost = replace(cost, seconds=20 * cost.seconds, mb=20 * cost.mb)
-    params = {"fold": fold, "source": features.layout if features.channel else _data_file(dataset)}
+    params = {"fold": fold, "source": features.layout if features.channel else data_file(dataset)}
     outputs = {"features": features.files(fold)}
     return Step("gather_features", features.ids | {"fold": fold}, params, inputs, outputs, cost)
 
 
-def _data_file(dataset: PlannedDataset) -> DataFile:
+def data_file(dataset: PlannedDataset) -> DataFile:
     survey = dataset.survey
     facts = (dataset.all_samples.digest, survey.layout, survey.terms, survey.reading)
     settings = DataSettings(**{key: getattr(dataset.settings, key) for key in DataSettings.model_fields})

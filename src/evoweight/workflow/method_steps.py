@@ -7,7 +7,7 @@ from evoweight.encoders.channel import Channel
 from evoweight.evaluation.results import EARLY
 from evoweight.methods.method import ROWS
 from evoweight.methods.solvers.settings import MOST_FORMULAS, svm_cost
-from evoweight.search.settings import ChannelSettings, RobustSettings
+from evoweight.search.settings import RobustSettings, SearchSettings
 from evoweight.support.cost import Cost
 from evoweight.weighting.schemes import SCHEMES
 from evoweight.workflow import paths
@@ -57,11 +57,20 @@ def _searching(study: Study, run: Run) -> Step:
         "search": search,
         "weighting": study.config.weighting,
         "left_out": [name for name in SCHEMES if name not in scored],
-        "seed": int(run.key["seed"]),
+        "seed": int(run.key["seed"] or 0),
     }
-    cost = search.cost(sizes) if isinstance(search, ChannelSettings) else search.cost(sizes[0])
+    cost = search.cost(sizes[0]) if isinstance(search, SearchSettings) else search.cost(sizes)
+    is_short = run.batch and cost.seconds < _SECONDS_THAT_EARN_A_JOB
     outputs = {"formula": [run.formula_file]}
-    return Step("search_formula", _wildcards(run), params, _rows(run), outputs, cost, str(run.formula_file))
+    return Step(
+        "search_formula",
+        _wildcards(run),
+        params,
+        _rows(run),
+        outputs,
+        cost,
+        run.batch if is_short else str(run.formula_file),
+    )
 
 
 def _scoring(run: Run) -> Step:

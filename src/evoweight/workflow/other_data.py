@@ -28,7 +28,7 @@ def keep_report_of_other_datasets(root: Path, datasets: Collection[str]) -> None
 
 
 def models_of(root: Path, dataset: str) -> Iterator[Path]:
-    for pattern in (paths.BEST_MODEL, paths.MODEL):
+    for pattern in (paths.BEST_MODEL, paths.RULE_MODEL, paths.MODEL):
         yield from root.glob(pattern.format(dataset=dataset, features="*", preset="*", method="*"))
 
 

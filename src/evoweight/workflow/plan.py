@@ -50,4 +50,12 @@ class Plan:
             "models": models,
         }
         formats, datasets = list(config.report.all_formats), [each.name for each in study.datasets.values()]
-        return Outline(targets, batches, [*self.report.figures], formats, datasets, bool(config.tables))
+        return Outline(
+            targets,
+            batches,
+            [*self.report.figures],
+            formats,
+            datasets,
+            bool(config.tables),
+            self.report.certain_tables,
+        )

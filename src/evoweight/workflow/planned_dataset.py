@@ -15,8 +15,9 @@ from evoweight.data.confounds import size_question
 from evoweight.data.contents import Survey
 from evoweight.data.dataset import columns_of
 from evoweight.data.fingerprints import fingerprint_of
+from evoweight.data.media.excerpt import Excerpt
 from evoweight.data.media.intensity import learned_from
-from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, ImageSettings
+from evoweight.data.media.kinds import MEDIA, PIXEL_MEDIA, Finding, ImageSettings
 from evoweight.data.media.planes import KEPT_BYTES
 from evoweight.data.other_predictions import read_predictions
 from evoweight.data.survey import survey
@@ -24,6 +25,7 @@ from evoweight.descriptors import KINDS
 from evoweight.encoders.auto_channels import (
     DEEP_WORDS,
     HISTOGRAM,
+    MEASUREMENTS,
     OCCASIONAL_CHANNELS,
     channels_of_auto,
     reading_for,
@@ -33,6 +35,7 @@ from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.results import AUTO, POOLED_SVM
 from evoweight.methods.auto import POOLED
 from evoweight.methods.method import ROWS
+from evoweight.methods.quantities import Source
 from evoweight.search.settings import SearchSettings
 from evoweight.support.cost import Cost
 from evoweight.support.errors import InputError, stop_if_any
@@ -133,6 +136,14 @@ def _ask_about_size(checked: Survey, config: Config, name: str) -> None:
             raise InputError(question)
 
 
+def _refuse_labels_among_results(sheets: Iterable[str]) -> None:
+    for sheet in sheets:
+        if Path(sheet).expanduser().resolve().is_relative_to(Path(paths.TABLES).resolve()):
+            raise InputError(
+                f"further_labels: each run writes {sheet} anew. Save your copy outside the results."
+            )
+
+
 def _by_files(sets: Iterable[FeatureSet]) -> _Parts:
     parts: _Parts = defaultdict(dict)
     for each in sets:
@@ -146,6 +157,7 @@ class PlannedDataset:
         self.name, self.settings = name, config.datasets[name]
         memo = paths.INSPECTIONS / f"{paths.safe_id(name)}.json"
         try:
+            _refuse_labels_among_results(self.settings.further_labels)
             self.survey = survey_dataset(name, config, paths.DOWNLOADS, memo)
             stop_if_any(self.survey.problems)
             if self.settings.early and not all(seen.length for seen in self.survey.findings.values()):
@@ -196,11 +208,6 @@ class PlannedDataset:
     def all_of_auto(self) -> FeatureSet:
         """It stands for all channels in paths and in the report, whose pictures show what it sees."""
         return replace(self.auto.get(HISTOGRAM) or next(iter(self.auto.values())), name=AUTO)
-
-    @property
-    def makes_choices(self) -> bool:
-        """Whether its model has a threshold, a way of pooling or a use of order, which the page tells."""
-        return bool(self.settings.positive or self.splits.units or self.outcome.is_ordered)
 
     @cached_property
     def model_reading(self) -> dict[str, Any]:
@@ -266,7 +273,29 @@ class PlannedDataset:
         return features
 
     def samples(self, names: Iterable[str]) -> Samples:
-        chosen = {name: self._samples[name] for name in sorted(names)}
+        return self._described({name: self._samples[name] for name in sorted(names)})
+
+    @cached_property
+    def unlabelled(self) -> Samples:
+        return self._described(
+            {each.name: (each.source, seen) for each, seen in self.survey.unlabelled.items()}
+        )
+
+    def named(self, fold: str) -> Source | None:
+        """What its measurements or its columns are called, if it has any."""
+        if self.survey.kind == "images":
+            return self.auto_by_fold[fold][MEASUREMENTS].channel.descriptor
+        if self.survey.kind != "table":
+            return None
+        form = self.survey.reading
+        return (
+            tuple(form["header"][at] for at in form["used"])
+            if form
+            else tuple(map(str, range(1, self.survey.columns + 1)))
+        )
+
+    @staticmethod
+    def _described(chosen: Mapping[str, tuple[Excerpt, Finding]]) -> Samples:
         contents = {name: seen.digest for name, (_, seen) in chosen.items()}
         digest = xxhash.xxh3_128_hexdigest(repr(list(contents.items())).encode())
         sources = {name: source for name, (source, _) in chosen.items()}

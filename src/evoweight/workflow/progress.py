@@ -23,6 +23,7 @@ _DOING = {
     "score_tiles": "Scoring tiles",
     "draw_map": "Drawing maps",
     "explain": "Explaining",
+    "answer_unlabelled": "Predicting",
     "tabulate": "Making tables",
     "figures": "Drawing figures",
 }

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 
-from evoweight.report.contents import OF_SAMPLES, STORED, TEXTS, TYPESET, Subject
+from evoweight.report.contents import KEY, OF_SAMPLES, STORED, TEXTS, TYPESET, Subject
 from evoweight.workflow import paths
 
 
 def tables(datasets: Iterable[str]) -> dict[str, str]:
     """The stored tables, by name. The data sets are given by the names that users gave them."""
     files = {name: f"{paths.TABLES}/{name}.csv" for name in (*STORED, *OF_SAMPLES)}
+    patterns = {"class_scores": paths.CLASS_SCORES, "unlabelled": paths.UNLABELLED_ANSWERS}
     return files | {
-        f"class_scores/{name}": paths.CLASS_SCORES.format(dataset=paths.safe_id(name)) for name in datasets
+        f"{kind}/{name}": pattern.format(dataset=paths.safe_id(name))
+        for name in datasets
+        for kind, pattern in patterns.items()
     }
 
 
@@ -18,10 +21,11 @@ def typeset(name: str) -> list[str]:
     return [f"{paths.TABLES}/{name}.{suffix}" for suffix in ("csv", "md", "tex")]
 
 
-def texts() -> list[str]:
+def texts(tables: Iterable[str] = (*TYPESET, KEY)) -> list[str]:
     """All that is written beside the figures."""
     others = (f"{paths.TABLES}/{name}" for name in TEXTS)
-    return [paths.PAGE, paths.SUMMARY, *(file for name in TYPESET for file in typeset(name)), *others]
+    files = (file for name in tables for file in (typeset(name) if name != KEY else typeset(name)[:1]))
+    return [paths.PAGE, paths.SUMMARY, *files, *others]
 
 
 def figure(subject: Subject, formats: Iterable[str]) -> list[str]:

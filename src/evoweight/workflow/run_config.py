@@ -61,7 +61,8 @@ def config_for(
     ):
         if file:
             config = _with(config, ["datasets", name, *keys], str(Path(file).expanduser().absolute()))
-    return config
+    sheets = [str(Path(file).expanduser().absolute()) for file in settings.further_labels]
+    return _with(config, ["datasets", name, "further_labels"], sheets) if sheets else config
 
 
 def without_fit(config: Json) -> Json:

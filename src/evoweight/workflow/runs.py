@@ -20,6 +20,7 @@ from evoweight.evaluation.results import (
     NEAREST_NEIGHBOUR,
     POOLED_SVM,
     RANDOM_SEARCH,
+    RULE,
     Key,
     leaders,
 )
@@ -31,7 +32,7 @@ from evoweight.methods.method import ROWS, Method
 from evoweight.methods.nearest_neighbour import NearestNeighbour
 from evoweight.methods.pooled_svm import PooledSvm
 from evoweight.methods.weighted import Weighted
-from evoweight.search.settings import ChannelSettings, SearchSettings
+from evoweight.search.settings import ChannelSettings, RuleSettings, SearchSettings
 from evoweight.workflow import paths
 from evoweight.workflow.feature_set import FeatureSet
 from evoweight.workflow.planned_dataset import PlannedDataset
@@ -56,7 +57,7 @@ class Run:
     """Its inputs beside the splits and the channels."""
     batch: str = ""
     """The name of the job that it shares with others, if it is short."""
-    search: SearchSettings | ChannelSettings | None = None
+    search: SearchSettings | ChannelSettings | RuleSettings | None = None
     """The search that first makes the formula that it needs."""
     columns: int | None = None
     """The width of its rows, if they are among its needs in place of the channels."""
@@ -93,13 +94,13 @@ class Runs:
         schemes = [run for words in study.word_sets for run in self._schemes(words)]
         evolved = [run for words in study.searched for run in self._evolved(words)]
         members = [run for features in study.sets for run in self._ensembles(features)]
-        self.fits = [run for run in of_auto if not run.search and run.folds != [ALL_ROWS]]
+        self.fits = [run for run in of_auto if not run.key["seed"] and run.folds != [ALL_ROWS]]
         self.fits_for_models = [run for run in of_auto if not run.search and run.folds == [ALL_ROWS]]
         self.baselines = [run for run in schemes if run.folds != [ALL_ROWS]]
         self.baselines += (
             run for words in study.word_sets if words.baseline for run in self._baselines(words)
         )
-        searches = [run for run in of_auto if run.search]
+        searches = [run for run in of_auto if run.key["seed"]]
         searches += (run for run in evolved if run.key["preset"] in config.presets(run.dataset.name))
         self.evolved = [run for run in searches if run.folds != [ALL_ROWS]]
         self.evolved_for_models = [
@@ -159,10 +160,17 @@ class Runs:
         splits = auto.dataset.splits
         for fold in splits.folds:
             for name, (method, channels) in self._study.auto_methods(auto.dataset, fold).items():
-                if not method.searches:
-                    # On all rows, it tells the report what the saved model has chosen, such as its threshold.
-                    if fold != ALL_ROWS or (name == BEST and auto.dataset.makes_choices):
-                        yield _in_fold(auto, name, method, channels, fold)
+                if name == RULE and (named := auto.dataset.named(fold)):
+                    yield replace(
+                        _in_fold(auto, name, method, channels, fold),
+                        output=self._study.seeds_of_auto(auto, fold, name)[0],
+                        needs={_FORMULAS: [auto.path(paths.FORMULA, fold=fold, search=name, seed=0)]},
+                        search=RuleSettings(source=named),
+                        keeps_classifier=fold == splits.model_fold,
+                    )
+                elif not method.searches:
+                    if (is_saved := name == BEST and fold == splits.model_fold) or fold != ALL_ROWS:
+                        yield replace(_in_fold(auto, name, method, channels, fold), keeps_classifier=is_saved)
                 elif name == BEST or fold != ALL_ROWS:
                     for seed, output in enumerate(self._study.seeds_of_auto(auto, fold, name)):
                         yield Run(
@@ -271,12 +279,12 @@ class Runs:
         study, presets = self._study, self._study.all_presets(dataset)
         for name, (method, channels) in study.auto_methods(dataset, fold).items() if dataset.auto else ():
             auto = dataset.all_of_auto
-            run = Run(auto.path(paths.BEST_MODEL), auto.key(name), method, channels, [fold])
-            if method.searches:
+            run = Run(auto.path(paths.ANY_MODEL, model=name), auto.key(name), method, channels, [fold])
+            if method.searches or name == BEST:
                 run = replace(
-                    run, needs={_FORMULAS: study.seeds_of_auto(auto, fold, BEST)}, keeps_classifier=True
+                    run, needs={_FORMULAS: study.seeds_of_auto(auto, fold, name)}, keeps_classifier=True
                 )
-            yield from [(run, True)] * (name == BEST)
+            yield from [(run, True)] * (name in (BEST, RULE))
             for preset in presets if name not in (RANDOM_SEARCH, COLUMNS_ONLY) else ():
                 yield replace(run, output=auto.path(paths.MODEL, preset=preset, method=name)), False
         for run in self._fusions(dataset, fold):

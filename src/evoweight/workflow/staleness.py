@@ -32,8 +32,11 @@ def is_current(step: Step, read: Reader = current_provenance) -> bool:
         return (
             stored["recipe"] == step.recipe["recipe"]
             and stored["inputs"] == {str(file): read(file)["id"] for file in step.input_files}
-            and (not step.record or stored["outputs"] == digests_beside(step.record, step.output_files))
-            and all(file == step.output or file.exists() for file in step.output_files)
+            and (
+                stored["outputs"] == digests_beside(step.record, step.output_files)
+                if step.record
+                else all(file == step.output or file.exists() for file in step.output_files)
+            )
         )
     return False
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from evoweight.data.covariates import COVARIATES
 from evoweight.data.overlap import trains_on_tests
 from evoweight.data.summary import understood
-from evoweight.evaluation.results import AUTO, EVOLVED
+from evoweight.evaluation.results import AUTO, BEST, EVOLVED, RULE
 from evoweight.methods.auto import auto_methods
 from evoweight.methods.method import Method
 from evoweight.methods.pooled_svm import PooledSvm
@@ -30,6 +30,7 @@ class Study:
         self.word_sets = [features for features in self.sets if features.layout]
         self.searched = [features for features in self.sets if features.is_counted and config.search.seeds]
         self.auto = [dataset.all_of_auto for dataset in self.datasets.values() if dataset.auto]
+        self.scored_auto = [auto for auto in self.auto if auto.dataset.splits.scored_folds]
         served = {name for words in self.word_sets for name in config.methods(words.layout)}
         if self.word_sets and (idle := config.formulas.keys() - served):
             raise InputError(
@@ -92,7 +93,10 @@ class Study:
         ]
 
     def seeds_of_auto(self, auto: FeatureSet, fold: str, method: str) -> list[Path]:
-        seeds = range(self.config.search.seeds_of_best)
+        """The files of its scores. The model of a table has no search, and so no seeds."""
+        if (auto.dataset.survey.kind, method) == ("table", BEST):
+            return [auto.path(paths.SCHEME_SCORES, fold=fold, method=method)]
+        seeds = range(1 if method == RULE else self.config.search.seeds_of_best)
         return [auto.path(paths.SEED_SCORES, fold=fold, search=method, seed=seed) for seed in seeds]
 
     def reduction(self, preset: str) -> Reduction:
@@ -126,5 +130,6 @@ class Study:
             sizes,
             rival,
             config.search.controls,
+            dataset.named(fold) if dataset.splits.scored_folds else None,
         )
         return {name: (method, {n: channels[n] for n in names}) for name, (method, names) in methods.items()}

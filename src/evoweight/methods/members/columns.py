@@ -28,7 +28,7 @@ def _is_missing(cell: Any) -> bool:
     return cell is None or str(cell) in ("", "nan", "<NA>")
 
 
-def _level(cell: Any) -> str:
+def level_of(cell: Any) -> str:
     """1, 1.0 and "1" are one category."""
     try:
         return "" if _is_missing(cell) else repr(float(cell))
@@ -44,7 +44,7 @@ def _levels_by_column(X: np.ndarray) -> dict[str, np.ndarray]:
     """The cells of the columns that hold text."""
     columns = enumerate(X.T) if X.dtype.kind in "OU" else ()
     texts = ((at, column) for at, column in columns if any(isinstance(cell, str) for cell in column))
-    return {str(at): np.array(list(map(_level, column))) for at, column in texts}
+    return {str(at): np.array(list(map(level_of, column))) for at, column in texts}
 
 
 def _commonest(cells: np.ndarray) -> list[str]:
@@ -64,7 +64,7 @@ def _summary(column: np.ndarray, groups: np.ndarray | None) -> tuple[float, floa
     return middle, ordered.mean() - span / 2, 1 / span if span > 1e-300 else 0
 
 
-def _numbers(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
+def numbers_in(X: np.ndarray, columns: np.ndarray) -> np.ndarray:
     cells = X[:, columns]
     if cells.dtype.kind in "OU":
         cells = np.where(np.vectorize(_is_missing, [bool])(cells), np.nan, cells.astype(object))
@@ -98,7 +98,7 @@ class ColumnCoding:
             at: tuple(sorted(_commonest(cells))) or ("?",) for at, cells in _levels_by_column(X).items()
         }
         numeric = np.array([at for at in range(X.shape[1]) if str(at) not in levels], np.int64)
-        numbers = _numbers(X, numeric)
+        numbers = numbers_in(X, numeric)
         gaps = np.isnan(numbers)
         numbers[:, gaps.all(axis=0)] = 0
         lows = np.nanmin(numbers, axis=0)
@@ -115,7 +115,7 @@ class ColumnCoding:
             common = (level for level in sorted(_commonest(cells)) if are_several(cells == level, groups))
             levels[at] = tuple(map(_digest, common)) or ("?",)
         numeric = np.array([at for at in range(X.shape[1]) if str(at) not in levels], np.int64)
-        numbers = _numbers(X, numeric)
+        numbers = numbers_in(X, numeric)
         middles, lows, scales = np.reshape([_summary(column, groups) for column in numbers.T], (-1, 3)).T
         gappy = np.flatnonzero(np.isnan(numbers).any(axis=0))
         return cls(levels, numeric, middles, lows, scales, gappy, has_digests=True)
@@ -123,7 +123,7 @@ class ColumnCoding:
     def __call__(self, X: np.ndarray) -> np.ndarray:
         if X.shape[1] != (width := len(self.numeric) + len(self.levels)):
             raise InputError(f"there are {X.shape[1]} columns, but training had {width}")
-        numbers = _numbers(X, self.numeric)
+        numbers = numbers_in(X, self.numeric)
         gaps = np.isnan(numbers)
         scaled = (np.where(gaps, self.medians, numbers) - self.lows) * self.scales
         categories = (
@@ -132,5 +132,5 @@ class ColumnCoding:
         return np.hstack([np.clip(scaled, -_FARTHEST, _FARTHEST), gaps[:, self.gappy], *categories])
 
     def _as_kept(self, cells: np.ndarray) -> np.ndarray:
-        levels = map(_level, cells)
+        levels = map(level_of, cells)
         return np.array(list(map(_digest, levels) if self.has_digests else levels))

@@ -1,6 +1,6 @@
 """Ridge regressions and trees on a table's columns, stacked as in Breiman's method."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -41,6 +41,9 @@ class Stack(Classifier):
         return np.sum(
             [of["share"] * _answers(of, rows, self.classes) for of in self.members.values()], axis=0
         )
+
+    def mapped(self, channels: Channels) -> Iterator[np.ndarray]:
+        yield _rows(self.coding, only(channels).values)
 
     def held_out(self, training: Training) -> np.ndarray:
         return self.held

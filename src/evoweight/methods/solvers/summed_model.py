@@ -1,6 +1,6 @@
 """A fitted ridge regression on several channels' mapped rows, each with its share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -23,7 +23,7 @@ _NUMBERS = ("bias", "ridge", "validation_f1")
 class SummedRidge(Classifier):
     classes: np.ndarray
     parts: Sequence[dict[str, Any]]
-    """Each with its `channel`, `share`, `map`, and `weights` on the mapped rows.
+    """Each with its `channel`, `share`, `scale`, `map`, and `weights` on the mapped rows.
 
     One with a `factor` has weights and `offsets` for each of that covariate's columns, side by side.
     """
@@ -76,6 +76,13 @@ class SummedRidge(Classifier):
                     by_column = model.scores(mapped).reshape(-1, factor.shape[1], len(self.classes))
                     added[part["channel"]][rows] += np.einsum("ij,ijk->ik", factor[rows], by_column)
         return sum(added.values(), self.bias), added
+
+    def mapped(self, channels: Channels) -> Iterator[np.ndarray]:
+        """The models of 0.2.0 keep no `scale`."""
+        for part in self.parts:
+            yield part["map"].transform(channels[part["channel"]].values) * part.get(
+                "scale", part["share"] ** 0.5
+            )
 
     def linear_parts(self) -> tuple[list[LinearPart], Classifier | None]:
         linear = [LinearPart(p["channel"], p["map"], p["weights"]) for p in self.parts if _is_linear(p)]

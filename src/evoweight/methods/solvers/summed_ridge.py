@@ -121,7 +121,7 @@ class SummedKernel:
         finished, bias = [], targets.restored(weights[-1][0])
         for part, of_part in zip(self._parts, weights[:-1], strict=True):
             of_part = of_part * part.scale * targets.scale[1]
-            about = {"channel": part.channel, "share": part.share, "map": part.mapping}
+            about = {"channel": part.channel, "share": part.share, "scale": part.scale, "map": part.mapping}
             with one_blas_thread():
                 if part.factor:
                     of_part = np.hstack(np.split(of_part, len(of_part) // len(part.mean)))

@@ -1,7 +1,7 @@
 """A feature map and a linear SVM whose C is tuned on training rows."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -46,6 +46,9 @@ class WeightedSvm(Classifier):
             blocks = row_slices(counts.shape, LARGE_BLOCK)
             parts = [self.model.scores(self.weighting.transform(counts[rows])) for rows in blocks]
         return np.vstack([np.empty((0, len(self.classes))), *parts])
+
+    def mapped(self, channels: Channels) -> Iterator[np.ndarray]:
+        yield self.weighting.transform(_side_by_side(channels))
 
     def linear_parts(self) -> tuple[list[LinearPart], Classifier | None]:
         if isinstance(self.weighting, Weigher):

@@ -3,7 +3,17 @@
 from matplotlib.figure import Figure
 
 from evoweight.report.contents import Subject
-from evoweight.report.figures import curves, gains, ranks, searches, terminals, tree
+from evoweight.report.figures import (
+    class_tree,
+    curves,
+    differences,
+    gains,
+    ranks,
+    scatters,
+    searches,
+    terminals,
+    tree,
+)
 from evoweight.report.outcome_report import report_of
 from evoweight.report.settings import Style
 from evoweight.report.stored import Stored
@@ -21,6 +31,10 @@ _DRAWINGS = {
     "calibration": curves.calibration,
     "learning_curve": curves.learning_curve,
     "early": curves.early,
+    "differences": differences.differences,
+    "rule": scatters.rule,
+    "map": scatters.sample_map,
+    "class_tree": class_tree.class_tree,
 }
 
 

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import PIL.Image
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
 from matplotlib.figure import Figure
 from PIL import ImageOps
 
-from evoweight.report.contents import THUMBNAIL_SIDE
+from evoweight.report.contents import AGAINST, FOR, THUMBNAIL_SIDE
 from evoweight.report.figures.labels import whole_lines
 from evoweight.report.settings import Style
 
@@ -39,9 +41,17 @@ def strips(stored: Sequence[Mapping[str, Any]], style: Style) -> Figure:
     title = math.ceil(lines * style.line * across * each * pitch / width)
     size = (across * each * pitch, math.ceil(len(thumbnails) / across) * (pitch + title))
     sheet = PIL.Image.new("RGB", size, "white")
-    figure = Figure(figsize=(width, width * size[1] / size[0]))
+    below = 4.5 * style.line * ("scale" in stored[0])
+    figure = Figure(figsize=(width, height := width * size[1] / size[0] + below))
     figure.set_layout_engine("none")
-    axes = figure.add_axes((0, 0, 1, 1))
+    axes = figure.add_axes((0, below / height, 1, 1 - below / height))
+    if below:
+        shades = ScalarMappable(
+            CenteredNorm(0, stored[0]["scale"]), LinearSegmentedColormap.from_list("", [AGAINST, "0.95", FOR])
+        )
+        bar = figure.add_axes((0.3, 0.75 * below / height, 0.4, 0.15 * below / height))
+        label = "What the score would gain, if all of the image were like that place"
+        figure.colorbar(shades, bar, orientation="horizontal", extend="both", label=label)
     for place, (name, pictures) in enumerate(zip(names, thumbnails, strict=True)):
         row, column = divmod(place, across)
         left, top = column * each * pitch + _GAP // 2, row * (pitch + title) + title

@@ -11,7 +11,7 @@ class Best(str):
 
 
 class Maths(str):
-    """A formula in evoweight's language."""
+    """A formula in evoweight's language. That of a rule holds users' text, as names in quotes."""
 
 
 class Prose(str):
@@ -42,6 +42,16 @@ class Table(NamedTuple):
 
 def number(value: float, digits: int = 2) -> str:
     return "" if np.isnan(value) else f"{value:z.{digits}f}"
+
+
+def significant(value: float, size: float) -> str:
+    """With the digits that show two of `size`, but at most five of its own."""
+    if not np.isfinite(value):
+        return ""
+    places = [np.floor(np.log10(each)) if 0 < each < np.inf else None for each in (abs(value), size)]
+    own = places[0] or 0
+    last = int(np.clip((own if places[1] is None else places[1]) - 1, own - 4, own + 3))
+    return f"{round(value, -last):z.{max(0, -last)}f}" if -7 < last < 7 else f"{value:.3g}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -173,7 +173,7 @@ def _tabular(header: Sequence[str], rows: list[list[str]], keys: int) -> list[st
 
 def _cell(cell: str, width: int, side: str, edge: str) -> str:
     if isinstance(cell, Maths):
-        parts = (part.replace("}(", r"}(\allowbreak ") for part in typeset(cell, LATEX))
+        parts = (part.replace("}(", r"}(\allowbreak ") for part in typeset(cell, LATEX, escape))
         return r"\raggedright " + r";\newline ".join(f"${part}$" for part in parts)
     text = r"\\".join(lines := list(map(escape, _lines(cell, width))))
     if len(lines) > 1:

@@ -14,8 +14,8 @@ def escape(text: str) -> str:
 
 def table_text(table: Table) -> str:
     def cell(text: str) -> str:
-        if isinstance(text, Maths):
-            return "; ".join(f"${part}$".replace("|", r"\vert ") for part in typeset(text, LATEX))
+        if isinstance(text, Maths) and '"' not in text:
+            return "; ".join(f"${part}$".replace("|", r"\vert ") for part in typeset(text, LATEX, escape))
         return f"**{escape(text)}**" if isinstance(text, Best) else escape(text)
 
     rows = [list(map(cell, row)) for row in table.rows]

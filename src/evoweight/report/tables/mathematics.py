@@ -1,5 +1,6 @@
 """Formulas as LaTeX and as MathML. Large parts get no fraction bar or root sign, so that lines can break."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from evoweight.weighting.formula import Node
@@ -8,6 +9,7 @@ from evoweight.weighting.parser import parse
 
 LATEX = {
     "name": r"\mathrm{{{0}}}",
+    "text": r"\mbox{{{0}}}",
     "number": "{0}",
     "scientific": r"{0} \cdot 10^{{{1}}}",
     "brackets": "({0})",
@@ -27,6 +29,7 @@ LATEX = {
 _OPEN, _CLOSE = (f'<mo stretchy="false">{bracket}</mo>' for bracket in "()")
 MATHML = {
     "name": '<mi mathvariant="normal">{0}</mi>',
+    "text": "<mtext>{0}</mtext>",
     "number": "<mn>{0}</mn>",
     "scientific": "<mn>{0}</mn><mo>&sdot;</mo><msup><mn>10</mn><mn>{1}</mn></msup>",
     "brackets": f"{_OPEN}{{0}}{_CLOSE}",
@@ -55,8 +58,8 @@ class _Set(NamedTuple):
     stacked: bool = False
 
 
-def typeset(formula: str, notation: dict[str, str]) -> list[str]:
-    """One text for each of the joined formulas. Constants keep all their digits."""
+def typeset(formula: str, notation: dict[str, str], escape: Callable[[str], str]) -> list[str]:
+    """One text for each of the joined formulas. Constants keep all digits. `escape` is for quoted names."""
 
     def put(kind: str, *texts: str) -> str:
         return notation[kind].format(*texts)
@@ -66,7 +69,10 @@ def typeset(formula: str, notation: dict[str, str]) -> list[str]:
 
     def leaf(node: Node) -> _Set:
         if isinstance(node, str):
-            return _Set(put("name", node), _ATOM)
+            is_text = node.startswith('"')
+            return (
+                _Set(put("text", escape(node[1:-1])), _POWER) if is_text else _Set(put("name", node), _ATOM)
+            )
         digits, _, exponent = repr(abs(float(node))).removesuffix(".0").partition("e")
         text = put("scientific", digits, str(int(exponent))) if exponent else put("number", digits)
         return _Set(put("neg", text), _SUM) if node < 0 else _Set(text, _PRODUCT if exponent else _ATOM)
@@ -94,6 +100,6 @@ def typeset(formula: str, notation: dict[str, str]) -> list[str]:
             text, binds = put("call", name, arguments), _POWER
         return _Set(text, binds, nodes, stacked)
 
-    parts = [part_of(formula)] if formula.startswith(GAUSSIAN) else map(Part, parse(formula))
+    parts = [part_of(formula)] if formula.startswith(GAUSSIAN) else map(Part, parse(formula, has_names=True))
     texts = ((part.formula.fold(leaf, combine).text, part.gaussian) for part in parts)
     return [put("call", GAUSSIAN, text) if is_gaussian else text for text, is_gaussian in texts]

@@ -5,6 +5,7 @@ from tabulate import tabulate
 from evoweight.evaluation.results import AUTO, BEST_STANDARD, EVOLVED, FUSED
 from evoweight.methods.members.settings import DEFAULT_ENSEMBLE
 from evoweight.report.answers import answers
+from evoweight.report.finding_texts import findings
 from evoweight.report.stored import Stored
 from evoweight.report.tables import auto
 from evoweight.report.tables.cells import Table
@@ -22,6 +23,7 @@ def summary(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
         "\n".join(_warnings(stored)),
         "\n".join(text for _, text in stored.about("seeds")),
         "\n".join([*stored["verdicts"].verdict, *auto.headlines(stored["scores"], stored.outcomes).values()]),
+        "\n".join(_findings(stored, None)),
         *unfinished(stored),
         *notes,
     )
@@ -30,7 +32,7 @@ def summary(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
 def brief(stored: Stored, tables: dict[str, Table], notes: list[str]) -> str:
     """The warnings, the scores and the verdicts. Tables that do not fit give way to their main scores."""
     warnings = "\n".join(filter(None, (_some(_alarms(stored), _MOST_ALARMS), _some(_warnings(stored)))))
-    closing = (_intervals(stored), [*stored["verdicts"].verdict], unfinished(stored))
+    closing = (_intervals(stored), [*stored["verdicts"].verdict], _findings(stored, 1), unfinished(stored))
     verdicts = "\n".join(filter(None, (*map(_some, closing), *notes)))
     whole = _joined(warnings, *_score_tables(tables), verdicts)
     return (
@@ -60,6 +62,15 @@ def _intervals(stored: Stored) -> list[str]:
         lines.append(f"{lead.dataset}, {lead.method}: {lead.measure} {lead.score}{interval}.")
         lines += (f"{question} {text}" for question, text in lead.findings)
     return lines
+
+
+def _findings(stored: Stored, most: int | None) -> list[str]:
+    return [
+        f"{each.dataset}: {text}"
+        for each in findings(stored)
+        for text in (*each.differences[:most], each.rule)
+        if text
+    ]
 
 
 def _warnings(stored: Stored) -> list[str]:

@@ -2,13 +2,16 @@
 
 from evoweight.report.settings import Names
 from evoweight.report.stored import Stored
-from evoweight.report.tables import auto, data, ensembles, evidence, formula_parts, weighting
+from evoweight.report.tables import auto, data, ensembles, evidence, findings, formula_parts, weighting
 from evoweight.report.tables.cells import Table
 
 _TABLES = {
     "datasets": data.datasets,
     "performance": evidence.performance,
     "decision": evidence.decision,
+    "what_differs": findings.differences,
+    "rule": findings.rule_formulas,
+    "rule_classes": findings.rule_classes,
     "class_performance": evidence.class_performance,
     "breakdown": evidence.breakdown,
     "errors": evidence.errors,

@@ -13,6 +13,7 @@ from evoweight.evaluation.results import (
     KEY_COLUMNS,
     PLAIN_SUM,
     RANDOM_SEARCH,
+    RULE,
 )
 from evoweight.report.stored import RUN, SET, Stored, chosen_seeds, method_name, of_saved_models
 from evoweight.report.tables.cells import Maths, Table, number, with_best
@@ -37,7 +38,7 @@ def _wide(by_seed: pd.Series, statistic: str) -> pd.DataFrame:
     long = by_seed.groupby([*SET, "method"], sort=False).agg(statistic)
     sets, methods = long.index.droplevel("method").unique(), long.index.unique("method")
     # Programs may read the other columns by their place.
-    columns = sorted(methods, key=lambda method: method == FIXED_RECIPE)
+    columns = sorted(methods, key=lambda method: (method == RULE, method == FIXED_RECIPE))
     return long.unstack("method").reindex(index=sets, columns=columns)
 
 

@@ -76,7 +76,8 @@ def _outcome(steps: Sequence[Step], stages: Sequence[str]) -> tuple[int, str]:
     """The exit status, and what has gone wrong."""
     try:
         with speaking():
-            _run_all(steps, {name: import_module(f"{__package__}.{name}").main for name in stages})
+            used = {step.stage for step in steps}.intersection(stages)
+            _run_all(steps, {name: import_module(f"{__package__}.{name}").main for name in used})
     except InputError as error:
         if isinstance(error, DamagedError) and any(error.path in step.input_files for step in steps):
             # The plan took it for whole, since a failing disk changes no date.

@@ -12,19 +12,24 @@ from evoweight.workflow.step import Step
 
 
 def main(
-    step: Step, figures: dict[str, Subject], style: ReportSettings, from_tables: bool, texts: str
+    step: Step,
+    figures: dict[str, Subject],
+    style: ReportSettings,
+    from_tables: bool,
+    texts: str,
+    certain: list[str],
 ) -> None:
     """`texts` is the digest of the page's texts, which only makes an edit of them count as a change."""
-    stored, files = Stored.read(step.inputs["tables"]), step.output_files
+    stored, files = Stored.read(step.inputs["tables"][0].parent), step.output_files
     pictures = {
-        Subject(kind, **read_provenance(file)["settings"]["key"]): EXPLANATION.read_state(file, kind)
+        Subject(kind, **read_provenance(file)["settings"]["key"]): strips
         for file in step.inputs["pictures"]
-        for kind in PIXEL_FIGURES
+        for kind, strips in EXPLANATION.read_states(file, PIXEL_FIGURES).items()
     }
     by_subject = {subject: step.outputs[name] for name, subject in figures.items()}
     # Without the data, the figures that show pixels cannot be drawn again.
     with ResultsFolder(step.root).replacing(step.output, files, style.hide_samples, keeps_pixels=from_tables):
         brief = write_report(
-            stored, pictures, by_subject, step.outputs["texts"], style, step.threads, from_tables
+            stored, pictures, by_subject, step.outputs["texts"], style, certain, step.threads, from_tables
         )
         write_record(step.output, files, step.provenance(), {"brief": brief})

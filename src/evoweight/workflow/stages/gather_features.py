@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from evoweight.data.fingerprints import unchanged
 from evoweight.data.layout import Layout
-from evoweight.data.reading import read_data
 from evoweight.data.settings import DataFile
 from evoweight.data.splits import Splits
 from evoweight.encoders.features import Features, write_features
@@ -12,6 +10,7 @@ from evoweight.encoders.shards import join_shards
 from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.methods.method import only
 from evoweight.weighting.reduction import Reduction, project
+from evoweight.workflow.stages.data_file import imported_rows
 from evoweight.workflow.stages.inputs import channels_of, training_of
 from evoweight.workflow.step import Step
 
@@ -21,20 +20,10 @@ def main(step: Step, fold: str, source: Layout | DataFile | Reduction) -> None:
     if isinstance(source, Layout):
         features = Features(join_shards(step.inputs["shards"], fold, splits.samples, source.terms), source)
     elif isinstance(source, DataFile):
-        features = _imported(source, splits)
+        features = imported_rows(source, splits.samples)
     else:
         features = _reduced(step, source, splits, fold)
     write_features(step.output, step.provenance(), features, splits, fold)
-
-
-def _imported(file: DataFile, splits: Splits) -> Features:
-    with unchanged({file.path: file.fingerprint}):
-        _, imported = read_data(file.path, file.settings, file.kind)
-    assert imported
-    row_of = {name: row for row, name in enumerate(imported.names)}
-    return Features(
-        imported.values[[row_of[name] for name in splits.samples]], imported.layout, imported.terms
-    )
 
 
 def _reduced(step: Step, reduction: Reduction, splits: Splits, fold: str) -> Features:

@@ -1,6 +1,6 @@
 """What several stages read from their inputs. It is no stage itself."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,12 +27,15 @@ def training_of(step: Step, splits: Splits, fold: str, threads: int, outcome: Ou
     return Training(channels, rows.labels, groups, formulas, threads, outcome, units)
 
 
-def channels_of(step: Step, fold: str, samples: np.ndarray) -> dict[str, Features]:
+def channels_of(
+    step: Step, fold: str, samples: np.ndarray, only: Collection[str] = ()
+) -> dict[str, Features]:
     channels = {
         name: _covariates(files[0], samples)
         if name == COVARIATES
         else read_features(files, samples, fold, name)
         for name, files in step.inputs_under(f"features/{fold}").items()
+        if not only or name in only
     }
     for name, (file,) in step.inputs_under("members").items():
         channels[name] = Features(read_scores(file, held=True)[fold].of(samples))

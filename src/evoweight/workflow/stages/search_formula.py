@@ -7,7 +7,7 @@ from evoweight.methods.method import Training, only
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
 from evoweight.search.problem import Problem
-from evoweight.search.settings import ChannelSettings, SearchSettings
+from evoweight.search.settings import ChannelSettings, RuleSettings, SearchSettings
 from evoweight.support.formats import FORMULA
 from evoweight.weighting.operators import PROTECTION_NOTE
 from evoweight.weighting.weigher import WeightingSettings
@@ -19,7 +19,7 @@ def main(
     step: Step,
     key: Key,
     outcome: Outcome,
-    search: ChannelSettings | SearchSettings,
+    search: ChannelSettings | SearchSettings | RuleSettings,
     weighting: WeightingSettings,
     left_out: list[str],
     seed: int,
@@ -27,7 +27,7 @@ def main(
     """`search` is read as the first type that takes its keys, and a preset has more keys than `best`."""
     training = training_of(step, Splits.read(step.input("splits")), key["fold"], step.threads, outcome)
     problem: Problem | Training = training
-    if not isinstance(search, ChannelSettings):
+    if isinstance(search, SearchSettings):
         words = only(training.channels)
         problem = Problem.of(
             words.values, training.labels, training.groups, words.layout, weighting, left_out

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from evoweight.data.splits import ALL_ROWS
 from evoweight.evaluation.results import Key, Result
 from evoweight.evaluation.scores import read_scores
 from evoweight.report.evidence import Context
 from evoweight.report.gaps import Gaps
-from evoweight.report.stored import write_csv
+from evoweight.report.stored import write_tables
 from evoweight.report.tabulation import StudyResults, stored_tables
 from evoweight.support.errors import InputError, Notice
 from evoweight.support.formats import EXPLANATION, FORMULA
@@ -26,14 +28,14 @@ def main(
     facts: dict[str, Any],
     contexts: dict[str, Context],
     hide_samples: bool,
+    certain: list[str],
     missing: Sequence[Key] = (),
 ) -> None:
     """`missing` are the results that failed."""
     tables = stored_tables(_results(step, facts["schemes"], missing), facts, contexts, hide_samples)
     keep_report_of_other_datasets(step.root, set(map(paths.safe_id, contexts)))
     with ResultsFolder(step.root).replacing(step.output, step.output_files):
-        for name, table in tables.items():
-            write_csv(step.outputs[name][0], table)
+        write_tables(tables, {name: files[0] for name, files in step.outputs.items()}, certain)
         write_record(step.output, step.output_files, step.provenance() | {"settings": {}}, {})
 
 
@@ -71,5 +73,20 @@ def _results(step: Step, schemes: Sequence[str], missing: Sequence[Key]) -> Stud
         weight_curves=[
             c for file in step.inputs["explanations"] for c in EXPLANATION.read_state(file, "curves")
         ],
+        findings=[
+            (keys[f]["dataset"], EXPLANATION.read_state(f, "tables"))
+            for f in (*step.inputs["explanations"], *step.inputs["unlabelled"])
+        ],
+        unlabelled={keys[file]["dataset"]: _answers_in(file) for file in step.inputs["unlabelled"]},
         unfinished=gaps.notes,
     )
+
+
+def _answers_in(file: Path) -> pd.DataFrame:
+    """With the columns of `predict --probabilities`. A class may have the name of another column."""
+    headers, columns = zip(*EXPLANATION.read_state(file, "unlabelled"), strict=True)
+    rows = (
+        [str(cell).lower() if isinstance(cell, bool) else cell for cell in row]
+        for row in zip(*columns, strict=True)
+    )
+    return pd.DataFrame(rows, columns=headers)
