@@ -39,7 +39,9 @@ def _run_workflow(folders: Folders) -> None:
     command = [sys.executable, "-m", "evoweight.workflow.quiet", "-s", str(ROOT / "Snakefile"), "figures"]
     subprocess.run([*command, "--cores", "all", "--configfile", "study.yaml"], cwd=out, check=True)
     for name in ("provenance.json", *(f"{table}.csv" for table in STORED)):
-        shutil.copyfile(out / "reports/tables" / name, _STORE / name)
+        (_STORE / name).unlink(missing_ok=True)
+        if (out / "reports/tables" / name).exists():
+            shutil.copyfile(out / "reports/tables" / name, _STORE / name)
 
 
 def _photograph_page(folders: Folders) -> None:

@@ -11,7 +11,7 @@ from evoweight.report.alarms import alarms
 from evoweight.report.contents import STORED
 from evoweight.report.decisions import operating_points
 from evoweight.report.shown import leading_methods
-from evoweight.report.stored import table_of, write_csv
+from evoweight.report.stored import csv_text, table_of
 from evoweight.report.verdicts import verdicts
 from evoweight.support.formats import REPORT
 
@@ -103,7 +103,7 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
         "warnings": [(names[0], f"1 sample(s) are blank: <script>{SECRET}.png", "1 sample(s) are blank")],
         "about": about,
     }
-    for name in STORED:
-        write_csv(folder / f"{name}.csv", table_of(name, tables.get(name, [])))
+    for name in tables.keys() & STORED.keys():
+        (folder / f"{name}.csv").write_text(csv_text(table_of(name, tables[name])), "utf-8", newline="")
     REPORT.write_json(folder / "provenance.json", {}, {})
     return folder

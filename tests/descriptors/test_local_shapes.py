@@ -12,12 +12,12 @@ from skimage.feature import hessian_matrix_eigvals
 from evoweight.descriptors.curves import Curves
 from evoweight.descriptors.derivatives import Derivatives, grid_of
 from evoweight.descriptors.extent import Extent
-from evoweight.descriptors.measurements import Measurements
+from evoweight.descriptors.measurements import Measurements, Quantity
 from evoweight.descriptors.sift import Sift
 from evoweight.descriptors.spots import Spots
 from evoweight.descriptors.stains import picture_of
 from evoweight.descriptors.unusual import Unusual
-from evoweight.descriptors.zones import otsu, shape_of
+from evoweight.descriptors.zones import otsu, otsu_of_three, shape_of
 from evoweight.support.errors import InputError
 
 TISSUE = (data.immunohistochemistry()[100:140, 200:250] / 255).astype(np.float32)
@@ -81,6 +81,9 @@ def test_stains_are_unmixed_as_scikit_image_does(stain, band):
 
 def test_otsus_threshold_and_a_shape_agree_with_scikit_image():
     assert otsu(TISSUE[..., 2].ravel()) == pytest.approx(filters.threshold_otsu(TISSUE[..., 2], 64), abs=0.01)
+    np.testing.assert_allclose(
+        otsu_of_three(TISSUE[..., 2].ravel()), filters.threshold_multiotsu(TISSUE[..., 2], 3, 64), atol=0.01
+    )
     zone = np.zeros((80, 90), bool)
     zone[draw.ellipse(40, 45, 15, 30, rotation=0.5)], zone[20:40, 40:48] = True, False
     found, (wanted,) = (
@@ -99,15 +102,29 @@ def test_a_nucleus_and_its_cell_are_measured_in_pixels(side):
     image = np.full((side, side), 0.9, np.float32)
     for radius, level in ((side / 3, 0.55), (side / 6, 0.1)):
         image[draw.disk((side / 2, side / 2), radius)] = level
-    found = {name: value for name, value, _ in Measurements(bands=1).measured(image, image > 0)}
+    found = {each.name: value for each, value in Measurements(bands=1).measured(image, image > 0)}
     assert found["area of the darkest centre"] == pytest.approx(np.pi * (side / 6) ** 2, rel=0.1)
-    assert found["area of the dark centre"] == pytest.approx(np.pi * (side / 3) ** 2, rel=0.1)
+    assert found["area of the central body"] == pytest.approx(np.pi * (side / 3) ** 2, rel=0.1)
+
+
+@pytest.mark.parametrize("angle", [0, 0.8])
+def test_fibres_are_aligned_at_any_angle_and_noise_is_not(angle):
+    y, x = np.indices((64, 64))
+    images = (
+        0.5 + 0.3 * np.sin(x * np.cos(angle) + y * np.sin(angle)),
+        np.random.default_rng(0).random((64, 64)),
+    )
+    fibres, noise = (dict(Measurements(bands=1).measured(each.astype(np.float32), y >= 0)) for each in images)
+    assert (
+        fibres[Quantity("alignment of fine edges")] > 0.95
+        and noise[Quantity("alignment of fine edges")] < 0.35
+    )
 
 
 def test_stains_are_measured_under_their_names_and_inside_the_mask():
     image, inside = np.dstack([texture(0), texture(0), texture(1)]), np.tri(64, dtype=bool)
     image[~inside] = 1
-    found = {name: value for name, value, _ in Measurements(stains=("A", "B", "C")).measured(image, inside)}
+    found = {each.name: value for each, value in Measurements(stains=("A", "B", "C")).measured(image, inside)}
     assert (
         found["correlation of A with B"] == pytest.approx(1) and abs(found["correlation of A with C"]) < 0.2
     )

@@ -9,13 +9,15 @@ from sklearn.metrics import roc_curve
 from evoweight import BagOfWords
 from evoweight.data.layout import Layout
 from evoweight.descriptors.dct import Dct
+from evoweight.encoders.channel import Channel
 from evoweight.encoders.features import Features
 from evoweight.evaluation.roc import FALSE_RATES, true_rates
 from evoweight.methods.method import Training
+from evoweight.methods.model import Model
 from evoweight.methods.weighted import Weighted
+from evoweight.report import word_pictures
 from evoweight.report.contents import THUMBNAIL_SIDE
 from evoweight.report.count_response import count_response
-from evoweight.report.pictures import influential_patches
 from evoweight.weighting.weigher import Weigher, WeightingSettings
 
 
@@ -51,7 +53,8 @@ def test_a_scale_bar_that_gives_a_class_away_is_shown():
     words = BagOfWords("dct", words=8, grids=[1, 2], random_state=0)
     training = Training({"words": Features(words.fit_transform(images), words.layout_)}, labels)
     svm = Weighted(formula="log2(1 + TF)").fit(training)
-    first = influential_patches(svm, training, images, words.vocabulary_, Dct())[0]
-    assert first["title"].format(*first["classes"]).startswith("marked: word ")
+    channels = {"words": (Channel.of({"kind": "dct", "words": 8, "grids": [1, 2]}), words.vocabulary_)}
+    strips = word_pictures.words(Model("weighted", svm, channels), training, images, Dct())
+    first = next(strip for strip in strips if strip["classes"] == ("marked",))
     middle = slice(THUMBNAIL_SIDE // 3 + 1, 2 * THUMBNAIL_SIDE // 3)
-    assert [patch[middle, middle].min() for patch in first["pictures"]] == [255] * 6
+    assert [patch[middle, middle].min() for patch in first["pictures"][1:]] == [255] * 4

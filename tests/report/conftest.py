@@ -1,7 +1,6 @@
 import pytest
 from made_up_study import write_tables
 
-from evoweight.report.contents import STORED
 from evoweight.report.stored import Stored
 
 
@@ -9,7 +8,7 @@ from evoweight.report.stored import Stored
 def stored_study(tmp_path_factory):
     def stored(datasets, classes, **more):
         folder = write_tables(tmp_path_factory.mktemp("tables"), datasets, classes, **more)
-        return Stored.read([folder / f"{name}.csv" for name in STORED])
+        return Stored.read(folder)
 
     return stored
 

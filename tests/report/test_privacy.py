@@ -7,7 +7,7 @@ from evoweight.encoders.channel import Channel
 from evoweight.report.earlier_tables import without_names
 from evoweight.report.privacy import numbered
 from evoweight.report.tables.typesetting import tables_of
-from evoweight.workflow.report_plan import _without_paths
+from evoweight.workflow.study_facts import _without_paths
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from scipy import stats
 
 from evoweight.report.citations import SOURCES
 from evoweight.report.earlier_tables import without_names
-from evoweight.report.stored import Stored, read_csv, write_csv
+from evoweight.report.stored import Stored, read_csv, write_tables
 from evoweight.report.tables import latex, markdown, weighting
 from evoweight.report.tables.cells import Best, Table
 from evoweight.report.tables.mathematics import LATEX, typeset
@@ -27,7 +27,7 @@ def test_escaping_can_be_undone(text):
 
 def test_names_stay_text(tmp_path):
     table = pd.DataFrame({"dataset": ["=1+1", "-1", "NA", "007", "<b>50%_&|"]})
-    write_csv(tmp_path / "t.csv", table)
+    write_tables({"t": table}, {"t": tmp_path / "t.csv"}, ["t"])
     assert (tmp_path / "t.csv").read_text().split()[1:3] == ["'=1+1", "-1"]
     assert list(read_csv(tmp_path / "t.csv").dataset) == list(table.dataset)
     assert r"\<b\>50%\_\&\|" in markdown.table_text(Table("", "", ["dataset"], table.to_numpy().tolist(), 1))
@@ -103,7 +103,7 @@ def test_a_split_table_keeps_words_whole_and_drops_empty_rows():
     ],
 )
 def test_mathematics_keeps_a_formulas_grouping(formula, expected):
-    assert re.sub(r"\\mathrm\{(\w+)\}", r"\1", *typeset(formula, LATEX)) == expected
+    assert re.sub(r"\\mathrm\{(\w+)\}", r"\1", *typeset(formula, LATEX, str)) == expected
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", pytest.param("lualatex", marks=pytest.mark.slow)])

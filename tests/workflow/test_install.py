@@ -23,8 +23,8 @@ def test_the_wheel_runs_a_study(finished, tmp_path):
 @pytest.mark.slow
 def test_a_copy_from_a_git_url_runs_the_demo(tmp_path):
     command = installed(tmp_path, f"git+{SNAKEFILE.parent.as_uri()}")
-    assert "photo-tiles (phow, quick): evolution" in succeed(
-        tmp_path, command, "run", "photo-tiles", "--out", "demo"
+    assert "In treated, the area of the darkest" in succeed(
+        tmp_path, command, "fit", "cells", "--out", "demo"
     )
 
 

@@ -51,7 +51,8 @@ if {"snakemake", "--recipe"} & set(sys.orig_argv):
 
     Deep.found_keys, Deep._loaded = lambda *given: {}, lambda self: None
     Deep.needs, Deep.describe, every = (), describe, auto_channels.image_channels
-    auto_channels.image_channels = lambda *given: {n: every(*given)[n] for n in ("sift", "histogram")}
+    kept = "sift", "histogram", "measurements"
+    auto_channels.image_channels = lambda *given: {n: every(*given)[n] for n in kept}
 """
 METHOD_KINDS = {
     kind

@@ -7,7 +7,7 @@ from commands import SNAKEFILE, snakemake, table
 from made_up_study import ODD_CLASSES, ODD_DATASETS, SECRET, write_tables
 from studies import TINY, planned_rules, rules_run
 
-from evoweight.report.contents import ADDED, PIXEL_FIGURES, STORED
+from evoweight.report.contents import PIXEL_FIGURES
 from evoweight.report.stored import Stored
 from evoweight.report.tables.typesetting import tables_of
 
@@ -119,7 +119,7 @@ def test_the_methods_paragraph_has_the_real_settings(finished):
 def test_the_stored_study_opens(tmp_path):
     folder = SNAKEFILE.parent / "docs/study"
     assert planned_rules(tmp_path, {"tables": str(folder)}) == {"figures", "all"}
-    stored = Stored.read([folder / f"{name}.csv" for name in STORED if name not in ADDED])
+    stored = Stored.read(folder)
     evolved = stored["scores"].query("method == 'evolved' and preset == 'robust'")
     means = 100 * evolved.groupby("dataset").macro_f1.mean()
     shown = {cell.partition(" ")[0] for row in tables_of(stored)["comparison"].rows for cell in row}

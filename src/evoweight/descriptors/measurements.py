@@ -10,7 +10,7 @@ import scipy
 from evoweight.descriptors.banded import Banded
 from evoweight.descriptors.derivatives import Derivatives
 from evoweight.descriptors.descriptor import Described, Effort
-from evoweight.descriptors.pixels import PixelSummary
+from evoweight.descriptors.pixels import PixelSummary, to_grey
 from evoweight.descriptors.zones import border_of, central_piece, otsu, otsu_of_three, radii_of, shape_of
 
 AREA, INTENSITY = "px²", "of full scale"
@@ -70,7 +70,12 @@ class Measurements(Banded, PixelSummary):
         }
 
     def measured(self, pixels: np.ndarray, inside: np.ndarray) -> Iterator[tuple[Quantity, float]]:
+        yield Quantity("alignment of fine edges"), _alignment(to_grey(pixels), inside, _GRAINS["fine"])
         block, planes, inside = self._reduced(pixels, inside)
+        yield (
+            Quantity("alignment of coarse edges"),
+            _alignment(planes["brightness"], inside, _GRAINS["medium"]),
+        )
         radii, smooth = radii_of(inside.shape), Derivatives.of(planes["brightness"], _SMOOTHING)
         slope, stacked = smooth.slope, np.reshape([*planes.values()], (len(planes), -1))
 
@@ -164,6 +169,14 @@ def _core(zone: np.ndarray) -> np.ndarray:
     """Without its edge, whose steep slope would make a small zone seem grainy."""
     core = zone & ~border_of(zone)
     return core if core.any() else zone
+
+
+def _alignment(grey: np.ndarray, inside: np.ndarray, sigma: float) -> float:
+    """The coherence of the slopes within small squares: 1 where all edges are parallel, as among fibres."""
+    found, side = Derivatives.of(grey, sigma), min(round(8 * sigma), *grey.shape)
+    x, y = found.x * inside, found.y * inside
+    straight, slanted, total = (_in_blocks(each, side) for each in (x * x - y * y, 2 * x * y, x * x + y * y))
+    return float(np.hypot(straight, slanted).sum() / (total.sum() + 1e-9)) + _FAINT
 
 
 def _in_blocks(plane: np.ndarray, block: int) -> np.ndarray:

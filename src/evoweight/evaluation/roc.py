@@ -39,8 +39,12 @@ def positive_classes(tested: Scores) -> list[str]:
         return list(named)
     if len(labels := tested.outcome.arranged(np.union1d(tested.classes, tested.truth).tolist())) != 2:
         return []
-    findings = [label for label in labels if not _NO_FINDING.match(label)]
-    return (findings if findings and not tested.outcome.is_ordered else labels)[-1:]
+    return [labels[-1] if tested.outcome.is_ordered else finding_among(labels)]
+
+
+def finding_among(two: list[str]) -> str:
+    """The class that is not the normal one, or else the second."""
+    return next((label for label in reversed(two) if not _NO_FINDING.match(label)), two[-1])
 
 
 def decision_scores(tested: Scores, positive: Sequence[str]) -> np.ndarray:

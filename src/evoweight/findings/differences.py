@@ -1,6 +1,5 @@
 """Which named values differ between the classes, or follow a number. See docs/finding.md."""
 
-import re
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -13,6 +12,7 @@ from evoweight.descriptors.measurements import AREA, Measurements, Quantity
 from evoweight.evaluation.bootstrap import LEVEL
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.ranks import holm
+from evoweight.evaluation.roc import finding_among
 from evoweight.findings.contrast import Contrast, Slopes
 from evoweight.methods.quantities import Quantities, Source
 
@@ -20,9 +20,6 @@ _MOST_OF_A_CLASS, _MOST_IN_ALL, _MOST_IN_RATIOS = 4, 24, 12
 _TWINS, _TWINS_NAMED = 0.7, 2
 _LEAD_OF_A_RATIO, _LEAD_OF_THE_OBSCURE = 1.2, 1.5
 """A ratio, or a measurement that is harder to picture, comes first only if its effect is so much larger."""
-_REFERENCE = re.compile(
-    r"\b(control|ctrl|normal|healthy|benign|untreated|wild|wt|dmso|vehicle|mock|negative)\b", re.I
-)
 
 
 class Difference(NamedTuple):
@@ -118,9 +115,9 @@ def _questions(outcome: Outcome, *sides: _Side) -> Iterator[Any]:
     yield "", "one grade" if outcome.is_ordered else f"{step:g}", *contrasts
 
 
-def _reference(classes: list[str], positive: tuple[str, ...]) -> str:
-    """Of two classes, the one that the other is described against."""
-    return min(classes, key=lambda name: (name in positive, not _REFERENCE.search(name.replace("_", " "))))
+def _reference(two: list[str], positive: tuple[str, ...]) -> str:
+    """The class that the other is described against."""
+    return next(name for name in two if name not in (positive or [finding_among(two)]))
 
 
 def _candidates(quantities: Quantities, fitted: Slopes) -> tuple[list[Quantity], np.ndarray]:

@@ -57,9 +57,11 @@ def telling_words(
         added = {name: _by_word(of, training.channels[name], rows) for name, of in parts.items() if of}
         for title, is_own, direction in sides if added else ():
             contrast = is_own[rows] / is_own[rows].sum() - ~is_own[rows] / (~is_own[rows]).sum()
-            # A word that helps by its absence has nothing to show.
+            # A word has something to show only as far as it is commoner on this side.
             margins = {
-                name: contrast @ (of @ direction) * (contrast @ counts > 0)
+                name: np.maximum(contrast @ (of @ direction), 0)
+                * (contrast @ counts)
+                / (abs(contrast) @ counts + 1e-12)
                 for name, (of, counts) in added.items()
             }
             best = sorted(((of.max(), name, int(of.argmax())) for name, of in margins.items()), reverse=True)

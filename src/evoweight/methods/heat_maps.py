@@ -22,7 +22,7 @@ from evoweight.weighting.scope import planes_of
 from evoweight.weighting.terminals import ALL_RESIDUALS, RESIDUALS
 
 _LONGEST_SIDE = 320
-_BLUR = 0.06
+_BLUR = 0.045
 """As a share of the image's side."""
 _TILES, _COVERED_TILES = 12, 6
 _MIXING_CELLS = {"whole", *RELATIONS}

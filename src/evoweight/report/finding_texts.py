@@ -85,6 +85,7 @@ def sentence(row: Any, names: Names, is_table: bool) -> str:
         )
     elif not is_ratio:
         how = f"{subject} is {'higher' if row.change > 0 else 'lower'} by {change[1:]} than in"
+        interval = "95% interval {} to {}".format(*sorted((low[1:], high[1:]), key=float))
     return (
         f"In {names.label(row['class'])}, {how} {rest} ({interval}; typically {own} against {others}{unit})."
     )

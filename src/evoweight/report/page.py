@@ -12,6 +12,7 @@ from evoweight.report import citations
 from evoweight.report.answers import answers
 from evoweight.report.contents import PAGE_TEMPLATE, Subject, caption_file
 from evoweight.report.finding_texts import findings
+from evoweight.report.measurement_words import meanings_in
 from evoweight.report.settings import Names
 from evoweight.report.stored import Stored, lacks_saved_formulas
 from evoweight.report.tables.auto import headlines
@@ -63,11 +64,19 @@ def page(
         findings=findings(stored, names),
         tables={name: _without_idle_columns(table, stored) for name, table in tables.items()},
         figures=shown,
+        meanings=_meanings(stored),
         has_several=len(stored["features"]) > 1,
         is_of_fit=AUTO in set(stored["scores"].features),
         warnings=stored["warnings"][["dataset", "warning"]].to_numpy(),
         notes=notes,
     )
+
+
+def _meanings(stored: Stored) -> dict[str, str]:
+    of_images = stored["features"].dataset[stored["features"].medium == "images"]
+    named = stored["differences"].measurement, stored["rule_indices"].formula
+    tables = zip((stored["differences"], stored["rule_indices"]), named, strict=True)
+    return meanings_in(name for table, names in tables for name in names[table.dataset.isin(of_images)])
 
 
 def _without_idle_columns(table: Table, stored: Stored) -> Table:

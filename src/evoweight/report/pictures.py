@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
+from scipy import ndimage
 
 from evoweight.data.media.regions import mask_for
 from evoweight.descriptors.descriptor import Descriptor
 from evoweight.descriptors.measurements import Measurements
 from evoweight.descriptors.pixels import PixelDescriptor, grey_or_rgb, to_grey
-from evoweight.descriptors.zones import border_of
 from evoweight.evaluation.outcome import Outcome
 from evoweight.evaluation.scores import Scores
 from evoweight.findings.differences import Difference, weights_of
@@ -21,7 +21,7 @@ from evoweight.report.outcome_report import report_of
 
 _MOST_EXAMPLES, _SUSPECTS, _MOST_ZONES, _TYPICAL = 64, 12, 6, 4
 _MAPS, _WRONG_MAPS = 6, 2
-_OUTLINES = (255, 220, 0), (0, 200, 255)
+_OUTLINES = (0, 255, 60), (0, 140, 255)
 
 Strips = list[dict[str, Any]]
 """Each with a `title`, the `classes` that fill its braces, and some `pictures`."""
@@ -155,7 +155,7 @@ def _outlined(image: Any, descriptor: Measurements, names: list[str]) -> np.ndar
     picture = np.array(PIL.Image.fromarray(thumbnail(grey_or_rgb(pixels))).convert("RGB"))
     for name, colour in zip(names, _OUTLINES, strict=False):
         zone = PIL.Image.fromarray(found[name]).resize(picture.shape[1::-1])
-        picture[border_of(np.asarray(zone))] = colour
+        picture[np.asarray(zone) & ~ndimage.binary_erosion(zone, iterations=2)] = colour
     return picture
 
 
