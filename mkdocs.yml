@@ -12,7 +12,7 @@ validation:
 nav:
   - README.md
   - tutorial.md
-  - How to: [own-data.md, outcomes.md, patients.md, plates.md, objects.md, slides.md, volumes.md, cohort.md, journal.md, cluster.md, own-descriptor.md, upgrading.md]
+  - How to: [own-data.md, finding.md, labels.md, outcomes.md, patients.md, plates.md, objects.md, slides.md, volumes.md, cohort.md, journal.md, cluster.md, own-descriptor.md, upgrading.md]
   - Concepts: [concepts.md, groups.md, fit.md, formulas.md, trust.md, search.md, ensembles.md]
   - Reference:
       - data.md
@@ -22,6 +22,7 @@ nav:
       - reference/commands.md
       - reference/config.md
       - reference/features.md
+      - reference/measurements.md
       - reference/figures.md
       - reference/files.md
       - reference/symbols.md

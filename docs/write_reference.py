@@ -26,7 +26,7 @@ from evoweight.encoders.encoder import Encoder
 from evoweight.evaluation import scores
 from evoweight.methods import model as model_file
 from evoweight.methods.members.settings import Recipe, sizes_of
-from evoweight.report import contents, glossary
+from evoweight.report import contents, glossary, measurement_words
 from evoweight.search.settings import PRESETS
 from evoweight.support import formats
 from evoweight.support.limits import GREATEST
@@ -78,7 +78,12 @@ An entry under `features` in [the config](config.md) holds the keys of one descr
 
 def pages() -> dict[str, str]:
     parts = {"config": _config(), "features": _features(), "commands": _commands(), "python": _python()}
-    parts |= {"figures": _figures(), "files": _files(), "symbols": _symbols()}
+    parts |= {
+        "figures": _figures(),
+        "files": _files(),
+        "symbols": _symbols(),
+        "measurements": _measurements(),
+    }
     return {f"{name}.md": "\n\n".join([_NOTICE, *filter(None, own)]) + "\n" for name, own in parts.items()}
 
 
@@ -233,6 +238,21 @@ def _symbols() -> Iterator[str]:
     ]
     yield _table(["terminal", "in the paper", "meaning", "needs the encoder"], rows)
     yield from ("## Exact values of terminals", _details(statistics), _details(terminals))
+
+
+def _measurements() -> Iterator[str]:
+    yield "# Names of measurements"
+    yield (
+        "A name such as *area of the darkest centre* joins a measure and a zone. [The "
+        "finding](../finding.md) uses them."
+    )
+    yield (
+        "Large images are measured in blocks, about 72 to a side. A spread or a slope has 0.002 added, so "
+        "that it is never 0."
+    )
+    yield _table(
+        ["word", "meaning"], [[words, meaning] for words, meaning in measurement_words.MEANINGS.items()]
+    )
 
 
 def _details(module: ModuleType) -> str:

@@ -6,6 +6,7 @@ dependencies:
   - python=3.11
   - beautifulsoup4=4.15.0
   - cachetools=7.2.1  # locked: 8.0.5
+  - contourpy=1.3.3
   - deap=1.4.3  # locked: 1.4.4
   - fonttools=4.67.0  # locked: 4.69.1
   - h5py=3.16.0

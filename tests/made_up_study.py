@@ -103,6 +103,7 @@ def write_tables(folder, datasets, classes, skills=(1.2, 1.6, 2.2, 1.4)):
         "warnings": [(names[0], f"1 sample(s) are blank: <script>{SECRET}.png", "1 sample(s) are blank")],
         "about": about,
     }
+    folder.mkdir(exist_ok=True)
     for name in tables.keys() & STORED.keys():
         (folder / f"{name}.csv").write_text(csv_text(table_of(name, tables[name])), "utf-8", newline="")
     REPORT.write_json(folder / "provenance.json", {}, {})

@@ -78,7 +78,7 @@ def test_all_bad_rows_are_named_at_once(tmp_path):
         "path,label,split",
         "1.png,a,train",
         "gone.png,a,test",
-        "2.png,,test",
+        "2.png,a,",
         "3.png,a,trian",
         "1.png,b,test",
     ]
@@ -86,7 +86,7 @@ def test_all_bad_rows_are_named_at_once(tmp_path):
     problems = "\n".join(read_dataset(tmp_path / "sheet.csv").problems)
     for expected in (
         "row 3: no such file",
-        "row 4: 'label' is empty",
+        "row 4: 'split' is empty",
         "row 5: 'split'",
         "row 6: 1.png is listed",
     ):

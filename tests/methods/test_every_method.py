@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from examples import texture_tiles
+from scipy.spatial.distance import pdist
 
 from evoweight import load_model
 from evoweight.encoders.channel import Channel, features_of
 from evoweight.encoders.features import Features
 from evoweight.methods import KINDS
 from evoweight.methods.combination import Combination
+from evoweight.methods.embedding import coordinates
 from evoweight.methods.ensemble import Ensemble
 from evoweight.methods.fusion import Fusion
 from evoweight.methods.kernel_sum import KernelSum
@@ -20,6 +22,7 @@ from evoweight.methods.model import Model
 from evoweight.methods.nearest_neighbour import NearestNeighbour
 from evoweight.methods.pooled_svm import PooledSvm
 from evoweight.methods.regression import Regression
+from evoweight.methods.rule import Rule
 from evoweight.methods.tailored import Tailored
 from evoweight.methods.weighted import Weighted
 from evoweight.weighting.reduction import Reduction
@@ -31,6 +34,7 @@ CHANNELS = {
     "words": Channel.of({"kind": "dct", "words": 12, "grids": [1, 2]}),
     "residuals": Channel.of({"kind": "sift", "words": 4, "sizes": [4], "components": 8, "grids": [1, 2]}),
     "columns": Channel.of({"kind": "lpq"}),
+    "named": Channel.of({"kind": "measurements", "bands": 1}),
     "series": Channel.of({"kind": "series", "encoder": "whole"}),
 }
 FORMULAS = {"words": {"formula": "whiten(log1p(TF)); TF * CHI", "c": 3, "validation_f1": 0.8}}
@@ -38,6 +42,12 @@ MIXTURE = (
     "0.5 residuals: byword(RES) | 0.3 residuals: gaussian(whiten(SOFT)) | 0.1 words: TF | 0.1 columns: TF"
 )
 FORMULAS["rows"] = {"formula": MIXTURE}
+RULE = {
+    "rows": {
+        "formula": '"fine texture of brightness" / "area of the dark parts"; "brightness of the rim"',
+        "optimism": 0.1,
+    }
+}
 SIZES = sizes_of("quick", {"subspaces": 3, "trees": 10}, "")
 
 CASES = {
@@ -50,6 +60,7 @@ CASES = {
     "fixed recipe": (KernelSum(recipe="fixed-recipe"), ["words", "residuals", "columns"]),
     "logistic": (Ensemble.of("logistic", SIZES), ["columns"]),
     "pooled SVM": (PooledSvm(), ["columns"]),
+    "rule": (Rule(source=CHANNELS["named"].descriptor), ["named"]),
     "1-NN": (NearestNeighbour(), ["series"]),
     **{name: (Ensemble.of(name, SIZES), ["columns"]) for name in METHODS},
     "own recipe": (Ensemble.of(Recipe(members=("gpc", "s-d"), rule="borda"), SIZES), ["columns"]),
@@ -86,7 +97,9 @@ def channels(vocabularies):
 @pytest.fixture(scope="module", params=CASES)
 def fitted(request, channels):
     method, names = CASES[request.param]
-    training = Training(channels(names, TRAIN), LABELS[TRAIN], formulas=FORMULAS)
+    training = Training(
+        channels(names, TRAIN), LABELS[TRAIN], formulas=RULE if method.kind == "rule" else FORMULAS
+    )
     return method, names, training, method.fit(training)
 
 
@@ -118,6 +131,19 @@ def test_a_saved_model_gives_the_same_scores(fitted, channels, vocabularies, tmp
     np.testing.assert_allclose(
         model.decision_function(samples_for(names)[TEST]), classifier.scores(channels(names, TEST)), atol=1e-9
     )
+
+
+def test_samples_lie_nearer_to_their_own_class(fitted, channels):
+    _, names, _, classifier = fitted
+    if names == ["series"]:
+        with pytest.raises(ValueError, match="has no coordinates"):
+            coordinates(classifier, channels(names, TEST))
+        return
+    distances, is_alike = (
+        pdist(coordinates(classifier, channels(names, TEST))),
+        pdist(np.unique(LABELS[TEST], return_inverse=True)[1][:, None]) == 0,
+    )
+    assert distances[is_alike].mean() < distances[~is_alike].mean()
 
 
 def test_a_sample_scores_the_same_alone(fitted, channels):

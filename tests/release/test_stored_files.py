@@ -5,6 +5,7 @@ import io
 import json
 import random
 import shutil
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -105,7 +106,7 @@ def test_stored_tables_are_redrawn(released, tmp_path):
     assert len(drawn) > 20
     assert [file for file in drawn if not (tmp_path / file).exists()] == []
     typeset = [file for file in tmp_path.glob("reports/tables/*.csv") if (stored / file.name).exists()]
-    assert len(typeset) >= 10
+    assert len(typeset) >= 9
     for file in typeset:
         then, now = cells(stored / file.name), cells(file)
         # Typeset tables get shared, so they hold neutral numbers, which the key turns back into names.
@@ -124,10 +125,18 @@ def test_a_results_folder_runs_again_in_place(released, tmp_path):
     (folder / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
     assert rules_run(folder)
     # The model `gpc` was made on request, and has moved aside with the other old models.
-    lacking = [file for file in reports_of(released) if not (folder / file).exists()]
+    tables = (released / "study/reports/tables").glob("*.csv")
+    filled = [file for file in tables if len(cells(file))]
+    # A table without rows is no longer written.
+    wanted = (
+        f
+        for f in reports_of(released)
+        if "/tables/" not in f or Path(f).stem in {each.stem for each in filled}
+    )
+    lacking = [file for file in wanted if not (folder / file).exists()]
     assert [file for file in lacking if not file.startswith("reports/models/images/phow/quick/gpc.")] == []
     assert not rules_run(folder)
-    for file in (released / "study/reports/tables").glob("*.csv"):
+    for file in filled:
         then, now = cells(file), cells(folder / "reports/tables" / file.name)
         assert list(now)[: then.shape[1]] == list(then), file.name
 

@@ -23,8 +23,8 @@ from evoweight.support import checksums
 from evoweight.support.errors import InputError
 from evoweight.support.formats import FORMULA, MEMO
 from evoweight.workflow import paths
-from evoweight.workflow.report_plan import _stored_keys
 from evoweight.workflow.staleness import is_current
+from evoweight.workflow.stored_report import StoredReport
 
 COUNTS = f"{FOLD}/counts.h5"
 MODEL = "reports/models/tiny/phow/quick/evolved.h5"
@@ -72,7 +72,7 @@ def test_every_damage_marks_its_step_and_is_refused_by_its_readers(study, monkey
                     load_model(file)
             elif step.stage == "tabulate" and file.stem in ("scores", "formulas", "roc", "provenance"):
                 with pytest.raises(InputError, match=file.name):
-                    _stored_keys(paths.TABLES)
+                    StoredReport(paths.TABLES)
     assert all(map(is_current, steps))
 
 
@@ -124,10 +124,10 @@ def test_other_line_ends_are_no_damage(tmp_path):
 def test_an_edited_table_is_drawn_only_on_purpose(study):
     (file := study / SCORES).write_text(file.read_text().replace("tiny", "mine"))
     with pytest.raises(InputError, match='delete the line "checksum"'):
-        _stored_keys(file.parent)
+        StoredReport(file.parent)
     lines = (record := file.with_name("provenance.json")).read_text().splitlines()
     record.write_text("\n".join(line for line in lines if "checksum" not in line))
-    assert _stored_keys(file.parent)[0]["dataset"] == "mine"
+    assert StoredReport(file.parent).keys[0]["dataset"] == "mine"
 
 
 @few_or_many(20, 200)

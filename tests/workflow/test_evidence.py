@@ -97,9 +97,10 @@ def test_a_new_cohort(finished, tmp_path, capsys):
     assert list(table(tmp_path / "out", "scores").iloc[0, -3:]) == pytest.approx(list(expected))
     assert "used in training" not in capsys.readouterr().out
     assert str(finished) not in (tmp_path / "out/reports/report.html").read_text()
-    assert {f.name for f in (tmp_path / "out/reports/tables").iterdir()} == {
-        f.name for f in (finished / "reports/tables").iterdir()
-    }
+    written, of_study = (
+        {f.name for f in (out / "reports/tables").iterdir()} for out in (tmp_path / "out", finished)
+    )
+    assert {"performance.tex", "class_estimates.csv", "roc.csv"} <= written <= of_study
 
     (cohort / "brick").rename(cohort / "Steel")
     assert main([*command, "--set=report.hide_samples=true"]) == 0

@@ -11,6 +11,7 @@ from experiments import measurements
 from evoweight import load_model
 from evoweight.data.demo import builtin_sheet
 from evoweight.data.generated_cells import LARGER
+from evoweight.data.splits import Splits
 
 QUICK = "--cores=2", "--set=report.formats=[png]", "--set=report.dpi=50", "--set=search.best.evaluations=8"
 
@@ -55,7 +56,7 @@ def test_a_sheet_to_label_is_filled_in_and_given_back(tmp_path):
         ("fit", "table.csv", "--out", "out", *QUICK, "--set=ensembles.robust.trees=6"),
         tmp_path / "out",
     )
-    assert evoweight(tmp_path, *fit).returncode == 0
+    assert evoweight(tmp_path, *fit, "--", "reports/tables/scores.csv").returncode == 0
     asked = table(out, "to_label")
     asked.assign(label=frame.label[asked["sample"] - 1].to_numpy()).to_csv(
         in_place := out / "reports/tables/to_label.csv", index=False
@@ -65,5 +66,6 @@ def test_a_sheet_to_label_is_filled_in_and_given_back(tmp_path):
         in evoweight(tmp_path, *fit, f"--set=further_labels={in_place}").stdout
     )
     shutil.copy(in_place, tmp_path / "mine.csv")
-    assert evoweight(tmp_path, *fit, "--set=further_labels=mine.csv").returncode == 0
-    assert (table(out, "features").train.item(), len(table(out, "unlabelled/table"))) == (30 + 50, 10)
+    splits = "data/derived/table/splits.json"
+    assert evoweight(tmp_path, *fit, "--set=further_labels=mine.csv", "--", splits).returncode == 0
+    assert [len(rows) for rows in Splits.read(out / splits).folds["0"].values()] == [30 + 50, 30]

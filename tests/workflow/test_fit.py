@@ -27,7 +27,7 @@ from evoweight.weighting.parser import parse
 from evoweight.weighting.schemes import RICHER_SCHEMES
 from evoweight.workflow.config import Config
 
-METHODS = ["best", "fixed-recipe", "plain-sum", "simple", "chance"]
+METHODS = ["best", "fixed-recipe", "plain-sum", "simple", "rule", "chance"]
 CONTROLS = ["fixed-recipe", "random-search"]
 SMALL_FIGURES = ("--set", "report={formats: [png], dpi: 50}")
 
@@ -67,7 +67,14 @@ def test_from_masked_images_to_predictions(tmp_path, capsys, monkeypatch):
         assert f"{method} {'has a macro-F1 of ' * (method == 'best')}{100 * f1:.1f}%" in headline
     assert headline in (out / "reports/report.html").read_text()
     # A table gains columns only at its end.
-    assert list(table(out, "comparison"))[2:] == ["best", "plain-sum", "simple", "chance", "fixed-recipe"]
+    assert list(table(out, "comparison"))[2:] == [
+        "best",
+        "plain-sum",
+        "simple",
+        "chance",
+        "fixed-recipe",
+        "rule",
+    ]
     assert table(out, "channels").share.sum() == pytest.approx(100, abs=5)
 
     monkeypatch.chdir(tmp_path)
@@ -165,7 +172,7 @@ def test_seeds_and_controls_under_k_fold(tmp_path):
     assert result.returncode == 0, result.stdout
     assert table(tmp_path, "scores").groupby(["features", "method"], sort=False).size().to_dict() == {
         **{("auto", name): 4 for name in ("best", "random-search")},
-        **{("auto", name): 2 for name in METHODS[1:]},
+        **{("auto", name): 2 for name in METHODS[1:] if name != "rule"},
         **{("counts", name): 2 for name in ("tf", "fixed-recipe", "best-standard")},
         **{("counts", name): 4 for name in ("evolved", "random-search")},
     }

@@ -51,6 +51,11 @@ def test_the_readme_and_then_figures_for_a_journal(follow, lab):
     assert (lab / "reports/figures/confusion/images/auto.pdf").exists()
 
 
+def test_reading_the_finding(follow, tmp_path):
+    assert "In treated, the area of the darkest" in follow("docs/finding.md", tmp_path)
+    assert len(pd.read_csv(tmp_path / "measurements.csv")) == 240
+
+
 def test_a_new_cohort(follow, lab):
     follow("docs/cohort.md", lab)
     assert table(lab / "results", "scores").fold.nunique() == 2

@@ -164,7 +164,15 @@ def check_the_page(study):
     assert "What do the images add to the covariates?</h3><p>A clear gain" in opening
     assert "had 192 samples in 32 groups" in page and "s0p21" not in page and "s0cell" not in page
     figures = {file.parent.parent.name for file in study.glob("reports/figures/*/blurs/auto.png")}
-    assert figures == {"predicted", "bland_altman", "samples", "errors", "heat_maps"}
+    assert figures == {"predicted", "bland_altman", "samples", "errors", "heat_maps"} | {
+        "differences",
+        "zones",
+        "rule",
+        "words",
+        "map",
+        "suspects",
+    }
+    assert "As the label rises by " in page
 
 
 def test_each_outcome_from_the_config_to_new_samples(study):

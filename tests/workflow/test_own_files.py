@@ -223,7 +223,7 @@ def test_tidy_deletes_only_our_intermediates(study):
 
 
 def test_the_demo_keeps_an_image_of_the_users(tmp_path, monkeypatch):
-    monkeypatch.setitem(BUILTIN, "one", lambda: iter([("a", "train", np.zeros((2, 2), np.uint8))]))
+    monkeypatch.setitem(BUILTIN, "one", lambda: iter([({"label": "a"}, np.zeros((2, 2), np.uint8))]))
     put(tmp_path, "one/a-0.png")
     builtin_sheet("one", tmp_path)
     assert set_aside(tmp_path) == [("one/a-0.png", b"mine")]

@@ -45,7 +45,7 @@ def test_the_plan_and_the_rules_name_the_same_logs(finished, monkeypatch):
 
 def test_fit_on_one_split_is_about_ten_jobs(study):
     config = TINY | {"datasets": {"new": TINY["datasets"]["tiny"] | {"features": "auto"}}}
-    assert planned_jobs(study, config).total() == 10
+    assert planned_jobs(study, config).total() == 11
 
 
 def test_a_path_that_the_study_lacks_is_named(study):

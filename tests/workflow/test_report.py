@@ -26,7 +26,12 @@ def test_tables_alone_give_the_same_bytes_and_say_what_is_skipped(finished, tmp_
     assert result.returncode == 0, result.stdout
     assert "figures that show pixels are skipped" in result.stdout
     before, after = (files_in(folder / "reports/figures") for folder in (finished, tmp_path))
-    assert {name.parts[0] for name in before.keys() - after.keys()} == set(PIXEL_FIGURES)
+    assert {name.parts[0] for name in before.keys() - after.keys()} == {
+        "samples",
+        "words",
+        "heat_maps",
+        "errors",
+    }
     assert [name for name in after if after[name] != before[name]] == []
 
 

@@ -8,13 +8,9 @@ from contourpy import contour_generator
 from evoweight.methods.grading import Grading
 from evoweight.methods.rule import FittedRule, shares_of
 from evoweight.methods.solvers.clouds import Clouds
+from evoweight.weighting.indices import panels
 
 _GRID, _MARGIN = 80, 0.05
-
-
-def panels(count: int) -> list[tuple[int, int]]:
-    """The indices along and up each plot. A lone index is plotted against itself."""
-    return [(0, min(1, count - 1)), *[(0, 2)] * (count == 3), *[(2, 3)] * (count > 3)] if count else []
 
 
 def borders(

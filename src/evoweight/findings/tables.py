@@ -9,10 +9,10 @@ from evoweight.data.splits import Rows
 from evoweight.evaluation.outcome import Outcome
 from evoweight.findings.differences import Difference
 from evoweight.findings.likeness import class_distances, flat_map
-from evoweight.findings.rule_borders import borders, panels
+from evoweight.findings.rule_borders import borders
 from evoweight.methods.method import Classifier
 from evoweight.methods.rule import FittedRule
-from evoweight.weighting.indices import indices_in
+from evoweight.weighting.indices import indices_in, panels
 
 Tables = dict[str, list[list[Any]]]
 

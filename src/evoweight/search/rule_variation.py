@@ -34,6 +34,7 @@ class RuleVariation:
         units = np.array([each.unit if each.is_plain else each.name for each, *_ in quantities.columns])
         self._read_well = self._may_join & (units[:, None] == units)
         self._scatters = _scatters(fitness.values, fitness.targets.values, fitness.targets.weights)
+        self._screened: dict[str, list[list[Powers]]] = {}
         self._breeder = Breeder(self._names[:1], "*")
 
     def child(self, parent: Mixture, mate: Mixture, tried: Container[Mixture]) -> Mixture | None:
@@ -82,7 +83,7 @@ class RuleVariation:
         }
 
     def _grow(self, indices: list[Powers], _: Mixture) -> list[Powers]:
-        return random.choice([*self._favoured(indices, random.randint(0, len(indices)))] or [indices])
+        return random.choice(self._favoured(indices, random.randint(0, len(indices))) or [indices])
 
     def _shrink(self, indices: list[Powers], _: Mixture) -> list[Powers]:
         at = random.randrange(len(indices))
@@ -103,7 +104,12 @@ class RuleVariation:
             *others,
         ]
 
-    def _favoured(self, indices: list[Powers], at: int) -> Iterator[list[Powers]]:
+    def _favoured(self, indices: list[Powers], at: int) -> list[list[Powers]]:
+        if (key := repr((indices, at))) not in self._screened:
+            self._screened[key] = list(self._screen(indices, at))
+        return self._screened[key]
+
+    def _screen(self, indices: list[Powers], at: int) -> Iterator[list[Powers]]:
         """With one name more in that index. Past the last one, with a new index of one name or two."""
         others, base = [*indices[:at], *indices[at + 1 :]], indices[at] if at < len(indices) else {}
         *fixed, start = ([each.get(name, 0) for name in self._names] for each in (*others, base))

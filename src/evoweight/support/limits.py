@@ -5,7 +5,7 @@ from typing import Any
 
 LONGEST_LIST = 100
 _BOUNDS = {
-    100: "cell finalists grids max_formulas rotations sigmas softness",
+    100: "cell finalists grids max_formulas max_names rotations sigmas softness",
     1_000: "bands bins channel elites seeds lags net_rounds patch promoted size_cost sizes step "
     "subspaces support tau_divisor threshold tournament tree_rounds contrast_threshold least_motion",
     10_000: "children components epochs folds generations lengths net_steps patience population side "

@@ -9,6 +9,7 @@ from evoweight.weighting.counts import Counts, dense, row_slices
 
 _MOST_ENTRIES = 20_000_000
 _MOST_DIRECTIONS = 64
+_SPARE_DIRECTIONS, _POWER_STEPS = 10, 4
 _CELLS_A_DIRECTION = 20
 _VARIANCE_LEFT_ALONE = 5
 _MOST_KIN, _WORDS_A_KIN = 20, 10
@@ -26,8 +27,6 @@ def _observations(counts: Counts, layout: Layout) -> np.ndarray:
 
 def learn_shared_directions(counts: Counts, layout: Layout) -> np.ndarray:
     """A (words, k) matrix `D` such that `x - x D D'` damps the directions in which words vary together."""
-    from sklearn.utils.extmath import randomized_svd  # Slow to import, and planning never comes here.
-
     observations = _observations(counts, layout)
     # Directions fitted to few cells would describe those cells, and not new ones.
     count = min(_MOST_DIRECTIONS, len(observations) // _CELLS_A_DIRECTION, layout.words // 2)
@@ -35,9 +34,19 @@ def learn_shared_directions(counts: Counts, layout: Layout) -> np.ndarray:
     if not count or not mean_variance:
         return np.zeros((layout.words, 1))
     with one_blas_thread():
-        _, sizes, directions = randomized_svd(observations, count + 1, n_iter=3, random_state=0)
+        sizes, directions = _main_directions(observations, count + 1)
     kept = (_VARIANCE_LEFT_ALONE + np.square(sizes, dtype=np.float64) / mean_variance) ** -0.5
     return np.ascontiguousarray(directions[:-1].T * np.sqrt(1 - kept[:-1] / kept[-1]))
+
+
+def _main_directions(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """By a randomised SVD (Halko et al. 2011). Importing scikit-learn's would take a third of a small job."""
+    basis = np.random.default_rng(0).standard_normal((rows.shape[1], count + _SPARE_DIRECTIONS), np.float32)
+    for _ in range(_POWER_STEPS):
+        basis = np.linalg.qr(rows.T @ (rows @ basis))[0]
+    projected = (rows @ basis).astype(float)
+    variances, axes = np.linalg.eigh(projected.T @ projected)
+    return np.sqrt(np.maximum(variances[::-1][:count], 0)), (basis @ axes[:, ::-1][:, :count]).T
 
 
 def whiten(values: np.ndarray, directions: np.ndarray) -> np.ndarray:

@@ -49,3 +49,8 @@ def index_of(powers: Mapping[str, int], amounts: Container[str]) -> Formula:
 
     upper, lower = ([name for name in sorted(powers) if side * powers[name] > 0] for side in (1, -1))
     return Formula((against, *joined(join, upper), *joined(join, lower)) if lower else joined(join, upper))
+
+
+def panels(count: int) -> list[tuple[int, int]]:
+    """The indices along and up each plot of a rule. A lone index is plotted against itself."""
+    return [(0, min(1, count - 1)), *[(0, 2)] * (count == 3), *[(2, 3)] * (count > 3)] if count else []

@@ -1,7 +1,7 @@
 """A tree of how alike the classes are."""
 
+import scipy
 from matplotlib.figure import Figure
-from scipy.cluster import hierarchy
 
 from evoweight.report.contents import Subject
 from evoweight.report.figures.labels import distinct, title_of
@@ -17,6 +17,7 @@ def class_tree(stored: Stored, subject: Subject, style: Style) -> Figure:
     figure.suptitle(title_of(subject, style, width))
     axes = figure.add_subplot(xlabel="Distance between the classes")
     if len(pairs):
+        hierarchy = scipy.cluster.hierarchy
         tree = hierarchy.dendrogram(hierarchy.linkage(pairs.distance, "average"), no_plot=True)
         for heights, places in zip(tree["dcoord"], tree["icoord"], strict=True):
             axes.plot(heights, [(place - 5) / 10 for place in places], color=style.colours[0])

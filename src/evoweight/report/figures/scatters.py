@@ -9,13 +9,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-from evoweight.findings.rule_borders import panels
 from evoweight.report.contents import Subject
 from evoweight.report.figures.labels import distinct, shortened, title_of, whole_lines
 from evoweight.report.figures.style import MARKERS
 from evoweight.report.finding_texts import LETTERS
 from evoweight.report.settings import Style
 from evoweight.report.stored import Stored
+from evoweight.weighting.indices import panels
 
 _LONGEST_NAME, _MOST_SITES = 26, 14
 

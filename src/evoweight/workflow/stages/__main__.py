@@ -101,6 +101,8 @@ def main() -> int:
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--log", type=Path, required=True)
     arguments = parser.parse_args()
+    # Imports make many objects and no garbage.
+    gc.set_threshold(200_000)
     recipe = json.loads(arguments.recipe.read_bytes())
     sys.path += [folder for folder in recipe["import_path"] if folder not in sys.path]
     steps, threads = _adapter(list[Step]).validate_python(recipe["steps"]), usable_threads(arguments.threads)
