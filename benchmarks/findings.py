@@ -32,7 +32,7 @@ NAMED: dict[Planted, str] = {
     "texture": rf'"?(graininess of|spread of brightness in) {_NUCLEUS}"?',
 }
 """What counts as naming each difference, which is planted in the nucleus."""
-_SEEDS, _SHUFFLES, _LINEAR_TERMS = range(100, 110), 100, 5
+_SEEDS, _SHUFFLES, _LINEAR_TERMS = range(200, 210), 100, 5
 
 
 def generated(kind: Planted, seed: int) -> tuple[np.ndarray, Splits]:

@@ -17,6 +17,7 @@ from evoweight.descriptors.own import Own
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.encoder import Encoder
 from evoweight.methods.method import Method
+from evoweight.search.settings import RuleSettings
 from evoweight.support.settings import Settings
 from evoweight.weighting.operators import OPERATORS
 from evoweight.weighting.reduction import Reduction
@@ -32,7 +33,13 @@ def test_the_reference_is_that_of_the_code():
     pages = runpy.run_path(str(ROOT / "docs/write_reference.py"))["pages"]()
     assert pages == {file.name: file.read_text() for file in (ROOT / "docs/reference").iterdir()}
     kinds = [base.named(kind) for base in (Descriptor, Encoder) for kind in base.kinds()]
-    in_config = {*descendants(Settings), *kinds, Own} - {*descendants(Method), Channel, Reduction, Learned}
+    in_config = {*descendants(Settings), *kinds, Own} - {
+        *descendants(Method),
+        Channel,
+        Reduction,
+        Learned,
+        RuleSettings,
+    }
     keys = {key for model in in_config for key in model.model_fields} - {"learned"}
     assert [key for key in keys if f"`{key}`" not in pages["config.md"] + pages["features.md"]] == []
 

@@ -48,7 +48,8 @@ def test_a_contrast_agrees_with_welchs_test_and_with_a_plain_jackknife():
     assert alone.slope[0] == pytest.approx((low + high) / 2) and alone.margin[0] == pytest.approx(
         (high - low) / 2, rel=0.03
     )
-    groups, steps = np.arange(200) // 20, rng.normal(size=200)
+    groups, steps = np.arange(200) // 20, rng.normal(size=10).repeat(20)
+    values += 3 * rng.normal(size=(10, 1))[groups]
     without = [stats.linregress(steps[groups != out], values[groups != out, 0]).slope for out in range(10)]
     assert Contrast(steps, np.ones(200), groups).fitted(values).error[0] == pytest.approx(3 * np.std(without))
 
@@ -94,6 +95,16 @@ def test_patients_that_differ_by_chance_make_no_finding():
                 for d in differences(headers, cells, splits_of(patients % 2, groups), Classes())
             )
     assert claims[0] <= 3 and claims[1] > 30
+
+
+def test_a_small_class_that_lacks_the_rare_outliers_makes_no_finding():
+    labels, claims = np.where(np.arange(400) % 20, "common", "rare"), 0
+    for rng in map(np.random.default_rng, range(40)):
+        cells = (rng.random((400, 12)) < 0.1) + rng.normal(0, 0.01, (400, 12))
+        claims += any(
+            d.is_confirmed for d in differences(tuple("abcdefghijkl"), cells, splits_of(labels), Classes())
+        )
+    assert claims <= 2
 
 
 def test_a_class_of_one_test_group_gets_no_interval():

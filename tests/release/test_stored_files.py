@@ -126,8 +126,8 @@ def test_a_results_folder_runs_again_in_place(released, tmp_path):
     assert rules_run(folder)
     # The model `gpc` was made on request, and has moved aside with the other old models.
     tables = (released / "study/reports/tables").glob("*.csv")
-    filled = [file for file in tables if len(cells(file))]
-    # A table without rows is no longer written.
+    filled = [file for file in tables if len(cells(file)) and file.stem != "warnings"]
+    # A table without rows is no longer written, and the warning about NA is gone.
     wanted = (
         f
         for f in reports_of(released)

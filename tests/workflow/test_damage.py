@@ -41,7 +41,7 @@ def steps_of(study, monkeypatch):
 def by_kind(steps):
     kinds = defaultdict(list)
     for step in steps:
-        for file in step.output_files:
+        for file in filter(Path.exists, step.output_files):
             kinds[step.stage, file.suffix].append((step, file))
     return list(kinds.values())
 

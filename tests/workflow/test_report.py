@@ -74,13 +74,7 @@ def test_the_page_in_a_browser(awkward, tmp_path):
         assert (
             page.locator("#verdict li").first.inner_text().startswith(f"{ODD_DATASETS[0]} (phow, robust): ")
         )
-        assert page.locator("h2").all_inner_texts() == [
-            "Scores",
-            "Formulas",
-            "Figures",
-            "Data warnings",
-            "Provenance",
-        ]
+        assert page.locator("h2").all_inner_texts() == ["The evidence", "Data warnings", "Methods"]
         page.get_by_text("Classes", exact=True).click()
         assert set(page.locator("#classes td").all_inner_texts()) >= {name.strip() for name in ODD_CLASSES}
         assert page.locator("b, i, script").count() == 0

@@ -20,6 +20,9 @@ _LARGEST_SIDE, _MOST_STAINS_WITH_ZONES = 72, 5
 _GRAINS = {"fine": 0.7, "medium": 1.7, "coarse": 4}
 _RINGS = {"the middle": (0, 0.35), "the ring about the middle": (0.35, 0.7), "the rim": (0.7, np.inf)}
 _PLAIN = ("area", "length", "width", "elongation", "graininess")
+_BODY = "the central body"
+_MIXED = (_BODY, *_RINGS)
+"""Their colour also changes if a nucleus only grows, so it is harder to read."""
 _FAINT, _SMOOTHING = 0.002, 0.6
 
 
@@ -82,7 +85,7 @@ class Measurements(Banded, PixelSummary):
         def intensities(name: str, zone: np.ndarray) -> Iterator[tuple[Quantity, float]]:
             values = stacked.compress(zone.ravel(), axis=1)
             for band, mean, spread in zip(planes, values.mean(axis=1), values.std(axis=1), strict=True):
-                yield Quantity(f"{band} of {name}", INTENSITY, False, name), mean
+                yield Quantity(f"{band} of {name}", INTENSITY, False, name, name not in _MIXED), mean
                 yield (
                     Quantity(f"spread of {band} in {name}", INTENSITY, True, name, is_plain=False),
                     spread + _FAINT,
@@ -141,10 +144,8 @@ class Measurements(Banded, PixelSummary):
         # A cell about its nucleus, on a ground that is either brighter or darker than both.
         is_ground_bright = np.median(grey[border_of(inside)]) >= grey[inside].mean()
         body = central_piece(inside & (grey < high if is_ground_bright else grey >= low), radii)
-        yield Zone("the central body", body)
-        yield Zone(
-            "the faint part of the central body", _core(body & (grey >= low) & (grey < high)), has_shape=False
-        )
+        yield Zone(_BODY, body)
+        yield Zone(f"the faint part of {_BODY}", _core(body & (grey >= low) & (grey < high)), has_shape=False)
         zones = {
             "darkest": grey < low,
             "dark": grey < middle,

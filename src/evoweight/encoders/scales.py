@@ -1,6 +1,5 @@
 """The sizes at which `auto` looks at images. They follow from the training images."""
 
-from collections import Counter
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
@@ -56,20 +55,13 @@ class Scales(NamedTuple):
     def of(cls, seen: Collection[Finding], images: ImageSettings) -> "Scales":
         window = images.learned.window if images.learned else 0
         areas = [window**2 or finding.size for finding in seen]
-        (commonest, times), least, median, most = (
-            max(sorted(Counter(areas).items()), key=lambda pair: pair[1]),
-            *np.sqrt(np.quantile(areas, (0.05, 0.5, 0.95), method="lower")),
-        )
+        least, median, most = np.sqrt(np.quantile(areas, (0.05, 0.5, 0.95), method="lower"))
         # An enlarged image would betray its resolution by its blur.
-        typical = least if images.size_is == "resolution" else median
-        if is_exact := 2 * times > len(areas) and commonest**0.5 == typical:
-            side = max(_RUNGS[0], round(typical))
-        else:
-            side = max((rung for rung in _RUNGS if rung <= 1.05 * typical), default=_RUNGS[0])
+        side, is_exact = _side_for(least if images.size_is == "resolution" else median, areas)
         usual, middle, detailed, native = (
             images.size or min(side, top) for top in (_USUAL, _MIDDLE, _DETAILED, _NATIVE)
         )
-        is_real = images.size_is == "real" and times < len(areas)
+        is_real = images.size_is == "real" and len(set(areas)) > 1
         keeps_magnification = is_real and not images.size and median <= _DETAILED
         # Resampling would blur the finest detail of each image by another amount.
         is_unscaled = (
@@ -94,3 +86,10 @@ class Scales(NamedTuple):
         if self.keeps_magnification:
             return {"images": {"size": None}, "max_height": _TALLEST_UNSCALED}
         return {"images": {"size": self.detailed}}
+
+
+def _side_for(typical: float, areas: list[int]) -> tuple[int, bool]:
+    """The typical side itself, if most images have it. Otherwise the rung under it."""
+    if 2 * np.count_nonzero(np.sqrt(areas) == typical) > len(areas):
+        return max(_RUNGS[0], round(typical)), True
+    return max((rung for rung in _RUNGS if rung <= 1.05 * typical), default=_RUNGS[0]), False

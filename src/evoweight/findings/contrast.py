@@ -49,7 +49,9 @@ class Contrast(NamedTuple):
             leverages = np.square(by_group @ abs(steps))
             freedom = leverages.sum() ** 2 / np.square(leverages).sum() - 1
         residuals = centred - steps[:, None] * slope
-        error = np.maximum(error, 1e-12) if freedom >= _LEAST_FREEDOM else np.full_like(slope, np.nan)
+        # A small class may by chance lack the outliers of a skewed value. All rows set its least error.
+        least = residuals.std(axis=0) * np.linalg.norm(shares * steps) / (shares @ np.square(steps) or 1)
+        error = np.maximum(error, least + 1e-12) if freedom >= _LEAST_FREEDOM else np.full_like(slope, np.nan)
         starts = shares @ values - slope * (shares @ self.steps)
         return Slopes(slope, error, float(freedom), starts, residuals, np.sqrt(shares @ np.square(residuals)))
 

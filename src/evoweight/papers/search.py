@@ -11,7 +11,8 @@ from deap import tools
 
 from evoweight.data.layout import Layout
 from evoweight.papers.fold_fitness import Fitness, FoldFitness
-from evoweight.search.problem import Assessment, Problem, Search, SearchResult
+from evoweight.search.front import Assessment
+from evoweight.search.problem import Problem, Search, SearchResult
 from evoweight.search.settings import PaperSettings
 from evoweight.search.trees import Breeder, seeded
 from evoweight.support.errors import InputError

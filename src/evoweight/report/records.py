@@ -17,6 +17,7 @@ from evoweight.report.contents import METHOD
 from evoweight.report.outcome_report import report_of
 from evoweight.report.shown import Shown, shown_methods, tables_of_shown
 from evoweight.report.stored import chosen_seeds, table_of
+from evoweight.search.front import Assessment, front_of
 from evoweight.weighting.formula import size_of
 from evoweight.weighting.parser import parse
 
@@ -120,12 +121,7 @@ def _generations(searches: Sequence[Search]) -> pd.DataFrame:
 
 def _front_of_leaders(history: Rows) -> Rows:
     leaders = {record["best_formula"]: record["best_fitness"] for record in history}
-    by_size = sorted((size_of(parse(text)), -fitness, text) for text, fitness in leaders.items())
-    front: Rows = []
-    for size, loss, formula in by_size:
-        if not front or -loss > front[-1]["fitness"]:
-            front.append({"size": size, "fitness": -loss, "formula": formula})
-    return front
+    return front_of(Assessment(fitness, text, size_of(parse(text))) for text, fitness in leaders.items())
 
 
 def weights(curves: Iterable[dict[str, Any]]) -> pd.DataFrame:

@@ -22,9 +22,10 @@ from evoweight.methods.recipes import fixed_recipe, has_own_recipe, plain_sum
 from evoweight.methods.solvers.leave_out import LeftOut, best_ridge
 from evoweight.search.blocks import Blocks
 from evoweight.search.fold_search import FoldSearch
+from evoweight.search.front import front_of
 from evoweight.search.grammar import SYMBOLS
 from evoweight.search.loo_fitness import FoldFitness, Judgement, LooFitness
-from evoweight.search.problem import Record, Search, SearchResult, front_of, mean_history
+from evoweight.search.problem import Record, Search, SearchResult, mean_history
 from evoweight.search.pruning import part_costs
 from evoweight.search.settings import ChannelSettings
 from evoweight.search.shares import Prior
@@ -71,7 +72,11 @@ class ChannelSearch(Search):
         if not has_own_recipe(training.channels) and (
             plain := _plain_sum_if_as_good(fitness, judged, training.channels, self.threads)
         ):
-            (usable, judged), recipe, details["rival"] = plain, plain_sum(training.channels), PLAIN_SUM
+            (fitness, usable, judged), recipe, details["rival"] = (
+                plain,
+                plain_sum(training.channels),
+                PLAIN_SUM,
+            )
         mixture, assessment = recipe, judged.assessment._replace(formula=mixture_text(recipe))
         if folds := _folds(fitness.targets, self.settings.folds, self.seed):
             trials = self._trials(fitness, folds, usable, training.channels)
@@ -79,18 +84,14 @@ class ChannelSearch(Search):
             step, losses = _best_step(fitness.targets, judged.losses, trials, folds)
             gain, error = fitness.targets.mean_and_error(judged.losses - losses)
             details |= {"step": step, "validation_gain": gain, "standard_error": error}
-            ridge, found = (
-                fitness.ridge,
-                _blend(usable, [trial.mixture for trial in trials], step, self.settings.max_formulas),
-            )
-            fitness.ridge += step * (fmean(trial.search.problem.ridge for trial in trials) - ridge)
-            if gain > _CAUTION * error and (final := fitness.judge(found)):
+            found = _blend(usable, [trial.mixture for trial in trials], step, self.settings.max_formulas)
+            ridges = fitness.ridge, fmean(trial.search.problem.ridge for trial in trials)
+            moved = fitness.with_ridge(float(np.interp(step, (0, 1), ridges)))
+            if gain > _CAUTION * error and (final := moved.judge(found)):
                 # By so much, the rows that chose the mixture flatter it.
                 optimism = max(0.0, fitness.targets.mean(losses - final.losses))
                 details |= {"evolved": True, "optimism": optimism}
-                mixture, assessment = found, final.assessment
-            else:
-                fitness.ridge = ridge
+                fitness, mixture, assessment = moved, found, final.assessment
         front, parts = _front(fitness, mixture, self.threads), part_costs(fitness, mixture, self.threads)
         return SearchResult(assessment.formula, assessment.fitness, self.history, details, front, parts)
 
@@ -167,17 +168,15 @@ class ChannelSearch(Search):
 
 def _plain_sum_if_as_good(
     fitness: LooFitness, of_recipe: Judgement, channels: Channels, threads: int
-) -> tuple[Mixture, Judgement] | None:
-    """A recipe that was not made for these channels must lead by a standard error. It sets the ridge."""
-    usable, ridge = fitness.usable(plain_sum(channels), threads), fitness.ridge
-    if usable:
-        fitness.ridge = best_ridge(fitness.kernel_of(usable), fitness.targets)
-    if usable and (judged := fitness.judge(usable)):
-        gain, error = fitness.gain(of_recipe, judged)
-        if gain <= error:
-            return usable, judged
-    fitness.ridge = ridge
-    return None
+) -> tuple[LooFitness, Mixture, Judgement] | None:
+    """With the fitness under its own ridge. A recipe for other channels must lead by a standard error."""
+    if not (usable := fitness.usable(plain_sum(channels), threads)):
+        return None
+    fitness = fitness.with_ridge(best_ridge(fitness.kernel_of(usable), fitness.targets))
+    if not (judged := fitness.judge(usable)):
+        return None
+    gain, error = fitness.gain(of_recipe, judged)
+    return (fitness, usable, judged) if gain <= error else None
 
 
 def _products(recipe: Mixture, channels: Channels) -> Mixture:

@@ -1,8 +1,9 @@
 """The fitness of a mixture: how well ridge regression scores the rows that it has left out."""
 
 from collections.abc import Collection, Sequence
+from copy import copy
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from evoweight.data.covariates import COVARIATES
 from evoweight.evaluation.targets import Targets
 from evoweight.methods.solvers.leave_out import LeftOut
 from evoweight.search.blocks import Block, Blocks
-from evoweight.search.problem import Assessment
+from evoweight.search.front import Assessment
 from evoweight.search.shares import Prior, tuned_shares
 from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Formula, size_of, weighting_text
@@ -44,6 +45,12 @@ class LooFitness:
         self.prior = Prior()
         self.has_factors = blocks.norm is not None
         """Whether parts are printed side by side with factors, or each with its channel and share."""
+
+    def with_ridge(self, ridge: float) -> Self:
+        """It shares the blocks."""
+        other = copy(self)
+        other.ridge = ridge
+        return other
 
     def weighing(self, kernels: Sequence[Part], numbers: Sequence[float]) -> Mixture:
         """The mixture that is printed with these factors, or shares."""

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from evoweight.evaluation.targets import Targets
+from evoweight.search.front import Assessment
 from evoweight.search.loo_fitness import Judgement, LooFitness, SubsetFitness
-from evoweight.search.problem import Assessment, Search
+from evoweight.search.problem import Search
 from evoweight.search.settings import PartSettings
 from evoweight.search.trees import seeded
 from evoweight.search.variation import Variation

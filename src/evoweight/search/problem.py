@@ -1,16 +1,17 @@
 """What every search is given, what it records, and what it returns."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from evoweight.data.layout import Layout
 from evoweight.evaluation.outcomes.classes import Classes
 from evoweight.methods.method import shared_groups
+from evoweight.search.front import Assessment
 from evoweight.search.journal import Journal
 from evoweight.weighting.counts import Counts
 from evoweight.weighting.statistics import learn_statistics
@@ -55,22 +56,6 @@ class Problem:
 
     def weigher(self, formula: str) -> Weigher:
         return Weigher(formula, self.layout, self.weighting)
-
-
-class Assessment(NamedTuple):
-    fitness: float
-    formula: str
-    size: int
-    """In nodes."""
-
-
-def front_of(assessments: Iterable[Assessment]) -> list[Record]:
-    """The fittest of each size that beats all smaller ones."""
-    front: list[Record] = []
-    for fitness, formula, size in sorted(assessments, key=lambda each: (each.size, -each.fitness)):
-        if not front or fitness > front[-1]["fitness"]:
-            front.append({"size": size, "fitness": fitness, "formula": formula})
-    return front
 
 
 def mean_history(histories: Sequence[list[Record]]) -> list[Record]:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evoweight.search.front import Assessment
 from evoweight.search.loo_fitness import Judgement, LooFitness
-from evoweight.search.problem import Assessment, Record
+from evoweight.search.problem import Record
 from evoweight.support.threads import thread_map
 from evoweight.weighting.formula import Formula, arity
 from evoweight.weighting.mixture import Mixture, Part, normalised

@@ -9,11 +9,12 @@ from evoweight.data.folds import halves, inner_folds, stratified_subset
 from evoweight.encoders.features import Features
 from evoweight.search.blocks import Blocks
 from evoweight.search.final_choice import compare
+from evoweight.search.front import front_of
 from evoweight.search.grammar import SYMBOLS
 from evoweight.search.loo_fitness import LooFitness
 from evoweight.search.margins import Margins
 from evoweight.search.part_search import PartSearch
-from evoweight.search.problem import Problem, SearchResult, front_of
+from evoweight.search.problem import Problem, SearchResult
 from evoweight.search.pruning import Pruning, part_costs
 from evoweight.search.settings import RobustSettings
 from evoweight.search.variation import Variation

@@ -8,8 +8,8 @@ from evoweight.evaluation.targets import Targets
 from evoweight.methods.quantities import Quantities
 from evoweight.methods.rule import folds_of, held_out, shares_of
 from evoweight.methods.solvers.clouds import Clouds, Curve
+from evoweight.search.front import Assessment
 from evoweight.search.loo_fitness import Judgement
-from evoweight.search.problem import Assessment
 from evoweight.search.settings import RuleSettings
 from evoweight.weighting.formula import Formula, weighting_text
 from evoweight.weighting.indices import powers_of

@@ -8,8 +8,9 @@ import numpy as np
 from evoweight.methods.group_answers import with_pooled_words
 from evoweight.methods.method import Training, only
 from evoweight.methods.quantities import Quantities
+from evoweight.search.front import Assessment, front_of
 from evoweight.search.part_search import PartSearch
-from evoweight.search.problem import Assessment, SearchResult, front_of
+from evoweight.search.problem import SearchResult
 from evoweight.search.rule_fitness import RuleFitness
 from evoweight.search.rule_variation import RuleVariation
 from evoweight.search.settings import RuleSettings
@@ -17,7 +18,7 @@ from evoweight.weighting.indices import indices_in
 from evoweight.weighting.mixture import Mixture, Part
 
 _MOST_QUANTITIES = 400
-_EFFORT_OF_THE_OBSCURE = 2.1
+_EFFORT_OF_THE_OBSCURE = 2.5
 """A plain name is an effort of 1, and a ratio of two with one unit is 1.5."""
 
 
