@@ -89,7 +89,14 @@ def _of_cleanlab(folders: Folders, name: str, classes: np.ndarray) -> Iterator[n
     features = StandardScaler().fit_transform(
         dinov2_features(train, folders.out / f"dinov2 {name} train.npy")
     )
-    logistic = LogisticRegressionCV(Cs=np.logspace(-3, 0, 4), cv=3, scoring="neg_log_loss", max_iter=300)
+    logistic = LogisticRegressionCV(
+        Cs=np.logspace(-3, 0, 4),
+        l1_ratios=(0,),
+        cv=3,
+        scoring="neg_log_loss",
+        max_iter=300,
+        use_legacy_attributes=False,
+    )
     chances = cross_val_predict(logistic, features, classes, cv=10, method="predict_proba")
     for method in ("self_confidence", "normalized_margin", "confidence_weighted_entropy"):
         yield -get_label_quality_scores(classes, chances, method=method)

@@ -47,6 +47,13 @@ def test_an_accident_of_cropping_leaves_no_trace():
     assert model.score(CUTS[24:], LABELS[24:]) < 0.7
 
 
+def test_under_cropping_the_smallest_images_lose_their_border_too():
+    framed = np.pad(np.full((44, 44), 0.5, np.float32), 2)
+    assert (
+        channels([(48, 48), (64, 64)] * 9, size_is="cropping")["sift"].descriptor.decode(framed).min() > 0.4
+    )
+
+
 @pytest.mark.parametrize("shape", [(27, 27), (72, 72), (90, 40), (100, 250)])
 def test_images_of_one_size_are_not_resampled(shape):
     pixels = grey(0, side=250)[: shape[0], : shape[1]]

@@ -150,7 +150,11 @@ def spelt_like(names: Sequence[str], labels: Collection[str]) -> list[str]:
 
     def spelt(name: str) -> str:
         number = _numbers([name]).get(name, math.nan)
-        alike = [text for text in labels if text.casefold() == name.casefold() or values.get(text) == number]
+        alike = [
+            text
+            for text in labels
+            if text.casefold().split() == name.casefold().split() or values.get(text) == number
+        ]
         return alike[0] if len(alike) == 1 else name
 
     return list(map(spelt, names))

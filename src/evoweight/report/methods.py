@@ -232,7 +232,7 @@ def _findings(facts: Json) -> str:
         f"the {named} that {question} were chosen on {choosing}, and tested on {testing} by a t test with a "
         f"jackknife over {'groups' if facts['groups'] else 'samples'} and Holm's correction. A rule was "
         f"evolved on training rows from at most eight {named} in at most four indices, under {model}. The "
-        "plainest rule that did about as well as the best was kept"
+        "fitness was the loss on held-out rows, with a cost for each name in the rule"
     )
 
 

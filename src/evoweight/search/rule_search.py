@@ -18,7 +18,7 @@ from evoweight.weighting.indices import indices_in
 from evoweight.weighting.mixture import Mixture, Part
 
 _MOST_QUANTITIES = 400
-_EFFORT_OF_THE_OBSCURE = 2.5
+_EFFORT_OF_THE_OBSCURE, _ONE_BREATH = 2.5, 2
 """A plain name is an effort of 1, and a ratio of two with one unit is 1.5."""
 
 
@@ -36,14 +36,15 @@ class RuleSearch(PartSearch):
             return SearchResult("", 0, [], {"optimism": 0})
         values = quantities(cells[rows])
         # The best of so many useless names would gain about this much by luck (Foster and George 1994).
+        # Rows are left out, which takes back about half of that.
         luck = np.log(1 + len(quantities.columns)) * np.sum(targets.weights**2) / len(rows) ** 2
-        self.settings = self.settings.model_copy(update={"size_cost": float(luck)})
+        self.settings = self.settings.model_copy(update={"size_cost": float(luck / 2)})
         fitness = RuleFitness(
             quantities, values - values.mean(axis=0), targets, training.outcome.has_classes, self.settings
         )
         variation = RuleVariation(self.settings, fitness, quantities, values.mean(axis=0))
         self.prepare(fitness, variation)
-        leader = self.leader(self.candidates(_grown(fitness, variation, luck)), steps=0)
+        leader = self.leader(self.candidates(_grown(fitness, variation, luck / 2)), steps=0)
         plainest = _plainest(fitness, leader, self.assessments, quantities, luck)
         (score, formula, size), front = (
             fitness.judge(fitness.ranked(plainest)).assessment,
@@ -66,7 +67,7 @@ class RuleSearch(PartSearch):
 def _plainest(
     fitness: RuleFitness, leader: Mixture, tried: Iterable[Assessment], quantities: Quantities, luck: float
 ) -> Mixture:
-    """Of the rules that are about as good as the leader, the one that is the least effort to read."""
+    """The leader, unless a rule that can be said in one breath is about as good."""
     by_symbol = {
         symbol: column.quantity for symbol, column in zip(quantities.symbols, quantities.columns, strict=True)
     }
@@ -90,7 +91,8 @@ def _plainest(
         return loss <= (error + luck * (effort(leader) - effort(rule))) / 2
 
     rules = [tuple(map(Part, indices_in(each.formula))) for each in sorted(set(tried), reverse=True)]
-    return next(filter(is_as_good, sorted(rules, key=effort)), leader)
+    plain = (rule for rule in sorted(rules, key=effort) if effort(rule) <= min(_ONE_BREATH, effort(leader)))
+    return next(filter(is_as_good, plain), leader)
 
 
 def _grown(fitness: RuleFitness, variation: RuleVariation, size_cost: float) -> list[Mixture]:

@@ -152,8 +152,8 @@ class ChannelSettings(PartSettings):
 
 class RuleSettings(PartSettings):
     source: Source
-    evaluations: PositiveInt = 480
-    patience: PositiveInt = 4
+    evaluations: PositiveInt = 800
+    patience: PositiveInt = 6
     promoted: PositiveInt = 8
     max_formulas: PositiveInt = 4
     max_names: PositiveInt = 8

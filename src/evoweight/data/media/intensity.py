@@ -14,6 +14,7 @@ _MOST_PIXELS_SORTED = 250_000
 _OVERSHOOT = 1.5
 """Resampling takes floats from 0 to 1 a little past those ends."""
 _FAR_OFF = 32
+_BORDER = 4
 _SMALLER_IMAGES = 0.02
 """The share of images that may be smaller than the window, and are mirrored to fill it."""
 
@@ -45,9 +46,7 @@ def learned_from(training: Collection[Finding], settings: ImageSettings) -> Imag
     learned = Learned(depths=tuple(depths), stains=stains, ranges=tuple(map(_common_range, lows, highs)))
     if settings.size_is == "cropping":
         sides = [seen.shorter_side for seen in training]
-        learned = learned.model_copy(
-            update={"window": int(np.quantile(sides, _SMALLER_IMAGES, method="lower"))}
-        )
+        learned = learned.model_copy(update={"window": _window(sides)})
     # Objects that are cut from their fields share a magnification.
     size_is = settings.size_is or ("real" if all(seen.is_cut for seen in training) else None)
     return settings.model_copy(update={"learned": learned, "size_is": size_is})
@@ -154,3 +153,9 @@ def _refuse_another_depth(values: np.ndarray, stored: np.dtype, settings: ImageS
             f"{' or '.join(learned.depths)}, with values up to about {white:g}. Give the factor that "
             "converts the new values, as --rescale or load_model(rescale=...). From 8 bits to 12: 16."
         )
+
+
+def _window(sides: list[int]) -> int:
+    """Filters and compression mark an image's border. The smallest lose theirs, or it would betray them."""
+    least = int(np.quantile(sides, _SMALLER_IMAGES, method="lower"))
+    return least - 2 * min(_BORDER, least // 12)
