@@ -133,7 +133,13 @@ def rules(folders: Folders) -> Iterator[Row]:
             f"{name}: macro-F1 of a rule of {names} measurements", *_beside(scores[-1]), str(rule.formula)
         )
     ours, *theirs = means = np.mean(scores, axis=0)
-    yield Row("mean", *_beside(means), f"{ours - max(theirs):+.1f}", "+3", verdict(ours - max(theirs) >= 3))
+    yield Row(
+        "the rule's mean macro-F1",
+        *_beside(means),
+        f"{ours - max(theirs):+.1f}",
+        "+3",
+        verdict(ours - max(theirs) >= 3),
+    )
 
 
 def _beside(scores: list[float]) -> tuple[str, str]:

@@ -123,7 +123,14 @@ def to_label(folders: Folders) -> Iterator[Row]:
             "",
         )
     ours, theirs = np.mean(means, axis=0)
-    yield Row("mean", f"{ours:.1f}", f"400 random ones: {theirs:.1f}", "", "as high", verdict(ours >= theirs))
+    yield Row(
+        "the mean with 300 chosen labels",
+        f"{ours:.1f}",
+        f"400 random ones: {theirs:.1f}",
+        "",
+        "as high",
+        verdict(ours >= theirs),
+    )
 
 
 def _rows(pool: Training, rows: np.ndarray) -> Training:

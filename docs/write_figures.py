@@ -159,14 +159,23 @@ def outcomes() -> str:
 
 
 def controls() -> str:
-    methods = ["plain-sum", "fixed-recipe", "random-search", "best"]
+    methods = ["plain-sum", "fixed-recipe", "random-search", "best", "--deep"]
+    rivals = {"dinov2": "DINOv2", "fine-tuned": "fine-tuned ResNet-18"}
     means = pd.read_csv(ROOT / "docs/study/controls.csv").pivot_table("macro_f1", "set", "method")
-    means = means.loc[list(_SCIENTIFIC), methods].rename(index=_SCIENTIFIC)
+    means = means.loc[list(_SCIENTIFIC), methods]
+    for name in rivals:
+        means[name] = [float(_measured(name, dataset).peer) for dataset in _SCIENTIFIC]
+    means = means.rename(index=_SCIENTIFIC)
     rows = [*means.iterrows(), ("mean", means.mean())]
     return _table(
-        ["set", *(f"`{name}`" for name in methods)],
+        ["set", *(f"`{name}`" for name in methods), *rivals.values()],
         [[name, *(f"{f1:.1f}" for f1 in row)] for name, row in rows],
     )
+
+
+def findings() -> str:
+    names = ("planted", "false-differences", "rule", "suspects", "to-label")
+    return _table(["what", "evoweight", "beside"], _benchmark_rows(names, ["what", "ours", "peer"]))
 
 
 def lab_samples() -> str:

@@ -94,7 +94,7 @@ def sentence(row: Any, names: Names, is_table: bool) -> str:
 def changes(row: Any) -> list[str]:
     """The change and the ends of its interval, with the digits that tell them from no change."""
     is_ratio = row.comparison == "ratio"
-    size = min(abs(row.change - is_ratio), row.change if is_ratio else np.inf)
+    size = min(np.fmax(abs(row.change - is_ratio), row.high - row.low), row.change if is_ratio else np.inf)
     return [
         ("" if is_ratio or not value >= 0 else "+") + significant(value, size)
         for value in (row.change, row.low, row.high)
@@ -104,7 +104,8 @@ def changes(row: Any) -> list[str]:
 def _rule(stored: Stored, dataset: str, names: Names) -> str:
     indices, estimates = stored.of_dataset("rule_indices", dataset), stored.of_dataset("estimates", dataset)
     report = report_of(stored.outcomes[dataset])
-    leads = estimates[estimates.measure == report.lead].drop_duplicates("method").set_index("method").estimate
+    scores = estimates[estimates.measure == report.lead].drop_duplicates("method").set_index("method")
+    leads = scores.estimate
     if indices.empty or not {RULE, BEST, report.floor} <= set(leads.index):
         return ""
     measure, count = MEASURES[report.lead], sum(formula.count('"') // 2 for formula in indices.formula)
@@ -114,8 +115,10 @@ def _rule(stored: Stored, dataset: str, names: Names) -> str:
         f"{report.floor} {measure.shown(leads[report.floor])}."
     )
     of_rule, of_model = (measure.sign * (leads[name] - leads[report.floor]) for name in (RULE, BEST))
+    if not min(measure.sign * (scores.loc[RULE, end] - leads[report.floor]) for end in ("low", "high")) > 0:
+        return f"{text} The rule is not clearly better than {report.floor}, so do not quote it."
     if of_model > 0:
-        share = f"{max(0, of_rule / of_model):.0%}" if of_rule < of_model else "all"
+        share = f"{of_rule / of_model:.0%}" if of_rule < of_model else "all"
         text += f" So the rule keeps {share} of the model's lead over {report.floor}."
     return text + _threshold(stored, dataset, names, indices)
 
