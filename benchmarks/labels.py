@@ -41,9 +41,7 @@ def suspects(folders: Folders) -> Iterator[Row]:
                 clean.columns
             )
             model = controls.fitted(noisy := replace(clean, labels=clean.columns[classes]), BEST, seed)
-            ours.append(
-                _found(changed, doubts(model.held_out(noisy), noisy.labels, model.classes, noisy.outcome))
-            )
+            ours.append(_found(changed, doubts(model.held_out(noisy), noisy)))
             if name == "crc_nuclei":
                 theirs.append([_found(changed, each) for each in _of_cleanlab(folders, name, classes)])
         precision, share = 100 * np.mean(ours, axis=0)

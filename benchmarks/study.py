@@ -24,6 +24,7 @@ _BENCHMARKS = (
     *("closing", "series", "sound-and-depth", "tables-peers", "few-samples"),
     *("shuffled", "unfamiliar", "coverage", "heat-maps", "copies"),
     *("numbers", "grades", "groups", "rare-cells", "intervals", "thresholds", "coverage-of-agreement"),
+    *("dinov2", "fine-tuned", "planted", "false-differences", "rule", "suspects", "to-label"),
     *("cells-in-fields", "volumes", "mosaic", "huge-slide"),
     *("fit-network", "fit-overhead", "starting", "fisher", "mixture", "kmeans", "phow", "ltp"),
     *("search-caltech", "planning", "redrawing"),
@@ -51,9 +52,13 @@ def _photograph_page(folders: Folders) -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET_BROWSER)
         page = browser.new_context(offline=True, viewport={"width": 1100, "height": 800}).new_page()
         page.goto(page_file.as_uri())
-        height = page.locator("#verdict").evaluate("list => list.getBoundingClientRect().bottom")
+        height = page.locator("#finding ~ .gallery figure").first.evaluate(
+            "figure => figure.getBoundingClientRect().bottom"
+        )
         page.screenshot(
-            path=ROOT / "docs/page.png", clip={"x": 0, "y": 0, "width": 1100, "height": height + 12}
+            path=ROOT / "docs/page.png",
+            full_page=True,
+            clip={"x": 0, "y": 0, "width": 1100, "height": height + 12},
         )
 
 

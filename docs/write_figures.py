@@ -159,7 +159,7 @@ def outcomes() -> str:
 
 
 def controls() -> str:
-    methods = ["plain-sum", "fixed-recipe", "random-search", "best", "--deep"]
+    methods = ["plain-sum", "fixed-recipe", "random-search", "best"]
     rivals = {"dinov2": "DINOv2", "fine-tuned": "fine-tuned ResNet-18"}
     means = pd.read_csv(ROOT / "docs/study/controls.csv").pivot_table("macro_f1", "set", "method")
     means = means.loc[list(_SCIENTIFIC), methods]

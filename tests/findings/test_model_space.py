@@ -63,8 +63,15 @@ def test_changed_labels_come_first_even_among_rows_that_the_search_did_not_see(m
     training.labels[changed] = "b"
     held = PLAIN.fit(training).held_out(training)
     assert np.isnan(held[changed]).any()
-    doubted = doubts(completed(held, PLAIN, training), training.labels, training.columns, training.outcome)
+    doubted = doubts(completed(held, PLAIN, training), training)
     assert sorted(np.argsort(-doubted)[:8]) == list(changed)
+
+
+def test_a_label_that_its_group_shares_is_doubted_less():
+    labels, groups = np.array(list("aaaab" + "bbbbb")), np.arange(10) // 5
+    held = np.where((np.isin(np.arange(10), (4, 9)) | (labels == "a"))[:, None], [0.8, 0.2], [0.2, 0.8])
+    doubted = doubts(held, Training({}, labels, groups))
+    assert doubted[4] > 0.8 and doubted[4] > doubted[9] > doubted[5]
 
 
 def test_the_samples_to_label_are_uncertain_and_varied():

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from evoweight.evaluation.outcome import Outcome
+from evoweight.evaluation.bags import means_by
 from evoweight.methods.aggregates import square_distances_among
 from evoweight.methods.method import Method, Training
 from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS
 
 TO_LABEL = 50
+_ROWS_OF_THE_USUAL_MIX, _SAY_OF_THE_GROUP = 3, 0.7
 _CANDIDATES_EACH, _MOST_CANDIDATES = 3, 1000
 
 
@@ -35,12 +36,21 @@ def completed(held: np.ndarray, method: Method, training: Training) -> np.ndarra
     return np.where(is_unscored[:, None], method.fit(subset).scores(training.channels), held)
 
 
-def doubts(held: np.ndarray, labels: np.ndarray, columns: np.ndarray, outcome: Outcome) -> np.ndarray:
-    """How far each row's held-out scores contradict its label: another class's lead, or the error."""
+def doubts(held: np.ndarray, training: Training) -> np.ndarray:
+    """How far each row's held-out scores contradict its label: the probability of the others, or the error.
+
+    A class is likelier if the rest of the row's group has it, which scores that leave the group out miss.
+    """
+    targets, outcome = training.by_unit.targets, training.outcome
     if not outcome.has_classes:
-        return abs(held[:, 0] - labels.astype(float))
-    is_own = labels[:, None] == columns
-    return np.where(is_own, -np.inf, held).max(axis=1) - held[is_own]
+        return abs(held - targets.restored(targets.values))[:, 0]
+    truth, groups, is_held = targets.values, targets.group_numbers, np.isfinite(held).all(axis=1)
+    usual = _ROWS_OF_THE_USUAL_MIX * truth.mean(axis=0)
+    mates = (means_by(groups, truth) * np.bincount(groups)[:, None])[groups] - truth
+    odds = np.full(held.shape, np.nan)
+    odds[is_held] = outcome.calibration(held, targets, training.columns)(held[is_held])
+    odds *= (1 + mates / usual) ** _SAY_OF_THE_GROUP
+    return (odds * (1 - truth)).sum(axis=1) / odds.sum(axis=1)
 
 
 def most_instructive(

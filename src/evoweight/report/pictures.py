@@ -101,15 +101,14 @@ def overlay(drawn: HeatMap, scale: float) -> np.ndarray:
 
 
 def suspects(ranked: Sequence[Sequence[Any]], images: Mapping[str, Any], descriptor: Descriptor) -> Strips:
-    """From the first rows of the table `suspect_labels`."""
+    """The first rows of the table `suspect_labels` in which the answer is not the label."""
     return [
         {
             "title": f"{rank}. labelled {{}}\nlooks like {{}}",
             "classes": (label, answer),
             "pictures": [thumbnail(grey_or_rgb(descriptor.decode(images[name])))],
         }
-        for rank, name, label, answer, _ in ranked[:_SUSPECTS]
-        if label != answer
+        for rank, name, label, answer, _ in [row for row in ranked if row[2] != row[3]][:_SUSPECTS]
     ]
 
 

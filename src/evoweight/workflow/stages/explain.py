@@ -111,7 +111,7 @@ class _Explained:
         self.tables |= tables.of_likeness(places, mapped, outcome)
         training = replace(self._training, formulas={ROWS: {"formula": classifier.formula}})
         held = completed(scores.of(rows.samples), best, training)
-        doubted = doubts(held, rows.labels, classifier.classes, outcome)
+        doubted = doubts(held, training)
         self.tables |= tables.of_doubts(rows, doubted, outcome.decoded(held, classifier.classes))
         if isinstance(descriptor, PixelDescriptor):
             # A group is shown by one of its samples.
