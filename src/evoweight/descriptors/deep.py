@@ -20,7 +20,7 @@ class Deep(PixelDescriptor):
     """
 
     sees_colour, costly, baseline, needs = True, True, "pooled-svm", ("torch", "transformers")
-    effort = Effort(0.02, 0.25, mb=1500)
+    effort, is_dense = Effort(0.02, 0.25, mb=1500), True
     sentence = "local features of the pretrained network {network} at {side} x {side} pixels"
     encoding = {"words": 1000, "grids": (1, 2)}
 

@@ -4,7 +4,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 
 @cache
@@ -30,13 +29,7 @@ class Derivatives(NamedTuple):
     @classmethod
     def of(cls, plane: np.ndarray, sigma: float, step: int = 1) -> "Derivatives":
         """At the pixels of `grid_of`. Past an edge, the last pixel goes on."""
-        taps = np.array([gaussian(sigma, order) for order in range(3)], np.float32)
-        across = _down_columns(plane.T, taps, step).transpose(1, 2, 0)
-        (value, y, yy), (x, xy), (xx,) = (
-            np.ascontiguousarray(_down_columns(across[order], taps[: 3 - order], step).swapaxes(0, 1))
-            for order in range(3)
-        )
-        return cls(value, x, y, xx, xy, yy)
+        return cls(*stacked_derivatives(plane, sigma, step))
 
     @property
     def slope(self) -> np.ndarray:
@@ -51,18 +44,22 @@ class Derivatives(NamedTuple):
         )
         return mean + half_gap, mean - half_gap
 
-    def curvature_along(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
-        return x * x * self.xx + 2 * x * y * self.xy + y * y * self.yy
-
 
 def grid_of(length: int, step: int) -> range:
     """Every so many pixels along one axis, centred."""
     return range((length - 1) % step // 2, length, step)
 
 
-def _down_columns(plane: np.ndarray, taps: np.ndarray, step: int) -> np.ndarray:
-    """As (rows, filters, columns)."""
-    grid, reach = grid_of(len(plane), step), taps.shape[1] // 2
-    padded = np.ascontiguousarray(plane).take(range(grid[0] - reach, grid[-1] + reach + 1), 0, mode="clip")
-    shape, strides = (len(grid), taps.shape[1], plane.shape[1]), (step * padded.strides[0], *padded.strides)
-    return taps @ as_strided(padded, shape, strides)
+def stacked_derivatives(plane: np.ndarray, sigma: float, step: int) -> np.ndarray:
+    """The fields of `Derivatives`, as one array."""
+    from evoweight.descriptors.derivative_kernels import filtered
+
+    ys, xs = (
+        np.arange(grid.start, grid.stop, step) for grid in (grid_of(side, step) for side in plane.shape)
+    )
+    return filtered(np.require(plane, np.float32, ["C", "W"]), _taps(sigma), ys, xs, step)
+
+
+@cache
+def _taps(sigma: float) -> np.ndarray:
+    return np.array([gaussian(sigma, order) for order in range(3)], np.float32)

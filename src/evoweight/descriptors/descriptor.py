@@ -65,6 +65,8 @@ class Descriptor(Kind):
     encoding: ClassVar[Mapping[str, Any]] = {"encoder": "whole"}
     """The defaults of its encoder."""
     effort: ClassVar[Effort] = Effort()
+    is_dense: ClassVar[bool] = False
+    """Each sample has many descriptors, which fit half precision. So few samples are enough for the words."""
     costly: ClassVar[bool] = False
     """Costly descriptors are stored whole. The others are computed again for counting."""
     baseline: ClassVar[str] = ""

@@ -19,7 +19,7 @@ def picture_of(pixels: np.ndarray, picture: Picture) -> np.ndarray:
     if picture == "given":
         return pixels
     if picture == "logarithm":
-        return np.log1p(pixels / np.float32(_DARKEST)) / np.float32(np.log1p(1 / _DARKEST))
+        return np.log(1 + pixels * np.float32(1 / _DARKEST)) * np.float32(1 / np.log1p(1 / _DARKEST))
     if pixels.shape[2:] != (3,):
         raise InputError(f"the picture '{picture}' is made from RGB images, and this is none")
     return np.exp(np.minimum(np.log(np.maximum(pixels, np.float32(_DARKEST / 5))) @ _UNMIXING[picture], 0))

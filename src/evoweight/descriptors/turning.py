@@ -51,6 +51,8 @@ def in_turned_copies(describe: Callable[[np.ndarray], Described], grey: np.ndarr
 class Turnable(PixelDescriptor):
     """A subclass has the key `upright`, and gives `describe_upright` and `turning`."""
 
+    is_dense = True
+
     def describe_upright(self, pixels: np.ndarray) -> Described:
         raise NotImplementedError
 

@@ -4,8 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from evoweight.data.media.kinds import Finding, ImageSettings
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.scales import Scales
@@ -22,11 +20,9 @@ IMAGE_CHANNELS = (
 OCCASIONAL_CHANNELS = ("sift-fine", SIZE)
 OF_MIXED_UNITS = ("spots", MEASUREMENTS, SIZE)
 """Their values must be standardised before they can be compared."""
-VOCABULARY_ROWS = 3000
-"""More rows than these would add nothing to a vocabulary."""
 DEEP_WORDS = {"encoder": "fisher", "words": 32, "components": 128, "grids": (1,)}
 
-_MOST_BANDS_WITH_WORDS = 5
+_MOST_BANDS_WITH_WORDS, _DESCRIPTORS_FOR_WORDS = 5, 24_000
 
 
 def reading_for(images: ImageSettings) -> ImageSettings:
@@ -50,15 +46,12 @@ def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: in
     """`seen` is by the samples' names. `count` is the number of samples that the words are to serve."""
     bands, scales, stains = _bands(seen), Scales.of(seen.values(), images), _stain_names(seen, images)
     size, common = scales.usual, reading_for(images).model_dump() | {"size": scales.usual}
-    # Small images fill few words, and many rows must fit on a disk.
-    words = 32 if size <= 32 or count > 16_000 else 64 if size <= 64 or count > 8000 else 128
-    draw = 2 ** int(min(np.log2(2e5 / min(count, VOCABULARY_ROWS)), 9))
-    shared = {
-        "words": words,
-        "step": min(-(-size // 44), 4),
-        "max_height": None,
-        "sample_per_image": draw,
-    }
+    # Small images fill few words. More than 64 words, or a finer grid, cost time and gain no score.
+    words = 32 if size <= 32 else 64
+    # A ladder, so that a few more images change no draw.
+    draw = 64 if count > 180 else 128 if count > 60 else 512
+    sampling = {"sample_per_image": draw, "vocabulary_sample": _DESCRIPTORS_FOR_WORDS}
+    shared = sampling | {"words": words, "step": -(-size // 44), "max_height": None}
     room = round(size * scales.squareness)
     sift = shared | {"kind": "sift", "sizes": (3, 5, 8, 12) if room > 72 else (2, 3, 4, 6)[: room // 8 or 1]}
     colour = shared | {
@@ -68,18 +61,18 @@ def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: in
         "softness": 4,
     }
     turned, banded = {"upright": False, "position": "radius"}, {"bands": bands, "stains": stains}
-    fewer = {"words": 32 if count > 16_000 else 64, "sample_per_image": draw, "vocabulary_sample": 50_000}
+    of_detail, of_few = (sampling | {"words": words} for words in (64, 16))
     entries: dict[str, dict[str, Any]] = {
-        "sift": sift | {"grids": (2,)},
-        "sift-places": sift | {"grids": (4,), "words": words // 4},
+        "sift": sift,
+        "sift-places": sift | {"grids": (4,), "words": words // 4, "components": 32},
         "sift-turned": sift | turned,
         "sift-wide": sift
         | turned
-        | fewer
+        | of_detail
         | {"sizes": (5, 7, 10), "step": 3, "turns": 3, "images": {"size": 64}},
         "colour-turned": colour | turned,
-        "curves": {"kind": "curves"} | banded | fewer | scales.fine,
-        "unusual": {"kind": "unusual", "images": {"size": max(size, 48)}} | banded | fewer | {"words": 16},
+        "curves": {"kind": "curves"} | banded | of_detail | scales.fine,
+        "unusual": {"kind": "unusual", "images": {"size": max(size, 48)}} | banded | of_few,
         "spots": {"kind": "spots", "images": {"size": scales.middle}},
         MEASUREMENTS: {"kind": "measurements"} | banded | (scales.fine if scales.is_real else {}),
         HISTOGRAM: {"kind": "histogram", "bands": bands},
@@ -89,7 +82,7 @@ def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: in
     }
     if scales.has_more_detail:
         grid = {"sizes": (3, 5, 8) if scales.detailed > 100 else (2, 3, 4, 6), "step": 2, "points": 5000}
-        entries["sift-fine"] = sift | turned | fewer | grid | scales.fine
+        entries["sift-fine"] = sift | turned | of_detail | grid | scales.fine
     if scales.is_real:
         entries[SIZE] = {"kind": "extent", "images": {"size": None}}
     for band, stain in enumerate(stains):

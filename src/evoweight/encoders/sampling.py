@@ -1,11 +1,12 @@
 """Bounded samples of descriptors, decided by content alone: not by names, labels or order."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 import xxhash
 
-from evoweight.descriptors.descriptor import Described
+from evoweight.descriptors.descriptor import Described, Descriptor, Shared
 
 
 def _generator(vectors: np.ndarray, seed: int) -> np.random.Generator:
@@ -29,6 +30,16 @@ def sample_described(found: Described, most: int) -> Described:
     """The draw that `sample_one` makes, with its positions."""
     rows = _drawn(found.vectors, most)
     return Described(found.vectors[rows], found.positions[rows], found.whole)
+
+
+def drawn_for_words(shared: Shared, descriptor: Descriptor, sample: Any, most: int) -> Described:
+    """What is kept of a sample until the words are learned. Channels with one descriptor share it."""
+
+    def draw() -> Described:
+        found = sample_described(shared.described(descriptor, sample), most)
+        return found._replace(vectors=found.vectors.astype(np.float16)) if descriptor.is_dense else found
+
+    return shared.once((descriptor, most), draw)
 
 
 def pool(samples: Iterable[np.ndarray], most: int, seed: int) -> np.ndarray:

@@ -61,6 +61,8 @@ class Scales(NamedTuple):
         usual, middle, detailed, native = (
             images.size or min(side, top) for top in (_USUAL, _MIDDLE, _DETAILED, _NATIVE)
         )
+        # An image that is resampled anyway is not resampled once more.
+        middle = middle if side <= _MIDDLE else usual
         is_real = images.size_is == "real" and len(set(areas)) > 1
         keeps_magnification = is_real and not images.size and median <= _DETAILED
         # Resampling would blur the finest detail of each image by another amount.

@@ -33,9 +33,14 @@ def write_descriptors(
     with DESCRIPTORS.create_hdf5(path, {}) as file:
         wholes, group_of = defaultdict(list), cache(lambda name: _new_channel(file, name))
         for row, channels in enumerate(kept):
+            stored: dict[int, h5py.Dataset] = {}
             for name, (vectors, positions, whole) in channels.items():
                 if vectors.size:
-                    group_of(name)[f"vectors/{row}"], group_of(name)[f"positions/{row}"] = vectors, positions
+                    group = group_of(name)
+                    # An array that channels share is written once, and then linked.
+                    for key, array in (f"vectors/{row}", vectors), (f"positions/{row}", positions):
+                        group[key] = stored.get(id(array), array)
+                        stored[id(array)] = group[key]
                 wholes[name].append(np.empty(0) if whole is None else whole)
         for name, rows in wholes.items():
             put_columns(group_of(name), keys, rows)

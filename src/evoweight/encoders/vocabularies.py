@@ -5,19 +5,30 @@ from typing import Any
 
 from evoweight.data.media.kinds import Finding
 from evoweight.descriptors.descriptor import Described, Shared
-from evoweight.encoders.auto_channels import VOCABULARY_ROWS
 from evoweight.encoders.channel import Channel
-from evoweight.encoders.sampling import sample_described
+from evoweight.encoders.sampling import drawn_for_words
+from evoweight.encoders.words import WordEncoder
 from evoweight.support.threads import thread_map
+
+_MOST_ROWS = 3000
+"""More would add nothing to a vocabulary."""
 
 
 def vocabulary_rows(findings: Sequence[Finding], channels: Mapping[str, Channel]) -> list[int]:
     """The training rows that `auto` learns its words from. They go by content, and not by name or order."""
-    is_counted = any(
-        layout and not layout.components for layout in (c.encoder.layout for c in channels.values())
-    )
+    most = max((_rows_needed(each, len(findings)) for each in channels.values()), default=0)
     by_content = sorted(range(len(findings)), key=lambda row: findings[row].content or findings[row].digest)
-    return sorted(by_content if is_counted else by_content[:VOCABULARY_ROWS])
+    return sorted(by_content[:most])
+
+
+def _rows_needed(channel: Channel, count: int) -> int:
+    encoder = channel.encoder
+    if not isinstance(encoder, WordEncoder):
+        return 0
+    if not encoder.layout.components:
+        return count
+    enough = -(-encoder.vocabulary_sample // encoder.draw) if channel.descriptor.is_dense else count
+    return min(enough, _MOST_ROWS)
 
 
 def with_vocabularies(
@@ -29,10 +40,7 @@ def with_vocabularies(
 
     def draws_of(sample: Any) -> dict[str, Described]:
         shared = Shared()
-        return {
-            n: sample_described(shared.described(sampler, sample), most)
-            for n, (sampler, most) in words.items()
-        }
+        return {n: drawn_for_words(shared, sampler, sample, most) for n, (sampler, most) in words.items()}
 
     stream = thread_map(draws_of, samples if words else (), threads)
     # A lone channel pools its draws as they come, so they need not all be held.

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import PIL.Image
 
 from evoweight.data.media import sketches
 from evoweight.data.media.arrays import read_arrays
@@ -16,6 +15,7 @@ from evoweight.data.media.kinds import ARRAY_SUFFIXES, Finding, ImageSettings, d
 from evoweight.data.media.overlays import marked_cells
 from evoweight.data.media.planes import Plane, with_gaps_filled
 from evoweight.data.media.regions import Cut, cut_out, flattened
+from evoweight.data.media.resampling import resized
 from evoweight.support.errors import InputError
 
 LONGEST_SIDE = 20_000
@@ -35,7 +35,7 @@ def load_image(
     if settings.learned and settings.learned.window:
         pixels = _central_square(pixels, settings.learned.window)
     wanted = _scaled_height(image, pixels, max_height, settings)
-    return pixels if wanted == len(pixels) else _resized(pixels, wanted)
+    return pixels if wanted == len(pixels) else resized(pixels, wanted)
 
 
 def _central_square(pixels: np.ndarray, side: int) -> np.ndarray:
@@ -181,12 +181,3 @@ def _projected(planes: list[Plane], projection: str) -> Plane:
     alphas = [plane.alpha for plane in planes if plane.alpha is not None]
     alpha = combine(alphas, axis=0) if len(alphas) == len(planes) else None
     return planes[0]._replace(values=combine([plane.values for plane in planes], axis=0), alpha=alpha)
-
-
-def _resized(pixels: np.ndarray, height: int) -> np.ndarray:
-    size = (max(1, round(pixels.shape[1] * height / len(pixels))), height)
-    channels = [
-        np.asarray(PIL.Image.fromarray(channel).resize(size, PIL.Image.Resampling.BICUBIC))
-        for channel in np.moveaxis(np.atleast_3d(pixels), 2, 0)
-    ]
-    return np.clip(channels[0] if pixels.ndim == 2 else np.dstack(channels), 0, 1)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evoweight.descriptors.descriptor import Described, Descriptor, Shared
-from evoweight.encoders.sampling import sample_described
+from evoweight.encoders.sampling import drawn_for_words
 from evoweight.encoders.shards import Earlier, write_descriptors
 from evoweight.support.errors import Notice, some
 from evoweight.support.threads import thread_map
@@ -29,11 +29,13 @@ def main(step: Step, descriptors: dict[str, Descriptor], draws: dict[str, int], 
         for channel, descriptor in descriptors.items():
             if (draw := draws[channel]) and name in samples.without_words:
                 continue
-            description = shared.described(descriptor, samples.sources[name].given)
+            description = shared.described(descriptor, given := samples.sources[name].given)
             if not np.any(description.vectors if draw else description.whole) and name not in samples.blank:
                 featureless[descriptor.kind].add(name)
             channels[channel] = (
-                description if descriptor.costly and draw else sample_described(description, draw)
+                description
+                if descriptor.costly and draw
+                else drawn_for_words(shared, descriptor, given, draw)
             )
         described.append(name)
         log.info("%d of %d samples described", len(described), len(keys))
