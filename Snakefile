@@ -7,6 +7,7 @@ min_version("9.14.0")
 include: "rules/common.smk"
 include: "rules/features.smk"
 include: "rules/methods.smk"
+include: "rules/many_rows.smk"
 include: "rules/report.smk"
 include: "rules/maps.smk"
 include: "rules/upkeep.smk"

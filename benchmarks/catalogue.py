@@ -7,6 +7,7 @@ from functools import partial
 from threadpoolctl import threadpool_limits
 
 from benchmarks import (
+    against_networks,
     copies,
     coverage,
     findings,
@@ -30,13 +31,20 @@ from benchmarks import (
     tables,
     trust,
     vector_code,
+    whole_runs,
 )
 from benchmarks.common import Folders, Row
 
 BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "closing": fitting.closing,
     "fit-overhead": fitting.overhead,
-    "fit-network": fitting.against_a_network,
+    "fit-network": against_networks.fitting,
+    "predict-network": against_networks.predicting,
+    "fit-deep": against_networks.deep,
+    "disk": whole_runs.disk,
+    "five-folds": whole_runs.five_folds,
+    "fit-two-cores": whole_runs.two_cores,
+    "adding": whole_runs.adding,
     "starting": fitting.starting,
     "fisher": fisher.encoding,
     "mixture": fisher.mixture,
@@ -84,6 +92,7 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "volumes": lab_samples.volumes,
     "mosaic": lab_samples.mosaic,
     "huge-slide": lab_samples.huge_slide,
+    "slide-against-files": lab_samples.slide_against_files,
     "series": media.series,
     "sound-and-depth": media.sound_and_depth,
     "tables-peers": media.tables,

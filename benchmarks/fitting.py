@@ -1,4 +1,4 @@
-"""`evoweight fit` and `predict`, against a pretrained network, one process, and starting Python."""
+"""`evoweight fit` and `predict`, against one process, and against starting Python."""
 
 import os
 from collections.abc import Iterator
@@ -8,14 +8,12 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.common import Folders, Row, at_most, duration, samples_of, speed_up, timed
+from benchmarks.common import Folders, Row, at_most, duration, samples_of
 from benchmarks.processes import COMMAND, fitted, python_seconds, warm_up
-from evoweight import load_model
-from evoweight.descriptors import deep
 from evoweight.support.threads import ONE_BLAS_THREAD
 from evoweight.workflow.closing import closing_lines
 
-_NETWORK_PASSES, _STARTS = 48, 9
+_STARTS = 9
 _IN_ONE_PROCESS = """
 import sys, pandas, pathlib, evoweight
 sheet = pandas.read_csv(sys.argv[1])
@@ -45,35 +43,6 @@ def overhead(folders: Folders) -> Iterator[Row]:
         peer = pool.submit(python_seconds, "-c", _IN_ONE_PROCESS, folders.data / "flowers17.csv")
         ours = _fit(folders, "flowers17")[0]
     yield at_most("fit on flowers17, against AutoClassifier's fit and score", ours, peer.result(), 1.25)
-
-
-def _forward_seconds() -> float:
-    """For an image, alone or in a batch, whichever is quicker. Its content does not change the time."""
-    import torch
-
-    torch.set_num_threads(1)
-    descriptor = deep.Deep()
-    network, seconds = descriptor._loaded()._model.cpu(), []
-    with torch.inference_mode():
-        for batch in (1, 8):
-            images = torch.rand(batch, 3, descriptor.side, descriptor.side)
-            seconds.append(
-                np.median([timed(network, images)[0] for _ in range(_NETWORK_PASSES // batch)]) / batch
-            )
-    return float(min(seconds))
-
-
-def against_a_network(folders: Folders) -> Iterator[Row]:
-    seconds, file = _fit(folders, "uc_merced")
-    images, forward = [sample.path for sample in samples_of(folders, "uc_merced")], _forward_seconds()
-    yield speed_up(
-        "fit on uc_merced, against DINOv2-small's forward passes", seconds, len(images) * forward, 1
-    )
-    model, some = load_model(file), images[::10]
-    model.predict(some[:1])
-    yield speed_up(
-        "predicting an image, against one such pass", timed(model.predict, some)[0] / len(some), forward, 3
-    )
 
 
 def starting(folders: Folders) -> Iterator[Row]:

@@ -10,8 +10,8 @@ import pandas as pd
 import tifffile
 from PIL import Image
 
-from benchmarks.common import Folders, Row, duration, verdict
-from benchmarks.processes import COMMAND, fit_with, python_usage, scores_of
+from benchmarks.common import Folders, Row, at_most, duration, samples_of, verdict
+from benchmarks.processes import COMMAND, fit_with, fitted, python_seconds, python_usage, scores_of
 from evoweight.data.splits import Splits
 
 _TILE, _SLIDE_SIDE = 200, 50_000
@@ -89,6 +89,31 @@ def huge_slide(folders: Folders) -> Iterator[Row]:
     early, late = (np.ptp(seconds[at]) / np.ptp(counts[at]) for at in (slice(3), slice(2, None)))
     what, ratio = "a further tile, with much tissue against little", late / early
     yield Row(what, duration(late), duration(early), f"{ratio:.2f}", "1.2", verdict(ratio <= 1.2))
+
+
+def slide_against_files(folders: Folders) -> Iterator[Row]:
+    """The model is that of the aerial images, whose test images make the tissue."""
+    out = fitted(folders.data / "uc_merced.csv", folders.out)[0]
+    model, slide, files = (
+        out / "reports/models/uc_merced/best.h5",
+        folders.out / "aerial.tif",
+        folders.out / "tiles",
+    )
+    pictures = (Image.open(each.path).convert("RGB") for each in samples_of(folders, "uc_merced")[::2])
+    tiles = np.array([np.asarray(each) for each in pictures if each.size == (256, 256)][:1024])
+    pixels = tiles.reshape(32, 32, 256, 256, 3).swapaxes(1, 2).reshape(8192, 8192, 3)
+    with tifffile.TiffWriter(slide) as file:
+        for factor in (1, 4, 16):
+            level = {"subifds": 2} if factor == 1 else {"subfiletype": 1}
+            file.write(pixels[::factor, ::factor], tile=(256, 256), compression="jpeg", **level)
+    table, of_slide, _ = _mapped(model, slide, 256)
+    files.mkdir(exist_ok=True)
+    for x, y in zip(table.x, table.y, strict=True):
+        Image.fromarray(pixels[y : y + 256, x : x + 256]).save(files / f"{x}-{y}.jpg", quality=95)
+    of_files = python_seconds(COMMAND, "predict", model, files)
+    yield at_most(
+        f"mapping a slide of {len(table)} tiles, against predicting them as files", of_slide, of_files, 1
+    )
 
 
 def _write_slide(path: Path, images: list[np.ndarray], side: int) -> None:

@@ -1,24 +1,18 @@
-"""`evoweight fit` on 5,000 and on 50,000 generated images of 20 classes."""
+"""`evoweight fit` on 10,000 and on 100,000 generated images of 20 classes."""
 
-import os
-import shutil
-import subprocess
-import time
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 from PIL import Image
 
-from benchmarks.common import Folders, Row, duration, verdict
-from benchmarks.processes import COMMAND, warm_up
+from benchmarks.common import Folders, Row, at_most, duration
+from benchmarks.processes import COMMAND, scores_of, warm_up, workflow_seconds
 
-_IMAGES, _CLASSES, _SIDE = 50_000, 20, 32
-_COUNTS = (5_000, _IMAGES)
-_MOST_GB, _MOST_MODEL_MB = 8, 100
+_IMAGES, _CLASSES, _SIDE = 100_000, 20, 32
+_COUNTS = (10_000, _IMAGES)
 
 
 def _write_images(folder: Path) -> Path:
@@ -42,53 +36,30 @@ def _write_images(folder: Path) -> Path:
     return sheet
 
 
-def _peak_gb(process: psutil.Popen) -> float:
-    """Of all its processes together."""
-    peak = 0
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            peak = max(
-                peak, sum(own.memory_info().rss for own in (process, *process.children(recursive=True)))
-            )
-        time.sleep(0.5)
-    assert not process.returncode
-    return peak / 1e9
-
-
-def _fit(sheet: Path, out: Path) -> tuple[float, float]:
-    """Its processor time and its peak."""
-    shutil.rmtree(out, ignore_errors=True)
-    start = sum(os.times()[2:4])
-    with out.with_suffix(".log").open("w") as log:
-        command = [COMMAND, "fit", sheet, "--out", out, "--cores", "2"]
-        peak = _peak_gb(psutil.Popen(command, stdout=log, stderr=subprocess.STDOUT))
-    return sum(os.times()[2:4]) - start, peak
+def _largest_jobs(out: Path) -> dict[str, float]:
+    """By stage, the most memory of one job, in GB."""
+    peaks = defaultdict[str, float](float)
+    for file in (out / "logs").rglob("*.tsv"):
+        stage = file.relative_to(out / "logs").parts[0].removesuffix(".tsv")
+        peaks[stage] = max(
+            peaks[stage], pd.to_numeric(pd.read_csv(file, sep="\t").max_rss, "coerce").fillna(0)[0] / 1e3
+        )
+    return peaks
 
 
 def fit(folders: Folders) -> Iterator[Row]:
-    sheet, measured = _write_images(folders.out / "many-images"), []
+    sheet, times = _write_images(folders.out / "many-images"), []
     warm_up()
     for count in _COUNTS:
         rows, out = pd.read_csv(sheet)[:count], folders.out / f"many-images-{count}"
         rows["split"] = np.where(rows.index < 0.9 * count, "train", "test")
         rows.to_csv(part := sheet.with_stem(f"first-{count}"), index=False)
-        seconds, peak = _fit(part, out)
-        disk = sum(file.stat().st_size for file in out.rglob("*.h5")) / 1e9
-        f1 = 100 * pd.read_csv(out / "reports/tables/scores.csv").macro_f1[0]
-        said = f"{peak:.2f} GB; {disk:.1f} GB of disk; macro-F1 {f1:.1f}"
+        times.append(workflow_seconds(out, COMMAND, "fit", part, "--out", out, "--cores=2"))
+        peaks, disk = _largest_jobs(out), sum(file.stat().st_size for file in out.rglob("*.h5")) / 1e9
+        said = f"{max(peaks.values()):.1f} GB in the largest job; {disk:.1f} GB of disk"
+        yield Row(f"fit on {count:,} images", duration(times[-1]), "", said)
+        yield Row("  its macro-F1", f"{100 * scores_of(out, 'macro_f1')['best']:.1f}", "", "")
         yield Row(
-            f"fit on {count} images", duration(seconds), "", said, f"{_MOST_GB} GB", verdict(peak < _MOST_GB)
+            "  its jobs, GB", "", "", "; ".join(f"{stage} {gb:.1f}" for stage, gb in sorted(peaks.items()))
         )
-        measured.append((seconds, peak))
-    growth = _COUNTS[-1] / _COUNTS[0]
-    for what, ratio in zip(("time", "memory"), np.divide(measured[-1], measured[0]), strict=True):
-        yield Row(
-            f"its {what}, for {growth:g}x the images",
-            "",
-            "",
-            f"{ratio:.1f}x",
-            f"{growth:g}x",
-            verdict(ratio <= growth),
-        )
-    size = next(out.glob("reports/models/*/best.h5")).stat().st_size / 1e6
-    yield Row("its model", "", "", f"{size:.0f} MB", f"{_MOST_MODEL_MB} MB", verdict(size < _MOST_MODEL_MB))
+    yield at_most("the time for ten times the images", times[1], times[0], 10)

@@ -26,11 +26,12 @@ SCIENTIFIC = {
     "medmnist/retinamnist.npz": (64, 20),
 }
 """With the side and the epochs of the fine-tuning."""
+_TUNING = SCIENTIFIC | {"uc_merced.csv": (128, 10)}
 _MEAN, _DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)[..., None, None]
-_BATCH, _SHIFT, _DINO_SIDE = 32, 0.05, 224
+_BATCH, _SHIFT, DINO_SIDE = 32, 0.05, 224
 
 
-def _squares(samples: Sequence[Any], side: int) -> Any:
+def squares(samples: Sequence[Any], side: int) -> Any:
     import torch
 
     pictures = (
@@ -50,7 +51,7 @@ def dinov2_features(samples: Sequence[Any], saved: Path) -> np.ndarray:
 
         torch.set_num_threads(1)
         network = AutoModel.from_pretrained("facebook/dinov2-small").eval()
-        batches = (_squares(samples[at : at + 8], _DINO_SIDE) for at in range(0, len(samples), 8))
+        batches = (squares(samples[at : at + 8], DINO_SIDE) for at in range(0, len(samples), 8))
         with torch.inference_mode():
             tokens = (network(batch).last_hidden_state for batch in batches)
             np.save(saved, torch.vstack([torch.hstack([t[:, 0], t[:, 1:].mean(1)]) for t in tokens]).numpy())
@@ -75,7 +76,7 @@ def fine_tuned(train: Sequence[Any], test: Sequence[Any], _: Path, side: int, ep
     torch.manual_seed(0)
     rng, reach = np.random.default_rng(0), round(_SHIFT * side)
     names, classes = np.unique([each.label for each in train], return_inverse=True)
-    padded = torch.nn.functional.pad(_squares(train, side), (reach,) * 4, "reflect")
+    padded = torch.nn.functional.pad(squares(train, side), (reach,) * 4, "reflect")
     network = timm.create_model("resnet18.a1_in1k", pretrained=True, num_classes=len(names))
     network, steps = network.to(memory_format=torch.channels_last), epochs * -(-len(train) // _BATCH)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
@@ -94,26 +95,29 @@ def fine_tuned(train: Sequence[Any], test: Sequence[Any], _: Path, side: int, ep
         optimiser.step()
         schedule.step()
     with torch.inference_mode():
-        batches, network = _squares(test, side).split(_BATCH), network.eval()
+        batches, network = squares(test, side).split(_BATCH), network.eval()
         chances = [sum(network(turned(batch, way)).softmax(1) for way in range(8)) for batch in batches]
     return names[torch.vstack(chances).argmax(1).numpy()]
 
 
-def scores(rival: Callable[..., np.ndarray], folders: Folders) -> Iterator[Row]:
-    """Each set's result is kept, so that a second run resumes."""
+def measured(rival: Callable[..., np.ndarray], folders: Folders, file: str) -> tuple[float, float]:
+    """Its macro-F1 and its time. They are kept, so that a second run resumes."""
     import torch
 
     torch.set_num_threads(1)
-    found = []
-    for file, recipe in SCIENTIFIC.items():
-        path = folders.data / file
-        if not (saved := folders.out / f"{rival.__name__} {path.stem}.json").exists():
-            samples = read_data(path, DataSettings(path=str(path)))[0].samples
-            train, test = ([each for each in samples if each.side == side] for side in ("train", "test"))
-            seconds, answers = timed(rival, train, test, saved.with_suffix(""), *recipe)
-            saved.write_text(
-                json.dumps([f1_score([each.label for each in test], answers, average="macro"), seconds])
-            )
-        found.append(json.loads(saved.read_text()))
-        yield Row(f"{path.stem}: macro-F1", "", f"{100 * found[-1][0]:.1f}", duration(found[-1][1]))
-    yield Row("mean", "", f"{100 * np.mean(found, axis=0)[0]:.1f}", "")
+    path = folders.data / file
+    if not (saved := folders.out / f"{rival.__name__} {path.stem}.json").exists():
+        samples = read_data(path, DataSettings(path=str(path)))[0].samples
+        train, test = ([each for each in samples if each.side == side] for side in ("train", "test"))
+        seconds, answers = timed(rival, train, test, saved.with_suffix(""), *_TUNING[file])
+        saved.write_text(
+            json.dumps([f1_score([each.label for each in test], answers, average="macro"), seconds])
+        )
+    return tuple(json.loads(saved.read_text()))
+
+
+def scores(rival: Callable[..., np.ndarray], folders: Folders) -> Iterator[Row]:
+    found = {Path(file).stem: measured(rival, folders, file) for file in SCIENTIFIC}
+    for name, (f1, seconds) in found.items():
+        yield Row(f"{name}: macro-F1", "", f"{100 * f1:.1f}", duration(seconds))
+    yield Row("mean", "", f"{100 * np.mean([f1 for f1, _ in found.values()]):.1f}", "")

@@ -98,6 +98,7 @@ def overview_of(name):
 wildcard_constraints:
     dataset=paths.ID,
     features=paths.ID,
+    fit=paths.ID,
     maps=paths.ID,
     image=paths.ID,
     model=rf"best|rule|{paths.ID}/{paths.ID}/{paths.ID}",

@@ -25,7 +25,7 @@ rule progress:
 
 
 rule tidy:
-    """Delete descriptors, shards and reduced words. They are made again only if a change needs them."""
+    """Delete descriptors, shards, passes and reduced words. They are made again only if a change needs them."""
     log:
         "logs/.tidy.log",
     localrule: True

@@ -7,6 +7,7 @@ from skimage import data
 
 from evoweight.data.media.images import load_image
 from evoweight.data.media.kinds import ImageSettings
+from evoweight.data.media.resampling import resized
 from evoweight.support.errors import InputError
 
 
@@ -181,3 +182,13 @@ def test_the_tiff_suite(real_data):
             assert np.abs(np.atleast_3d(pixels) - np.atleast_3d(expected)).max() < 1e-5, file.name
         else:
             assert np.abs(pixels - (shapes if pixels.ndim == 3 else shapes[..., 0])).mean() < 0.02, file.name
+
+
+@pytest.mark.parametrize(("shape", "height"), [((52, 77, 3), 21), ((27, 27), 64), ((70, 75, 2), 69)])
+def test_resampling_is_that_of_pillow(shape, height):
+    pixels = np.random.default_rng(0).random(shape, np.float32)
+    ours = np.atleast_3d(resized(pixels, height))
+    for band, plane in enumerate(np.moveaxis(np.atleast_3d(pixels), 2, 0)):
+        theirs = Image.fromarray(plane).resize(ours.shape[1::-1], Image.Resampling.BICUBIC)
+        np.testing.assert_allclose(ours[..., band], np.clip(theirs, 0, 1), atol=2e-7)
+    assert np.ptp(resized(np.full(shape, 0.3, np.float32), height)) == 0

@@ -84,3 +84,31 @@ def test_folds_without_groups_are_those_of_scikit_learn(labels, k, seed):
     np.testing.assert_equal(
         lenient_folds(np.unique(labels, return_inverse=True)[1], None, k, seed), list(theirs)
     )
+
+
+def folds_by_name(names, settings, groups=None):
+    found = [Sample(str(n), Path(), "abc"[n % 3], (groups and groups(n)) or "") for n in names]
+    folds = split_samples(found, settings)
+    return {names[row]: at for at, (_, test) in enumerate(folds) for row in test}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_new_samples_move_only_those_at_a_cut(seed):
+    before, after = (folds_by_name(range(count), SplitSettings(seed=seed)) for count in (252, 272))
+    assert sum(before[name] != after[name] for name in before) <= 20
+    for label in range(3):
+        assert np.ptp(np.bincount([fold for name, fold in after.items() if name % 3 == label])) <= 1
+
+
+def test_new_samples_of_known_groups_move_none():
+    before, after = (folds_by_name(range(n), SplitSettings(), lambda n: f"p{n % 30}") for n in (300, 340))
+    assert before.items() <= after.items()
+
+
+def test_new_samples_leave_a_hold_out_nearly_as_it_was():
+    before, after = (folds_by_name(range(n), SplitSettings(train_fraction=0.5)) for n in (252, 272))
+    assert len(before.keys() ^ {name for name in after if name < 252}) <= 6
+
+
+def test_folds_do_not_follow_from_the_order_of_the_samples():
+    assert folds_by_name(range(60), SplitSettings()) == folds_by_name(range(59, -1, -1), SplitSettings())

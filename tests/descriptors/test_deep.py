@@ -36,6 +36,15 @@ def test_tokens_equal_those_of_the_networks_own_preprocessing():
     assert found.positions[1].tolist() == [1.5 / 16, 0.5 / 16]
 
 
+def test_bfloat16_gives_nearly_the_features_of_float32(monkeypatch):
+    import torch
+
+    monkeypatch.setattr("evoweight.descriptors.network.fastest_precision", lambda: torch.bfloat16)
+    exact, quick = (Deep(precision=precision).extract(IMAGE) for precision in ("float32", "fastest"))
+    assert 0 < np.linalg.norm(quick.whole - exact.whole) < 0.03
+    assert np.median(np.linalg.norm(quick.vectors - exact.vectors, axis=1)) < 0.05
+
+
 def test_a_feature_map_equals_timms():
     import timm
     import torch

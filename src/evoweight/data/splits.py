@@ -12,6 +12,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from evoweight.data.dataset import Sample
 from evoweight.data.folds import Fold, stratified_folds
+from evoweight.data.steady_folds import in_line, steady_folds
 from evoweight.data.units import numbered_units
 from evoweight.support.errors import InputError, some
 from evoweight.support.formats import SPLITS
@@ -137,15 +138,18 @@ def split_samples(samples: Sequence[Sample], settings: SplitSettings) -> list[Fo
     groups = np.array([sample.group for sample in samples]) if samples[0].group else None
     if len(set(labels)) < 2:
         raise InputError(f"there is only one class, '{labels[0]}'; classification needs at least two")
+    names = np.array([sample.name for sample in samples]) if groups is None else groups
     if settings.train_fraction or settings.train_per_class:
-        return [_hold_out(labels, groups, settings)]
+        return [_hold_out(labels, names, settings)]
     if samples[0].fold and not settings.folds:
         return _by_column(samples)
     if samples[0].side and not settings.folds:
         return [_as_given(samples)]
     k = settings.folds or min(DEFAULT_FOLDS, DEFAULT_FOLDS if groups is None else max(2, len(set(groups))))
     _require_sizes(labels, k, f"{k} folds", "split.folds", spare=0)
-    return stratified_folds(labels, groups, k, settings.seed, "split.folds")
+    return steady_folds(labels, names, k, settings.seed) or stratified_folds(
+        labels, groups, k, settings.seed, "split.folds"
+    )
 
 
 def _require_sizes(labels: np.ndarray, least: int, purpose: str, key: str, spare: int) -> None:
@@ -194,7 +198,8 @@ def _by_column(samples: Sequence[Sample]) -> list[Fold]:
     return [(np.flatnonzero(given != name), np.flatnonzero(given == name)) for name in names]
 
 
-def _hold_out(labels: np.ndarray, groups: np.ndarray | None, settings: SplitSettings) -> Fold:
+def _hold_out(labels: np.ndarray, names: np.ndarray, settings: SplitSettings) -> Fold:
+    """`names` are those of the rows' groups, or their own."""
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     if settings.train_fraction:
         wanted = np.maximum(1, np.minimum(np.round(sizes * settings.train_fraction), sizes - 1))
@@ -202,10 +207,10 @@ def _hold_out(labels: np.ndarray, groups: np.ndarray | None, settings: SplitSett
         purpose = f"{settings.train_per_class} training samples a class and a test sample"
         _require_sizes(labels, settings.train_per_class, purpose, "split.train_per_class", spare=1)
         wanted = np.full(len(sizes), settings.train_per_class)
-    units = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    distinct, units = np.unique(names, return_inverse=True)
     make_up = np.zeros((units.max() + 1, len(sizes)), np.int32)
     np.add.at(make_up, (units, classes), 1)
-    order = np.random.default_rng(settings.seed).permutation(len(make_up)).tolist()
+    order = in_line(distinct.tolist(), settings.seed).tolist()
     train = _fill(order, make_up, wanted)
     test = [unit for unit in order if unit not in train]
     if settings.test_per_class:

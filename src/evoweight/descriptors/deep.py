@@ -35,6 +35,10 @@ class Deep(PixelDescriptor):
     """`processor` scales colours as the network's own processor does. `mean-std` takes only its mean and
     deviation, as models of version 0.1.0 did.
     """
+    precision: Literal["float32", "fastest"] = "float32"
+    """`fastest` takes bfloat16 on a processor or GPU that has instructions for it. Features then differ by
+    about 1% from one machine to another.
+    """
 
     def found_keys(self, example: Any) -> dict[str, Any]:
         return pinned(self.network, self.revision)
@@ -52,7 +56,7 @@ class Deep(PixelDescriptor):
         from evoweight.descriptors.network import network
 
         with _loading:
-            return network(self.network, self.revision, self.side, self.scaling)
+            return network(self.network, self.revision, self.side, self.scaling, self.precision == "fastest")
 
     def describe(self, pixels: np.ndarray) -> Described:
         """One image on one thread, so that its result depends on no other image and no core count."""

@@ -11,7 +11,15 @@ from evoweight.descriptors.banded import Banded
 from evoweight.descriptors.derivatives import Derivatives
 from evoweight.descriptors.descriptor import Described, Effort
 from evoweight.descriptors.pixels import PixelSummary, to_grey
-from evoweight.descriptors.zones import border_of, central_piece, otsu, otsu_of_three, radii_of, shape_of
+from evoweight.descriptors.zones import (
+    SIDE_BY_SIDE,
+    border_of,
+    central_piece,
+    otsu,
+    otsu_of_three,
+    radii_of,
+    shape_of,
+)
 
 AREA, INTENSITY = "px²", "of full scale"
 _UNITS_BY_POWER = ("", "px", AREA)
@@ -73,6 +81,8 @@ class Measurements(Banded, PixelSummary):
         }
 
     def measured(self, pixels: np.ndarray, inside: np.ndarray) -> Iterator[tuple[Quantity, float]]:
+        from evoweight.descriptors.zone_kernels import levels_in
+
         yield Quantity("alignment of fine edges"), _alignment(to_grey(pixels), inside, _GRAINS["fine"])
         block, planes, inside = self._reduced(pixels, inside)
         yield (
@@ -80,11 +90,12 @@ class Measurements(Banded, PixelSummary):
             _alignment(planes["brightness"], inside, _GRAINS["medium"]),
         )
         radii, smooth = radii_of(inside.shape), Derivatives.of(planes["brightness"], _SMOOTHING)
-        slope, stacked = smooth.slope, np.reshape([*planes.values()], (len(planes), -1))
+        slope, stacked = smooth.slope, np.ascontiguousarray(np.dstack([*planes.values()]))
 
-        def intensities(name: str, zone: np.ndarray) -> Iterator[tuple[Quantity, float]]:
-            values = stacked.compress(zone.ravel(), axis=1)
-            for band, mean, spread in zip(planes, values.mean(axis=1), values.std(axis=1), strict=True):
+        def intensities(
+            name: str, means: np.ndarray, spreads: np.ndarray
+        ) -> Iterator[tuple[Quantity, float]]:
+            for band, mean, spread in zip(planes, means.tolist(), spreads.tolist(), strict=True):
                 yield Quantity(f"{band} of {name}", INTENSITY, False, name, name not in _MIXED), mean
                 yield (
                     Quantity(f"spread of {band} in {name}", INTENSITY, True, name, is_plain=False),
@@ -92,28 +103,26 @@ class Measurements(Banded, PixelSummary):
                 )
 
         for name, zone, has_pieces, has_shape in self._zones(smooth.value, planes, inside, radii):
-            zone = zone if zone.any() else radii == radii.min()
+            zone = np.require(zone if zone.any() else radii == radii.min(), bool, ["C", "W"])
             for what, power, value in shape_of(zone) if has_shape else ():
                 yield (
                     Quantity(f"{what} of {name}", _UNITS_BY_POWER[power], True, name, what in _PLAIN),
                     value * block**power,
                 )
-            yield from intensities(name, zone)
-            for what, pixels in [
-                ("graininess", _core(zone)),
-                *[("edge strength", border_of(zone))] * has_shape,
-            ]:
+            means, spreads, graininess, edge = levels_in(zone, stacked, slope)
+            yield from intensities(name, means, spreads)
+            for what, value in [("graininess", graininess), *[("edge strength", edge)] * has_shape]:
                 yield (
                     Quantity(f"{what} of {name}", INTENSITY, True, name, what in _PLAIN),
-                    slope[pixels].mean() + _FAINT,
+                    value + _FAINT,
                 )
             if has_pieces:
                 yield (
                     Quantity(f"number of {name.removeprefix('the ')}", zone=name),
-                    scipy.ndimage.label(zone)[1],
+                    scipy.ndimage.label(zone, SIDE_BY_SIDE)[1],
                 )
         for name, ring, *_ in _rings(inside, radii):
-            yield from intensities(name, ring)
+            yield from intensities(name, *levels_in(np.ascontiguousarray(ring), stacked, slope)[:2])
         for band, plane in planes.items():
             for grain, sigma in _GRAINS.items():
                 found = Derivatives.of(plane, sigma)

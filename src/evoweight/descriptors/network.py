@@ -9,6 +9,7 @@ import numpy as np
 import PIL.Image
 import torch
 import transformers
+from llvmlite import binding
 
 from evoweight.descriptors.network_files import folder_of
 from evoweight.support.errors import InputError
@@ -19,7 +20,7 @@ _LEAST_RANK_OF_A_SPOT = 0.8
 
 
 class Network:
-    def __init__(self, folder: Path, side: int, scaling: str) -> None:
+    def __init__(self, folder: Path, side: int, scaling: str, precision: Any) -> None:
         self._model, self._side = _model_in(folder), side
         self._mixing, self._black = _input_scale(folder, self._model.config, scaling)
         probe = self._square(np.random.default_rng(0).random((8, 8, 3), np.float32))
@@ -29,6 +30,7 @@ class Network:
         if hidden.ndim not in (2, 3):
             raise InputError("its output is neither tokens nor a feature map")
         self._first, self._rows = self._patches_among(hidden, probe) if hidden.ndim == 2 else (0, 0)
+        self._model.to(precision)
 
     def features(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The grid of features, as (rows, columns, features), and the pooled feature."""
@@ -48,8 +50,8 @@ class Network:
     def _hidden(self, square: Any) -> np.ndarray:
         scaled = torch.einsum("nchw,cd->ndhw", square, self._mixing) + self._black[:, None, None]
         with torch.inference_mode():
-            output = self._model(pixel_values=scaled.contiguous().to(self._model.device))
-        return output.last_hidden_state[0].cpu().numpy()
+            output = self._model(pixel_values=scaled.contiguous().to(self._model.device, self._model.dtype))
+        return output.last_hidden_state[0].float().cpu().numpy()
 
     def _patches_among(self, tokens: np.ndarray, probe: Any) -> tuple[int, int]:
         """The first patch's token, and the rows of the grid. Class, register and detection tokens are none.
@@ -76,11 +78,21 @@ class Network:
         return max(fits, key=lambda first: fits[first]), rows
 
 
+def fastest_precision() -> Any:
+    """Without instructions of its own, bfloat16 is several times slower."""
+    if torch.cuda.is_available():
+        has_own = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        features = binding.get_host_cpu_features()
+        has_own = any(features.get(name) for name in ("avx512bf16", "amx-bf16"))
+    return torch.bfloat16 if has_own else torch.float32
+
+
 @cache
-def network(name: str, revision: str | None, side: int, scaling: str) -> Network:
+def network(name: str, revision: str | None, side: int, scaling: str, is_fastest: bool) -> Network:
     folder = folder_of(name, revision)
     try:
-        return Network(folder, side, scaling)
+        return Network(folder, side, scaling, fastest_precision() if is_fastest else torch.float32)
     except Exception as error:  # Each architecture fails in its own way.
         raise InputError(
             f"network: '{name}' cannot describe images of 'side' {side}: {error}. "

@@ -1,13 +1,15 @@
 """The zones of an image that are measured, such as its dark centre, and the shape of each."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 import scipy
 
-_LEVELS, _DIRECTIONS = 64, 32
-_ANGLES = np.arange(_DIRECTIONS) * 2 * np.pi / _DIRECTIONS
-_CENTRE_WIDTH = 0.15
+SIDE_BY_SIDE = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0]], bool)
+_LEVELS, _CENTRE_WIDTH = 64, 0.15
+_ANGLES = np.arange(32) * 2 * np.pi / 32
+_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 def otsu(values: np.ndarray) -> float:
@@ -60,35 +62,27 @@ def border_of(zone: np.ndarray) -> np.ndarray:
 
 def shape_of(zone: np.ndarray) -> Iterator[tuple[str, int, float]]:
     """Each measure with the power of a length that it is. All are above 0. The zone is not empty."""
-    y, x = np.nonzero(zone)
-    centre, area = np.array([[x.mean()], [y.mean()]]), len(x)
-    offsets = np.array([x, y]) - centre
-    width, length = 4 * np.sqrt(np.linalg.eigvalsh(offsets @ offsets.T / area + np.eye(2) / 12))
+    from evoweight.descriptors.zone_kernels import moments_of, outline_of
+
+    area, x, y, xx, xy, yy = moments_of(zone)
+    # A pixel is a square, with a variance of its own.
+    width, length = (
+        4 * math.sqrt((xx + yy) / 2 + 1 / 12 + way * math.hypot((xx - yy) / 2, xy)) for way in (-1, 1)
+    )
     around = np.ones((zone.shape[0] + 2, zone.shape[1] + 2), bool)
     around[1:-1, 1:-1] = ~zone
-    gaps, gap_count = scipy.ndimage.label(around)
-    filled = gaps[1:-1, 1:-1] != 1
-    outline = np.array(np.nonzero(border_of(filled))[::-1]) - centre
-    radii, (hull_area, hull_length) = np.hypot(*outline) + 0.5, _hull(outline)
-    yield from (
-        ("area", 2, area),
-        ("length", 1, length),
-        ("width", 1, width),
-        ("elongation", 0, length / width),
-    )
-    yield "perimeter", 1, outline.shape[1]
-    yield "ruggedness", 0, outline.shape[1] / hull_length
-    yield "irregularity", 0, radii.std() / radii.mean() + 0.01
-    yield "longest protrusion", 0, radii.max() / radii.mean()
-    yield "concavity", 0, 1.02 - min(1, filled.sum() / hull_area)
-    yield "hollowness", 0, 1.01 - area / filled.sum()
+    gaps, gap_count = scipy.ndimage.label(around, SIDE_BY_SIDE)
+    filled_area = np.count_nonzero(filled := gaps[1:-1, 1:-1] != 1)
+    perimeter, radius, deviation, longest, hull_area, hull_length = outline_of(filled, x, y, _DIRECTIONS)
+    yield "area", 2, area
+    yield "length", 1, length
+    yield "width", 1, width
+    yield "elongation", 0, length / width
+    yield "perimeter", 1, perimeter
+    yield "ruggedness", 0, perimeter / hull_length
+    yield "irregularity", 0, deviation / radius + 0.01
+    yield "longest protrusion", 0, longest / radius
+    yield "concavity", 0, 1.02 - min(1, filled_area / hull_area)
+    yield "hollowness", 0, 1.01 - area / filled_area
     yield "hole count plus one", 0, gap_count
-    yield "offset", 1, np.hypot(*(centre[:, 0] + 0.5 - np.divide(zone.shape[::-1], 2))) + 1
-
-
-def _hull(points: np.ndarray) -> tuple[float, float]:
-    """The area and the length of the convex hull of pixels, from the outermost one in each direction."""
-    directions = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
-    x, y = points[:, (directions.T @ points).argmax(axis=1)] + directions / 2
-    next_x, next_y = np.roll([x, y], -1, axis=1)
-    return (x @ next_y - y @ next_x) / 2, np.hypot(next_x - x, next_y - y).sum()
+    yield "offset", 1, math.hypot(x + 0.5 - zone.shape[1] / 2, y + 0.5 - len(zone) / 2) + 1

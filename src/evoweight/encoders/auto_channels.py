@@ -20,7 +20,7 @@ IMAGE_CHANNELS = (
 OCCASIONAL_CHANNELS = ("sift-fine", SIZE)
 OF_MIXED_UNITS = ("spots", MEASUREMENTS, SIZE)
 """Their values must be standardised before they can be compared."""
-DEEP_WORDS = {"encoder": "fisher", "words": 32, "components": 128, "grids": (1,)}
+DEEP_WORDS = {"precision": "fastest", "encoder": "fisher", "words": 32, "components": 128, "grids": (1,)}
 
 _MOST_BANDS_WITH_WORDS, _DESCRIPTORS_FOR_WORDS = 5, 24_000
 

@@ -52,23 +52,33 @@ def read_vocabulary(path: Path, channel: str = "") -> Any:
         return get_state(channel_in(file, channel)["centres"])
 
 
-def read_features(paths: Iterable[Path], samples: np.ndarray, fold: str, channel: str = "") -> Features:
-    """Only the rows of these samples, so that a stage that learns never holds a test row."""
-    rows: dict[str, np.ndarray] = {}
-    wanted, places = set(samples), dict[str, tuple[Path, int]]()
-    for path in paths:
+def read_features(
+    paths: Sequence[Path], samples: np.ndarray, fold: str, channel: str = "", leaves_vectors: bool = False
+) -> Features:
+    """Only the rows of these samples, so that a stage that learns never holds a test row.
+
+    Dense words stay on the disk. With `leaves_vectors`, whole vectors do too.
+    """
+    row_of, rows = {name: row for row, name in enumerate(samples.tolist())}, dict[str, np.ndarray]()
+    places, layout, stored = np.full((len(samples), 2), -1), None, None
+    for number, path in enumerate(paths):
         with COUNTS.open_hdf5(path, COLUMNS, DESCRIPTORS, SHARD) as file:
             if "counts" in file:
                 return _get_counts(file, samples)
-            if "folds" not in (group := channel_in(file, channel)):
-                rows.update((name, row.copy()) for name, row in get_columns(group) if name in wanted)
+            if "folds" in (group := channel_in(file, channel)):
+                matrix, layout = group[f"folds/{fold}"], Layout.of(json.loads(group.attrs["layout"]))
+            elif leaves_vectors:
+                matrix = group["numbers"]
+            else:
+                rows.update((name, row.copy()) for name, row in get_columns(group) if name in row_of)
                 continue
-            stored, layout = group[f"folds/{fold}"], Layout.of(json.loads(group.attrs["layout"]))
-            dtype, start, width = stored.dtype, stored.id.get_offset(), layout.width
-            for row, name in enumerate(get_texts(group, "samples")):
-                places[name] = path, start + row * width * dtype.itemsize
-    if places:
-        return Features(StoredRows([places[name] for name in samples], layout.width, dtype), layout)
+            stored, start = StoredRows(paths, places, matrix.shape[1], matrix.dtype), matrix.id.get_offset()
+            for at, name in enumerate(get_texts(group, "samples").tolist()):
+                if name in row_of:
+                    places[row_of[name]] = number, start + at * stored.width * stored.dtype.itemsize
+    if stored:
+        assert (places >= 0).all(), "the files hold every sample"
+        return Features(stored, layout)
     found = [rows[name] for name in samples]
     return Features(found if found[0].ndim > 1 else np.array(found))
 

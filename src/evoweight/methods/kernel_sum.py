@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from evoweight.data.covariates import COVARIATES
 from evoweight.methods.covariates import with_coded_covariates
@@ -12,6 +12,9 @@ from evoweight.methods.recipes import fixed_recipe, plain_sum, weigher_of
 from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS
 from evoweight.support.cost import Cost, Size
 from evoweight.weighting.mixture import Mixture, parse_mixture, part_of
+
+if TYPE_CHECKING:
+    from evoweight.methods.solvers.summed_ridge import SummedKernel
 
 
 class KernelSum(Method):
@@ -26,22 +29,36 @@ class KernelSum(Method):
     def fit(self, training: Training) -> Classifier:
         return next(self.fits(training))
 
+    @property
+    def can_be_posed(self) -> bool:
+        return True
+
+    def posed(self, training: Training) -> State:
+        training, coding = with_coded_covariates(training)
+        return {"problem": self._summed(training).posed().state()} | (
+            {"covariates": coding.state()} if coding else {}
+        )
+
     def fits(self, training: Training) -> Iterator[Classifier]:
-        from evoweight.methods.solvers.feature_maps import GaussianOfWeights
         from evoweight.methods.solvers.key_samples import key_sample_models
-        from evoweight.methods.solvers.summed_ridge import SummedKernel
 
         training, coding = with_coded_covariates(training)
-        maps, mixture = [], self._mixture(training)
-        for part in mixture:
-            weigher: Any = weigher_of(str(part.formula), training.channels[part.channel])
-            maps.append((part.channel, GaussianOfWeights(weigher) if part.gaussian else weigher, part.share))
-        summed = SummedKernel(maps, training, [part.factor for part in mixture])
+        summed = self._summed(training)
         has_keys = training.units is not None and training.outcome.has_classes
         for model in chain([summed.ridge_regression()], key_sample_models(summed) if has_keys else ()):
             if not self.recipe and (optimism := training.formulas[ROWS].get("optimism")):
                 model = replace(model, held=training.targets.worsened(model.held, optimism))
             yield replace(model, covariates=coding if COVARIATES in model.reads else None)
+
+    def _summed(self, training: Training) -> "SummedKernel":
+        from evoweight.methods.solvers.feature_maps import GaussianOfWeights
+        from evoweight.methods.solvers.summed_ridge import SummedKernel
+
+        maps, mixture = [], self._mixture(training)
+        for part in mixture:
+            weigher: Any = weigher_of(str(part.formula), training.channels[part.channel])
+            maps.append((part.channel, GaussianOfWeights(weigher) if part.gaussian else weigher, part.share))
+        return SummedKernel(maps, training, [part.factor for part in mixture])
 
     def _mixture(self, training: Training) -> Mixture:
         if self.recipe == "counts":

@@ -38,6 +38,8 @@ class Training:
     outcome: Outcome = field(default_factory=Classes)
     units: np.ndarray | None = None
     """Where a label belongs to a group: each row's group, numbered from 0 in the order in which they come."""
+    solved: Any = None
+    """The regression on all these rows, if other jobs have solved what `Method.posed` gave."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "groups", shared_groups(self.groups))
@@ -60,7 +62,7 @@ class Training:
             return self
         firsts = np.unique(self.units, return_index=True)[1]
         groups = None if self.groups is None else self.groups[firsts]
-        return replace(self, channels={}, labels=self.labels[firsts], groups=groups, units=None)
+        return replace(self, channels={}, labels=self.labels[firsts], groups=groups, units=None, solved=None)
 
 
 def shared_groups(groups: np.ndarray | None) -> np.ndarray | None:
@@ -145,6 +147,14 @@ class Method(Kind):
     def searches(self) -> bool:
         """Whether `auto` must first search for its formula."""
         return False
+
+    @property
+    def can_be_posed(self) -> bool:
+        return False
+
+    def posed(self, training: Training) -> State:
+        """The `problem` that other jobs are to solve before `fit`, and the coding of any `covariates`."""
+        raise NotImplementedError
 
     def fit(self, training: Training) -> Classifier:
         raise NotImplementedError

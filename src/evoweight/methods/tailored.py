@@ -28,6 +28,13 @@ class Tailored(Method):
     def searches(self) -> bool:
         return self.method.searches
 
+    @property
+    def can_be_posed(self) -> bool:
+        return self.method.can_be_posed
+
+    def posed(self, training: Training) -> State:
+        return self.method.posed(training)
+
     def fit(self, training: Training) -> Classifier:
         from evoweight.methods.group_answers import fit_to_groups
 

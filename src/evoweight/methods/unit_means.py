@@ -9,6 +9,7 @@ import numpy as np
 import scipy
 
 from evoweight.encoders.features import Features
+from evoweight.encoders.stored_rows import StoredRows
 from evoweight.weighting.counts import LARGE_BLOCK, row_slices
 
 
@@ -23,7 +24,7 @@ class UnitMeans:
     def add(self, channels: Mapping[str, Features]) -> "UnitMeans":
         for name, features in channels.items():
             values, self._channels[name] = features.values, replace(features, values=None)
-            if not features.layout:
+            if not (features.layout or isinstance(values, StoredRows)):
                 self._kept.setdefault(name, []).append(values)
             elif scipy.sparse.issparse(values):
                 shares = self._shares[:, self._done : self._done + values.shape[0]]
@@ -36,9 +37,10 @@ class UnitMeans:
     def channels(self) -> dict[str, Features]:
         return {
             name: replace(
-                of, values=self._kept[name] if of.layout else self._of_cells(np.vstack(self._kept[name]))
+                self._channels[name],
+                values=self._of_cells(np.vstack(kept)) if isinstance(kept, list) else kept,
             )
-            for name, of in self._channels.items()
+            for name, kept in self._kept.items()
         }
 
     def _add_dense(self, name: str, values: Any) -> None:

@@ -62,6 +62,6 @@ def loss_and_gradient(
     summed = sum(np.float32(share) * kernel for share, kernel in zip(shares, kernels, strict=True))
     left_out = LeftOut(np.asarray(summed), ridge, targets)
     by_entry = left_out.gradient(targets.slopes(left_out.held))
-    by_share = np.array([np.einsum("ij,ij->i", by_entry, kernel).sum(dtype=float) for kernel in kernels])
+    by_share = np.array([np.vecdot(by_entry, kernel).sum(dtype=float) for kernel in kernels])
     loss = targets.mean(targets.losses(left_out.held))
     return loss, shares * (by_share - shares @ by_share)

@@ -12,6 +12,7 @@ from evoweight.support.cost import Cost
 from evoweight.weighting.schemes import SCHEMES
 from evoweight.workflow import paths
 from evoweight.workflow.feature_set import FeatureSet
+from evoweight.workflow.pass_steps import is_spread, with_passes
 from evoweight.workflow.runs import Run, Runs
 from evoweight.workflow.step import Files, Step
 from evoweight.workflow.study import Study
@@ -25,7 +26,10 @@ def method_steps(study: Study, runs: Runs) -> Iterator[Step]:
         for preset in dict.fromkeys(preset for preset, _ in runs.ensembles_of(words)):
             yield from (_reducing(study, words, preset, fold) for fold in words.dataset.splits.scored_folds)
     for run in runs.scores:
-        if run.search:
+        if is_spread(run):
+            yield from [_searching(study, run)] if run.search else ()
+            yield from with_passes(run, _scoring(run))
+        elif run.search:
             yield (searching := _searching(study, run))
             yield replace(_scoring(run), batch=searching.batch)
         else:

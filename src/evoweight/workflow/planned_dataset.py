@@ -44,7 +44,9 @@ from evoweight.workflow.config import IMPORTED, Config
 from evoweight.workflow.feature_set import FeatureSet
 from evoweight.workflow.step import Listed, Samples
 
-_LARGEST_MEAN_SHARD = 512
+_LARGEST_MEAN_SHARD, _MOST_SMALL_SHARDS, _LARGEST_MEAN_OF_MANY = 512, 32, 2048
+_MOST_VALUES_OF_A_FIT = 1e9
+"""A single job keeps the mapped rows between its passes, in 4 bytes a value."""
 _TEXTURES = ("ltp", "lpq")
 _USE_FIT = "Use evoweight fit, or set 'features' to auto alone."
 
@@ -210,6 +212,12 @@ class PlannedDataset:
         return replace(self.auto.get(HISTOGRAM) or next(iter(self.auto.values())), name=AUTO)
 
     @cached_property
+    def has_many_rows(self) -> bool:
+        """Whether the final regression of `auto` is spread over jobs."""
+        sizes = [each.size(self.splits.model_fold) for each in self.auto.values() if each.channel]
+        return len(sizes) > 1 and sum(size.rows * size.columns for size in sizes) > _MOST_VALUES_OF_A_FIT
+
+    @cached_property
     def model_reading(self) -> dict[str, Any]:
         return self.survey.model_reading
 
@@ -331,7 +339,8 @@ class PlannedDataset:
 
         So a new one changes one shard, until the set has doubled.
         """
-        count = 2 ** max(0, math.ceil(math.log2(len(self._samples) / _LARGEST_MEAN_SHARD)))
+        small, large = (len(self._samples) / size for size in (_LARGEST_MEAN_SHARD, _LARGEST_MEAN_OF_MANY))
+        count = 2 ** math.ceil(math.log2(max(1, min(small, _MOST_SMALL_SHARDS), large)))
         shards = defaultdict(list)
         for sample, seen in self.survey.findings.items():
             key = sample.origin if seen.held and sample.origin else sample.name

@@ -18,6 +18,8 @@ _DOING = {
     "count_shard": "Counting words",
     "gather_features": "Gathering features",
     "search_formula": "Searching formulas",
+    "pose_ridge": "Fitting to all rows",
+    "ridge_pass": "Fitting to all rows",
     "score": "Scoring",
     "save_model": "Saving models",
     "score_tiles": "Scoring tiles",

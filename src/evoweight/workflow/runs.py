@@ -172,10 +172,13 @@ class Runs:
                     if (is_saved := name == BEST and fold == splits.model_fold) or fold != ALL_ROWS:
                         yield replace(_in_fold(auto, name, method, channels, fold), keeps_classifier=is_saved)
                 elif name == BEST or fold != ALL_ROWS:
+                    search = self._study.folder_of_search(auto, name)
                     for seed, output in enumerate(self._study.seeds_of_auto(auto, fold, name)):
                         yield Run(
                             *(output, auto.key(name, "", seed, fold), method, channels, [fold]),
-                            needs={_FORMULAS: [auto.path(paths.FORMULA, fold=fold, search=name, seed=seed)]},
+                            needs={
+                                _FORMULAS: [auto.path(paths.FORMULA, fold=fold, search=search, seed=seed)]
+                            },
                             search=self._config.search.best,
                             keeps_classifier=name == BEST and fold == splits.model_fold,
                         )

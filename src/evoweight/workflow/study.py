@@ -97,7 +97,12 @@ class Study:
         if (auto.dataset.survey.kind, method) == ("table", BEST):
             return [auto.path(paths.SCHEME_SCORES, fold=fold, method=method)]
         seeds = range(1 if method == RULE else self.config.search.seeds_of_best)
-        return [auto.path(paths.SEED_SCORES, fold=fold, search=method, seed=seed) for seed in seeds]
+        search = self.folder_of_search(auto, method)
+        return [auto.path(paths.SEED_SCORES, fold=fold, search=search, seed=seed) for seed in seeds]
+
+    @staticmethod
+    def folder_of_search(auto: FeatureSet, method: str) -> str:
+        return method + paths.MANY_ROWS * (method != RULE and auto.dataset.has_many_rows)
 
     def reduction(self, preset: str) -> Reduction:
         return Reduction(

@@ -16,7 +16,12 @@ from evoweight.workflow.run_folder import RunFolder
 from evoweight.workflow.staleness import UNUSABLE, current_provenance
 from evoweight.workflow.step import FREED_SUFFIX
 
-_BULKY = ("*/*/descriptors/*.h5", "*/*/shard-counts/*.h5", "*/*/fold-*/reduced/*.h5")
+_BULKY = (
+    "*/*/descriptors/*.h5",
+    "*/*/shard-counts/*.h5",
+    "*/*/fold-*/reduced/*.h5",
+    "*/*/fold-*/passes/*/*.h5",
+)
 
 
 def tidy(derived: Path) -> None:
@@ -37,7 +42,9 @@ def tidy(derived: Path) -> None:
 
 def _is_intermediate(file: Path) -> bool:
     """A user's copy of one, under another name, is none. Ours are named by their shard or preset."""
-    is_named_so = file.stem in PRESETS if file.parent.name == "reduced" else re.fullmatch(SHARD, file.stem)
+    is_named_so = (
+        file.stem in PRESETS if file.parent.name == "reduced" else re.fullmatch(f"{SHARD}|problem", file.stem)
+    )
     return bool(is_named_so) and is_own_result(file)
 
 

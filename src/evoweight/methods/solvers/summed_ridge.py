@@ -2,50 +2,23 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from evoweight.data.folds import can_validate, lenient_folds
+from evoweight.data.folds import can_validate
 from evoweight.methods.covariates import factor_values
-from evoweight.methods.method import Channels, Training
+from evoweight.methods.method import Training
 from evoweight.methods.solvers.feature_maps import FeatureMap
 from evoweight.methods.solvers.leave_out import LeftOut, best_ridge
-from evoweight.methods.solvers.primal_ridge import fit_ridge
-from evoweight.methods.solvers.primal_svm import RowBlocks
+from evoweight.methods.solvers.mapped_channel import MappedChannel
+from evoweight.methods.solvers.primal_ridge import RidgeProblem
 from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS
 from evoweight.methods.solvers.summed_model import SummedRidge, blocks_of
 from evoweight.support.errors import DataWarning
 from evoweight.support.threads import one_blas_thread, thread_map
 
-_USUAL_RIDGE, _FOLDS = 0.1, 5
-
-
-@dataclass(frozen=True)
-class MappedChannel:
-    """One channel under one map. Its rows are centred, and scaled to a mean square length of its share."""
-
-    channel: str
-    mapping: FeatureMap
-    mean: np.ndarray
-    spread: float
-    share: float
-    factor: str
-    """A covariate. The rows are then repeated for each of its columns, and multiplied by it."""
-
-    @property
-    def scale(self) -> float:
-        return self.share**0.5 / self.spread
-
-    def rows(self, channels: Channels, rows: Any) -> np.ndarray:
-        mapped = self.mapping.transform(channels[self.channel].values[rows])
-        centred = (mapped - self.mean) * np.float32(self.scale)
-        if not self.factor:
-            return centred
-        return (factor_values(channels, self.factor)[rows, :, None] * centred[:, None]).reshape(
-            len(centred), -1
-        )
+_USUAL_RIDGE = 0.1
 
 
 Maps = Sequence[tuple[str, FeatureMap, float]]
@@ -63,10 +36,9 @@ class SummedKernel:
     """
 
     def __init__(self, maps: Maps, training: Training, factors: Sequence[str] = ()) -> None:
-        self.training, self.rows = (
-            training,
-            training.targets.subset(MOST_CHOOSING_ROWS, np.random.default_rng(0)),
-        )
+        # A kernel of a few more rows costs less than a second fit in the primal.
+        most = count if (count := len(training.labels)) <= 1.25 * MOST_CHOOSING_ROWS else MOST_CHOOSING_ROWS
+        self.training, self.rows = training, training.targets.subset(most, np.random.default_rng(0))
         self.targets, self._is_whole = (
             training.targets.rows(self.rows),
             len(self.rows) == len(training.labels),
@@ -74,16 +46,29 @@ class SummedKernel:
         with one_blas_thread():
             self._parts, self.kernel = _summed(maps, factors or [""] * len(maps), training, self.rows)
 
+    def posed(self) -> RidgeProblem:
+        with one_blas_thread():
+            return RidgeProblem.of(self._parts, self._best_ridge(), self.training)
+
+    def _best_ridge(self) -> float:
+        can_choose = can_validate(self.training.targets.classes)
+        return best_ridge(self.kernel, self.targets) if can_choose else _USUAL_RIDGE
+
     def ridge_regression(self) -> SummedRidge:
+        channels, threads, solved = self.training.channels, self.training.threads, self.training.solved
         whole, held = self.training.targets, np.full(self.training.targets.values.shape, np.nan)
         with one_blas_thread():
-            ridge = best_ridge(self.kernel, self.targets) if can_validate(whole.classes) else _USUAL_RIDGE
+            ridge = solved.problem.ridge if solved else self._best_ridge()
             left_out = LeftOut(self.kernel, ridge, self.targets)
             held[self.rows] = self.targets.restored(left_out.held)
-            if self._is_whole:
+            if self._is_whole and not solved:
                 return self.model_of(self.weights_of(left_out.coefficients), ridge, held)
-            weights, of_folds = _in_primal(self._parts, ridge, self.training, self.rows)
-            return self.model_of(weights, ridge, held if of_folds is None else whole.restored(of_folds))
+            solved = solved or RidgeProblem.of(self._parts, ridge, self.training).solved(channels, threads)
+            if not solved.is_converged:
+                warnings.warn("the ridge regression on all rows did not converge", DataWarning, stacklevel=2)
+            if (of_folds := solved.held_out(channels, threads)) is not None:
+                held = whole.restored(of_folds)
+            return self.model_of(solved.weights(channels), ridge, held)
 
     def weights_of(self, coefficients: np.ndarray) -> list[np.ndarray]:
         """From each row's coefficients, the weights of each part and then the bias."""
@@ -142,9 +127,12 @@ def _summed(
 ) -> tuple[list[MappedChannel], np.ndarray]:
     parts, summed, total = [], np.zeros((len(some), len(some))), sum(share for *_, share in maps)
     classes = training.targets.classes[some] * training.outcome.has_classes
-    for (name, unfitted, share), factor in zip(maps, factors, strict=True):
+    for at, ((name, unfitted, share), factor) in enumerate(zip(maps, factors, strict=True)):
         values = training.channels[name].values[some]
-        mapping = unfitted.fitted(values, classes)
+        # On another machine, a map may come out with other signs.
+        mapping = (
+            training.solved.problem.parts[at].mapping if training.solved else unfitted.fitted(values, classes)
+        )
         mean, kernel = _centred_kernel(mapping, values, training.threads)
         if factor:
             kernel *= (columns := factor_values(training.channels, factor)[some]) @ columns.T
@@ -165,36 +153,3 @@ def _centred_kernel(mapping: FeatureMap, values: Any, threads: int) -> tuple[np.
     rows -= mean
     stretches = (rows[:, start : start + 4096] for start in range(0, rows.shape[1], 4096))
     return mean, np.asarray(sum(thread_map(lambda stretch: stretch @ stretch.T, stretches, threads)))
-
-
-def _in_primal(
-    parts: Sequence[MappedChannel], ridge: float, training: Training, some: np.ndarray
-) -> tuple[list[np.ndarray], np.ndarray | None]:
-    """The weights of each part and then the bias; and held-out scores of every row, if groups are pooled.
-
-    The models that leave out each fold are further columns of the one system, in which that fold weighs 0.
-    """
-    targets, (count, width) = training.targets, training.targets.values.shape
-    ends = np.cumsum([part.rows(training.channels, some[:1]).shape[1] for part in parts])
-    folds = [] if training.units is None else lenient_folds(targets.classes, targets.groups, _FOLDS, 0)
-    is_used = np.column_stack([np.ones(count), *(np.bincount(train, minlength=count) for train, _ in folds)])
-    values, weights = (
-        np.tile(targets.values, 1 + len(folds)),
-        (is_used * targets.weights[:, None]).repeat(width, 1),
-    )
-
-    def joined(rows: Any) -> np.ndarray:
-        mapped = [part.rows(training.channels, rows) for part in parts]
-        return np.hstack([*mapped, np.ones((len(mapped[0]), 1), np.float32)])
-
-    subset = np.empty((len(some), ends[-1] + 1), np.float32)
-    for at in blocks_of(len(some)):
-        subset[at] = joined(some[at])
-    with RowBlocks(thread_map(joined, blocks_of(count), training.threads)) as blocks:
-        model, held = fit_ridge(blocks, values, weights, ridge, subset, training.threads), None
-        if folds:
-            scores = np.vstack([block @ model.weights.astype(np.float32) for _, block in blocks])
-            held = scores.reshape(count, -1, width)[np.arange(count), is_used.argmin(axis=1)]
-    if model.unconverged:
-        warnings.warn("the ridge regression on all rows did not converge", DataWarning, stacklevel=2)
-    return np.split(model.weights[:, :width], ends), held

@@ -9,6 +9,7 @@ import numpy as np
 from evoweight.data.covariates import COVARIATES, covariate_matrix
 from evoweight.data.folds import validation_groups
 from evoweight.data.splits import Splits
+from evoweight.encoders.auto_channels import IMAGE_CHANNELS, MEASUREMENTS
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.features import Features, read_features, read_vocabulary
 from evoweight.evaluation.outcome import Outcome
@@ -16,6 +17,10 @@ from evoweight.evaluation.scores import Scores, read_classifier, read_scores
 from evoweight.methods.method import Classifier, Method, Training
 from evoweight.support.formats import FORMULA
 from evoweight.workflow.step import Step
+
+_MOST_HELD = 20_000
+_SUMMED_ONLY = {*IMAGE_CHANNELS} - {MEASUREMENTS}
+"""The methods that read these channels take a block of rows at a time."""
 
 
 def training_of(step: Step, splits: Splits, fold: str, threads: int, outcome: Outcome) -> Training:
@@ -33,7 +38,7 @@ def channels_of(
     channels = {
         name: _covariates(files[0], samples)
         if name == COVARIATES
-        else read_features(files, samples, fold, name)
+        else read_features(files, samples, fold, name, len(samples) > _MOST_HELD and name in _SUMMED_ONLY)
         for name, files in step.inputs_under(f"features/{fold}").items()
         if not only or name in only
     }

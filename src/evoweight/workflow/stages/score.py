@@ -48,6 +48,10 @@ def main(
         training = training_of(step, splits, fold, 1 if len(folds) > 1 else step.threads, outcome)
         if beginnings:
             training = replace(training, channels=rows_of(fold, splits.rows(fold, "train").samples))
+        if "passed" in step.inputs:
+            from evoweight.workflow.stages.passes import solved_by_passes  # Slow to import.
+
+            training = replace(training, solved=solved_by_passes(step))
         held, targets = (classifier := method.fit(training)).held_out(training), training.by_unit.targets
         calibration = outcome.calibration(held, targets, training.columns)
         learned = {"rows": len(held), "validation_f1": targets.validation_score(held)}

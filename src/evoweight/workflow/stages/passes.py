@@ -1,0 +1,31 @@
+"""What the stages read of a regression that many jobs solve. It is no stage itself."""
+
+import numpy as np
+
+from evoweight.methods.solvers.conjugate_gradients import Descent
+from evoweight.methods.solvers.primal_ridge import RidgeProblem, Solved
+from evoweight.support.formats import RIDGE_PASS, RIDGE_PROBLEM
+from evoweight.support.threads import one_blas_thread
+from evoweight.workflow.step import Step
+
+_LOOSEST_TOLERANCE = 0.03
+
+
+def problem_of(step: Step) -> RidgeProblem:
+    return RidgeProblem.restored(RIDGE_PROBLEM.read_state(step.input("problem"), "problem"))
+
+
+def descent_after(step: Step, problem: RidgeProblem) -> Descent:
+    """From the files of the last pass. They have no pulls once the descent has arrived."""
+    first = RIDGE_PASS.read_states(step.inputs["passed"][0], ["descent", "pull"])
+    descent = Descent(*first["descent"]) if "descent" in first else None
+    if descent and "pull" not in first:
+        return descent
+    pulls = (RIDGE_PASS.read_states(file, ["pull"]).get("pull", 0) for file in step.inputs["passed"])
+    return problem.stepped(descent, sum(pulls, np.zeros(1)))
+
+
+def solved_by_passes(step: Step) -> Solved:
+    with one_blas_thread():
+        descent = descent_after(step, problem := problem_of(step))
+    return Solved(problem, descent.solution, descent.is_within(_LOOSEST_TOLERANCE))
