@@ -41,7 +41,7 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "fit-network": against_networks.fitting,
     "predict-network": against_networks.predicting,
     "fit-deep": against_networks.deep,
-    "disk": whole_runs.disk,
+    "pace": whole_runs.pace,
     "five-folds": whole_runs.five_folds,
     "fit-two-cores": whole_runs.two_cores,
     "adding": whole_runs.adding,

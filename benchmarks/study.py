@@ -26,7 +26,7 @@ _BENCHMARKS = (
     *("numbers", "grades", "groups", "rare-cells", "intervals", "thresholds", "coverage-of-agreement"),
     *("dinov2", "fine-tuned", "planted", "false-differences", "rule", "suspects", "to-label"),
     *("cells-in-fields", "volumes", "mosaic", "huge-slide"),
-    *("fit-network", "predict-network", "fit-deep", "five-folds", "disk", "fit-two-cores", "adding"),
+    *("fit-network", "predict-network", "fit-deep", "five-folds", "pace", "fit-two-cores", "adding"),
     *("slide-against-files", "many-images"),
     *("fit-overhead", "starting", "fisher", "mixture", "kmeans", "phow", "ltp"),
     *("search-caltech", "planning", "redrawing"),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.common import Folders, Row, at_most, samples_of, speed_up, verdict
+from benchmarks.common import Folders, Row, at_most, duration, samples_of, speed_up, verdict
 from benchmarks.processes import COMMAND, fit_with, fitted, warm_up, workflow_seconds
 from evoweight.data.splits import Splits
 from evoweight.support.formats import MEMO
@@ -27,10 +27,14 @@ def _on_the_disk(what: str, out: Path, images: int) -> Row:
     return Row(f"the disk for an image of {what}", f"{each:.2f} MB", "", "", *target)
 
 
-def disk(folders: Folders) -> Iterator[Row]:
-    for dataset in ("uc_merced", "rbc_fields", "blood_cells", "glas"):
-        out = fitted(folders.data / f"{dataset}.csv", folders.out)[0]
-        yield _on_the_disk(dataset, out, len(samples_of(folders, dataset)))
+def pace(folders: Folders) -> Iterator[Row]:
+    for dataset in ("glas", "blood_cells", "uc_merced", "rbc_fields"):
+        (out, seconds), count = (
+            fitted(folders.data / f"{dataset}.csv", folders.out),
+            len(samples_of(folders, dataset)),
+        )
+        yield Row(f"fit on {dataset}", duration(seconds), "", str(count))
+        yield _on_the_disk(dataset, out, count)
 
 
 def five_folds(folders: Folders) -> Iterator[Row]:
