@@ -46,12 +46,12 @@ def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: in
     """`seen` is by the samples' names. `count` is the number of samples that the words are to serve."""
     bands, scales, stains = _bands(seen), Scales.of(seen.values(), images), _stain_names(seen, images)
     size, common = scales.usual, reading_for(images).model_dump() | {"size": scales.usual}
-    # Small images fill few words. More than 64 words, or a finer grid, cost time and gain no score.
+    # Small images fill few words. More than 64 words cost time, and gain no score.
     words = 32 if size <= 32 else 64
     # A ladder, so that a few more images change no draw.
     draw = 64 if count > 180 else 128 if count > 60 else 512
     sampling = {"sample_per_image": draw, "vocabulary_sample": _DESCRIPTORS_FOR_WORDS}
-    shared = sampling | {"words": words, "step": -(-size // 44), "max_height": None}
+    shared = sampling | {"words": words, "step": min(-(-size // 44), 5), "max_height": None}
     room = round(size * scales.squareness)
     sift = shared | {"kind": "sift", "sizes": (3, 5, 8, 12) if room > 72 else (2, 3, 4, 6)[: room // 8 or 1]}
     colour = shared | {
@@ -63,7 +63,7 @@ def image_channels(seen: Mapping[str, Finding], images: ImageSettings, count: in
     turned, banded = {"upright": False, "position": "radius"}, {"bands": bands, "stains": stains}
     of_detail, of_few = (sampling | {"words": words} for words in (64, 16))
     entries: dict[str, dict[str, Any]] = {
-        "sift": sift,
+        "sift": sift | {"grids": (2,) if room > 72 else (1,)},
         "sift-places": sift | {"grids": (4,), "words": words // 4, "components": 32},
         "sift-turned": sift | turned,
         "sift-wide": sift
