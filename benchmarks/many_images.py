@@ -1,4 +1,4 @@
-"""`evoweight fit` on 10,000 and on 100,000 generated images of 20 classes."""
+"""`evoweight fit` on 10,000 and on 100,000 generated images of 20 classes. Half of them train."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -52,7 +52,7 @@ def fit(folders: Folders) -> Iterator[Row]:
     warm_up()
     for count in _COUNTS:
         rows, out = pd.read_csv(sheet)[:count], folders.out / f"many-images-{count}"
-        rows["split"] = np.where(rows.index < 0.9 * count, "train", "test")
+        rows["split"] = np.where(rows.index < count / 2, "train", "test")
         rows.to_csv(part := sheet.with_stem(f"first-{count}"), index=False)
         times.append(workflow_seconds(out, COMMAND, "fit", part, "--out", out, "--cores=2"))
         peaks, disk = _largest_jobs(out), sum(file.stat().st_size for file in out.rglob("*.h5")) / 1e9

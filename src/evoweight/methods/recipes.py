@@ -62,6 +62,13 @@ def plain_sum(channels: Channels) -> Mixture:
     )
 
 
+def parts_by_place(channels: Channels) -> Mixture:
+    """For large images, whose `sift` has cells. The recipe pools those, but in aligned images they matter."""
+    layout = channels["sift"].layout if {*IMAGE_CHANNELS} <= channels.keys() else None
+    names = ("sift", "sift-places") if layout and layout.cells > 1 else ()
+    return tuple(part_of("byword(RES) * sat(SOFT)", 0.5, name) for name in names)
+
+
 def _own_recipes(channels: Channels) -> Iterator[tuple[Mixture, set[str]]]:
     """Those that were made for these channels, each with the channels that it was offered."""
     for recipe, needed in (

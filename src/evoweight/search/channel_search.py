@@ -18,7 +18,7 @@ from evoweight.evaluation.targets import Targets
 from evoweight.methods.covariates import factors_in, with_coded_covariates
 from evoweight.methods.group_answers import with_pooled_words
 from evoweight.methods.method import Channels, Training
-from evoweight.methods.recipes import fixed_recipe, has_own_recipe, plain_sum
+from evoweight.methods.recipes import fixed_recipe, has_own_recipe, parts_by_place, plain_sum
 from evoweight.methods.solvers.leave_out import LeftOut, best_ridge
 from evoweight.search.blocks import Blocks
 from evoweight.search.fold_search import FoldSearch
@@ -36,7 +36,7 @@ from evoweight.weighting.mixture import Mixture, mixture_text, normalised
 from evoweight.weighting.statistics import learn_statistics
 from evoweight.weighting.terminals import statistics_for
 
-_SHARE_OF_TEXTBOOK, _SHARE_OF_PRODUCTS, _MOST_PRODUCTS = 0.4, 0.2, 6
+_SHARE_OF_TEXTBOOK, _SHARE_OF_PLACES, _SHARE_OF_PRODUCTS, _MOST_PRODUCTS = 0.4, 0.17, 0.2, 6
 _PRIOR_DEVIATION = 0.8
 _STEPS = (0.5, 0.75, 1)
 """Shares of the way from the recipe to what the searches found."""
@@ -144,6 +144,7 @@ class ChannelSearch(Search):
         offered = (
             (recipe, 1 - _SHARE_OF_TEXTBOOK),
             (plain_sum(channels), _SHARE_OF_TEXTBOOK),
+            (parts_by_place(channels), _SHARE_OF_PLACES),
             (_products(recipe, channels), _SHARE_OF_PRODUCTS),
         )
         return normalised(
