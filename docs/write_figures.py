@@ -159,18 +159,18 @@ def outcomes() -> str:
 
 
 def controls() -> str:
-    methods = ["plain-sum", "fixed-recipe", "random-search", "best"]
-    rivals = {"dinov2": "DINOv2", "fine-tuned": "fine-tuned ResNet-18"}
-    means = pd.read_csv(ROOT / "docs/study/controls.csv").pivot_table("macro_f1", "set", "method")
-    means = means.loc[list(_SCIENTIFIC), methods]
-    for name in rivals:
-        means[name] = [float(_measured(name, dataset).peer) for dataset in _SCIENTIFIC]
-    means = means.rename(index=_SCIENTIFIC)
-    rows = [*means.iterrows(), ("mean", means.mean())]
-    return _table(
-        ["set", *(f"`{name}`" for name in methods), *rivals.values()],
-        [[name, *(f"{f1:.1f}" for f1 in row)] for name, row in rows],
+    methods = {name: f"`{name}`" for name in ("plain-sum", "fixed-recipe", "random-search", "best")}
+    means, deep = (
+        pd.read_csv(ROOT / f"docs/study/{name}.csv")
+        .pivot_table("macro_f1", "set", "method")
+        .loc[[*_SCIENTIFIC]]
+        for name in ("controls", "controls_deep")
     )
+    means = means.filter(methods).rename(columns=methods).assign(**{"with `--deep`": deep.best})
+    for name, title in ("dinov2", "DINOv2"), ("fine-tuned", "fine-tuned ResNet-18"):
+        means[title] = [float(_measured(name, dataset).peer) for dataset in _SCIENTIFIC]
+    rows = [*means.rename(index=_SCIENTIFIC).iterrows(), ("mean", means.mean())]
+    return _table(["set", *means], [[name, *map(_tenths, row)] for name, row in rows])
 
 
 def findings() -> str:
@@ -254,11 +254,43 @@ def machine() -> str:
     return f"The study ran on {row.ours} cores of a processor that LLVM calls `{row.what}`."
 
 
+def pace() -> str:
+    sizes = {
+        "glas": ("colon glands", "775 x 522"),
+        "blood_cells": ("white blood cells", "120 x 120"),
+        "uc_merced": ("aerial images", "256 x 256"),
+        "rbc_fields": ("red blood cells", "about 72 x 72"),
+    }
+    fits, disks = (
+        {name: _measured("pace", f"{start} {name}") for name in sizes}
+        for start in ("fit on", "the disk for an image of")
+    )
+    rows = (
+        [what, fits[name].result, size, fits[name].ours, disks[name].ours]
+        for name, (what, size) in sizes.items()
+    )
+    return _table(["set", "images", "pixels", "time", "disk, an image"], rows)
+
+
+def _ratios(*names: str) -> str:
+    rows = _benchmark_rows(names, ["what", "ours", "peer", "result"])
+    return _table(["what", "evoweight", "beside it", "so"], rows)
+
+
+def networks() -> str:
+    return _ratios("fit-network", "predict-network", "fit-deep")
+
+
+def whole_runs() -> str:
+    return _ratios("five-folds", "fit-two-cores", "slide-against-files", "adding")
+
+
+def many_images() -> str:
+    return _ratios("many-images")
+
+
 def peers() -> str:
-    names = ("fit-network", "fit-overhead", "starting", "fisher", "mixture", "kmeans", "phow", "ltp")
-    columns = ["what", "ours", "peer", "result", "target"]
-    rows = _benchmark_rows((*names, "search-caltech", "redrawing", "planning"), columns)
-    return _table(columns, (row for row in rows if row[-1]))
+    return _ratios("fisher", "mixture", "kmeans", "phow", "ltp")
 
 
 def copies() -> str:
@@ -267,8 +299,15 @@ def copies() -> str:
 
 
 def million() -> str:
-    hours = float(_measured("fit-network", "predicting").ours.removesuffix(" ms")) * 1000 / 3600
-    return f"At the pace of `predict`, a million images would take {hours:.0f} core-hours to describe."
+    row = _measured("many-images", "fit on 100,000")
+    hours, (disk,) = (
+        10 * float(row.ours.removesuffix(" s")) / 3600,
+        re.findall(r"([\d.]+) GB of disk", row.result),
+    )
+    return (
+        f"At that pace, a million such images take {hours:.0f} core-hours, and {10 * float(disk):.0f} GB of "
+        "disk."
+    )
 
 
 def pages() -> dict[Path, str]:

@@ -26,7 +26,7 @@ SCRATCH_PREFIX = "." + "[0-9a-f]" * 32 + "."
 before_replacing: list[Callable[[Path, Path], None]] = []
 """Each is told a file's path, and the finished scratch file that is about to take its place."""
 
-_CHUNK = 1 << 18
+_CHUNK, _LEAST_PICTURE = 1 << 18, 10_000
 
 
 @contextmanager
@@ -172,6 +172,8 @@ def put_state(group: h5py.Group, name: str, state: Any) -> None:
         inner.attrs["is_list"] = isinstance(state, list)
         for key, value in enumerate(state) if isinstance(state, list) else state.items():
             put_state(inner, str(key), value)
+    elif isinstance(state, np.ndarray) and state.dtype == np.uint8 and state.size > _LEAST_PICTURE:
+        group.create_dataset(name, data=state, chunks=state.shape, compression="gzip", compression_opts=1)
     else:
         group[name] = state if isinstance(state, np.ndarray | np.generic) else json.dumps(state)
 
