@@ -68,13 +68,13 @@ def scores_of(out: Path, measure: str, table: str = "scores") -> pd.Series:
     return pd.read_csv(out / f"reports/tables/{table}.csv").groupby("method")[measure].mean()
 
 
-def fitted(data: Path, folder: Path) -> tuple[Path, float]:
-    """The results of `evoweight fit` on one core, and its processor time. Benchmarks share them.
+def fitted(data: Path, folder: Path, cores: int = 1) -> tuple[Path, float]:
+    """The results of `evoweight fit`, and its processor time. Benchmarks share them.
 
     Copies stay where they are, so that the peers are scored on the same samples.
     """
     out = folder / f"fit-{data.stem}"
     warm_up()
     return out, workflow_seconds(
-        out, COMMAND, "fit", data, "--out", out, "--cores=1", "--set=duplicates=warn"
+        out, COMMAND, "fit", data, "--out", out, f"--cores={cores}", "--set=duplicates=warn"
     )

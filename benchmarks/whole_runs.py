@@ -52,12 +52,11 @@ def five_folds(folders: Folders) -> Iterator[Row]:
 def two_cores(folders: Folders) -> Iterator[Row]:
     """Wall time, so nothing else may run."""
     warm_up()
-    seconds, out = [], folders.out / "two-cores"
+    sheet, seconds = folders.data / "uc_merced.csv", []
     for cores in (2, 1):
-        shutil.rmtree(out, ignore_errors=True)
-        command = [COMMAND, "fit", folders.data / "uc_merced.csv", "--out", out, f"--cores={cores}"]
+        shutil.rmtree(folders.out / "fit-uc_merced", ignore_errors=True)
         start = time.monotonic()
-        subprocess.run(command, check=True, capture_output=True)
+        fitted(sheet, folders.out, cores)
         seconds.append(time.monotonic() - start)
     yield speed_up("fit on uc_merced with 2 cores, against 1", seconds[0], seconds[1], 1.8)
 

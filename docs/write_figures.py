@@ -257,7 +257,7 @@ def machine() -> str:
 def pace() -> str:
     sizes = {
         "glas": ("colon glands", "775 x 522"),
-        "blood_cells": ("white blood cells", "120 x 120"),
+        "blood_cells": ("white blood cells", "about 110 x 110"),
         "uc_merced": ("aerial images", "256 x 256"),
         "rbc_fields": ("red blood cells", "about 72 x 72"),
     }
