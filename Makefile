@@ -15,8 +15,9 @@ demo: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# A third process uses the time in which the workflow waits.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist worksteal --durations 15
+	$(BIN)/pytest --numprocesses 3 --dist worksteal --durations 15
 
 # Several GB. They stay out of the usual path, so that the other tests show that nothing else needs them.
 test-deep: .venv/deep/installed

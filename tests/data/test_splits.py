@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from evoweight.data.checks import duplicate_warnings, split_warnings
 from evoweight.data.dataset import Sample
@@ -84,6 +84,17 @@ def test_folds_without_groups_are_those_of_scikit_learn(labels, k, seed):
     np.testing.assert_equal(
         lenient_folds(np.unique(labels, return_inverse=True)[1], None, k, seed), list(theirs)
     )
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 2), st.integers(0, 11)), min_size=30, max_size=60), st.integers(0, 9)
+)
+@pytest.mark.filterwarnings("ignore:The least populated")
+def test_folds_with_groups_are_those_of_scikit_learn(rows, seed):
+    pytest.importorskip("sklearn", "1.8", "earlier versions lose the classes' balance when they shuffle")
+    labels, groups = np.transpose([*rows, (0, 0), (1, 1), (2, 2)])
+    theirs = StratifiedGroupKFold(3, shuffle=True, random_state=seed).split(labels, labels, groups)
+    np.testing.assert_equal(lenient_folds(labels, groups, 3, seed), [fold for fold in theirs if len(fold[1])])
 
 
 def folds_by_name(names, settings, groups=None):

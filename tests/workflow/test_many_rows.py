@@ -52,7 +52,7 @@ def test_passes_over_shards_give_the_model_of_one_job(tmp_path, monkeypatch, key
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(planned_dataset, "_LARGEST_MEAN_SHARD", 10)
     monkeypatch.setattr(primal_ridge, "_FEWEST_EASING", 8)
-    monkeypatch.setattr("evoweight.methods.solvers.summed_ridge.MOST_CHOOSING_ROWS", 20 if keys else 2000)
+    monkeypatch.setattr("evoweight.methods.solvers.summed_ridge.MOST_CHOOSING_ROWS", 18 if keys else 2000)
     monkeypatch.setattr("evoweight.data.folds._LEAST_IN_SUBSET", 6)
     of_one_job, stages = made(config)
     assert "ridge_pass" not in stages

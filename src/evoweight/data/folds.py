@@ -1,6 +1,6 @@
 """Stratified folds that keep groups whole, for the outer split and for validation inside training rows."""
 
-import warnings
+import math
 from contextlib import suppress
 from typing import Any
 
@@ -66,32 +66,44 @@ def _one_group_each(groups: np.ndarray) -> list[Fold]:
 
 
 def _split(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> list[Fold]:
-    if groups is None:
-        return _dealt(labels, k, seed)
-    # Slow to import, and a plan that remembers its split never comes here.
-    from sklearn.model_selection import StratifiedGroupKFold
-
-    splitter = StratifiedGroupKFold(k, shuffle=True, random_state=seed)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The least populated class")
-        return [
-            (train.astype(np.int64), held.astype(np.int64))
-            for train, held in splitter.split(labels, labels, _bundled(labels, groups, k, seed))
-        ]
+    """The folds of scikit-learn's splitters. Importing those would take half of a small job's time."""
+    folds = (
+        _dealt(labels, k, seed)
+        if groups is None
+        else _dealt_whole(labels, _bundled(labels, groups, k, seed), k, seed)
+    )
+    return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(k)]
 
 
-def _dealt(labels: np.ndarray, k: int, seed: int) -> list[Fold]:
-    """The folds of scikit-learn's `StratifiedKFold`. Importing that would take half of a small job's time."""
+def _dealt_whole(labels: np.ndarray, groups: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """The most lopsided groups go first, each to the fold that then leaves the classes spread most evenly."""
+    (_, classes, sizes), numbers = np.unique(labels, False, True, True), np.unique(groups, False, True)[1]
+    make_up, held = np.zeros((numbers.max() + 1, len(sizes))), np.zeros((k, len(sizes)))
+    np.add.at(make_up, (numbers, classes), 1)
+    shuffled, folds = np.random.RandomState(seed).permutation(len(make_up)), np.empty(len(make_up), int)
+    for group in shuffled[np.argsort(-make_up[shuffled].std(axis=1), kind="stable")]:
+        spreads = ((held + np.eye(k)[..., None] * make_up[group]) / sizes).std(axis=1).mean(axis=1)
+        best = 0
+        for fold in range(1, k):
+            is_as_even = math.isclose(spreads[fold], spreads[best], rel_tol=1e-5, abs_tol=1e-8)
+            if spreads[fold] < spreads[best] or (is_as_even and held[fold].sum() < held[best].sum()):
+                best = fold
+        folds[group] = best
+        held[best] += make_up[group]
+    return folds[numbers]
+
+
+def _dealt(labels: np.ndarray, k: int, seed: int) -> np.ndarray:
     _, firsts, numbers = np.unique(labels, return_index=True, return_inverse=True)
     rng, folds, start = np.random.RandomState(seed), np.empty(len(labels), int), 0
     for number in np.argsort(firsts):
         rows = np.flatnonzero(numbers == number)
         folds[rows], start = rng.permutation(np.sort((start + np.arange(len(rows))) % k)), start + len(rows)
-    return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(k)]
+    return folds
 
 
 def _bundled(labels: np.ndarray, groups: np.ndarray, k: int, seed: int) -> np.ndarray:
-    """scikit-learn is slow to deal out thousands of groups, so those of a class go into even bundles."""
+    """Thousands of groups are slow to deal out, so those of a class go into even bundles."""
     if len((unique := np.unique(groups, True, True, True))[0]) <= _MOST_GROUPS_DEALT:
         return groups
     _, firsts, numbers, sizes = unique

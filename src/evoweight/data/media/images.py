@@ -15,7 +15,6 @@ from evoweight.data.media.kinds import ARRAY_SUFFIXES, Finding, ImageSettings, d
 from evoweight.data.media.overlays import marked_cells
 from evoweight.data.media.planes import Plane, with_gaps_filled
 from evoweight.data.media.regions import Cut, cut_out, flattened
-from evoweight.data.media.resampling import resized
 from evoweight.support.errors import InputError
 
 LONGEST_SIDE = 20_000
@@ -35,7 +34,11 @@ def load_image(
     if settings.learned and settings.learned.window:
         pixels = _central_square(pixels, settings.learned.window)
     wanted = _scaled_height(image, pixels, max_height, settings)
-    return pixels if wanted == len(pixels) else resized(pixels, wanted)
+    if wanted == len(pixels):
+        return pixels
+    from evoweight.data.media.resampling import resized  # Slow to import.
+
+    return resized(pixels, wanted)
 
 
 def _central_square(pixels: np.ndarray, side: int) -> np.ndarray:
