@@ -19,7 +19,6 @@ from evoweight.report.contents import STORED
 _STORE = ROOT / "docs/study"
 _WORKFLOW = "workflow"
 _QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-# Redrawing comes last, as it draws from the workflow's stored tables.
 _BENCHMARKS = (
     *("closing", "series", "sound-and-depth", "tables-peers", "few-samples"),
     *("shuffled", "unfamiliar", "coverage", "heat-maps", "copies"),
@@ -28,8 +27,6 @@ _BENCHMARKS = (
     *("cells-in-fields", "volumes", "mosaic", "huge-slide"),
     *("fit-network", "predict-network", "fit-deep", "five-folds", "pace", "fit-two-cores", "adding"),
     *("slide-against-files", "many-images"),
-    *("fit-overhead", "starting", "fisher", "mixture", "kmeans", "phow", "ltp"),
-    *("search-caltech", "planning", "redrawing"),
 )
 
 

@@ -81,10 +81,8 @@ def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
 
 
 def _benchmark_rows(names: Iterable[str], columns: list[str]) -> list[list[str]]:
-    """A figure that misses its target is bold. Indented rows are details of the row above."""
+    """Indented rows are details of the row above."""
     rows = pd.concat(_where("benchmarks", benchmark=name) for name in names)
-    figure = "result" if "result" in columns else "ours"
-    rows[figure] = rows[figure].where(rows.met != "NO", "**" + rows[figure] + "**")
     return rows[~rows.what.str.startswith(" ")][columns].values.tolist()
 
 
@@ -287,10 +285,6 @@ def whole_runs() -> str:
 
 def many_images() -> str:
     return _ratios("many-images")
-
-
-def peers() -> str:
-    return _ratios("fisher", "mixture", "kmeans", "phow", "ltp")
 
 
 def copies() -> str:

@@ -62,12 +62,18 @@ def heat_map(model: Model, sample: Any, answer: Any = None) -> HeatMap:
                 values += _placed(
                     encoder.contributions(vocabulary, described[name], worth), described[name], values.shape
                 )
-            if rest and name in (rest.reads or [name]):
+            if rest and name in (rest.reads or [name]) and not _is_placed_by_words(channel, model):
                 without = _without_each_tile(channel, vocabulary, sample, described[name])
                 values += _spread(_losses(rest, rows, name, without, label), values.shape)
     is_exact = not (rest or model.design.covariates) and not any(_mixes(part) for part in linear)
     blurred = ndimage.gaussian_filter(values, _BLUR * values.size**0.5)
     return HeatMap(pixels, blurred, str(answer) if model.outcome.has_classes else "a higher value", is_exact)
+
+
+def _is_placed_by_words(channel: Channel, model: Model) -> bool:
+    """A network's words already show where it looks. Covering tiles for its summary takes many passes."""
+    of_words = [each.descriptor for each, _ in model.channels.values() if each.encoder.layout]
+    return channel.descriptor.costly and not channel.encoder.layout and channel.descriptor in of_words
 
 
 def _features(channel: Channel, rows: list[Any]) -> Features:
