@@ -283,25 +283,9 @@ def whole_runs() -> str:
     return _ratios("five-folds", "fit-two-cores", "slide-against-files", "adding")
 
 
-def many_images() -> str:
-    return _ratios("many-images")
-
-
 def copies() -> str:
     rows = _benchmark_rows(["copies"], ["what", "result"])
     return _table(["what", "result"], rows)
-
-
-def million() -> str:
-    row = _measured("many-images", "fit on 100,000")
-    hours, (disk,) = (
-        10 * float(row.ours.removesuffix(" s")) / 3600,
-        re.findall(r"([\d.]+) GB of disk", row.result),
-    )
-    return (
-        f"At that pace, a million such images take {hours:.0f} core-hours, and {10 * float(disk):.0f} GB of "
-        "disk."
-    )
 
 
 def pages() -> dict[Path, str]:
