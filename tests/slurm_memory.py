@@ -25,7 +25,7 @@ class MemoryWatch(threading.Thread):
         self.join()
 
     def run(self):
-        while not self._done.wait(0.1):
+        while not self._done.wait(0.3):
             now = Counter()
             for process in psutil.process_iter():
                 with suppress(psutil.Error, OSError, KeyError, TypeError):
@@ -34,7 +34,9 @@ class MemoryWatch(threading.Thread):
                     now[job] += int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
                     if "SLURM_MEM_PER_NODE" in environment:
                         self.asked[job] = int(environment["SLURM_MEM_PER_NODE"])
-                    self.stages[job] = re.search(r"workflow\.stages (\w+)", " ".join(process.cmdline()))[1]
+                    self.stages[job] = re.search(
+                        r"workflow\.stages .*logs/(\w+)", " ".join(process.cmdline())
+                    )[1]
             self.used |= now
 
     def worst(self):

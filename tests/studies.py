@@ -1,5 +1,6 @@
 """A tiny study for the real workflow."""
 
+import fcntl
 import os
 import re
 from collections import Counter
@@ -66,3 +67,16 @@ def schedule_of(folder, monkeypatch):
 def assert_same_results(first, second):
     for name in ("scores", "predictions", "formulas", "generations", "fronts"):
         pd.testing.assert_frame_equal(table(first, name), table(second, name), check_exact=True)
+
+
+def made_once(tmp_path_factory, name, make):
+    """A folder that `make` has filled. Parallel workers share it, so copy it before changing it."""
+    root = tmp_path_factory.getbasetemp()
+    folder = (root.parent if "PYTEST_XDIST_WORKER" in os.environ else root) / name
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.with_suffix(".done").exists():
+            folder.mkdir(exist_ok=True)
+            make(folder)
+            folder.with_suffix(".done").touch()
+    return folder

@@ -10,7 +10,7 @@ import pytest
 from commands import evoweight, predicted_csv, snakemake, table
 from lab_data import SIDE, write_fields, write_slide, write_slides, write_volumes
 from PIL import Image
-from studies import rules_run
+from studies import made_once, rules_run
 
 from evoweight import load_model
 from evoweight.methods.tile_answers import for_tiles
@@ -29,16 +29,20 @@ MOSAIC = [["fine", "", "coarse"], ["coarse", "coarse", "fine"]]
 TILES = [(SIDE * x, SIDE * y, label) for y, row in enumerate(MOSAIC) for x, label in enumerate(row) if label]
 
 
-@pytest.fixture(scope="module")
-def study(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("lab")
+def run_study(folder):
     write_fields(folder, 10).to_csv(folder / "cells.csv", index=False)
     write_slides(folder / "slides", 20)
     write_volumes(folder / "volumes.npz", 30)
     write_slide(folder / "new/mosaic.png", MOSAIC, 99)
     result = snakemake(folder, config=STUDY)
     assert result.returncode == 0, result.stdout
-    return folder
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return shutil.copytree(
+        made_once(tmp_path_factory, "lab", run_study), tmp_path_factory.mktemp("copy") / "lab"
+    )
 
 
 def predicted(study, dataset, *arguments):

@@ -1,5 +1,6 @@
 """One study with a number, grades, a decision, groups and covariates, and what its models then do."""
 
+import shutil
 from io import StringIO
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from commands import evoweight, predicted_csv, snakemake, table
 from experiments import GRADES, measurements, patients, write_blurs
 from sklearn import metrics
+from studies import made_once
 
 AUTO = {"features": ["auto"]}
 STUDY = {
@@ -34,16 +36,20 @@ def grades(seed=0):
     return measurements(seed=seed).drop(columns="label").rename(columns={"grade": "label"})
 
 
-@pytest.fixture(scope="module")
-def study(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("outcomes")
+def run_study(folder):
     (blurs := with_split(write_blurs(folder, 56), 40)).to_csv(folder / "blurs.csv", index=False)
     blurs.assign(predicted=blurs.label + 1)[["path", "predicted"]].to_csv(folder / "ruler.csv", index=False)
     grades().to_csv(folder / "grades.csv", index=False)
     with_split(patients(32), 6 * 20).to_csv(folder / "patients.csv", index=False)
     result = snakemake(folder, config=STUDY)
     assert result.returncode == 0, result.stdout
-    return folder
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return shutil.copytree(
+        made_once(tmp_path_factory, "outcomes", run_study), tmp_path_factory.mktemp("copy") / "outcomes"
+    )
 
 
 def rows_of(study, name, dataset, method="best"):
