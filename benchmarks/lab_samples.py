@@ -92,7 +92,7 @@ def huge_slide(folders: Folders) -> Iterator[Row]:
 
 
 def slide_against_files(folders: Folders) -> Iterator[Row]:
-    """The model is that of the aerial images, whose test images make the tissue."""
+    """The model is that of the aerial images, and every second one of them makes the tissue."""
     out = fitted(folders.data / "uc_merced.csv", folders.out)[0]
     model, slide, files = (
         out / "reports/models/uc_merced/best.h5",

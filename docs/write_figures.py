@@ -164,7 +164,7 @@ def controls() -> str:
         .loc[[*_SCIENTIFIC]]
         for name in ("controls", "controls_deep")
     )
-    means = means.filter(methods).rename(columns=methods).assign(**{"with `--deep`": deep.best})
+    means = means[[*methods]].rename(columns=methods).assign(**{"with `--deep`": deep.best})
     for name, title in ("dinov2", "DINOv2"), ("fine-tuned", "fine-tuned ResNet-18"):
         means[title] = [float(_measured(name, dataset).peer) for dataset in _SCIENTIFIC]
     rows = [*means.rename(index=_SCIENTIFIC).iterrows(), ("mean", means.mean())]

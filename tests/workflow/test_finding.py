@@ -29,7 +29,7 @@ def test_the_planted_difference_reaches_the_page_and_the_features_come_out(tmp_p
     assert told in result.stdout and page.index(told) < page.index("A rule of 2") < page.index(
         'id="machinery"'
     )
-    assert "lead over chance" in page and "do not quote it" not in page
+    assert "of the model&#39;s lead over chance" in page and "do not quote it" not in page
     assert "donor-" not in page and table(out, "suspect_labels")["sample"][0] == wrong
     assert [file.name for file in out.glob("reports/tables/**/*.csv") if pd.read_csv(file).empty] == []
     answers, unknown = table(out, "unlabelled/samples"), sheet[sheet.label == ""]

@@ -61,18 +61,21 @@ def validation_groups(labels: np.ndarray, groups: np.ndarray | None) -> np.ndarr
     return None if is_alone.all() else np.where(is_alone, len(groups) + np.arange(len(groups)), numbers)
 
 
+def as_folds(numbers: np.ndarray, k: int) -> list[Fold]:
+    """From the number of the fold that holds each row out."""
+    return [(np.flatnonzero(numbers != fold), np.flatnonzero(numbers == fold)) for fold in range(k)]
+
+
 def _one_group_each(groups: np.ndarray) -> list[Fold]:
-    return [(np.flatnonzero(groups != name), np.flatnonzero(groups == name)) for name in np.unique(groups)]
+    names, numbers = np.unique(groups, return_inverse=True)
+    return as_folds(numbers, len(names))
 
 
 def _split(labels: np.ndarray, groups: np.ndarray | None, k: int, seed: int) -> list[Fold]:
     """The folds of scikit-learn's splitters. Importing those would take half of a small job's time."""
-    folds = (
-        _dealt(labels, k, seed)
-        if groups is None
-        else _dealt_whole(labels, _bundled(labels, groups, k, seed), k, seed)
-    )
-    return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(k)]
+    if groups is None:
+        return as_folds(_dealt(labels, k, seed), k)
+    return as_folds(_dealt_whole(labels, _bundled(labels, groups, k, seed), k, seed), k)
 
 
 def _dealt_whole(labels: np.ndarray, groups: np.ndarray, k: int, seed: int) -> np.ndarray:

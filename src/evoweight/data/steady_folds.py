@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import xxhash
 
-from evoweight.data.folds import Fold
+from evoweight.data.folds import Fold, as_folds
 
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
@@ -38,4 +38,4 @@ def steady_folds(labels: np.ndarray, names: np.ndarray, k: int, seed: int) -> li
     np.add.at(held, (folds, classes), 1)
     if not ((held >= sizes // (2 * k)) & (held <= 2 * sizes / k) & (held < sizes)).all():
         return []
-    return [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in range(k)]
+    return as_folds(folds, k)
