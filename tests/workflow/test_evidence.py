@@ -1,5 +1,6 @@
 """What a reviewer asks for, and a saved model on a new cohort."""
 
+import hashlib
 import io
 import re
 import shutil
@@ -97,6 +98,8 @@ def test_a_new_cohort(finished, tmp_path, capsys):
     assert list(table(tmp_path / "out", "scores").iloc[0, -3:]) == pytest.approx(list(expected))
     assert "used in training" not in capsys.readouterr().out
     assert str(finished) not in (tmp_path / "out/reports/report.html").read_text()
+    digest = hashlib.sha256((finished / MODEL).read_bytes()).hexdigest()
+    assert f"evolved.h5 (SHA-256 {digest})" in (tmp_path / "out/reports/tables/methods.md").read_text()
     written, of_study = (
         {f.name for f in (out / "reports/tables").iterdir()} for out in (tmp_path / "out", finished)
     )

@@ -33,7 +33,10 @@ class Dcsf(Descriptor):
     """
 
     takes, costly, effort = "depth", True, Effort(0.3, 1.5, 1.6e-2, mb_a_thread=800)
-    sentence = "depth cuboid similarity features [@xia2013] at {points} points of each of the scales {sigmas}"
+    sentence = (
+        "evoweight's own reading of depth cuboid similarity features [@xia2013] at {points} points of each "
+        "of the scales {sigmas}"
+    )
     encoding = {"words": 600, "grids": (1, 2, 4), "components": 100}
 
     kind: Literal["dcsf"] = "dcsf"

@@ -14,7 +14,10 @@ _MOST_STEPS, _MOST_CHANNELS_OF_A_GROUP = 2000, 3
 
 class Kernels(Descriptor):
     takes, effort = "series", Effort(6)
-    sentence = "counts of the winners among competing random kernels [@dempster2023] at {dilations} dilations"
+    sentence = (
+        "counts of the winners among competing random kernels at {dilations} dilations, which are "
+        "evoweight's own form of Hydra [@dempster2023]"
+    )
 
     kind: Literal["kernels"] = "kernels"
     dilations: Annotated[int, Field(ge=1, le=20)] = 5

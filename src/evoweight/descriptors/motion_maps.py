@@ -13,7 +13,7 @@ _HIGH, _WIDE, _PHASES, _BLUR = 64, 48, 3, 3
 
 class MotionMaps(BodyDescriptor):
     effort = Effort(0.01, mb_a_thread=100)
-    sentence = "motion maps in three views [@yang2012]"
+    sentence = "evoweight's own form of depth motion maps [@chen2013], in three views and three phases"
 
     kind: Literal["motion_maps"] = "motion_maps"
 

@@ -15,7 +15,9 @@ _PLACE_WEIGHT = 10
 
 class Normals(BodyDescriptor):
     effort = Effort(0.04, kept_mb=4e-4, mb_a_thread=150)
-    sentence = "surface normals in space and time [@yang2014] around each moving point"
+    sentence = (
+        "evoweight's own form of surface normals in space and time [@yang2014] around each moving point"
+    )
     encoding = {
         "encoder": "fisher",
         "words": 64,

@@ -16,8 +16,9 @@ class Source(NamedTuple):
     title: str
     venue: str
     volume: str = ""
-    """Only a journal has one."""
     pages: str = ""
+    doi: str = ""
+    url: str = ""
 
     @property
     def short(self) -> str:
@@ -27,17 +28,23 @@ class Source(NamedTuple):
     @property
     def text(self) -> str:
         where = ", ".join(filter(None, (self.venue, self.volume, self.pages.replace("--", "-"))))
-        return f"{self.authors.replace(' and ', '; ')} ({self.year}). {self.title}. {where}."
+        address = f"https://doi.org/{self.doi}" if self.doi else self.url
+        return (
+            f"{self.authors.replace(' and ', '; ')} ({self.year}). {self.title}. {where}. {address}".strip()
+        )
 
     def entry(self, key: str) -> str:
+        is_article = "Conference" not in self.venue
         fields = {"author": self.authors, "title": f"{{{self.title}}}", "year": self.year}
         fields |= {
-            "journal" if self.volume else "booktitle": self.venue,
+            "journal" if is_article else "booktitle": self.venue,
             "volume": self.volume,
             "pages": self.pages,
+            "doi": self.doi,
+            "url": self.url,
         }
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-        return f"@{'article' if self.volume else 'inproceedings'}{{{key},\n{lines}}}\n"
+        return f"@{'article' if is_article else 'inproceedings'}{{{key},\n{lines}}}\n"
 
 
 SOURCES = {
@@ -49,6 +56,7 @@ SOURCES = {
         "Neural Computing and Applications",
         "28",
         "925--939",
+        doi="10.1007/s00521-016-2223-x",
     ),
     "nanni2015": Source(
         "Nanni, L. and Brahnam, S. and Ghidoni, S. and Lumini, A.",
@@ -57,12 +65,15 @@ SOURCES = {
         "Computational Intelligence and Neuroscience",
         "2015",
         "909123",
+        doi="10.1155/2015/909123",
     ),
     "bosch2007": Source(
         "Bosch, A. and Zisserman, A. and Muñoz, X.",
         2007,
         "Image classification using random forests and ferns",
         "IEEE International Conference on Computer Vision",
+        pages="1--8",
+        doi="10.1109/ICCV.2007.4409066",
     ),
     "lazebnik2006": Source(
         "Lazebnik, S. and Schmid, C. and Ponce, J.",
@@ -70,6 +81,7 @@ SOURCES = {
         "Beyond bags of features: spatial pyramid matching for recognizing natural scene categories",
         _CVPR,
         pages="2169--2178",
+        doi="10.1109/CVPR.2006.68",
     ),
     "arandjelovic2012": Source(
         "Arandjelović, R. and Zisserman, A.",
@@ -77,6 +89,7 @@ SOURCES = {
         "Three things everyone should know to improve object retrieval",
         _CVPR,
         pages="2911--2918",
+        doi="10.1109/CVPR.2012.6248018",
     ),
     "perronnin2010": Source(
         "Perronnin, F. and Sánchez, J. and Mensink, T.",
@@ -84,6 +97,7 @@ SOURCES = {
         "Improving the Fisher kernel for large-scale image classification",
         "European Conference on Computer Vision",
         pages="143--156",
+        doi="10.1007/978-3-642-15561-1_11",
     ),
     "jegou2010": Source(
         "Jégou, H. and Douze, M. and Schmid, C. and Pérez, P.",
@@ -91,6 +105,7 @@ SOURCES = {
         "Aggregating local descriptors into a compact image representation",
         _CVPR,
         pages="3304--3311",
+        doi="10.1109/CVPR.2010.5540039",
     ),
     "tan2010": Source(
         "Tan, X. and Triggs, B.",
@@ -99,6 +114,7 @@ SOURCES = {
         "IEEE Transactions on Image Processing",
         "19",
         "1635--1650",
+        doi="10.1109/TIP.2010.2042645",
     ),
     "ojansivu2008": Source(
         "Ojansivu, V. and Heikkilä, J.",
@@ -106,6 +122,7 @@ SOURCES = {
         "Blur insensitive texture classification using local phase quantization",
         "International Conference on Image and Signal Processing",
         pages="236--243",
+        doi="10.1007/978-3-540-69905-7_27",
     ),
     "xia2013": Source(
         "Xia, L. and Aggarwal, J. K.",
@@ -113,6 +130,7 @@ SOURCES = {
         "Spatio-temporal depth cuboid similarity feature for activity recognition using depth camera",
         _CVPR,
         pages="2834--2841",
+        url="https://manuscript.isc.ac/inventory/49/3334439.htm",
     ),
     "dempster2023": Source(
         "Dempster, A. and Schmidt, D. F. and Webb, G. I.",
@@ -121,7 +139,16 @@ SOURCES = {
         "Data Mining and Knowledge Discovery",
         "37",
         "1779--1805",
+        doi="10.1007/s10618-023-00939-3",
     ),
+    "chen2013": Source(
+        "Chen, C. and Liu, K. and Kehtarnavaz, N.",
+        2013,
+        "Real-time human action recognition based on depth motion maps",
+        "Journal of Real-Time Image Processing",
+        doi="10.1007/s11554-013-0370-1",
+    ),
+    # Only the stored tables of version 0.2.0 cite it.
     "yang2012": Source(
         "Yang, X. and Zhang, C. and Tian, Y.",
         2012,
@@ -135,6 +162,17 @@ SOURCES = {
         "Super normal vector for activity recognition using depth sequences",
         _CVPR,
         pages="804--811",
+        doi="10.1109/CVPR.2014.108",
+    ),
+    "newcombe2006": Source(
+        "Newcombe, R. G.",
+        2006,
+        "Confidence intervals for an effect size measure based on the Mann-Whitney statistic. "
+        "Part 2: asymptotic methods and evaluation",
+        "Statistics in Medicine",
+        "25",
+        "559--573",
+        doi="10.1002/sim.2324",
     ),
     "wilson1927": Source(
         "Wilson, E. B.",
@@ -143,6 +181,7 @@ SOURCES = {
         "Journal of the American Statistical Association",
         "22",
         "209--212",
+        doi="10.1080/01621459.1927.10502953",
     ),
 }
 _CITATION = re.compile(rf" \[@({'|'.join(SOURCES)})\]")

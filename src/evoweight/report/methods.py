@@ -23,6 +23,10 @@ _SIMPLE = {
     "depth": "the same regression on the motion maps alone",
 }
 _ON_COUNTS = "the same regression on plain counts"
+_DIFFERENCES = (
+    "Differences between methods have 95% intervals from a paired bootstrap over {units}, widened by the "
+    "spread between seeds."
+)
 _CLOSING = "Everything that was learned or chosen came from training rows alone."
 _CONTROLS = {
     RANDOM_SEARCH: "The control random-search drew as many formulas from the same language by chance.",
@@ -38,12 +42,19 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
     units = {"groups" if facts["groups"] else "samples" for facts in sets}
     reports = dict.fromkeys(report_of(Outcome.model_validate(facts["outcome"])) for facts in sets)
     unit = units.pop() if len(units) == 1 else "groups, or else over samples"
-    intervals = " ".join(report.methods.format(units=unit) for report in reports)
-    if "saved" in study:
-        return (
-            f"A model that was made from other data was applied with {program}, unchanged, to the "
-            f"{_counts(sets[0])} of {sets[0]['dataset']}. {intervals}"
+    intervals = [report.methods.format(units=unit) for report in reports]
+    tools = ((s["dataset"], listed(s["compared"])) for s in sets if s["compared"])
+    compared = _for_each(
+        tools,
+        "For {names}, the predictions of {text} were made elsewhere, and scored on the same test samples.",
+    )
+    closing = [*compared, *intervals, _DIFFERENCES.format(units=unit)]
+    if saved := study.get("saved"):
+        applied = (
+            f"The model {saved['file']} (SHA-256 {saved['sha256']}) had been trained on other data. It was "
+            f"applied with {program}, unchanged, to the {_counts(sets[0])} of {sets[0]['dataset']}."
         )
+        return " ".join([applied, *closing])
     sentences = [f"The analysis was done with {program}."]
     sentences += _for_each(((s["dataset"], _counts(s)) for s in sets), "The data {sets} {names} had {text}.")
     sentences += _for_each(
@@ -76,12 +87,7 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
         refitted, "For {names}, the saved model was made in the same way from all samples."
     )
     if any(s["searches"] for s in sets):
-        sentences.append(
-            f"Each search was run with {counted(study['seeds'], 'seed')} in every fold. "
-            "Gains over the fixed recipe and over the best standard scheme have 95% intervals from a "
-            "paired bootstrap of test samples, or of groups where there are groups, widened by the spread "
-            "between seeds."
-        )
+        sentences.append(f"Each search was run with {counted(study['seeds'], 'seed')} in every fold.")
     sentences += (_CONTROLS[name] for name in study["controls"])
     ensembles = ((s["dataset"], _ensembles(p, e)) for s in sets for p, e in s["ensembles"].items())
     sentences += _for_each(ensembles, "On {names}, {text}.")
@@ -93,7 +99,7 @@ def paragraph(study: Json, version: str, searches: Sequence[Search]) -> str:
             "times, among whole groups if there were any. The statistic was the mean over the folds of the "
             "leading measure."
         )
-    return " ".join([*sentences, intervals, _CLOSING])
+    return " ".join([*sentences, *closing, _CLOSING])
 
 
 def _for_each(texts: Iterable[tuple[str, str]], sentence: str) -> list[str]:
@@ -191,7 +197,8 @@ def _auto(facts: Json, search: Json) -> str:
         )
     if facts["medium"] == "table":
         return (
-            "the model (best) was a tuning-free ensemble of unlike classifiers, after Nanni and others "
+            "the model (best) was evoweight's own ensemble of extra trees, gradient boosting, a Gaussian "
+            "process and an additive logistic model, which follows the idea of Nanni and others "
             f"[@nanni2015]. It was compared with a tuned Gaussian SVM (plain-sum), a logistic regression "
             f"(simple), and {chance}"
         )
@@ -204,7 +211,8 @@ def _auto(facts: Json, search: Json) -> str:
     )
     return (
         f"the model (best) was a {'class-weighted ' * (not is_number)}ridge regression on a sum of kernels. "
-        "Genetic programming [@escalante2017] searched for its channels, weighting formulas and shares, "
+        "An extension, by evoweight, of the genetic programming of Escalante and others [@escalante2017] "
+        "searched for its channels, weighting formulas and shares, "
         f"with {counted(search['seeds'], 'seed')} and at most {search['evaluations']} evaluations. It "
         f"minimised the {'smoothed absolute error' if is_number else 'log-loss'} of training rows that were "
         f"left out one {'group' if facts['groups'] else 'sample'} at a time. The result was the mean of "
@@ -250,8 +258,8 @@ def _scoring(study: Json) -> list[str]:
 def _search(preset: str, given: Json) -> str:
     if preset != "paper":
         return (
-            f"genetic programming [@escalante2017] (the {preset} search) evolved up to "
-            f"{given['max_formulas']} joined formulas from the standard schemes, within "
+            f"evoweight's own form of genetic programming [@escalante2017] (the {preset} search) evolved up "
+            f"to {given['max_formulas']} joined formulas from the standard schemes, within "
             f"{given['evaluations']} evaluations of a leave-one-out least-squares SVM on at most "
             f"{given['max_rows']} rows, pruned the winner within one standard error, and kept a standard "
             "scheme unless the result validated better"
@@ -264,6 +272,7 @@ def _search(preset: str, given: Json) -> str:
         + " as fitness"
         + (f", on {listed(limits)}" if limits else "")
         + ", and its formula weighted only those terms" * bool(given["terms"])
+        + ". That paper names its terminals without defining them, so their definitions were evoweight's own"
     )
 
 
@@ -271,5 +280,6 @@ def _ensembles(preset: str, given: Json) -> str:
     return (
         f"the tuning-free classifiers and ensembles [@nanni2015] {listed(given['methods'])} were trained. "
         f"Where they have such, they had {given['subspaces']} random subspaces, {given['epochs']} epochs and "
-        f"{given['trees']} extra trees (the {preset} sizes)"
+        f"{given['trees']} extra trees (the {preset} sizes). Settings that the paper does not give, and "
+        "the method called ensemble, were evoweight's own"
     )

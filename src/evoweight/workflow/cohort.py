@@ -1,5 +1,6 @@
 """`evoweight evaluate`: a saved model on labelled data. It makes its report without Snakemake."""
 
+import hashlib
 import re
 from pathlib import Path
 from typing import Any
@@ -228,9 +229,10 @@ def _facts(model: Model, cohort: Survey, key: Key, config: Config, file: Path) -
         "units": len(set(splits.units)),
         "grouped_by": cohort.grouped_by,
         "digest": cohort.digest,
+        "compared": list(config.datasets[key["dataset"]].compare),
     }
     return {
-        "saved": True,
+        "saved": {"file": file.name, "sha256": hashlib.sha256(file.read_bytes()).hexdigest()},
         "sets": [key | sizes | about | {"settings": {"model": file.name}, "searches": {}, "ensembles": {}}],
         "schemes": [],
         "control": "",

@@ -88,6 +88,7 @@ class StudyFacts:
             "described": channel.sentence if channel else _ROWS_WITHOUT_WORDS[kind],
             "baseline": features.baseline and self._runs.baseline_methods[features.baseline].sentence,
             "fused": dataset.is_fused,
+            "compared": list(dataset.settings.compare),
             "digest": dataset.survey.digest,
             "settings": channel.flat if channel else {"kind": kind},
             "searches": {preset: search.model_dump(mode="json") for preset, search in searches.items()},

@@ -38,8 +38,11 @@ class ClassesReport(OutcomeReport):
     shown: ClassVar[tuple[str, ...]] = OVERALL
     floor = CHANCE
     methods = (
-        "Measures have 95% score intervals, which extend Wilson's [@wilson1927], with a design effect that "
-        "was estimated by a jackknife over {units}. Each sample was given the class with the highest score. "
+        "Each class's sensitivity, specificity, precision and F1, and the predictive values of a decision, "
+        "have Wilson's 95% interval [@wilson1927]. Accuracy, balanced accuracy, macro-F1 and MCC have "
+        "evoweight's own extension of it to the confusion matrix, and AUC has Newcombe's score interval "
+        "[@newcombe2006]. All were adjusted by a jackknife over {units}. Each sample was given the class "
+        "with the highest score. "
         "Probabilities were a softmax of the scores, calibrated on held-out training rows to the classes' "
         "frequencies in training."
     )

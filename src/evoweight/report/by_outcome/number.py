@@ -32,7 +32,7 @@ class NumberReport(OutcomeReport):
         "The mean absolute error (MAE), the root mean square error, R² and Spearman's rank correlation "
         "have 95% intervals from a jackknife over {units}, on a logarithmic or on Fisher's scale. Each "
         "prediction had a 90% interval, whose width was the conformal quantile of the absolute errors of "
-        "held-out training rows."
+        "held-out training rows. The share of true values within it has Wilson's interval [@wilson1927]."
     )
 
     def estimates(self, folds: Folds) -> dict[str, Estimate]:

@@ -23,9 +23,10 @@ class OrderedReport(ClassesReport):
     shown = ("kappa", "within_one", *ClassesReport.shown)
     methods = (
         "Agreement with the true grades was measured by Cohen's kappa with quadratic weights. Its 95% "
-        "interval came from a jackknife over {units}, on Fisher's scale. Where held-out training rows then "
-        "had a higher kappa, a class was scored by its nearness to the expected grade. "
-    ) + ClassesReport.methods.replace("Measures", "Other measures")
+        "interval came from a jackknife over {units}, on Fisher's scale. The share within one grade has "
+        "Wilson's interval. Where held-out training rows then had a higher kappa, a class was scored by its "
+        f"nearness to the expected grade. {ClassesReport.methods}"
+    )
 
     def estimates(self, folds: Folds) -> dict[str, Estimate]:
         graded = {"kappa": estimate(folds, _kappa, OF_A_CORRELATION), "within_one": _within_one(folds)}
