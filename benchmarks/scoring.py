@@ -13,7 +13,8 @@ from evoweight.data.folds import stratified_folds
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.features import Features
 from evoweight.methods.method import Training
-from evoweight.methods.model import Model, load_model
+from evoweight.methods.model import Model
+from evoweight.methods.model_file import load_model, write_model
 from evoweight.methods.solvers.settings import ScoringSettings
 from evoweight.methods.weighted import Weighted
 
@@ -45,7 +46,8 @@ def loading(folders: Folders) -> Iterator[Row]:
     formula, path = "; ".join(["whiten(log1p(TF + KIN))"] * 5), folders.out / "model.h5"
     method = Weighted(formula=formula, scoring=ScoringSettings(c_grid=(1,)))
     vocabulary = np.zeros((600, 128), np.float32)
-    Model(method.kind, method.fit(_training(counts, classes)), {"words": (_PHOW, vocabulary)}).write(path, {})
+    model = Model(method.kind, method.fit(_training(counts, classes)), {"words": (_PHOW, vocabulary)})
+    write_model(model, path, {})
     seconds, _ = timed(load_model, path)
     what = "load_model, 102 classes x 5 formulas x 12000 terms"
     yield Row(what, duration(seconds), "", f"{path.stat().st_size / 1e6:.0f} MB", "1 s", verdict(seconds < 1))

@@ -24,7 +24,7 @@ from evoweight.descriptors.own import Own
 from evoweight.encoders import features
 from evoweight.encoders.encoder import Encoder
 from evoweight.evaluation import scores
-from evoweight.methods import model as model_file
+from evoweight.methods import model_file
 from evoweight.methods.members.settings import Recipe, sizes_of
 from evoweight.report import contents, glossary, measurement_words
 from evoweight.search.settings import PRESETS

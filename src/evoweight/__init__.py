@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from evoweight.auto_classifier import AutoClassifier
     from evoweight.auto_regressor import AutoRegressor
     from evoweight.estimators import BagOfWords, EvolvedWeighting, HeterogeneousEnsemble, TermWeighting
-    from evoweight.methods.model import load_model
+    from evoweight.methods.model_file import load_model
 
 __all__ = [
     "AutoClassifier",
@@ -27,6 +27,6 @@ def __getattr__(name: str) -> Any:
     modules = {
         "AutoClassifier": "auto_classifier",
         "AutoRegressor": "auto_regressor",
-        "load_model": "methods.model",
+        "load_model": "methods.model_file",
     }
     return getattr(import_module(f"evoweight.{modules.get(name, 'estimators')}"), name)

@@ -52,6 +52,7 @@ from evoweight.methods.members.columns import as_cells
 from evoweight.methods.members.settings import Sizes
 from evoweight.methods.method import ROWS, Training
 from evoweight.methods.model import Model
+from evoweight.methods.model_file import write_model
 from evoweight.methods.pooled_svm import PooledSvm
 from evoweight.search.evolution import evolve
 from evoweight.search.journal import Journal
@@ -95,7 +96,7 @@ class AutoEstimator(BaseEstimator):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model that `load_model` and `evoweight predict` open. Its classes are text."""
-        self._fitted().write(Path(path), {})
+        write_model(self._fitted(), Path(path), {})
 
     def _fitted(self) -> Model:
         check_is_fitted(self)

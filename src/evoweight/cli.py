@@ -337,7 +337,7 @@ def _check(arguments: argparse.Namespace) -> int:
 @contextmanager
 def _saved_model(arguments: argparse.Namespace) -> Iterator["Model"]:
     """What is warned of while it is in use is said once, at the end."""
-    from evoweight.methods.model import load_model
+    from evoweight.methods.model_file import load_model
 
     sys.path.append(str(Path.cwd()))  # For a descriptor of the user's own.
     with warnings.catch_warnings(record=True) as caught:

@@ -19,6 +19,7 @@ from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.members.settings import METHODS, RECIPES, Recipe, members_of, sizes_of
 from evoweight.methods.method import Method, Training
 from evoweight.methods.model import Model
+from evoweight.methods.model_file import write_model
 from evoweight.methods.nearest_neighbour import NearestNeighbour
 from evoweight.methods.pooled_svm import PooledSvm
 from evoweight.methods.regression import Regression
@@ -125,7 +126,7 @@ def test_training_rows_get_scores_from_fits_that_left_them_out(fitted):
 def test_a_saved_model_gives_the_same_scores(fitted, channels, vocabularies, tmp_path):
     method, names, _, classifier = fitted
     sources = {name: (CHANNELS[name], vocabularies.get(name)) for name in names}
-    Model(method.kind, classifier, sources).write(tmp_path / "model.h5", {})
+    write_model(Model(method.kind, classifier, sources), tmp_path / "model.h5", {})
     model = load_model(tmp_path / "model.h5")
     np.testing.assert_array_equal(model.classes_, np.unique(LABELS))
     np.testing.assert_allclose(

@@ -12,6 +12,7 @@ from evoweight.methods.familiarity import LEAST_SAMPLES, SHARE_FLAGGED
 from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import ROWS, Training
 from evoweight.methods.model import Model
+from evoweight.methods.model_file import write_model
 from evoweight.methods.trust import Trust
 
 
@@ -90,7 +91,7 @@ def test_ordinary_samples_are_flagged_at_no_more_than_the_stated_rate(groups, ea
 @pytest.mark.parametrize(("groups", "each"), [(18, 1), (LEAST_SAMPLES - 1, 1), (4, 30)])
 def test_too_few_samples_or_groups_set_no_bar(groups, each, tmp_path):
     training = drawn(np.random.default_rng(0), groups, each)
-    trusted(training).write(tmp_path / "model.h5", {})
+    write_model(trusted(training), tmp_path / "model.h5", {})
     model = load_model(tmp_path / "model.h5")
     assert not model.trust.familiarity.has_bar
     assert share_flagged(model, 8 * training.channels[ROWS].values) == 0

@@ -26,6 +26,7 @@ from evoweight.methods.members.columns import ColumnCoding
 from evoweight.methods.members.settings import Sizes
 from evoweight.methods.method import ROWS, Training
 from evoweight.methods.model import Model
+from evoweight.methods.model_file import write_model
 from evoweight.methods.sharing import shareable_channel
 from evoweight.methods.solvers.gaussian_maps import kernel_scaling
 from evoweight.methods.trust import Trust, marks_of
@@ -153,7 +154,7 @@ def test_it_holds_no_training_row(study, model):
 def test_the_search_for_rows_finds_those_of_a_kernel_machine(study, tmp_path):
     cells = study[1]
     classifier = Ensemble.of("gpc", Sizes()).fit(Training({ROWS: Features(cells)}, np.arange(len(cells)) % 2))
-    (model := Model("ensemble", classifier)).write(tmp_path / "gpc.h5", {})
+    write_model(model := Model("ensemble", classifier), tmp_path / "gpc.h5", {})
     arrays = contents_of(tmp_path / "gpc.h5")[0]
     assert arrays_that_hold(forms_of_a_table(model, cells)[1], arrays) == {"ensemble/members/gpc/state/rows"}
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from evoweight.data.division import Division
 from evoweight.data.fingerprints import unchanged
-from evoweight.methods.model import Model, load_model
+from evoweight.methods.model import Model
+from evoweight.methods.model_file import load_model
 from evoweight.methods.tile_answers import for_tiles
 
 

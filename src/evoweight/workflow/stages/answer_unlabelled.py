@@ -11,7 +11,7 @@ from evoweight.data.units import numbered_units
 from evoweight.evaluation.bags import means_by
 from evoweight.evaluation.results import Key
 from evoweight.findings.labels import most_instructive
-from evoweight.methods.model import load_model
+from evoweight.methods.model_file import load_model
 from evoweight.methods.new_inputs import Inputs
 from evoweight.methods.prediction import answers
 from evoweight.report import pictures

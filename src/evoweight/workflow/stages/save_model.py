@@ -10,6 +10,7 @@ from evoweight.evaluation.results import EARLY
 from evoweight.evaluation.scores import read_classifier
 from evoweight.methods.method import Method
 from evoweight.methods.model import Model
+from evoweight.methods.model_file import write_model
 from evoweight.methods.sharing import shareable_provenance
 from evoweight.support.storage import read_provenance
 from evoweight.workflow.stages.inputs import scored_classifier, training_of, with_vocabularies
@@ -40,4 +41,4 @@ def main(
         read_provenance(file)["settings"]["key"]["percent"]: read_classifier(file, fold)
         for file in step.inputs[EARLY]
     }
-    model.write(step.output, shareable_provenance(step.provenance()), early)
+    write_model(model, step.output, shareable_provenance(step.provenance()), early)
