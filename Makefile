@@ -29,7 +29,7 @@ test-deep: .venv/deep/installed
 	touch $@
 
 test-wheel: $(INSTALLED)
-	$(BIN)/pytest -m wheel
+	EVOWEIGHT_TEST_WHEEL=1 $(BIN)/pytest tests/workflow/test_manual.py tests/workflow/test_lab_pages.py
 
 # Needs root. The plugin asks SLURM for its config whenever Snakemake starts, so it stays out of the usual path.
 test-slurm: $(INSTALLED)
@@ -43,7 +43,7 @@ test-lowest-snakemake: $(INSTALLED)
 	PYTHONPATH="$(CURDIR)/.venv/lowest-snakemake" $(BIN)/pytest tests/workflow/test_plain_snakemake.py $(ARGS)
 
 test-full: $(INSTALLED)
-	$(BIN)/pytest -m 'not (slurm or deep)'
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'not (slurm or deep)'
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

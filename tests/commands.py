@@ -62,12 +62,12 @@ def typed(commands, folder, programs=PROGRAMS, workflow=SNAKEFILE.parent):
     return succeed(folder, "bash", "-ec", f'PATH="$0:$PATH"\n{script}', programs)
 
 
-def installed(folder, source=None):
+def installed(folder, source=None, extras=""):
     """The command `evoweight` in a fresh environment, by default from a wheel."""
     root = SNAKEFILE.parent
     if not source:
         succeed(folder, sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", root)
-        source = next(folder.glob("evoweight-*.whl"))
+        source = f"{next(folder.glob('evoweight-*.whl'))}{extras}"
     succeed(folder, sys.executable, "-m", "venv", "env")
     succeed(folder, "env/bin/pip", "install", "--quiet", "--constraint", root / "requirements.lock", source)
     return folder / "env/bin/evoweight"

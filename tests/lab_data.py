@@ -48,21 +48,9 @@ def write_slides(folder, count):
         )
 
 
-def write_volumes(file, count):
-    noise, labels = np.random.default_rng(0).standard_normal((count, 10, 10, 10)), np.arange(count) % 2
-    grain = [
-        gaussian_filter(each, (0.5 + 2 * label, 1, 1)) for each, label in zip(noise, labels, strict=True)
-    ]
-    volumes, training = (
-        np.array([128 + 25 * each / each.std() for each in grain]).astype(np.uint8),
-        count * 2 // 3,
-    )
-    sides = {"train": slice(training), "test": slice(training, None)}
-    np.savez(
-        file,
-        **{
-            f"{side}_{name}": of[rows]
-            for side, rows in sides.items()
-            for name, of in (("images", volumes), ("labels", labels))
-        },
-    )
+def write_volumes(folder, count):
+    for at, noise in enumerate(np.random.default_rng(0).standard_normal((count, 10, 10, 10))):
+        label, name = CLASSES[at % 2], np.random.default_rng(at).bytes(3).hex()
+        grain = gaussian_filter(noise, (BLURS[label], 1, 1))
+        (folder / label).mkdir(parents=True, exist_ok=True)
+        np.save(folder / label / f"{name}.npy", (128 + 25 * grain / grain.std()).astype(np.uint8))

@@ -37,8 +37,9 @@ def submitted(folder, config, stages=STAGES):
     (folder / "profile/config.yaml").write_text(
         profile.replace("# - slurm", "- slurm").replace("my-partition", "main")
     )
-    command = [sys.executable, "-m", "snakemake", "-s", SNAKEFILE, "--configfile", "study.yaml"]
-    command += ["--profile", "profile", *OURS.split(), *QUICK.split()]
+    (line,) = (block for block in examples_in("README.md", "sh") if "--profile" in block)
+    command = [sys.executable, "-m", *line.replace("path/to/evoweight", str(SNAKEFILE.parent)).split()]
+    command += [*OURS.split(), *QUICK.split()]
     with (folder / "output").open("w") as output, MemoryWatch() as memory:
         running = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
         try:

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from commands import snakemake
+from manual import follower
 from studies import TINY, made_once, write_study
 
 
@@ -16,6 +17,11 @@ def finish(folder):
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
     return made_once(tmp_path_factory, "finished", finish)
+
+
+@pytest.fixture(scope="session")
+def follow(tmp_path_factory):
+    return follower(tmp_path_factory)
 
 
 @pytest.fixture

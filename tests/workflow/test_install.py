@@ -1,23 +1,10 @@
-"""Each way to install, in a fresh environment outside the checkout."""
+"""The other ways to install than from a wheel, each in a fresh environment outside the checkout."""
 
 import shutil
 
 import pytest
 from commands import SNAKEFILE, installed, snakemake, succeed, table
 from studies import TINY, write_study
-
-
-@pytest.mark.wheel
-def test_the_wheel_runs_a_study(finished, tmp_path):
-    command = installed(tmp_path)
-    write_study(tmp_path)
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out/config.yaml").write_text(str(TINY | {"datasets": {"sheet": {"path": "."}}}))
-    succeed(tmp_path, command, "run", "my images/sheet.csv", "--out", "out")
-    assert list(table(tmp_path / "out", "scores").macro_f1) == list(table(finished, "scores").macro_f1)
-    assert "search_formula" in succeed(
-        tmp_path, command, "run", "photo-tiles", "--out", "demo", "--", "--dry-run"
-    )
 
 
 @pytest.mark.slow

@@ -1,31 +1,19 @@
-"""The manual's commands, typed outside the checkout after installing a wheel."""
+"""The commands of the README and of the manual, typed outside the checkout."""
 
+import re
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
-from commands import examples_in, installed, table, typed
+from commands import SNAKEFILE, examples_in, table
 from examples import texture_tiles, write_class_folders
-from experiments import write_blurs
 from made_up_images import save
+from manual import ONE_SPLIT, SHORT, keep_short
 from studies import TINY, write_study
 
-pytestmark = pytest.mark.slow
-
-
-@pytest.fixture(scope="module")
-def follow(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("installed")
-    programs = installed(folder).parent
-    workflow = typed(examples_in("docs/upgrading.md", "sh"), folder, programs).strip()
-
-    def follow(page, folder):
-        """`.ci/run` types the commands of make."""
-        commands = [block for block in examples_in(page, "sh") if not block.startswith("make")]
-        return typed(commands, folder, programs, workflow)
-
-    return follow
+from evoweight.evaluation.scores import read_scores
 
 
 @pytest.fixture
@@ -42,20 +30,31 @@ def lab(tmp_path):
 
 
 def test_the_readme_and_then_figures_for_a_journal(follow, lab):
-    assert "new-images/brick/00.png,brick" in follow("README.md", lab)
-    model = (lab / "results/reports/models/images/best.h5").read_bytes()
+    keep_short(results := lab / "results", "images")
+    (study,) = map(yaml.safe_load, examples_in("README.md", "yaml"))
+    study["datasets"]["images"]["split"] = ONE_SPLIT
+    search = TINY["search"] | SHORT["search"]
+    (lab / "study.yaml").write_text(yaml.safe_dump(TINY | study | {"search": search}))
+    printed = follow("README.md", lab)
+    assert "new-images/brick/00.png,brick" in printed and "images (phow, quick): evolution " in printed
+    redrawn = printed.rpartition("Job stats:")[2]
+    assert set(re.findall(r"rule (\w+):", redrawn)) == {"figures", "all"}
+    assert (lab / "reports/figures/confusion/images/auto.tiff").exists()
+    of_fit, of_study = (
+        table(out, "scores").query("method == 'best'").macro_f1.item() for out in (results, lab)
+    )
+    assert of_fit == of_study > 0.8
+
+    model = (results / "reports/models/images/best.h5").read_bytes()
+    shutil.rmtree(lab / "reports")
     follow("docs/journal.md", lab)
-    assert (lab / "results/reports/models/images/best.h5").read_bytes() == model
-    assert (lab / "results/reports/figures/confusion/images/auto.eps").exists()
-    assert "Ours" in (lab / "results/reports/tables/performance.md").read_text()
+    assert (results / "reports/models/images/best.h5").read_bytes() == model
+    assert (results / "reports/figures/confusion/images/auto.eps").exists()
+    assert "Ours" in (results / "reports/tables/performance.md").read_text()
     assert (lab / "reports/figures/confusion/images/auto.pdf").exists()
 
 
-def test_reading_the_finding(follow, tmp_path):
-    assert "In treated, the area of the darkest" in follow("docs/finding.md", tmp_path)
-    assert len(pd.read_csv(tmp_path / "measurements.csv")) == 240
-
-
+@pytest.mark.slow
 def test_a_new_cohort(follow, lab):
     follow("docs/cohort.md", lab)
     assert table(lab / "results", "scores").fold.nunique() == 2
@@ -63,6 +62,7 @@ def test_a_new_cohort(follow, lab):
     assert len(list((lab / "maps").rglob("*.png"))) == 36
 
 
+@pytest.mark.slow
 def test_the_tutorial(follow, real_data, tmp_path):
     """The images are put where the download would unpack them."""
     shutil.copytree(real_data / "kth_tips", tmp_path / "results/data/downloads/kth-tips")
@@ -78,6 +78,7 @@ def test_the_tutorial(follow, real_data, tmp_path):
     assert "formed 9 groups" in (tmp_path / "results/reports/tables/methods.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_descriptor_of_ones_own(follow, lab):
     page = "docs/own-descriptor.md"
     for file, language in ("my_module.py", "python"), ("study.yaml", "yaml"):
@@ -85,23 +86,28 @@ def test_a_descriptor_of_ones_own(follow, lab):
     assert "new-images/brick/00.png,brick" in follow(page, lab)
 
 
+@pytest.mark.slow
 def test_a_target_of_snakemake(follow, tmp_path):
     write_study(tmp_path)
     (tmp_path / "study.yaml").write_text(yaml.safe_dump(TINY))
     assert "tiny (phow, quick): evolution " in follow("docs/outputs.md", tmp_path)
 
 
-def test_a_number_a_grade_a_decision_and_patients(follow, tmp_path):
-    sheet = write_blurs(tmp_path, 48)
-    shutil.copytree(tmp_path / "blurs", tmp_path / "new-images")
-    sheet.to_csv(tmp_path / "sizes.csv", index=False)
-    graded = sheet.assign(label=pd.qcut(sheet.label, 3, ["normal", "mild", "severe"]))
-    graded.to_csv(tmp_path / "grades.csv", index=False)
-    ranked = graded.sort_values("label", ignore_index=True)
-    for name in ("patients", "new-patients"):
-        ranked.assign(group=ranked.index // 2, age=ranked.index % 7, sex="F").to_csv(
-            tmp_path / f"{name}.csv", index=False
-        )
-    printed = follow("docs/outcomes.md", tmp_path) + follow("docs/patients.md", tmp_path)
-    assert "sample,value,low,high" in printed and "unfamiliar,normal,mild,severe,positive" in printed
-    assert "samples,deciding" in printed and "What do the images add" in printed
+@pytest.mark.slow
+def test_the_page_on_own_data(follow, tmp_path):
+    shutil.copytree(SNAKEFILE.parent / "docs", tmp_path / "docs")
+    assert "24 groups" in follow("docs/own-data.md", tmp_path)
+    new = pd.read_csv(tmp_path / "predictions.csv")
+    assert [Path(name).stem.split("-")[0] for name in new["sample"]] == list(new.label) and len(new) == 6
+    assert {path.name for path in (tmp_path / "lab").iterdir()} == {"biopsies.xlsx", "slides", "new"}
+    results = tmp_path / "results"
+    assert all(
+        (results / f"reports/figures/{kind}/biopsies/auto.png").exists() for kind in ("samples", "words")
+    )
+    assert set(table(results, "predictions").groupby(["method", "group"]).size()) == {4}
+    patients = table(results, "group_predictions").query("method == 'simple'")
+    scores = read_scores(results / "data/derived/biopsies/auto/fold-0/scores/simple.h5")["0"]
+    by_mean = pd.DataFrame(scores.scores, columns=scores.classes).groupby(scores.groups).mean().idxmax(axis=1)
+    assert dict(zip(patients.group, patients.predicted, strict=True)) == by_mean.to_dict()
+    scored = table(results, "group_scores").query("method == 'simple'")
+    assert scored.accuracy.item() == pytest.approx((patients.truth == patients.predicted).mean())

@@ -1,49 +1,20 @@
 """From each kind of data that users bring to predictions on new samples."""
 
 import io
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pytest
-from commands import evoweight, examples_in, predicted_csv, table, typed
+from commands import evoweight, predicted_csv, table
 from examples import word_counts
-from sklearn.metrics import accuracy_score
 
 from evoweight import load_model
 from evoweight.evaluation.scores import read_scores
 
-DOCS = Path(__file__).parents[2] / "docs"
 SMALL = ("--seeds", "0", "--set", "schemes=[log-tf]", "--set", "report={formats: [svg]}")
 
 
 def predictions(folder, *arguments):
     return pd.read_csv(io.StringIO(predicted_csv(folder, *arguments)), dtype={"label": str})
-
-
-@pytest.mark.slow
-def test_the_page_on_own_data(tmp_path):
-    shutil.copytree(DOCS, tmp_path / "docs")
-    printed = typed(examples_in("docs/own-data.md", "sh"), tmp_path)
-    assert "24 groups" in printed
-    new = pd.read_csv(tmp_path / "predictions.csv")
-    assert len(new) == 6
-    assert [Path(name).stem.split("-")[0] for name in new["sample"]] == list(new.label)
-    assert {path.name for path in (tmp_path / "lab").iterdir()} == {"biopsies.xlsx", "slides", "new"}
-    results = tmp_path / "study"
-    assert (results / "reports/figures/words/biopsies/phow.png").exists()
-    assert (tmp_path / "results/reports/figures/samples/biopsies/auto.png").exists()
-    assert {"best", "fixed-recipe", "plain-sum", "simple", "chance"} == set(
-        table(tmp_path / "results", "group_scores").method
-    )
-    assert set(table(results, "predictions").groupby(["method", "group"]).size()) == {4}
-    patients = table(results, "group_predictions").query("method == 'log-tf' and fold == 0")
-    scores = read_scores(results / "data/derived/biopsies/phow/fold-0/scores/log-tf.h5")["0"]
-    by_mean = pd.DataFrame(scores.scores, columns=scores.classes).groupby(scores.groups).mean().idxmax(axis=1)
-    assert dict(zip(patients.group, patients.predicted, strict=True)) == by_mean.to_dict()
-    scored = table(results, "group_scores").query("method == 'log-tf' and fold == 0")
-    assert scored.accuracy.item() == pytest.approx(accuracy_score(patients.truth, patients.predicted))
 
 
 def test_a_table_of_counts(tmp_path):

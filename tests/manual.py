@@ -1,0 +1,35 @@
+"""Typing the commands of the manual."""
+
+import os
+
+import yaml
+from commands import PROGRAMS, SNAKEFILE, examples_in, installed, typed
+from studies import made_once
+
+SMALL_REPORT = {"formats": ["png"], "dpi": 50}
+SHORT = {"search": {"best": {"evaluations": 10}}, "report": SMALL_REPORT}
+ONE_SPLIT = {"train_fraction": 0.6}
+
+
+def follower(tmp_path_factory):
+    """With EVOWEIGHT_TEST_WHEEL, the commands are those of a wheel in a fresh environment."""
+    programs, workflow = PROGRAMS, SNAKEFILE.parent
+    if os.environ.get("EVOWEIGHT_TEST_WHEEL"):
+        folder = made_once(tmp_path_factory, "wheel", lambda folder: installed(folder, extras="[slides]"))
+        programs = folder / "env/bin"
+        workflow = typed(examples_in("docs/upgrading.md", "sh"), folder, programs).strip()
+
+    def follow(page, folder):
+        """`.ci/run` types the commands of make, and the tests of SLURM those with a profile."""
+        blocks = examples_in(page, "sh")
+        blocks = [block for block in blocks if not block.startswith("make") and "--profile" not in block]
+        return typed(blocks, folder, programs, workflow)
+
+    return follow
+
+
+def keep_short(out, dataset, keys=None):
+    """A folder of results remembers its settings, so the page's commands stay as they are."""
+    out.mkdir()
+    keys = keys or {"path": ".", "split": ONE_SPLIT}
+    (out / "config.yaml").write_text(yaml.safe_dump(SHORT | {"datasets": {dataset: keys}}))
