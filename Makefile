@@ -29,7 +29,7 @@ test-deep: .venv/deep/installed
 	touch $@
 
 test-wheel: $(INSTALLED)
-	EVOWEIGHT_TEST_WHEEL=1 $(BIN)/pytest tests/workflow/test_manual.py tests/workflow/test_lab_pages.py
+	EVOWEIGHT_TEST_WHEEL=1 $(BIN)/pytest $(addprefix tests/workflow/test_,manual.py lab_pages.py finding.py)
 
 # Needs root. The plugin asks SLURM for its config whenever Snakemake starts, so it stays out of the usual path.
 test-slurm: $(INSTALLED)

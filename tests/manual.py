@@ -28,8 +28,8 @@ def follower(tmp_path_factory):
     return follow
 
 
-def keep_short(out, dataset, keys=None):
+def keep_short(out, dataset, **keys):
     """A folder of results remembers its settings, so the page's commands stay as they are."""
     out.mkdir()
-    keys = keys or {"path": ".", "split": ONE_SPLIT}
+    keys = keys if "builtin" in keys else keys | {"path": ".", "split": ONE_SPLIT}
     (out / "config.yaml").write_text(yaml.safe_dump(SHORT | {"datasets": {dataset: keys}}))

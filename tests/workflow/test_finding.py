@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from commands import evoweight, table
 from experiments import measurements
+from manual import keep_short
 
 from evoweight import load_model
 from evoweight.data.demo import builtin_sheet
@@ -16,37 +17,37 @@ from evoweight.data.splits import Splits
 QUICK = "--cores=2", "--set=report.formats=[png]", "--set=report.dpi=50", "--set=search.best.evaluations=8"
 
 
-def test_the_planted_difference_reaches_the_page_and_the_features_come_out(tmp_path):
-    sheet = pd.read_csv(file := builtin_sheet("cells", tmp_path)).groupby("donor").head(5)
+def test_the_planted_difference_reaches_the_page_and_the_features_come_out(follow, tmp_path):
+    keep_short(out := tmp_path / "results", "cells", builtin="cells")
+    sheet = pd.read_csv(file := builtin_sheet("cells", out / "data/downloads")).groupby("donor").head(5)
     sheet.loc[sheet.index[::10], "label"], wrong = "", sheet.path.iloc[6]
     sheet.loc[sheet.path == wrong, "label"] = "control"
     sheet.to_csv(file, index=False)
-    result, out = evoweight(tmp_path, "fit", file, "--out", "out", *QUICK), tmp_path / "out"
-    assert result.returncode == 0, result.stdout
+    said = follow("docs/finding.md", tmp_path)
     first, page = table(out, "differences").iloc[0], (out / "reports/report.html").read_text()
     assert first.low < LARGER < 1.05 * first.high
     told = "In treated, the area of the darkest parts over that of the central body is 1."
-    assert told in result.stdout and page.index(told) < page.index("A rule of 2") < page.index(
-        'id="machinery"'
-    )
+    assert told in said and page.index(told) < page.index("A rule of 2") < page.index('id="machinery"')
     assert "of the model&#39;s lead over chance" in page and "do not quote it" not in page
     assert "donor-" not in page and table(out, "suspect_labels")["sample"][0] == wrong
     assert [file.name for file in out.glob("reports/tables/**/*.csv") if pd.read_csv(file).empty] == []
-    answers, unknown = table(out, "unlabelled/samples"), sheet[sheet.label == ""]
+    answers, unknown = table(out, "unlabelled/cells"), sheet[sheet.label == ""]
     assert list(answers["sample"]) == list(unknown.path) and np.mean(answers.label == "control") > 0.8
     assert set(table(out, "to_label")["sample"]) == set(unknown.path[unknown.split == "train"])
 
-    models, some = out / "reports/models/samples", [file.with_name(name) for name in sheet.path[:3]]
+    models, some = out / "reports/models/cells", [file.with_name(name) for name in sheet.path[:3]]
     best, rule = (load_model(models / f"{name}.h5") for name in ("best", "rule"))
     tested = table(out, "predictions").query("method == 'rule'")
     assert list(rule.predict([file.with_name(name) for name in tested["sample"]])) == list(tested.predicted)
     assert len(repr(best).splitlines()) == 3 and rule.formula_ in repr(rule)
-    for option, wanted in ((), best.transform(some)), (["--measurements"], rule.measurements(some)):
-        printed = pd.read_csv(
-            io.StringIO(evoweight(tmp_path, "embed", models / "best.h5", *some, *option).stdout), index_col=0
-        )
-        np.testing.assert_allclose(printed, wanted, rtol=1e-4, atol=1e-5)
-    assert 100 < printed["area of the central body (px²)"].min() < 48 * 48
+    printed = evoweight(tmp_path, "embed", models / "best.h5", *some).stdout
+    np.testing.assert_allclose(
+        pd.read_csv(io.StringIO(printed), index_col=0), best.transform(some), rtol=1e-4, atol=1e-5
+    )
+    measured = pd.read_csv(tmp_path / "measurements.csv", index_col=0)
+    first = measured.loc[[str(path.relative_to(tmp_path)) for path in some]]
+    np.testing.assert_allclose(first, rule.measurements(some), rtol=1e-4, atol=1e-5)
+    assert len(measured) == 240 and 100 < first["area of the central body (px²)"].min() < 48 * 48
 
 
 def test_a_sheet_to_label_is_filled_in_and_given_back(tmp_path):

@@ -137,7 +137,8 @@ def test_one_answer_a_patient(follow, tmp_path):
     sheet.assign(label=np.where(patients < 12, "normal", "ill")).to_csv(
         tmp_path / "patients.csv", index=False
     )
-    keep_short(out := tmp_path / "patients", "patients")
+    # With the last command's keys from the start, one fit serves both.
+    keep_short(out := tmp_path / "patients", "patients", covariates=["age", "sex"])
     rows = rows_after(follow("docs/patients.md", tmp_path), "group,label")
     assert rows.samples.tolist() == [2] * 24 and np.mean((rows.label == "ill") == (rows.index >= 12)) > 0.7
     assert set(table(out, "estimates").level) == {"groups"}
@@ -151,16 +152,11 @@ def test_a_number_a_grade_and_a_decision(follow, tmp_path):
     grades = pd.qcut(sheet.label, 3, ["normal", "mild", "severe"])
     sheet.assign(label=grades).to_csv(tmp_path / "grades.csv", index=False)
     new = write_blurs(tmp_path / "new-images", 6, seed=1).sort_values("path")
-    for name in ("sizes", "grades"):
-        keep_short(tmp_path / name, name)
+    keep_short(tmp_path / "sizes", "sizes")
+    # With the last command's keys from the start, one fit serves both.
+    keep_short(tmp_path / "grades", "grades", positive=["mild", "severe"], sensitivity=0.95)
     printed = follow("docs/outcomes.md", tmp_path)
     values = rows_after(printed, "sample,value,low,high").value
     assert list(values) == pytest.approx(list(new.label / new["Pixel size"]), abs=0.4)
     assert "sample,label,unfamiliar,normal,mild,severe,positive" in printed
     assert table(tmp_path / "grades", "scores").query("method == 'best'").kappa.astype(float).item() > 0.6
-
-
-def test_reading_the_finding(follow, tmp_path):
-    keep_short(tmp_path / "results", "cells", {"builtin": "cells"})
-    assert "In treated, the area of the darkest" in follow("docs/finding.md", tmp_path)
-    assert len(pd.read_csv(tmp_path / "measurements.csv")) == 240
