@@ -14,16 +14,16 @@ from evoweight.weighting.weigher import Weigher, WeightingSettings
 
 # From `python -m benchmarks.recipes`, on the training rows of the sets in config/images.yaml.
 _RECIPE_OF_IMAGES = (
-    "0.2 sift-fine: byword(root(RES))",
-    "0.13 sift-turned: byword(RES) * sat(SOFT)",
-    "0.12 sift-wide: byword(RES) * sat(SOFT)",
-    "0.1 curves: byword(RES) * sat(SOFT)",
-    "0.09 sift: byword(whole(RES))",
-    "0.09 spots: Z",
-    "0.09 sift-places: byword(whole(RES))",
-    "0.05 colour-turned: byword(RES) * sat(SOFT)",
-    "0.04 unusual: root(RES)",
-    "0.04 size: gaussian(Z)",
+    "0.26 sift-fine: byword(RES)",
+    "0.12 sift-wide: root(RES)",
+    "0.11 sift-turned: byword(RES) * sat(SOFT)",
+    "0.1 sift: byword(whole(RES))",
+    "0.09 curves: byword(RES) * sat(SOFT)",
+    "0.08 spots: Z",
+    "0.06 sift-places: byword(RES) * sat(SOFT)",
+    "0.06 colour-turned: byword(root(RES))",
+    "0.03 unusual: whiten(log1p(SOFT))",
+    "0.03 size: gaussian(Z)",
     "0.02 lpq: TF^0.25",
 )
 # By leaving out training rows of fourteen sets of the UCR archive.
