@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import linalg
 
-_LEAST_SHIFT = 1e-4
+_SHIFT_QUANTILE, _LEAST_SHIFT = 0.9, 1e-4
 
 
 class Preconditioner(NamedTuple):
@@ -18,7 +18,7 @@ class Preconditioner(NamedTuple):
     def of(cls, rows: np.ndarray, ridge: float) -> Self:
         variances, axes = linalg.eigh((rows @ rows.T).astype(np.float64), driver="evd")
         # Under a much smaller shift, the result would be all rounding error.
-        shift = ridge + max(np.quantile(variances.clip(0), 0.5), _LEAST_SHIFT * variances.max())
+        shift = ridge + max(np.quantile(variances.clip(0), _SHIFT_QUANTILE), _LEAST_SHIFT * variances.max())
         return cls(rows, axes / (variances.clip(0) + shift) @ axes.T)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
@@ -54,3 +54,8 @@ class Descent(NamedTuple):
 
     def is_within(self, tolerance: float) -> bool:
         return bool((self.size <= tolerance**2 * self.first_size).all())
+
+    @property
+    def share_left(self) -> float:
+        """Of the first residual, over all columns. One column can lag long after the scores settle."""
+        return float(np.sqrt(self.size.sum() / max(self.first_size.sum(), 1e-300)))

@@ -14,7 +14,7 @@ from evoweight.methods.solvers.primal_svm import RowBlocks
 from evoweight.methods.solvers.summed_model import blocks_of
 from evoweight.support.threads import thread_map
 
-TOLERANCE = 1e-3
+_TOLERANCE = 1e-3
 _MOST_PASSES, _FOLDS = 100, 5
 _FEWEST_EASING, _MOST_EASING, _ROWS_TO_ONE_EASING = 500, 2000, 8
 
@@ -74,9 +74,9 @@ class RidgeProblem:
                 return self.stepped(descent, sum(pulls, np.zeros(1)))
 
             descent, passes = stepped(None), 0
-            while passes < _MOST_PASSES and not descent.is_within(TOLERANCE):
+            while passes < _MOST_PASSES and not descent.is_within(_TOLERANCE):
                 descent, passes = stepped(descent), passes + 1
-        return Solved(self, descent.solution, descent.is_within(TOLERANCE))
+        return Solved(self, descent.solution, descent.is_within(_TOLERANCE))
 
     def _pull(self, rows: Any, block: Any, descent: Descent | None) -> np.ndarray:
         models, width = np.arange(self.folds.max() + 1), self.values.shape[1]

@@ -8,7 +8,7 @@ from evoweight.support.formats import RIDGE_PASS, RIDGE_PROBLEM
 from evoweight.support.threads import one_blas_thread
 from evoweight.workflow.step import Step
 
-_LOOSEST_TOLERANCE = 0.03
+_MOST_LEFT = 0.03
 
 
 def problem_of(step: Step) -> RidgeProblem:
@@ -28,4 +28,4 @@ def descent_after(step: Step, problem: RidgeProblem) -> Descent:
 def solved_by_passes(step: Step) -> Solved:
     with one_blas_thread():
         descent = descent_after(step, problem := problem_of(step))
-    return Solved(problem, descent.solution, descent.is_within(_LOOSEST_TOLERANCE))
+    return Solved(problem, descent.solution, descent.share_left <= _MOST_LEFT)

@@ -4,12 +4,13 @@ import numpy as np
 
 from evoweight.data.splits import Splits
 from evoweight.methods.covariates import CovariateCoding
-from evoweight.methods.solvers.primal_ridge import TOLERANCE
 from evoweight.support.formats import RIDGE_PASS, RIDGE_PROBLEM
 from evoweight.support.threads import one_blas_thread
 from evoweight.workflow.stages.inputs import channels_of
 from evoweight.workflow.stages.passes import descent_after, problem_of
 from evoweight.workflow.step import Listed, Step
+
+_LEFT_AT_THE_END = 0.01
 
 
 def main(step: Step, fold: str, rows: Listed, keeps_descent: bool) -> None:
@@ -18,7 +19,7 @@ def main(step: Step, fold: str, rows: Listed, keeps_descent: bool) -> None:
     with one_blas_thread():
         descent = descent_after(step, problem) if "passed" in step.inputs else None
     states = {"descent": list(descent)} if descent and keeps_descent else {}
-    if not (descent and descent.is_within(TOLERANCE)):
+    if not (descent and descent.share_left <= _LEFT_AT_THE_END):
         samples = Splits.read(step.input("splits")).rows(fold, "train").samples[places]
         channels = channels_of(step, fold, samples)
         if coding := RIDGE_PROBLEM.read_states(step.input("problem"), ["covariates"]):
