@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import (
     against_networks,
+    controls,
     copies,
     coverage,
     findings,
@@ -81,8 +82,10 @@ BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
     "intervals": simulated_outcomes.intervals,
     "thresholds": simulated_outcomes.thresholds,
     "coverage-of-agreement": simulated_outcomes.coverage,
-    "dinov2": partial(rivals.scores, rivals.dinov2),
-    "fine-tuned": partial(rivals.scores, rivals.fine_tuned),
+    "controls": controls.of_images,
+    "controls-of-counts": controls.of_counts,
+    "dinov2": partial(rivals.scores, rivals.dinov2, [*rivals.SCIENTIFIC, "flowers17.csv", "uc_merced.csv"]),
+    "fine-tuned": partial(rivals.scores, rivals.fine_tuned, [*rivals.SCIENTIFIC, "uc_merced.csv"]),
     "planted": findings.planted,
     "false-differences": findings.false_differences,
     "rule": findings.rules,

@@ -5,6 +5,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Collection
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,11 +16,16 @@ from evoweight import BagOfWords
 from evoweight.data.dataset import Sample
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings
+from evoweight.support.checksums import content_digest
+from evoweight.support.code_digest import code_digest
+
+ROOT = Path(__file__).parents[1]
 
 
 class Folders(NamedTuple):
     data: Path
     out: Path
+    """It is named after the code, so that nothing is resumed once that has changed."""
 
 
 class Row(NamedTuple):
@@ -34,16 +40,29 @@ class Row(NamedTuple):
 def parsed(parser: argparse.ArgumentParser, known: Collection[str]) -> tuple[list[str], Folders]:
     """The names that the command line picks among the known ones, and the folders to work in."""
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(known)}")
-    parser.add_argument("--out", type=Path, help="keeps results, so that a second run resumes")
+    parser.add_argument(
+        "--out", type=Path, help="keeps results, so that a second run of the same code resumes"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(known):
         parser.error(f"unknown name: {', '.join(unknown)}")
     if "EVOWEIGHT_TEST_DATA" not in os.environ:
         parser.error("set EVOWEIGHT_TEST_DATA to the folder of data sets; see docs/results.md")
     out = arguments.out or Path(tempfile.mkdtemp(prefix="evoweight-benchmarks-"))
+    out /= _digest_of_all_code()[:8]
     out.mkdir(parents=True, exist_ok=True)
     data = Path(os.environ["EVOWEIGHT_TEST_DATA"], "data")
     return arguments.names or list(known), Folders(data.resolve(), out.resolve())
+
+
+def _digest_of_all_code() -> str:
+    def digest(package: Path) -> str:
+        files = (file.relative_to(package.parent).with_suffix("") for file in package.rglob("*.py"))
+        return code_digest(*(".".join(file.parts) for file in files), root=package.parent)
+
+    configs = (ROOT / f"config/{name}.yaml" for name in ("study", "images"))
+    texts = digest(ROOT / "src/evoweight"), digest(ROOT / "benchmarks"), content_digest(*configs)
+    return blake2b("".join(texts).encode()).hexdigest()
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:

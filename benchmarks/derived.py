@@ -19,6 +19,7 @@ class Derived:
     folder: Path
     features: str
     """`auto`, or the name of hard counts."""
+    with_network: bool = False
 
     @cached_property
     def splits(self) -> Splits:
@@ -40,8 +41,8 @@ class Derived:
             files = sorted(self.folder.glob(f"auto/{stage}/*.h5"))
             with h5py.File(files[0]) as file:
                 shards |= dict.fromkeys(file["channels"], files)
-            if files := sorted(self.folder.glob(f"auto.deep/{stage}/*.h5")):
-                shards[of_network] = files
+            if self.with_network:
+                shards[of_network] = sorted(self.folder.glob(f"auto.deep/{stage}/*.h5"))
         return shards
 
 

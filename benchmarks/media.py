@@ -13,8 +13,8 @@ from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from benchmarks.common import Folders, Row, at_most, speed_up, verdict
-from benchmarks.processes import ROOT, fitted
+from benchmarks.common import ROOT, Folders, Row, at_most, speed_up, verdict
+from benchmarks.processes import fitted
 from evoweight import BagOfWords, TermWeighting
 from evoweight.data.reading import read_data
 from evoweight.data.settings import DataSettings

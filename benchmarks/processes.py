@@ -11,10 +11,10 @@ from functools import cache
 from pathlib import Path
 
 import pandas as pd
+import yaml
 
-from benchmarks.common import Folders
+from benchmarks.common import ROOT, Folders
 
-ROOT = Path(__file__).parents[1]
 COMMAND = Path(sys.executable).with_name("evoweight")
 _WARM_UP = """
 import importlib, pkgutil, evoweight
@@ -56,6 +56,21 @@ def workflow_seconds(out: Path, *arguments: str | Path) -> float:
         shutil.rmtree(out, ignore_errors=True)
         timing.write_text(json.dumps(python_seconds(*arguments)))
     return json.loads(timing.read_text())
+
+
+def workflow_of(folders: Folders, config_name: str, target: str) -> Path:
+    """Runs a shipped config, and returns its folder. A workflow finds out itself what new code outdates."""
+    config, out = (
+        yaml.safe_load((ROOT / f"config/{config_name}.yaml").read_text()),
+        folders.out.parent / config_name,
+    )
+    for dataset in config["datasets"].values():
+        dataset["path"] = str(folders.data.parent / dataset["path"])
+    out.mkdir(exist_ok=True)
+    (out / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    command = [sys.executable, "-m", "evoweight.workflow.quiet", "-s", str(ROOT / "Snakefile"), target]
+    subprocess.run([*command, "--cores", "all", "--configfile", "study.yaml"], cwd=out, check=True)
+    return out
 
 
 def fit_with(folders: Folders, name: str, data: Path, *keys: str) -> Path:

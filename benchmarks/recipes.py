@@ -123,20 +123,20 @@ def _of_counts(sets: dict[str, Training]) -> Callable[[Sequence[str]], str]:
     return recipe
 
 
+def recipes(features: str, folders: Sequence[Path]) -> dict[str, str]:
+    sets = {folder.name: Derived(folder, features).rows("0") for folder in folders}
+    recipe = (_of_images if features == "auto" else _of_counts)(sets)
+    without = {f"without {name}": recipe([other for other in sets if other != name]) for name in sets}
+    return {"all": recipe(list(sets))} | without
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.recipes", description=__doc__)
     parser.add_argument("features", help="auto, or the name of hard counts such as phow")
     parser.add_argument("folders", nargs="+", type=Path, help="each a data/derived/<data set>")
-    parser.add_argument("--out", type=Path, required=True, help="gets recipes-<features>.json")
     arguments = parser.parse_args()
-    sets = {folder.name: Derived(folder, arguments.features).rows("0") for folder in arguments.folders}
-    arguments.out.mkdir(parents=True, exist_ok=True)
     with threadpool_limits(1):
-        recipe = (_of_images if arguments.features == "auto" else _of_counts)(sets)
-        found = {"all": recipe(list(sets))}
-        found |= {f"without {name}": recipe([other for other in sets if other != name]) for name in sets}
-    (arguments.out / f"recipes-{arguments.features}.json").write_text(text := json.dumps(found, indent=1))
-    print(text)
+        print(json.dumps(recipes(arguments.features, arguments.folders), indent=1))
 
 
 if __name__ == "__main__":

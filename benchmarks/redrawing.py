@@ -9,9 +9,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from benchmarks.common import Folders, Row, duration, timed, verdict
-
-_ROOT = Path(__file__).parents[1]
+from benchmarks.common import ROOT, Folders, Row, duration, timed, verdict
 
 
 def _plain_plots(count: int, folder: Path) -> None:
@@ -30,13 +28,13 @@ def stored_study(folders: Folders) -> Iterator[Row]:
             "snakemake",
             "figures",
             "-s",
-            str(_ROOT / "Snakefile"),
+            str(ROOT / "Snakefile"),
             "--cores",
             "2",
         ]
         start = time.perf_counter()
         subprocess.run(
-            [*command, "--config", f"tables={_ROOT}/docs/study"], cwd=folder, check=True, capture_output=True
+            [*command, "--config", f"tables={ROOT}/docs/study"], cwd=folder, check=True, capture_output=True
         )
         seconds, count = time.perf_counter() - start, len(list(Path(folder).rglob("*.pdf")))
         peer, _ = timed(_plain_plots, count, Path(folder))

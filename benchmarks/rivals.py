@@ -1,4 +1,4 @@
-"""Two networks on the scientific sets: DINOv2's features under a ridge, and a fine-tuned ResNet-18."""
+"""Two networks to set beside `best`: DINOv2's features under a ridge, and a fine-tuned ResNet-18."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -109,15 +109,14 @@ def measured(rival: Callable[..., np.ndarray], folders: Folders, file: str) -> t
     if not (saved := folders.out / f"{rival.__name__} {path.stem}.json").exists():
         samples = read_data(path, DataSettings(path=str(path)))[0].samples
         train, test = ([each for each in samples if each.side == side] for side in ("train", "test"))
-        seconds, answers = timed(rival, train, test, saved.with_suffix(""), *_TUNING[file])
+        seconds, answers = timed(rival, train, test, saved.with_suffix(""), *_TUNING.get(file, ()))
         saved.write_text(
             json.dumps([f1_score([each.label for each in test], answers, average="macro"), seconds])
         )
     return tuple(json.loads(saved.read_text()))
 
 
-def scores(rival: Callable[..., np.ndarray], folders: Folders) -> Iterator[Row]:
-    found = {Path(file).stem: measured(rival, folders, file) for file in SCIENTIFIC}
-    for name, (f1, seconds) in found.items():
-        yield Row(f"{name}: macro-F1", "", f"{100 * f1:.1f}", duration(seconds))
-    yield Row("mean", "", f"{100 * np.mean([f1 for f1, _ in found.values()]):.1f}", "")
+def scores(rival: Callable[..., np.ndarray], files: Sequence[str], folders: Folders) -> Iterator[Row]:
+    for file in files:
+        f1, seconds = measured(rival, folders, file)
+        yield Row(f"{Path(file).stem}: macro-F1", "", f"{100 * f1:.1f}", duration(seconds))

@@ -5,15 +5,15 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
-import yaml
 from llvmlite.binding import get_host_cpu_name
 from playwright.sync_api import sync_playwright
 
 from benchmarks.catalogue import measured
-from benchmarks.common import Folders, Row, parsed
-from benchmarks.processes import ROOT, fitted
+from benchmarks.common import ROOT, Folders, Row, parsed
+from benchmarks.processes import fitted, workflow_of
 from evoweight.report.contents import STORED
 
 _STORE = ROOT / "docs/study"
@@ -23,25 +23,29 @@ _BENCHMARKS = (
     *("closing", "series", "sound-and-depth", "tables-peers", "few-samples"),
     *("shuffled", "unfamiliar", "coverage", "heat-maps", "copies"),
     *("numbers", "grades", "groups", "rare-cells", "intervals", "thresholds", "coverage-of-agreement"),
-    *("dinov2", "fine-tuned", "planted", "false-differences", "rule", "suspects", "to-label"),
+    *(
+        "controls",
+        "controls-of-counts",
+        "calibration",
+        "dinov2",
+        "fine-tuned",
+        "planted",
+        "false-differences",
+        "rule",
+        "suspects",
+        "to-label",
+    ),
     *("cells-in-fields", "volumes", "mosaic", "huge-slide"),
     *("fit-network", "predict-network", "fit-deep", "five-folds", "pace", "fit-two-cores", "adding"),
     *("slide-against-files", "many-images"),
 )
 
 
-def _run_workflow(folders: Folders) -> None:
-    config, out = yaml.safe_load((ROOT / "config/study.yaml").read_text()), folders.out / _WORKFLOW
-    for dataset in config["datasets"].values():
-        dataset["path"] = str(folders.data.parent / dataset["path"])
-    out.mkdir(exist_ok=True)
-    (out / "study.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
-    command = [sys.executable, "-m", "evoweight.workflow.quiet", "-s", str(ROOT / "Snakefile"), "figures"]
-    subprocess.run([*command, "--cores", "all", "--configfile", "study.yaml"], cwd=out, check=True)
+def _store(tables: Path) -> None:
     for name in ("provenance.json", *(f"{table}.csv" for table in STORED)):
         (_STORE / name).unlink(missing_ok=True)
-        if (out / "reports/tables" / name).exists():
-            shutil.copyfile(out / "reports/tables" / name, _STORE / name)
+        if (tables / name).exists():
+            shutil.copyfile(tables / name, _STORE / name)
 
 
 def _photograph_page(folders: Folders) -> None:
@@ -64,11 +68,11 @@ def _photograph_page(folders: Folders) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.study", description=__doc__)
     names, folders = parsed(parser, (_WORKFLOW, *_BENCHMARKS))
-    if _WORKFLOW in names:
-        _run_workflow(folders)
+    tables = workflow_of(folders, "study", "figures") / "reports/tables" if _WORKFLOW in names else None
     rows = [(name, *row) for name in names if name != _WORKFLOW for row in measured(name, folders)]
     # Only a whole study is quoted.
-    if set(names) == {_WORKFLOW, *_BENCHMARKS}:
+    if tables and set(names) >= {*_BENCHMARKS}:
+        _store(tables)
         rows.append(("machine", *Row(get_host_cpu_name(), str(os.cpu_count()), "", "")))
         pd.DataFrame(rows, columns=["benchmark", *Row._fields]).to_csv(_STORE / "benchmarks.csv", index=False)
         subprocess.run([sys.executable, ROOT / "docs/write_figures.py"], check=True)

@@ -34,19 +34,12 @@ def unfamiliar(folders: Folders) -> Iterator[Row]:
 
 
 def calibration(folders: Folders) -> Iterator[Row]:
-    for name in ("flowers17", "uc_merced", "scenes15"):
+    for name in ("blood_cells", "flowers17", "uc_merced"):
         rows = _test_rows(folders, name)
         given = rows.filter(like="probability: ").to_numpy(), (rows.truth == rows.predicted).to_numpy()
-        errors = [Reliability.of(*given, bins).error for bins in (10, 15)]
-        figures = "{:.3f}, {:.3f}".format(*errors)
-        yield Row(
-            f"{name}: calibration error, 10 and 15 bins",
-            figures,
-            "",
-            "",
-            "0.05",
-            verdict(max(errors) <= 0.05),
-        )
+        error = max(Reliability.of(*given, bins).error for bins in (10, 15))
+        what = f"points between probability and accuracy on {name}, on average"
+        yield Row(what, f"{100 * error:.1f}", "", "", "5", verdict(error <= 0.05))
 
 
 def planted(images: list[np.ndarray], patch: np.ndarray, rng: np.random.Generator) -> list[tuple[int, int]]:

@@ -6,6 +6,7 @@ In a page, the paragraph after `<!-- study: NAME -->` is what the function of th
 import re
 from collections.abc import Iterable
 from functools import cache
+from math import nan
 from pathlib import Path
 
 import pandas as pd
@@ -28,13 +29,11 @@ _SCIENTIFIC = {
     "rbc_fields": "red blood cells",
     "retinamnist": "retinas",
 }
-_IMAGES = {
-    "blood-cells": "blood cells",
-    "flowers17": "Flowers-17",
-    "uc-merced": "UC Merced",
+_PHOTOGRAPHS = {
+    "flowers17": "flowers",
+    "uc_merced": "aerial images",
     "scenes15": "15 Scenes",
     "caltech101": "Caltech-101",
-    "kth-tips": "KTH-TIPS",
 }
 # What Escalante et al. give for Caltech-101 and for 15 Scenes.
 _PUBLISHED = {
@@ -64,10 +63,9 @@ def _tenths(figure: str | float) -> str:
     return f"{float(figure):.1f}"
 
 
-def _f1(dataset: str, method: str, features: str = "auto", preset: str = "") -> str:
-    """The mean over seeds and folds, or nothing if the method was not run."""
-    rows = _where("scores", dataset=dataset, features=features, method=method, preset=preset)
-    return _tenths(100 * rows.macro_f1.mean()) if len(rows) else ""
+def _with_spread(mean: float, deviation: float) -> str:
+    """Nothing, if the method was not run."""
+    return " ± ".join(_tenths(figure) for figure in (mean, deviation) if pd.notna(figure))
 
 
 def _measured(benchmark: str, start: str = "") -> pd.Series:
@@ -90,31 +88,47 @@ def closing() -> str:
     return f"```text\n{_measured('closing').result}\n```"
 
 
+def _of_image_sets(benchmark: str, column: str) -> pd.DataFrame:
+    """A row a set, and a column for what follows the set's name."""
+    rows = _where("benchmarks", benchmark=benchmark)
+    names = pd.MultiIndex.from_frame(rows.what.str.split(": ", expand=True))
+    return pd.to_numeric(rows[column].set_axis(names)).unstack()
+
+
+def _image_scores() -> pd.DataFrame:
+    rivals = {name: _of_image_sets(name, "peer")["macro-F1"] for name in ("dinov2", "fine-tuned")}
+    scores = _of_image_sets("controls", "ours").assign(**rivals)
+    scores.loc["mean"] = scores.loc[[*_SCIENTIFIC]].drop(columns="test images").mean()
+    return scores
+
+
+_BESIDE_NETWORKS = {"best --deep": "with `--deep`", "dinov2": "DINOv2", "fine-tuned": "fine-tuned ResNet-18"}
+_IMAGE_SETS = _SCIENTIFIC | {"mean": "**mean of those seven**"} | _PHOTOGRAPHS
+
+
 def headline() -> str:
-    rows = []
-    for name, what in (
-        ("blood-cells", "blood cells"),
-        ("uc-merced", "aerial images"),
-        ("flowers17", "flowers"),
-    ):
-        ours = f"{_f1(name, 'best')}, or {_f1(f'{name}-deep', 'best')} with `--deep`"
-        rows.append([what, ours, f"the network DINOv2: {_f1(f'{name}-deep', 'pooled-svm')}"])
-    for what, rival, row in (
-        ("twelve sets of series", "MultiRocket", _measured("series", "mean accuracy")),
-        ("nine tables", "AutoGluon", _measured("tables-peers", "mean AUC against autogluon")),
-    ):
-        rows.append([what, _tenths(row.ours), f"{rival}: {_tenths(row.peer)}"])
-    return _table(["[test score](docs/results.md), in percent", "evoweight", "rival"], rows)
+    columns, scores = {"best": "evoweight"} | _BESIDE_NETWORKS, _image_scores()
+    rows = (
+        [_IMAGE_SETS[name], *(_with_spread(score, nan) for score in scores.loc[name, [*columns]])]
+        for name in (*_SCIENTIFIC, "mean", "flowers17")
+    )
+    return _table(["images", *columns.values()], rows)
 
 
 def images() -> str:
-    rivals, rows = ("simple", "plain-sum", "fixed-recipe", "random-search"), []
-    for name, title in _IMAGES.items():
-        own = _where("estimates", dataset=name, method="best", level="samples", measure="macro_f1").iloc[0]
-        best = f"**{_f1(name, 'best')}** ({100 * own.low:.0f} to {100 * own.high:.0f})"
-        deep = (_f1(f"{name}-deep", method) for method in ("pooled-svm", "best"))
-        rows.append([title, *(_f1(name, rival) for rival in rivals), best, *deep])
-    return _table(["set", *(f"`{r}`" for r in rivals), "`best`", "the network alone", "with `--deep`"], rows)
+    columns = {name: f"`{name}`" for name in ("plain-sum", "fixed-recipe", "random-search", "best")}
+    columns |= _BESIDE_NETWORKS
+    scores = _image_scores()
+    spreads = _of_image_sets("controls", "result").reindex_like(scores)
+    rows = (
+        [
+            title,
+            f"{scores.loc[name, 'test images']:.0f}" * (name != "mean"),
+            *(_with_spread(scores.loc[name, column], spreads.loc[name, column]) for column in columns),
+        ]
+        for name, title in _IMAGE_SETS.items()
+    )
+    return _table(["set", "test images", *columns.values()], rows)
 
 
 def few_samples() -> str:
@@ -156,21 +170,6 @@ def outcomes() -> str:
     return _table(["what", "evoweight", "beside"], _benchmark_rows(names, ["what", "ours", "peer"]))
 
 
-def controls() -> str:
-    methods = {name: f"`{name}`" for name in ("plain-sum", "fixed-recipe", "random-search", "best")}
-    means, deep = (
-        pd.read_csv(ROOT / f"docs/study/{name}.csv")
-        .pivot_table("macro_f1", "set", "method")
-        .loc[[*_SCIENTIFIC]]
-        for name in ("controls", "controls_deep")
-    )
-    means = means[[*methods]].rename(columns=methods).assign(**{"with `--deep`": deep.best})
-    for name, title in ("dinov2", "DINOv2"), ("fine-tuned", "fine-tuned ResNet-18"):
-        means[title] = [float(_measured(name, dataset).peer) for dataset in _SCIENTIFIC]
-    rows = [*means.rename(index=_SCIENTIFIC).iterrows(), ("mean", means.mean())]
-    return _table(["set", *means], [[name, *map(_tenths, row)] for name, row in rows])
-
-
 def findings() -> str:
     names = ("planted", "false-differences", "rule", "suspects", "to-label")
     return _table(["what", "evoweight", "beside"], _benchmark_rows(names, ["what", "ours", "peer"]))
@@ -182,31 +181,34 @@ def lab_samples() -> str:
 
 
 def trust() -> str:
-    errors = _where("estimates", features="auto", measure="calibration_error").set_index("dataset").estimate
-    gaps = "; ".join(f"{title} {100 * errors[name]:.1f}" for name, title in _IMAGES.items())
     covered = _where("benchmarks", benchmark="coverage")
     shares = sorted(float(share) for span in covered.ours for share in re.findall(r"([\d.]+)%", span))
     rows = [
-        *_benchmark_rows(("shuffled", "unfamiliar", "heat-maps"), ["what", "ours"]),
-        ["points between probability and accuracy, on average", gaps],
+        *_benchmark_rows(("shuffled", "unfamiliar", "heat-maps", "calibration"), ["what", "ours"]),
         [f"95% intervals that cover the truth, in {len(covered)} designs", f"{shares[0]}% to {shares[-1]}%"],
     ]
     return _table(["what", "result"], rows)
 
 
 def escalante() -> str:
-    rows, searches = [], {name: ("evolved", name) for name in ("paper", "robust")}
-    searches["random-search"] = "random-search", "robust"
+    def ours(dataset: str, name: str) -> str:
+        if name == "random-search":
+            row = _measured("controls-of-counts", dataset)
+            return _with_spread(*pd.to_numeric(row[["ours", "result"]]))
+        method, preset = ("evolved", name) if name in ("paper", "robust") else (name, "")
+        f1s = 100 * _where("scores", dataset=dataset, features="phow", method=method, preset=preset).macro_f1
+        return _with_spread(f1s.mean(), f1s.std())
+
+    rows = []
     for name in (*_PUBLISHED, "log-tf", "best-standard", "fixed-recipe", "random-search", "robust"):
-        (method, preset), theirs = searches.get(name, (name, "")), _PUBLISHED.get(name, ("", ""))
-        ours = [_f1(dataset, method, "phow", preset) for dataset in ("caltech101", "scenes15")]
-        rows.append([f"`{name}`", theirs[0], ours[0], theirs[1], ours[1]])
+        caltech, scenes = _PUBLISHED.get(name, ("", ""))
+        rows.append([f"`{name}`", caltech, ours("caltech101", name), scenes, ours("scenes15", name)])
     return _table(["method", "Caltech-101: theirs", "ours", "15 Scenes: theirs", "ours"], rows)
 
 
 def formulas() -> str:
     found = _where("formulas", method="evolved", preset="robust", seed="0")
-    return "\n".join(f"- {_IMAGES[row.dataset]}: `{row.formula}`" for row in found.itertuples())
+    return "\n".join(f"- {_PHOTOGRAPHS[row.dataset]}: `{row.formula}`" for row in found.itertuples())
 
 
 def _aucs(features: str) -> pd.DataFrame:
@@ -281,6 +283,11 @@ def networks() -> str:
 
 def whole_runs() -> str:
     return _ratios("five-folds", "fit-two-cores", "slide-against-files", "adding")
+
+
+def many_images() -> str:
+    rows = _benchmark_rows(["many-images"], ["what", "ours", "result"])
+    return _table(["what", "time", "so"], rows)
 
 
 def copies() -> str:
