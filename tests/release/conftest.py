@@ -13,7 +13,7 @@ def unpacked(tmp_path_factory):
     def folder_of(name):
         folder = tmp_path_factory.mktemp(name)
         with tarfile.open(Path(__file__).with_name(f"{name}.tar.xz")) as archive:
-            archive.extractall(folder, filter="data")
+            archive.extractall(folder)
         return folder
 
     return folder_of

@@ -1,9 +1,8 @@
 """Public data sets by name: downloaded once, checked against their checksum, and unpacked."""
 
-import shutil
 import tempfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from evoweight.data.folders import is_hidden
@@ -102,8 +101,10 @@ def public_path(name: str, downloads: Path, mirror: str | None) -> Path:
 
 def unpack(archive: Path, folder: Path) -> None:
     """Only an archive with its listed checksum comes here, which bounds what it can hold."""
-    options: Any = {} if archive.suffix == ".zip" else {"filter": "data"}
-    shutil.unpack_archive(archive, folder, **options)
+    import pooch  # Slow to import, and needed once.
+
+    unpacker = pooch.Unzip if archive.suffix == ".zip" else pooch.Untar
+    unpacker(extract_dir=str(folder.absolute()))(str(archive), "download", None)
 
 
 def _fetched(source: Source, downloads: Path, mirror: str | None) -> Path:
