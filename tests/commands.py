@@ -4,16 +4,23 @@ import contextlib
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
+import tempfile
 import textwrap
 import time
+from functools import cache
 from pathlib import Path
 
 import pandas as pd
 import yaml
 
+from evoweight.support.threads import ONE_BLAS_THREAD
+
 SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
+WARM = Path(__file__).with_name("warm")
+_FIRST_ENVIRONMENT = dict(os.environ)
 PROGRAMS = Path(sys.executable).parent
 SNAKEMAKE = [
     sys.executable,
@@ -36,17 +43,41 @@ def evoweight(folder, *arguments):
 def predicted_csv(folder, *arguments):
     """What `predict` prints, without its warnings."""
     command = [PROGRAMS / "evoweight", "predict", *arguments]
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, env=_warm_environment())
     assert result.returncode == 0, result.stderr
     return result.stdout
 
 
-def run(command, folder):
-    return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+@cache
+def _warm_python():
+    """Its socket, and the process, which ends with this one."""
+    path = Path(tempfile.mkdtemp(), "socket")
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(str(path))
+        listener.listen()
+        command = [sys.executable, WARM / "warm_python.py", str(listener.fileno())]
+        environment = _FIRST_ENVIRONMENT | ONE_BLAS_THREAD
+        return path, subprocess.Popen(
+            command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()], env=environment
+        )
 
 
-def succeed(folder, *command):
-    result = run(command, folder)
+def _warm_environment():
+    """See warm/warm_python.py. Forking is safe only on Linux."""
+    path = os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), str(WARM))))
+    server = {"EVOWEIGHT_TEST_SOCKET": str(_warm_python()[0])} if sys.platform == "linux" else {}
+    return os.environ | {"PYTHONPATH": path} | server
+
+
+def run(command, folder, is_warm=True):
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.run(
+        command, cwd=folder, text=True, env=_warm_environment() if is_warm else None, **streams
+    )
+
+
+def succeed(folder, *command, is_warm=True):
+    result = run(command, folder, is_warm)
     assert result.returncode == 0, result.stdout
     return result.stdout
 
@@ -56,10 +87,10 @@ def examples_in(page, language):
     return list(map(textwrap.dedent, re.findall(rf"```{language}\n(.*?)```", text, re.S)))
 
 
-def typed(commands, folder, programs=PROGRAMS, workflow=SNAKEFILE.parent):
+def typed(commands, folder, programs=PROGRAMS, workflow=SNAKEFILE.parent, is_warm=True):
     """Blocks of the manual in one shell, with these programs first on its PATH. Returns what they print."""
     script = re.sub("/?path/to/evoweight", str(workflow), "".join(commands))
-    return succeed(folder, "bash", "-ec", f'PATH="$0:$PATH"\n{script}', programs)
+    return succeed(folder, "bash", "-ec", f'PATH="$0:$PATH"\n{script}', programs, is_warm=is_warm)
 
 
 def installed(folder, source=None, extras=""):

@@ -19,11 +19,12 @@ def follower(tmp_path_factory):
         programs = folder / "env/bin"
         workflow = typed(examples_in("docs/upgrading.md", "sh"), folder, programs).strip()
 
-    def follow(page, folder):
+    def follow(page, folder, blocks=slice(None)):
         """`.ci/run` types the commands of make, and the tests of SLURM those with a profile."""
-        blocks = examples_in(page, "sh")
+        blocks = examples_in(page, "sh")[blocks]
         blocks = [block for block in blocks if not block.startswith("make") and "--profile" not in block]
-        return typed(blocks, folder, programs, workflow)
+        # With the README, every process starts afresh and finds only the libraries of its own environment.
+        return typed(blocks, folder, programs, workflow, is_warm=page != "README.md")
 
     return follow
 

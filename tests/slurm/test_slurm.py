@@ -94,7 +94,7 @@ def test_the_page_on_clusters(tmp_path):
     typed([copying], tmp_path)
     with (tmp_path / "profile/config.yaml").open("a") as profile:
         profile.writelines(f"{key}: {value}\n" for key, value in re.findall(r"--(\S+) (\S+)", OURS))
-    printed = typed(commands, tmp_path)
+    printed = typed(commands, tmp_path, is_warm=False)
     assert "of core time" in printed and "SLURM jobid" in printed
     assert re.search(r"slides +phow +0 +evolved +quick +0 +done", printed)
     assert table(tmp_path, "scores").macro_f1.min() > 0.5

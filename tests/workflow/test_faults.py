@@ -129,7 +129,7 @@ def test_a_full_disk(finished, tmp_path):
         rm filler
         {shlex.join(map(str, SNAKEMAKE))} && cp -r reports ../source
     """
-    result = run(["unshare", "--map-root-user", "--mount", "bash", "-c", script], tmp_path)
+    result = run(["unshare", "--map-root-user", "--mount", "bash", "-c", script], tmp_path, is_warm=False)
     assert result.returncode == 0, result.stdout
     assert "the disk is full" in result.stdout and "memory runs out" not in result.stdout
     assert_same_results(finished, source)

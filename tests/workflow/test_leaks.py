@@ -39,6 +39,9 @@ STUDY = {
 # is enough for `auto`.
 STAND_INS = """
 import sys
+from warm_python import hand_over
+
+hand_over()
 
 def describe(self, pixels):
     found = Dct().describe(pixels)

@@ -1,0 +1,3 @@
+from warm_python import hand_over
+
+hand_over()
