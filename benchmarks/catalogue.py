@@ -37,7 +37,6 @@ from benchmarks import (
 from benchmarks.common import Folders, Row
 
 BENCHMARKS: dict[str, Callable[[Folders], Iterable[Row]]] = {
-    "closing": fitting.closing,
     "fit-overhead": fitting.overhead,
     "fit-network": against_networks.fitting,
     "predict-network": against_networks.predicting,

@@ -8,10 +8,9 @@ from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.common import Folders, Row, at_most, duration, samples_of
+from benchmarks.common import Folders, Row, at_most, samples_of
 from benchmarks.processes import COMMAND, fitted, python_seconds, warm_up
 from evoweight.support.threads import ONE_BLAS_THREAD
-from evoweight.workflow.closing import closing_lines
 
 _STARTS = 9
 _IN_ONE_PROCESS = """
@@ -27,13 +26,6 @@ def _fit(folders: Folders, dataset: str) -> tuple[float, Path]:
     """Its processor time, and its model."""
     out, seconds = fitted(folders.data / f"{dataset}.csv", folders.out)
     return seconds, out / f"reports/models/{dataset}/best.h5"
-
-
-def closing(folders: Folders) -> Iterator[Row]:
-    """What `fit` prints last, which the README shows."""
-    out, seconds = fitted(folders.data / "blood_cells.csv", folders.out)
-    printed = closing_lines(out, since=0).strip().replace(str(out), "results")
-    yield Row("fit on blood_cells", duration(seconds), "", printed)
 
 
 def overhead(folders: Folders) -> Iterator[Row]:

@@ -20,7 +20,7 @@ _STORE = ROOT / "docs/study"
 _WORKFLOW = "workflow"
 _QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 _BENCHMARKS = (
-    *("closing", "series", "sound-and-depth", "tables-peers", "few-samples"),
+    *("series", "sound-and-depth", "tables-peers", "few-samples"),
     *("shuffled", "unfamiliar", "coverage", "heat-maps", "copies"),
     *("numbers", "grades", "groups", "rare-cells", "intervals", "thresholds", "coverage-of-agreement"),
     *(

@@ -84,10 +84,6 @@ def _benchmark_rows(names: Iterable[str], columns: list[str]) -> list[list[str]]
     return rows[~rows.what.str.startswith(" ")][columns].values.tolist()
 
 
-def closing() -> str:
-    return f"```text\n{_measured('closing').result}\n```"
-
-
 def _of_image_sets(benchmark: str, column: str) -> pd.DataFrame:
     """A row a set, and a column for what follows the set's name."""
     rows = _where("benchmarks", benchmark=benchmark)
@@ -283,11 +279,6 @@ def networks() -> str:
 
 def whole_runs() -> str:
     return _ratios("five-folds", "fit-two-cores", "slide-against-files", "adding")
-
-
-def many_images() -> str:
-    rows = _benchmark_rows(["many-images"], ["what", "ours", "result"])
-    return _table(["what", "time", "so"], rows)
 
 
 def copies() -> str:
