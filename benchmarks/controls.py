@@ -12,7 +12,7 @@ from benchmarks.derived import Derived, problem_of
 from benchmarks.processes import workflow_of
 from benchmarks.recipes import recipes
 from evoweight.evaluation.metrics import macro_f1
-from evoweight.evaluation.results import BEST, BEST_STANDARD, FIXED_RECIPE, PLAIN_SUM, RANDOM_SEARCH
+from evoweight.evaluation.results import BEST, FIXED_RECIPE, PLAIN_SUM, RANDOM_SEARCH
 from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.method import ROWS, Classifier, Training
 from evoweight.methods.weighted import Weighted
@@ -21,7 +21,6 @@ from evoweight.search.journal import Journal
 from evoweight.search.problem import SearchResult
 from evoweight.search.settings import PRESETS, ChannelSettings
 from evoweight.weighting.mixture import mixture_text, parse_mixture
-from evoweight.weighting.schemes import SCHEMES
 
 _SEEDS = 3
 
@@ -31,8 +30,6 @@ def fitted(training: Training, method: str, seed: int = 0, recipe: str = "") -> 
     is_auto, formula = ROWS not in training.channels, recipe
     if method == PLAIN_SUM:
         return KernelSum(recipe="plain-sum").fit(training)
-    if method == BEST_STANDARD:
-        return max((Weighted(formula=s).fit(training) for s in SCHEMES), key=lambda svm: svm.validation_f1)
     if method == FIXED_RECIPE and is_auto:
         formula = mixture_text(part for part in parse_mixture(recipe) if part.channel in training.channels)
     elif method != FIXED_RECIPE:

@@ -28,14 +28,18 @@ def write_fields(folder, count, seed=0):
     return pd.DataFrame(rows)
 
 
-def write_slide(path, labels, seed):
+def slide_of(labels, seed, side=SIDE):
     """`labels` are rows of tiles. An empty one is glass."""
-    glass = np.full((SIDE, SIDE), 245, np.uint8)
+    glass = np.full((side, side), 245, np.uint8)
     tiles = [
-        [grey((seed, y, x), BLURS[label], SIDE) if label else glass for x, label in enumerate(row)]
+        [grey((seed, y, x), BLURS[label], side) if label else glass for x, label in enumerate(row)]
         for y, row in enumerate(labels)
     ]
-    return save(path, np.block(tiles))
+    return np.block(tiles)
+
+
+def write_slide(path, labels, seed):
+    return save(path, slide_of(labels, seed))
 
 
 def write_slides(folder, count):

@@ -11,7 +11,7 @@ import pytest
 import tifffile
 from commands import evoweight, examples_in, predicted_csv, table
 from experiments import write_blurs
-from lab_data import BLURS, CLASSES, write_fields, write_volumes
+from lab_data import BLURS, CLASSES, slide_of, write_fields, write_volumes
 from made_up_images import grey, save
 from manual import SMALL_REPORT, keep_short
 from PIL import Image
@@ -73,14 +73,8 @@ def test_a_plate(follow, tmp_path):
     assert rows_after(printed, "sample,label").groupby("group").group_label.first().tolist() == CLASSES * 2
 
 
-def slide_of(labels, seed):
-    """`labels` are rows of tiles. An empty one is glass."""
-    glass = np.full((TILE, TILE), 245, np.uint8)
-    tiles = [
-        [grey((seed, y, x), BLURS[label], TILE) if label else glass for x, label in enumerate(row)]
-        for y, row in enumerate(labels)
-    ]
-    return np.dstack([np.block(tiles)] * 3)
+def scan_of(labels, seed):
+    return np.dstack([slide_of(labels, seed, TILE)] * 3)
 
 
 def places_and_labels(file):
@@ -90,10 +84,10 @@ def places_and_labels(file):
 def test_slides_and_their_maps(follow, tmp_path):
     for at in range(14):
         label, name = CLASSES[at % 2], np.random.default_rng(at).bytes(3).hex()
-        save(tmp_path / f"slides/{label}/{name}.png", slide_of([[label, "", label]], at))
+        save(tmp_path / f"slides/{label}/{name}.png", scan_of([[label, "", label]], at))
     (new := tmp_path / "new-slides").mkdir()
     for file in tmp_path / "new-slide.svs", new / "first.svs":
-        tifffile.imwrite(file, slide_of(MOSAIC, 99), tile=(TILE, TILE), description="Aperio", metadata=None)
+        tifffile.imwrite(file, scan_of(MOSAIC, 99), tile=(TILE, TILE), description="Aperio", metadata=None)
     (tmp_path / "maps.yaml").write_text(examples_in("docs/slides.md", "yaml")[0])
     keep_short(out := tmp_path / "tissue", "slides")
     printed = rows_after(follow("docs/slides.md", tmp_path), "sample,x,y,label")
@@ -115,7 +109,7 @@ def test_slides_and_their_maps(follow, tmp_path):
     (mapped,) = tmp_path.glob("reports/maps/cohort/*/tiles.csv")
     assert places_and_labels(mapped) == TILES
     written = mapped.stat().st_mtime_ns
-    save(new / "second.png", slide_of([["fine"]], 98))
+    save(new / "second.png", scan_of([["fine"]], 98))
     again = follow("docs/slides.md", tmp_path, blocks=slice(-1, None))
     assert again.count("rule draw_map:") == 1 and mapped.stat().st_mtime_ns == written
 
