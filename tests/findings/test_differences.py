@@ -67,6 +67,18 @@ def test_a_ratio_and_a_difference_are_stated_and_a_twin_is_shown_once():
     assert second.startswith("In drug, level is lower by ")
 
 
+def test_of_very_many_rows_some_are_taken_and_a_rare_class_stays_whole(monkeypatch):
+    is_rare = np.arange(20_000) % 200 == 0
+    given = HEADERS, cells_of(is_rare * 1.0), splits_of(np.where(is_rare, "rare", "normal")), Classes()
+    of_all, sizes, fitted = differences(*given)[0], [], Contrast.fitted
+    monkeypatch.setattr("evoweight.findings.differences._MOST_ROWS_OF_A_SIDE", 1000)
+    monkeypatch.setattr(Contrast, "fitted", lambda self, rows: sizes.append(len(rows)) or fitted(self, rows))
+    of_some = differences(*given)[0]
+    assert set(sizes) == {500 + 50} and of_some.quantity == of_all.quantity and of_some.is_confirmed
+    assert of_some.high - of_some.low == pytest.approx(of_all.high - of_all.low, rel=0.15)
+    assert of_some.low < 2 < of_some.high
+
+
 def test_the_test_rows_choose_nothing_and_may_refute():
     is_treated = np.arange(400) % 2
     splits, cells = splits_of(is_treated), cells_of(is_treated)

@@ -18,6 +18,7 @@ from evoweight.workflow.plan import Plan
 from evoweight.workflow.resources import Machine
 from evoweight.workflow.schedule import Schedule
 from evoweight.workflow.stages import inputs
+from evoweight.workflow.step import stored_provenance
 
 SCORES = "data/derived/tiny/auto/fold-0/scores/fixed-recipe.h5"
 
@@ -63,6 +64,17 @@ def test_passes_over_shards_give_the_model_of_one_job(tmp_path, monkeypatch, key
     assert stages == ["pose_ridge", *["ridge_pass"] * 32, "score"]
     np.testing.assert_allclose(of_passes, of_one_job, atol=0.01)
     assert np.ptp(of_one_job) > 0.5
+
+
+def test_passes_that_end_too_soon_name_their_method(tmp_path, monkeypatch):
+    config = config_of(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(planned_dataset, "_MOST_VALUES_OF_A_FIT", 0)
+    monkeypatch.setattr(pass_steps, "_PASSES", 1)
+    made(config)
+    assert (
+        "the regression of fixed-recipe had not converged" in stored_provenance(Path(SCORES))["warnings"][-1]
+    )
 
 
 def as_many_rows(folder, *arguments):

@@ -17,6 +17,7 @@ from evoweight.findings.contrast import Contrast, Slopes
 from evoweight.methods.quantities import Quantities, Source
 
 _MOST_OF_A_CLASS, _MOST_IN_ALL, _MOST_IN_RATIOS = 4, 24, 12
+_MOST_ROWS_OF_A_SIDE = 10_000
 _TWINS, _TWINS_NAMED = 0.7, 2
 _LEAD_OF_A_RATIO, _LEAD_OF_THE_OBSCURE = 1.2, 1.5
 """A ratio, or a measurement that is harder to picture, comes first only if its effect is so much larger."""
@@ -63,9 +64,20 @@ def choosing_and_confirming(splits: Splits) -> tuple[list[int], list[int]]:
     return first, rest
 
 
+def _thinned(rows: np.ndarray, strata: np.ndarray) -> np.ndarray:
+    """A row costs some 40 kB here. Of very many, each class keeps an equal share, so rare ones stay whole."""
+    if len(rows) <= _MOST_ROWS_OF_A_SIDE:
+        return rows
+    rows, kinds = np.random.default_rng(0).permutation(rows), np.unique(strata[rows])
+    return np.concatenate(
+        [rows[strata[rows] == kind][: _MOST_ROWS_OF_A_SIDE // len(kinds)] for kind in kinds]
+    )
+
+
 def differences(source: Source, cells: np.ndarray, splits: Splits, outcome: Outcome) -> list[Difference]:
     """`cells` are those of all samples. The confirming rows have no say in which differences are tested."""
-    sides, labels = choosing_and_confirming(splits), np.array(splits.labels)
+    labels = np.array(splits.labels)
+    sides = [_thinned(np.array(rows), outcome.strata(labels)) for rows in choosing_and_confirming(splits)]
     groups = np.array(splits.groups if splits.groups[0] else splits.samples)
     quantities = Quantities.learn(source, cells[sides[0]], groups[sides[0]])
     choosing, confirming = (

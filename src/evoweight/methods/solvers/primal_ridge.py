@@ -1,5 +1,6 @@
 """Ridge regression on more rows than a Gram matrix can hold. Each step takes one pass over the rows."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
@@ -12,6 +13,7 @@ from evoweight.methods.solvers.conjugate_gradients import Descent, Preconditione
 from evoweight.methods.solvers.mapped_channel import MappedChannel
 from evoweight.methods.solvers.primal_svm import RowBlocks
 from evoweight.methods.solvers.summed_model import blocks_of
+from evoweight.support.errors import DataWarning
 from evoweight.support.threads import thread_map
 
 _TOLERANCE = 1e-3
@@ -76,7 +78,9 @@ class RidgeProblem:
             descent, passes = stepped(None), 0
             while passes < _MOST_PASSES and not descent.is_within(_TOLERANCE):
                 descent, passes = stepped(descent), passes + 1
-        return Solved(self, descent.solution, descent.is_within(_TOLERANCE))
+        if not descent.is_within(_TOLERANCE):
+            warnings.warn("the ridge regression on all rows did not converge", DataWarning, stacklevel=2)
+        return Solved(self, descent.solution)
 
     def _pull(self, rows: Any, block: Any, descent: Descent | None) -> np.ndarray:
         models, width = np.arange(self.folds.max() + 1), self.values.shape[1]
@@ -100,7 +104,6 @@ class RidgeProblem:
 class Solved(NamedTuple):
     problem: RidgeProblem
     solution: np.ndarray
-    is_converged: bool
 
     def weights(self, channels: Channels) -> list[np.ndarray]:
         """Of the model on all rows: each part's, and then the bias."""

@@ -1,6 +1,5 @@
 """Fitting ridge regression on several channels' mapped rows, each with its share."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +14,6 @@ from evoweight.methods.solvers.mapped_channel import MappedChannel
 from evoweight.methods.solvers.primal_ridge import RidgeProblem
 from evoweight.methods.solvers.settings import MOST_CHOOSING_ROWS
 from evoweight.methods.solvers.summed_model import SummedRidge, blocks_of
-from evoweight.support.errors import DataWarning
 from evoweight.support.threads import one_blas_thread, thread_map
 
 _USUAL_RIDGE = 0.1
@@ -64,8 +62,6 @@ class SummedKernel:
             if self._is_whole and not solved:
                 return self.model_of(self.weights_of(left_out.coefficients), ridge, held)
             solved = solved or RidgeProblem.of(self._parts, ridge, self.training).solved(channels, threads)
-            if not solved.is_converged:
-                warnings.warn("the ridge regression on all rows did not converge", DataWarning, stacklevel=2)
             if (of_folds := solved.held_out(channels, threads)) is not None:
                 held = whole.restored(of_folds)
             return self.model_of(solved.weights(channels), ridge, held)

@@ -4,11 +4,13 @@ import numpy as np
 
 from evoweight.methods.solvers.conjugate_gradients import Descent
 from evoweight.methods.solvers.primal_ridge import RidgeProblem, Solved
+from evoweight.support.errors import Notice
 from evoweight.support.formats import RIDGE_PASS, RIDGE_PROBLEM
 from evoweight.support.threads import one_blas_thread
 from evoweight.workflow.step import Step
 
-_MOST_LEFT = 0.03
+_MOST_LEFT = 0.05
+"""Under this share of the first residual, further steps change less than one answer in a hundred."""
 
 
 def problem_of(step: Step) -> RidgeProblem:
@@ -25,7 +27,9 @@ def descent_after(step: Step, problem: RidgeProblem) -> Descent:
     return problem.stepped(descent, sum(pulls, np.zeros(1)))
 
 
-def solved_by_passes(step: Step) -> Solved:
+def solved_by_passes(step: Step, method: str) -> Solved:
     with one_blas_thread():
         descent = descent_after(step, problem := problem_of(step))
-    return Solved(problem, descent.solution, descent.share_left <= _MOST_LEFT)
+    if descent.share_left > _MOST_LEFT:
+        step.warn(Notice(f"the regression of {method} had not converged after its last round of jobs"))
+    return Solved(problem, descent.solution)

@@ -51,7 +51,7 @@ def main(
         if "passed" in step.inputs:
             from evoweight.workflow.stages.passes import solved_by_passes  # Slow to import.
 
-            training = replace(training, solved=solved_by_passes(step))
+            training = replace(training, solved=solved_by_passes(step, key["method"]))
         held, targets = (classifier := method.fit(training)).held_out(training), training.by_unit.targets
         calibration = outcome.calibration(held, targets, training.columns)
         learned = {"rows": len(held), "validation_f1": targets.validation_score(held)}
