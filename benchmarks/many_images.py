@@ -12,7 +12,7 @@ from benchmarks.common import Folders, Row, at_most, duration
 from benchmarks.processes import COMMAND, scores_of, warm_up, workflow_seconds
 
 _IMAGES, _CLASSES, _SIDE = 100_000, 20, 32
-_COUNTS = (10_000, _IMAGES)
+_COUNTS, _MILLION = (10_000, _IMAGES), 1_000_000
 
 
 def _write_images(folder: Path) -> Path:
@@ -47,19 +47,30 @@ def _largest_jobs(out: Path) -> dict[str, float]:
     return peaks
 
 
+def _row(what: str, seconds: float, peaks: dict[str, float], disk: float) -> Row:
+    told = f"{seconds / 3600:.1f} h" if seconds > 3600 else duration(seconds)
+    return Row(what, told, "", f"{max(peaks.values()):.1f} GB in the largest job; {disk:.1f} GB of disk")
+
+
+def _of_a_million(few: float, many: float) -> float:
+    """Along the line through both runs."""
+    return many + (many - few) * (_MILLION - _COUNTS[1]) / (_COUNTS[1] - _COUNTS[0])
+
+
 def fit(folders: Folders) -> Iterator[Row]:
-    sheet, times = _write_images(folders.out / "many-images"), []
+    sheet, times, peaks, disks = _write_images(folders.out / "many-images"), [], [], []
     warm_up()
     for count in _COUNTS:
         rows, out = pd.read_csv(sheet)[:count], folders.out / f"many-images-{count}"
         rows["split"] = np.where(rows.index < count / 2, "train", "test")
         rows.to_csv(part := sheet.with_stem(f"first-{count}"), index=False)
         times.append(workflow_seconds(out, COMMAND, "fit", part, "--out", out, "--cores=2"))
-        peaks, disk = _largest_jobs(out), sum(file.stat().st_size for file in out.rglob("*.h5")) / 1e9
-        said = f"{max(peaks.values()):.1f} GB in the largest job; {disk:.1f} GB of disk"
-        yield Row(f"fit on {count:,} images", duration(times[-1]), "", said)
+        peaks.append(_largest_jobs(out))
+        disks.append(sum(file.stat().st_size for file in out.rglob("*.h5")) / 1e9)
+        yield _row(f"fit on {count:,} images", times[-1], peaks[-1], disks[-1])
         yield Row("  its macro-F1", f"{100 * scores_of(out, 'macro_f1')['best']:.1f}", "", "")
-        yield Row(
-            "  its jobs, GB", "", "", "; ".join(f"{stage} {gb:.1f}" for stage, gb in sorted(peaks.items()))
-        )
-    yield at_most("the time for ten times the images", times[1], times[0], 10)
+        by_stage = "; ".join(f"{stage} {gb:.1f}" for stage, gb in sorted(peaks[-1].items()))
+        yield Row("  its jobs, GB", "", "", by_stage)
+    grown = {stage: _of_a_million(gb, peaks[1][stage]) for stage, gb in peaks[0].items()}
+    yield _row("a million, on paper", _of_a_million(*times), grown, _of_a_million(*disks))
+    yield at_most("  the time for ten times the images", times[1], times[0], 10)

@@ -281,6 +281,11 @@ def whole_runs() -> str:
     return _ratios("five-folds", "fit-two-cores", "slide-against-files", "adding")
 
 
+def many_images() -> str:
+    rows = _benchmark_rows(["many-images"], ["what", "ours", "result"])
+    return _table(["what", "time", "memory and disk"], rows)
+
+
 def copies() -> str:
     rows = _benchmark_rows(["copies"], ["what", "result"])
     return _table(["what", "result"], rows)
