@@ -11,13 +11,18 @@ SHORT = {"search": {"best": {"evaluations": 10}}, "report": SMALL_REPORT}
 ONE_SPLIT = {"train_fraction": 0.6}
 
 
-def follower(tmp_path_factory):
+def programs_to_type(tmp_path_factory):
     """With EVOWEIGHT_TEST_WHEEL, the commands are those of a wheel in a fresh environment."""
-    programs, workflow = PROGRAMS, SNAKEFILE.parent
-    if os.environ.get("EVOWEIGHT_TEST_WHEEL"):
-        folder = made_once(tmp_path_factory, "wheel", lambda folder: installed(folder, extras="[slides]"))
-        programs = folder / "env/bin"
-        workflow = typed(examples_in("docs/upgrading.md", "sh"), folder, programs).strip()
+    if not os.environ.get("EVOWEIGHT_TEST_WHEEL"):
+        return PROGRAMS
+    folder = made_once(tmp_path_factory, "wheel", lambda folder: installed(folder, extras="[slides]"))
+    return folder / "env/bin"
+
+
+def follower(programs):
+    workflow = SNAKEFILE.parent
+    if programs != PROGRAMS:
+        workflow = typed(examples_in("docs/upgrading.md", "sh"), programs, programs).strip()
 
     def follow(page, folder, blocks=slice(None)):
         """`.ci/run` types the commands of make, and the tests of SLURM those with a profile."""

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 from commands import snakemake
-from manual import follower
+from manual import follower, programs_to_type
 from studies import TINY, made_once, write_study
 
 
@@ -20,8 +20,13 @@ def finished(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def follow(tmp_path_factory):
-    return follower(tmp_path_factory)
+def programs(tmp_path_factory):
+    return programs_to_type(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def follow(programs):
+    return follower(programs)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
-from commands import SNAKEFILE, examples_in, table
+from commands import SNAKEFILE, examples_in, succeed, table
 from examples import texture_tiles, write_class_folders
 from made_up_images import save
 from manual import ONE_SPLIT, SHORT, keep_short
@@ -52,6 +52,16 @@ def test_the_readme_and_then_figures_for_a_journal(follow, lab):
     assert (results / "reports/figures/confusion/images/auto.eps").exists()
     assert "Ours" in (results / "reports/tables/performance.md").read_text()
     assert (lab / "reports/figures/confusion/images/auto.pdf").exists()
+
+
+def test_the_installed_run_gives_the_scores_of_the_checkouts_workflow(programs, finished, tmp_path):
+    write_study(tmp_path)
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/config.yaml").write_text(yaml.safe_dump(TINY | {"datasets": {"sheet": {"path": "."}}}))
+    run = programs / "evoweight", "run"
+    succeed(tmp_path, *run, "my images/sheet.csv", "--out", "out")
+    assert list(table(tmp_path / "out", "scores").macro_f1) == list(table(finished, "scores").macro_f1)
+    assert "search_formula" in succeed(tmp_path, *run, "photo-tiles", "--out", "demo", "--", "--dry-run")
 
 
 @pytest.mark.slow
@@ -104,6 +114,9 @@ def test_the_page_on_own_data(follow, tmp_path):
     assert all(
         (results / f"reports/figures/{kind}/biopsies/auto.png").exists() for kind in ("samples", "words")
     )
+    assert set(table(results, "group_scores").method) == {
+        *("best", "fixed-recipe", "plain-sum", "simple", "chance", "rule")
+    }
     assert set(table(results, "predictions").groupby(["method", "group"]).size()) == {4}
     patients = table(results, "group_predictions").query("method == 'simple'")
     scores = read_scores(results / "data/derived/biopsies/auto/fold-0/scores/simple.h5")["0"]

@@ -29,5 +29,6 @@ def unit_problems(samples: Sequence[Sample]) -> Iterator[str]:
     ]:
         yield (
             f"'unit' is group, but the samples of a group differ in their labels: {some(mixed)}. Give each "
-            "group one label, or set 'columns.group' to the column that the labels belong to."
+            "group one label, or set 'columns.group' to the column that the labels belong to. "
+            "If each file is a group of its own, set 'group_pattern' to '(.+)'."
         )
