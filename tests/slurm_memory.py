@@ -25,7 +25,7 @@ class MemoryWatch(threading.Thread):
         self.join()
 
     def run(self):
-        while not self._done.wait(0.3):
+        while not self._done.wait(0.1):
             now = Counter()
             for process in psutil.process_iter():
                 with suppress(psutil.Error, OSError, KeyError, TypeError):

@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 from experiments import GRADES, measurements, patients
+from lab_data import BLURS, CLASSES
+from made_up_images import grey
 from scipy import sparse
 from sklearn.base import clone
 
 from evoweight import AutoClassifier, AutoRegressor, load_model
+from evoweight.methods.tile_answers import for_tiles
 from evoweight.support.errors import InputError
 
 OLD, NEW = measurements(150), measurements(400, seed=1)
@@ -79,3 +82,15 @@ def test_a_number_that_belongs_to_a_group():
     # With ten cells a well, the best line through these wells has an R² of 0.72.
     counts, doses, groups = wells(1)
     assert AutoRegressor(unit="group").fit(*wells(0)).score(counts, doses, groups=groups) > 0.6
+
+
+def test_a_model_of_slides_still_tells_unfamiliar_tiles(tmp_path):
+    def tiles(seeds):
+        return [grey(seed, BLURS[CLASSES[seed // 4 % 2]], 24) for seed in seeds]
+
+    slides = np.arange(96) // 4
+    fitted = AutoClassifier(unit="group")
+    fitted.fit(tiles(range(96)), np.array(CLASSES)[slides % 2], slides).save(tmp_path / "model.h5")
+    model = for_tiles(load_model(tmp_path / "model.h5"), 24, None)[0]
+    stripes = [np.tile(np.uint8(np.arange(24) % width * 40), (24, 1)) for width in range(2, 7)]
+    assert model.judged(stripes).flags.all() and model.judged(tiles(range(100, 140))).flags.mean() <= 0.1

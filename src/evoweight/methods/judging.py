@@ -41,7 +41,7 @@ class Judged(NamedTuple):
             scores.append(of_batch)
             added.append(by_channel)
             if familiarity:
-                sureness = outcome.sureness(of_batch) if units is None else np.zeros(len(of_batch))
+                sureness = np.zeros(len(of_batch)) if classifier.is_of_groups else outcome.sureness(of_batch)
                 flags.append(familiarity.is_unfamiliar(classifier, channels, sureness))
             if means:
                 means.add(channels)

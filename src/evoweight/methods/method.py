@@ -104,6 +104,11 @@ class Classifier:
         """What it chose on training rows: any of `formula`, `c` and `validation_f1`."""
         return {}
 
+    @property
+    def is_of_groups(self) -> bool:
+        """Whether it was trained for one answer a group."""
+        return False
+
     def coding_of(self, channel: str) -> Any:
         """What turns the channel's cells into numbers, if it holds a table's."""
         return None

@@ -103,6 +103,10 @@ class TailoredClassifier(Classifier):
         }
         return self.inner.learned | choices | {"validation_f1": self.validation_score}
 
+    @property
+    def is_of_groups(self) -> bool:
+        return bool(self.answers)
+
     def coding_of(self, channel: str) -> Any:
         return self.inner.coding_of(channel)
 

@@ -24,8 +24,9 @@ def for_tiles(model: Model, tiles: int | None, level: int | None) -> tuple[Model
             "tiles: this model was not trained on tiles, so give their side in pixels, such as 256"
         )
     if model.design.by_group:
-        # What it knows of probabilities and of unfamiliar samples holds for whole groups.
-        model = replace(model, design=model.design.model_copy(update={"by_group": False}), trust=None)
+        # Its probabilities hold for whole groups, but it tells unfamiliar samples one by one.
+        trust = model.trust and replace(model.trust, calibration=None)
+        model = replace(model, design=model.design.model_copy(update={"by_group": False}), trust=trust)
     return _at_trained_magnification(model, division.tiles), division
 
 

@@ -25,8 +25,9 @@ def main(step: Step, saved: SavedModel, image: Samples, style: Style) -> None:
     )
     boxes = [Box(*box) for box in corners.tolist()]
     tiles = [replace(whole, box=box) for box in boxes]
+    has_probabilities = bool(model.trust and model.trust.calibration)
     table = answers(
-        model, Inputs(list(map(str, tiles)), tiles), Judged(scores, unfamiliar, {}), bool(model.trust)
+        model, Inputs(list(map(str, tiles)), tiles), Judged(scores, unfamiliar, {}), has_probabilities
     )
     drawn = TileMap(
         whole, division.tiles or 0, boxes, of_tiles(table, tiles), model.shown_classes, unfamiliar
