@@ -23,6 +23,13 @@ def _shuffle(order: np.ndarray, state: np.uint64) -> np.uint64:
     return state
 
 
+@inlined
+def _add_row(products: np.ndarray, label: int, factor: float, rest: np.ndarray, i: int) -> None:
+    single = np.float32(factor)
+    for j in range(len(rest)):
+        products[label, j] += single * rest[i, j]
+
+
 @kernel("i8(f4[:, ::1], f8[::1], f8[:, ::1], i8[::1], f8, f8, i8, f8[:, ::1], f8[::1])")
 def descend(
     rest: np.ndarray,
@@ -40,27 +47,30 @@ def descend(
     `signs` is +1 or -1, and `beta` is 0 outside `train`. It stops when an epoch's largest violation of the
     optimality conditions, in units of the margin, is under `tolerance`.
     """
-    single = np.ascontiguousarray(beta.T).astype(np.float32)
+    # `rest` times `beta` is kept up to date, so a coefficient costs nothing while it stays 0, as most do.
+    products = np.zeros((len(bias), len(rest)), np.float32)
     curvature = ridge + np.array([rest[i, i] for i in train]).mean()
     penalty = min(1.0, _PENALTY_SHARE * curvature / (along[train] ** 2).mean())
     total, order, state = np.zeros(len(bias)), train.copy(), np.uint64(len(train))
     for i in train:
         for label in range(len(bias)):
-            total[label] += along[i] * beta[i, label]
+            if beta[i, label]:
+                total[label] += along[i] * beta[i, label]
+                _add_row(products, label, beta[i, label], rest, i)
     for epoch in range(most_epochs):
         state, worst = _shuffle(order, state), np.zeros(len(bias))
         for i in order:
             diagonal = rest[i, i] + ridge + penalty * along[i] ** 2
             for label in range(len(bias)):
-                product, old = np.float32(0), beta[i, label]
-                for j in range(len(rest)):
-                    product += rest[i, j] * single[label, j]
+                product, old = products[label, i], beta[i, label]
                 score = product + along[i] * ((1 - penalty) * bias[label] + penalty * total[label])
                 new = old + (signs[i, label] - ridge * old - score) * _RELAXATION / diagonal
                 new = new if new * signs[i, label] > 0 else 0.0
-                beta[i, label] = single[label, i] = new
-                total[label] += along[i] * (new - old)
-                worst[label] = max(worst[label], ((new - old) * diagonal) ** 2)
+                if new != old:
+                    beta[i, label] = new
+                    total[label] += along[i] * (new - old)
+                    worst[label] = max(worst[label], ((new - old) * diagonal) ** 2)
+                    _add_row(products, label, new - old, rest, i)
         shift = penalty * (total - bias)
         bias += shift
         if (worst + shift**2).max() < tolerance**2:
