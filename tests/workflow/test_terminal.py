@@ -10,7 +10,7 @@ from contextlib import suppress
 import yaml
 from commands import QUIET, evoweight, run, wait_until
 from PIL import Image
-from studies import CHECKPOINT, FOLD, LONG, SCORES, write_study
+from studies import CHECKPOINT, FOLD, LONG, SCORES, TINY, write_study
 
 SMALL = ("features={phow: {words: 12, sizes: [4]}}", "search.presets=[quick]", "report={formats: [svg]}")
 
@@ -83,6 +83,8 @@ def test_an_interrupted_job_says_so(study):
     assert "failed: it was interrupted" in running.communicate()[1]
 
 
-def test_what_snakemake_refuses_is_shown(study):
-    result = run([*QUIET, "no-such-target"], study)
-    assert (result.returncode, "No rule to produce no-such-target" in result.stdout) == (1, True)
+def test_what_snakemake_refuses_is_shown(tmp_path):
+    write_study(tmp_path)
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(TINY))
+    result = run([*QUIET, "--allowed-rules", "all"], tmp_path)
+    assert (result.returncode, "MissingInputException" in result.stdout) == (1, True)
