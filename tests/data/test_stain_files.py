@@ -87,3 +87,12 @@ def test_a_scale_bar_in_one_class_puts_the_scores_in_doubt(tmp_path):
             save(tmp_path / folder / "ab"[at % 2] / f"{at}.png", pixels)
     assert "scale bar" in " ".join(surveyed(tmp_path / "one").doubts)
     assert "scale bar" not in " ".join(surveyed(tmp_path / "both").doubts)
+
+
+def test_highlights_all_over_one_class_are_no_scale_bar(tmp_path):
+    for at in range(40):
+        pixels = grey(at, side=64)
+        for top, left in np.random.default_rng(at).integers(0, 62, (60 * (at % 2), 2)):
+            pixels[top, left : left + 5] = 255
+        save(tmp_path / "ab"[at % 2] / f"{at}.png", pixels)
+    assert "scale bar" not in " ".join(surveyed(tmp_path).doubts)

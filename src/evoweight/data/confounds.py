@@ -96,9 +96,9 @@ def _burnt_in(findings: Mapping[Sample, Finding], labels: np.ndarray) -> Iterato
     high, low = shares.max(axis=0), shares.min(axis=0)
     common = (high * counts[most] + low * counts[least]) / (counts[most] + counts[least])
     errors = np.sqrt(common * (1 - common) * (1 / counts[most] + 1 / counts[least]))
-    if (
-        is_telling := (high >= _MARKED) & (low <= _UNMARKED) & (high - low > _LEAST_STANDARD_ERRORS * errors)
-    ).any():
+    # Foil, shelves and other glittering subjects have such marks all over.
+    stands_out = high - np.median(shares, axis=1)[most] >= _MARKED
+    if (is_telling := stands_out & (low <= _UNMARKED) & (high - low > _LEAST_STANDARD_ERRORS * errors)).any():
         cell = np.argmax((high - low) * is_telling)
         yield (
             f"the same pixels recur near an edge in {high[cell]:.0%} of the images of one class, and in "
