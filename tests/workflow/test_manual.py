@@ -78,10 +78,9 @@ def test_the_tutorial(follow, real_data, tmp_path):
     shutil.copytree(real_data / "kth_tips", tmp_path / "results/data/downloads/kth-tips")
     printed = follow("docs/tutorial.md", tmp_path)
     assert "9 groups, by a repeated part" in printed and "3 test groups: too few" in printed
-    worst = table(tmp_path / "results", "breakdown").sort_values("accuracy").value.iloc[0]
-    assert (
-        table(tmp_path / "results", "key").query("column == 'group'").set_index("number").name[worst] == "1"
-    )
+    assert table(tmp_path / "results", "scores").query("method == 'best'").macro_f1.item() > 0.97
+    assert "nothing better than fixed-recipe" in printed and "WARNING" not in printed
+    assert sorted(table(tmp_path / "results", "key").query("column == 'group'").name) == [*range(1, 10)]
     assert (pd.read_csv(tmp_path / "sponge.csv").label == "sponge").mean() > 0.8
     assert (tmp_path / "results/reports/figures/confusion/kth-tips/auto.tiff").exists()
     assert not (tmp_path / "results/reports/figures/confusion/kth-tips/auto.png").exists()
