@@ -26,6 +26,8 @@ class Design(NamedTuple):
     folds: int = 1
     copied: int = 0
     """So many samples have a copy, which shares their group. Each other sample is a group of its own."""
+    failing: float = 0
+    """This share of the groups gets a quarter of the skill, as a site with another microscope might."""
 
     @property
     def is_small(self) -> bool:
@@ -53,6 +55,7 @@ DESIGNS = {
     "9 classes of 55 samples and one of 5": Design(500, 1, 4, _ONE_RARE_OF_TEN, True),
     "12 + 12 groups of 10": Design(24, 10, 2, _TWO, True),
     "36 + 4 groups of 10": Design(40, 10, 2.5, (0.9, 0.1), True),
+    "6 sites with 10 classes, one site in six failing": Design(6, 100, 8, (0.1,) * 10, failing=1 / 6),
     "200 samples and 10 copies": Design(200, 1, 2.5, copied=10),
     "5 folds, 150 samples": Design(150, 1, 2, is_one_class=True, folds=5),
     "5 folds, 180 + 20 samples": Design(200, 1, 2.5, (0.9, 0.1), True, 5),
@@ -71,6 +74,8 @@ def simulated(rng: np.random.Generator, design: Design) -> Scores:
     else:
         truth = rng.choice(classes, len(group), p=design.shares)
     strength = design.skill * (1 + 0.3 * rng.normal(size=groups))[group, None]
+    if design.failing:
+        strength /= np.where(rng.random(groups) < design.failing, 4, 1)[group, None]
     scores = strength * np.eye(classes)[truth] + 0.5 * rng.normal(size=(groups, classes))[group]
     scores += rng.normal(size=scores.shape)
     names = group.astype(str) if design.each > 1 else np.full(groups, "")

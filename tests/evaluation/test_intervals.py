@@ -68,6 +68,14 @@ def test_the_value_is_the_mean_of_folds_and_seeds_and_a_perfect_score_keeps_its_
     assert np.isnan(overall([[perfect.rows(perfect.groups == "0")]])["accuracy"].low)
 
 
+def test_a_few_perfect_sites_leave_every_measure_in_doubt_however_many_the_classes():
+    perfect = simulated(np.random.default_rng(0), Design(6, 100, 1, (0.1,) * 10))
+    estimates = overall([[replace(perfect, scores=np.eye(10)[perfect.truth])]])
+    of_six = 6 / (6 + stats.t.ppf(0.975, 5) ** 2)
+    for name in ("accuracy", "macro_f1", "balanced_accuracy", "mcc"):
+        assert estimates[name] == pytest.approx((1, of_six, 1), abs=1e-3)
+
+
 @pytest.mark.parametrize("design", ["60 samples", "30 groups of 10"])
 def test_intervals_cover_the_truth(design):
     shares = coverages(400, DESIGNS[design], reference=60_000).values()

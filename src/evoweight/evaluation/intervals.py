@@ -19,6 +19,7 @@ from evoweight.evaluation.scores import Scores
 OVERALL = ("macro_f1", "accuracy", "balanced_accuracy", "mcc", "auc")
 OF_A_CLASS = ("sensitivity", "specificity", "precision", "f1", "auc")
 
+_OVER_CLASSES = ("macro_f1", "balanced_accuracy", "mcc")
 _FEW_UNITS, _FEW_ERRORS = 10, 3.5
 _UNSEEN_GROUPS = 0.1
 """Few errors say little of how errors cluster, so this much of a wholly wrong group is assumed."""
@@ -55,6 +56,11 @@ def overall(folds: Sequence[Sequence[Scores]]) -> dict[str, Estimate]:
             estimates[name] = _of_auc(values, units)
         else:
             estimates[name] = _of_confusion(name, values, confusion, units)
+    if units.are_groups and (accuracy := estimates["accuracy"]).low < accuracy.value:
+        # A site that fails does so in all its classes at once, so no mean over classes is surer than this.
+        for name in _OVER_CLASSES:
+            value, low, high = estimates[name]
+            estimates[name] = Estimate(value, min(low, value * accuracy.low / accuracy.value), high)
     return estimates
 
 
