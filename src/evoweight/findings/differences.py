@@ -76,8 +76,8 @@ def _thinned(rows: np.ndarray, strata: np.ndarray) -> np.ndarray:
 
 def differences(source: Source, cells: np.ndarray, splits: Splits, outcome: Outcome) -> list[Difference]:
     """`cells` are those of all samples. The confirming rows have no say in which differences are tested."""
-    labels = np.array(splits.labels)
-    sides = [_thinned(np.array(rows), outcome.strata(labels)) for rows in choosing_and_confirming(splits)]
+    strata = outcome.strata(labels := np.array(splits.labels))
+    sides = [_thinned(np.array(rows, int), strata) for rows in choosing_and_confirming(splits)]
     groups = np.array(splits.groups if splits.groups[0] else splits.samples)
     quantities = Quantities.learn(source, cells[sides[0]], groups[sides[0]])
     choosing, confirming = (
