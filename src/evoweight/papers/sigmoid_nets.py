@@ -19,6 +19,14 @@ _STEEPEST = np.float32(20)
 _LAYERS = "ListType(f4[:, ::1])"
 
 
+@kernel("void(f4[::1], f4[::1], f4[::1])")
+def _descend(weights: np.ndarray, velocity: np.ndarray, gradient: np.ndarray) -> None:
+    for i in range(len(weights)):
+        speed = _MOMENTUM * velocity[i] + gradient[i]
+        velocity[i] = speed
+        weights[i] -= speed
+
+
 @kernel(f"void(f4[:, ::1], f4[:, ::1], i8[::1], f4, {_LAYERS}, {_LAYERS})")
 def epoch(
     X: np.ndarray, targets: np.ndarray, order: np.ndarray, rate: float, layers: List, velocities: List
@@ -27,27 +35,24 @@ def epoch(
     one = np.float32(1)
     for start in range(0, len(order), _BATCH):
         rows = order[start : start + _BATCH]
-        units = [X[rows]]
+        # Samples are columns, which BLAS multiplies faster in so small a batch.
+        units = [np.ascontiguousarray(X[rows].T)]
         for layer in layers:
-            sums = units[-1] @ layer[:-1]
+            sums = layer[:-1].T @ units[-1]
             for i in range(len(sums)):
                 for j in range(sums.shape[1]):
                     sums[i, j] = one / (
-                        one + np.exp(-min(max(sums[i, j] + layer[-1, j], -_STEEPEST), _STEEPEST))
+                        one + np.exp(-min(max(sums[i, j] + layer[-1, i], -_STEEPEST), _STEEPEST))
                     )
             units.append(sums)
-        errors = (units[-1] - targets[rows]) * (np.float32(rate) / np.float32(len(rows)))
+        errors = (units[-1] - targets[rows].T) * (np.float32(rate) / np.float32(len(rows)))
         for depth in range(len(layers) - 1, -1, -1):
             layer, velocity = layers[depth], velocities[depth]
             deltas = errors * units[depth + 1] * (one - units[depth + 1])
             if depth:
-                errors = deltas @ layer[:-1].T
-            gradient, of_bias = units[depth].T @ deltas, deltas.sum(axis=0)
-            for i in range(len(layer)):
-                change, speed, weights = gradient[i] if i < len(gradient) else of_bias, velocity[i], layer[i]
-                for j in range(len(change)):
-                    speed[j] = _MOMENTUM * speed[j] + change[j]
-                    weights[j] -= speed[j]
+                errors = layer[:-1] @ deltas
+            _descend(layer[:-1].ravel(), velocity[:-1].ravel(), (units[depth] @ deltas.T).ravel())
+            _descend(layer[-1], velocity[-1], deltas.sum(axis=1))
 
 
 class SigmoidNet(Member):
