@@ -78,6 +78,18 @@ def test_a_confusion_matrix_names_its_rows_and_columns(classes, columns, rows):
     assert [label.get_text() for label in axes.get_yticklabels()] == rows
 
 
+def test_a_deep_tree_keeps_its_boxes_on_the_page(stored_study):
+    stored, style = stored_study(1, 2), Style()
+    subjects = figures_of(stored["scores"].to_dict("records"), stored.filled, stored.outcomes)
+    subject = next(subject for subject in subjects if subject.kind == "tree")
+    deep = stored["formulas"].assign(formula=f"frequent({'ACCBAL / (' * 30}TF{')' * 30}, 2000)")
+    with styled(style):
+        figure = drawn(Stored(stored | {"formulas": deep}), subject, style)
+        FigureCanvasAgg(figure).draw()
+    boxes = [text.get_bbox_patch().get_window_extent() for text in figure.axes[0].texts]
+    assert 0 <= min(box.x0 for box in boxes) < max(box.x1 for box in boxes) <= figure.bbox.x1
+
+
 def test_names_that_would_look_alike_are_numbered():
     with styled(Style()):
         assert distinct(["a" * 30 + "x" + "a" * 30, "a" * 61], 10) == ["1 aaa…aaa", "2 aaa…aaa"]

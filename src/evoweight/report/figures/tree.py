@@ -78,7 +78,9 @@ def _drawn(
     root: _Branch, span: float, width: float, downwards: bool, subject: Subject, style: Style
 ) -> Figure:
     levels = 1 + max(depth for _, depth in root.walk())
-    step = min(2.4 * style.line, _TALLEST / levels) if downwards else (width - 2 * style.letter) / levels
+    # From left to right, a long name at either end is wider than its level.
+    margin = 0 if downwards else 2 * style.letter
+    step = min(2.4 * style.line, _TALLEST / levels) if downwards else (width - 2 * margin) / levels
     height, top = levels * step if downwards else span + 0.1, 2.4 * style.line
     figure = Figure(figsize=(width, height + top))
     figure.set_layout_engine("none")
@@ -88,7 +90,7 @@ def _drawn(
     figure.text(0.5, 1 - 0.04 / (height + top), title, ha="center", va="top")
 
     def point(branch: _Branch, depth: int) -> tuple[float, float]:
-        along = (depth + 0.5) * step
+        along = margin + (depth + 0.5) * step
         return (branch.place + (width - span) / 2, along) if downwards else (along, branch.place + 0.05)
 
     edges = [(point(b, depth), point(child, depth + 1)) for b, depth in root.walk() for child in b.children]
