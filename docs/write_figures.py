@@ -212,12 +212,16 @@ def _aucs(features: str) -> pd.DataFrame:
 
 
 def nanni() -> str:
-    methods = [*_BASE_METHODS, "e1", "e2", "e3", "e4", "ensemble"]
+    def over_folds(features: str, method: str) -> str:
+        scores = _where("scores", features=features, preset="robust", method=method)
+        aucs = 100 * scores.groupby("fold").auc.mean()
+        return _with_spread(aucs.mean(), aucs.std())
+
     rows = (
-        [title, *map(_tenths, _aucs(features).mean()[methods])]
-        for title, features in (("nine tables", "table"), ("KTH-TIPS, LPQ", "lpq"))
+        [f"`{method}`", over_folds("table", method), over_folds("lpq", method)]
+        for method in (*_BASE_METHODS, "e1", "e2", "e3", "e4", "ensemble")
     )
-    return _table(["data", *(f"`{method}`" for method in methods)], rows)
+    return _table(["method", "nine tables", "KTH-TIPS, LPQ"], rows)
 
 
 def claims() -> str:
