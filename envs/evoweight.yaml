@@ -8,6 +8,7 @@ dependencies:
   - cachetools=7.2.1  # locked: 8.0.5
   - contourpy=1.3.3
   - deap=1.4.3  # locked: 1.4.4
+  - filelock=4.2.0  # locked: 4.7.0
   - fonttools=4.67.0  # locked: 4.69.1
   - h5py=3.16.0
   - imagecodecs=2026.3.6

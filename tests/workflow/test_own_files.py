@@ -5,6 +5,7 @@ import os
 import shutil
 import socket
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -126,6 +127,16 @@ def test_results_of_other_data_are_kept(tmp_path, now, is_kept):
     put(tmp_path, model := "reports/models/a/best.h5", "reports/models/a/mine.h5", "reports/models/b/best.h5")
     keep_results_of_other_samples(tmp_path, "a", now)
     assert [name for name, _ in set_aside(tmp_path)] == [model, paths.PAGE_RECORD, table] * is_kept
+
+
+def test_jobs_side_by_side_keep_their_shared_report_whole(tmp_path):
+    names = [f"set-{number}" for number in range(8)]
+    tables = [paths.CLASS_SCORES.format(dataset=name) for name in names]
+    report(tmp_path, *tables, *(f"reports/figures/{number}.svg" for number in range(100)))
+    before = contents(tmp_path)
+    with ThreadPoolExecutor(len(names)) as jobs:
+        list(jobs.map(lambda name: keep_results_of_other_samples(tmp_path, name, range(10)), names))
+    assert [contents(folder) for folder in tmp_path.glob("set-aside/*")] == [before]
 
 
 def test_other_labels_under_the_same_name_do_not_replace_the_model(finished, study):

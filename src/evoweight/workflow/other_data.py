@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from filelock import FileLock
+
 from evoweight.support.errors import InputError
 from evoweight.support.formats import MEMO
 from evoweight.support.set_aside import SetAside
@@ -16,8 +18,10 @@ def keep_results_of_other_samples(root: Path, dataset: str, marks: Collection[in
     with suppress(InputError, KeyError):
         earlier.update(MEMO.read_json(file)["marks"])
     if not earlier or not earlier.issubset(marks):
-        report = _report(root) if dataset in _reported(root) else []
-        _move(root, [*models_of(root, dataset), *report])
+        # The jobs of several data sets get here at once, and they share one report.
+        with FileLock(file.with_name("report.lock")):
+            report = _report(root) if dataset in _reported(root) else []
+            _move(root, [*models_of(root, dataset), *report])
     if earlier != set(marks):
         MEMO.write_json(file, {}, {"marks": sorted(set(marks))})
 
