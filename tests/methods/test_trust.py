@@ -9,13 +9,14 @@ from benchmarks.trust import peaks_inside, planted
 from evoweight import AutoClassifier, load_model
 from evoweight.encoders.channel import Channel, features_of
 from evoweight.methods.ensemble import Ensemble
-from evoweight.methods.heat_maps import heat_map
+from evoweight.methods.heat_maps import blurred, heat_map
 from evoweight.methods.kernel_sum import KernelSum
 from evoweight.methods.members.settings import Sizes
 from evoweight.methods.method import ROWS, Training
 from evoweight.methods.model import Model
 from evoweight.methods.trust import Trust
 from evoweight.methods.weighted import Weighted
+from evoweight.methods.worth import worth_of
 from evoweight.weighting.reduction import Reduction
 from evoweight.weighting.weigher import WeightingSettings
 
@@ -41,7 +42,9 @@ def model_of(images, keys, method, formula=""):
     [
         ("counts", "log1p(TF) * IDF; sqrt(TF)"),
         ("soft", "sqrt(SOFT)"),
+        ("soft", "0.5 * 3 * whiten(whiten(log1p(SOFT))); sqrt(SOFT)"),
         ("vlad", "root(RES1)"),
+        ("fisher", "root(RES2) + sat(SOFT)"),
         ("fisher", "byword(root(RES)) * sat(SOFT); whole(RES2); sqrt(SOFT)"),
     ],
 )
@@ -52,6 +55,31 @@ def test_a_linear_models_map_sums_to_its_score_and_peaks_in_the_patch(marked, en
     assert (drawn.label, drawn.is_exact) == ("marked", True)
     assert drawn.values.sum() + model.classifier.model.weights[-1, 1] == pytest.approx(scores[1], abs=0.02)
     assert peaks_inside(model, images[40:], corners[20:], 16) >= 8
+
+
+def test_under_whitening_a_word_is_worth_what_a_change_in_it_does_to_the_score(marked):
+    images, _ = marked
+    model = model_of(images, COLOUR | {"encoder": "soft"}, Weighted(formula="whiten(SOFT)"))
+    ((part,), _), (rows,) = (
+        model.classifier.linear_parts(),
+        features_of(images[45:46], model.channels, 1).values(),
+    )
+    row, layout = rows.values[:].astype(float), rows.layout
+    unit_rows = np.eye(layout.width)[layout.terms :]
+    unscaled = replace(part.weigher, settings=WeightingSettings(normalise="none")).transform
+    expected = unscaled(unit_rows) @ part.weights[:, 1] / np.linalg.norm(unscaled(row))
+    occurs = row[0, layout.terms :] > 1e-6
+    assert worth_of(part, row, np.array([0, 1]))[1].ravel()[occurs] == pytest.approx(
+        expected[occurs], rel=1e-3
+    )
+
+
+@pytest.mark.parametrize("place", [(0, 0), (4, 50), (96, 97)])
+def test_blurring_keeps_the_sum_and_the_peak_near_the_border(place):
+    values = np.zeros((100, 100))
+    values[place] = 3
+    drawn = blurred(values)
+    assert (drawn.sum(), np.unravel_index(drawn.argmax(), drawn.shape)) == (pytest.approx(3), place)
 
 
 @pytest.mark.parametrize(

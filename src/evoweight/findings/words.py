@@ -7,8 +7,8 @@ import numpy as np
 
 from evoweight.descriptors.descriptor import Described
 from evoweight.encoders.channel import Channel
-from evoweight.methods.heat_maps import worth_of
 from evoweight.methods.method import Classifier, LinearPart, Training
+from evoweight.methods.worth import worth_of
 from evoweight.support.threads import one_blas_thread
 from evoweight.weighting.counts import dense, row_slices
 

@@ -1,6 +1,7 @@
 """Which parts of an image speak for a class, and which against it. See docs/trust.md."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,21 +13,15 @@ from evoweight.descriptors.pixels import PixelHistogram, grey_or_rgb
 from evoweight.descriptors.stains import picture_of
 from evoweight.encoders.channel import Channel
 from evoweight.encoders.features import Features
-from evoweight.methods.method import Classifier, LinearPart
+from evoweight.methods.method import Classifier
 from evoweight.methods.model import Model
+from evoweight.methods.worth import mixes, worth_of
 from evoweight.support.threads import one_blas_thread
-from evoweight.weighting.counts import dense
-from evoweight.weighting.formula import nodes_of
-from evoweight.weighting.pyramid import RELATIONS
-from evoweight.weighting.scope import planes_of
-from evoweight.weighting.terminals import ALL_RESIDUALS, RESIDUALS
 
 _LONGEST_SIDE = 320
 _BLUR = 0.045
 """As a share of the image's side."""
 _TILES, _COVERED_TILES = 12, 6
-_MIXING_CELLS = {"whole", *RELATIONS}
-_MIXING_WORDS = {"whiten", "KIN"}
 
 
 class HeatMap(NamedTuple):
@@ -65,9 +60,15 @@ def heat_map(model: Model, sample: Any, answer: Any = None) -> HeatMap:
             if rest and name in (rest.reads or [name]) and not _is_placed_by_words(channel, model):
                 without = _without_each_tile(channel, vocabulary, sample, described[name])
                 values += _spread(_losses(rest, rows, name, without, label), values.shape)
-    is_exact = not (rest or model.design.covariates) and not any(_mixes(part) for part in linear)
-    blurred = ndimage.gaussian_filter(values, _BLUR * values.size**0.5)
-    return HeatMap(pixels, blurred, str(answer) if model.outcome.has_classes else "a higher value", is_exact)
+    is_exact = not (rest or model.design.covariates) and not any(mixes(part) for part in linear)
+    shown = str(answer) if model.outcome.has_classes else "a higher value"
+    return HeatMap(pixels, blurred(values), shown, is_exact)
+
+
+def blurred(values: np.ndarray) -> np.ndarray:
+    """Keeps the sum. A mirror at the border would keep it too, but would pull peaks to the border."""
+    blur = partial(ndimage.gaussian_filter, sigma=_BLUR * values.size**0.5, mode="constant")
+    return blur(values / blur(np.ones_like(values)))
 
 
 def _is_placed_by_words(channel: Channel, model: Model) -> bool:
@@ -78,32 +79,6 @@ def _is_placed_by_words(channel: Channel, model: Model) -> bool:
 
 def _features(channel: Channel, rows: list[Any]) -> Features:
     return Features(channel.encoder.stacked(rows), channel.encoder.layout)
-
-
-def _mixes(part: LinearPart) -> bool:
-    """Whether a term's weight depends on other terms' descriptors, beyond a common scale."""
-    return bool({*nodes_of(part.weigher.parts)} & {*_MIXING_WORDS, *RELATIONS})
-
-
-def worth_of(part: LinearPart, row: Any, direction: np.ndarray) -> np.ndarray:
-    """What a unit of each of the row's values adds to a weighted sum of scores: its term's part, over it."""
-    weigher, layout = part.weigher, part.weigher.layout
-    raw = dense(row).reshape(-1, layout.cells, layout.words)
-    added = (weigher.transform(row)[0] * (part.weights @ direction)).reshape(-1, layout.cells, layout.words)
-    ends = np.cumsum([1, *(size for _, size in layout.components)])
-    planes = {name: slice(*ends[at : at + 2]) for at, (name, _) in enumerate(layout.components)}
-    worth, start = np.zeros_like(raw), 0
-    for formula in weigher.parts:
-        count = planes_of(formula, layout)
-        named = (name for name in (*RESIDUALS, "SOFT") if name in formula.nodes and name in planes)
-        source = (
-            slice(-count, None) if ALL_RESIDUALS in formula.nodes else planes.get(next(named, ""), slice(1))
-        )
-        of_formula, values, start = added[start : start + count], raw[source], start + count
-        if {*formula.nodes} & _MIXING_CELLS:
-            of_formula, values = (of_cells.sum(axis=1, keepdims=True) for of_cells in (of_formula, values))
-        worth[source] += np.divide(of_formula, values, out=np.zeros_like(values), where=abs(values) > 1e-6)
-    return worth
 
 
 def _placed(added: np.ndarray, described: Described, shape: tuple[int, ...]) -> np.ndarray:
