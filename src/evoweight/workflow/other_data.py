@@ -1,7 +1,7 @@
 """Keeps the models and the report of other data from being replaced. They could not be made again."""
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -19,7 +19,7 @@ def keep_results_of_other_samples(root: Path, dataset: str, marks: Collection[in
         earlier.update(MEMO.read_json(file)["marks"])
     if not earlier or not earlier.issubset(marks):
         # The jobs of several data sets get here at once, and they share one report.
-        with FileLock(file.with_name("report.lock")):
+        with FileLock(file.with_name("report.lock")) if _reported(root) else nullcontext():
             report = _report(root) if dataset in _reported(root) else []
             _move(root, [*models_of(root, dataset), *report])
     if earlier != set(marks):
