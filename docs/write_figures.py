@@ -207,25 +207,30 @@ def formulas() -> str:
     return "\n".join(f"- {_PHOTOGRAPHS[row.dataset]}: `{row.formula}`" for row in found.itertuples())
 
 
-def _aucs(features: str) -> pd.DataFrame:
-    return dict(pools(_stored("scores")))[features, "robust"]
+def _aucs(features: str, preset: str) -> pd.DataFrame:
+    return dict(pools(_stored("scores")))[features, preset]
 
 
 def nanni() -> str:
-    def over_folds(features: str, method: str) -> str:
-        scores = _where("scores", features=features, preset="robust", method=method)
+    def over_folds(features: str, preset: str, method: str) -> str:
+        scores = _where("scores", features=features, preset=preset, method=method)
         aucs = 100 * scores.groupby("fold").auc.mean()
         return _with_spread(aucs.mean(), aucs.std())
 
+    columns = {
+        "nine tables, `paper`": ("table", "paper"),
+        "nine tables, `robust`": ("table", "robust"),
+        "KTH-TIPS, LPQ, `robust`": ("lpq", "robust"),
+    }
     rows = (
-        [f"`{method}`", over_folds("table", method), over_folds("lpq", method)]
+        [f"`{method}`", *(over_folds(*pool, method) for pool in columns.values())]
         for method in (*_BASE_METHODS, "e1", "e2", "e3", "e4", "ensemble")
     )
-    return _table(["method", "nine tables", "KTH-TIPS, LPQ"], rows)
+    return _table(["method", *columns], rows)
 
 
 def claims() -> str:
-    aucs = _aucs("table")
+    aucs = _aucs("table", "paper")
 
     def against_base_methods(method: str) -> str:
         wins, losses = list[str](), list[str]()
@@ -234,7 +239,7 @@ def claims() -> str:
                 (wins if test.leads else losses).append(f"`{other}`")
         return f"`{method}` beats {listed(wins or ['none'])}, and loses to {listed(losses or ['none'])}"
 
-    leads, on_images = aucs["rs-svm"] - aucs["svm"], _aucs("lpq").mean().drop("ensemble")
+    leads, on_images = aucs["rs-svm"] - aucs["svm"], _aucs("lpq", "robust").mean().drop("ensemble")
     rows = [
         ["on images, E4 is the best", f"`{on_images.idxmax()}` leads, but one image set allows no test"],
         ["no SVM beats another base method", against_base_methods("svm")],
