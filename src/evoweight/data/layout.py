@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Annotated, Any
 
 import numpy as np
@@ -59,6 +60,12 @@ class Layout:
     @property
     def width(self) -> int:
         return self.terms * (1 + sum(size for _, size in self.components))
+
+    @property
+    def planes(self) -> dict[str, slice]:
+        """Where each component lies in a row that is shaped (planes, cells, words)."""
+        ends = accumulate((size for _, size in self.components), initial=1)
+        return {name: slice(*span) for (name, _), span in zip(self.components, pairwise(ends), strict=True)}
 
     def term_table(self) -> dict[str, np.ndarray]:
         """The word, level and cell of every term."""

@@ -66,7 +66,7 @@ class ResidualEncoder(WordEncoder):
         from evoweight.encoders.moments import Moments
 
         is_hard, layout = "SOFT" not in self.terminals, self.layout
-        centre, sizes = vocabulary["centre"], dict(layout.components)
+        centre, spans = vocabulary["centre"], [slice(1), *layout.planes.values()]
         priors, means, variances = (vocabulary[name] for name in ("priors", "means", "variances"))
         moments = Moments(
             priors, means, variances, is_hard, self.softness, (centre, vocabulary["projection"])
@@ -83,15 +83,10 @@ class ResidualEncoder(WordEncoder):
                 raise InputError(
                     f"a word has over {_LARGEST_FLOAT16:.0f} descriptors in one cell; cut the sample up"
                 )
-            planes, start = (
-                np.zeros((layout.width // layout.terms, layout.cells, layout.words), np.float32),
-                0,
-            )
-            for values, size in zip(
-                [sums[0], *self.values(vocabulary, *sums)], [1, *sizes.values()], strict=True
-            ):
+            planes = np.zeros((layout.width // layout.terms, layout.cells, layout.words), np.float32)
+            for at, values in zip(spans, [sums[0], *self.values(vocabulary, *sums)], strict=True):
                 # A descriptor with fewer dimensions than `components` leaves zeros.
-                planes[start : start + values.shape[2]], start = np.moveaxis(values, 2, 0), start + size
+                planes[at][: values.shape[2]] = np.moveaxis(values, 2, 0)
             return planes.clip(-_LARGEST_FLOAT16, _LARGEST_FLOAT16, out=planes).astype(np.float16).ravel()
 
         return code
@@ -122,7 +117,6 @@ class ResidualEncoder(WordEncoder):
         cells = layout.cells_of(described.positions)
         best = shares.argmax(axis=1)
         counts = layout.count(best, described.positions).reshape(layout.cells, layout.words, 1).astype(float)
-        starts = np.cumsum([1, *(size for _, size in layout.components)])
 
         def worth_of(*moments: float) -> np.ndarray:
             """What each moment is worth, by cell, word and dimension.
@@ -132,10 +126,9 @@ class ResidualEncoder(WordEncoder):
             shapes = (counts.shape, *[(layout.cells, *means.shape)] * 2)
             values = self.values(vocabulary, counts, *map(np.full, shapes, moments))
             products = np.zeros(shapes[1])
-            for start, of_terminal in zip(starts, values, strict=False):
-                products[..., : of_terminal.shape[2]] += of_terminal * np.moveaxis(
-                    worth[start : start + of_terminal.shape[2]], 0, 2
-                )
+            for at, of_terminal in zip(layout.planes.values(), values, strict=True):
+                size = of_terminal.shape[2]
+                products[..., :size] += of_terminal * np.moveaxis(worth[at][:size], 0, 2)
             return products
 
         of_counts = worth_of(0, 0, 0)

@@ -11,7 +11,7 @@ from evoweight.weighting.counts import dense
 from evoweight.weighting.formula import Formula
 from evoweight.weighting.pyramid import RELATIONS
 from evoweight.weighting.scope import Scope, planes_of
-from evoweight.weighting.terminals import ALL_RESIDUALS, RESIDUALS
+from evoweight.weighting.terminals import ALL_RESIDUALS, RESIDUALS, planes_in
 from evoweight.weighting.weigher import Weigher
 
 _MIXING_CELLS = {"whole", *RELATIONS}
@@ -65,10 +65,7 @@ def _lost_with_each_source(
 
     So in `RES + SOFT`, a residual near zero does not get the credit for its word's count.
     """
-    components, left = weigher.layout.components, raw.copy()
-    ends = np.cumsum([1, *(size for _, size in components)])
-    planes = {name: slice(*ends[at : at + 2]) for at, (name, _) in enumerate(components)}
-    planes[ALL_RESIDUALS] = slice(-planes_of(formula, weigher.layout), None)
+    planes, left = planes_in(weigher.layout), raw.copy()
     before = _weighted(weigher, left, formula)
     for source in (*(planes[n] for n in (ALL_RESIDUALS, *RESIDUALS, "SOFT") if n in formula.nodes), slice(1)):
         left[source] = 0

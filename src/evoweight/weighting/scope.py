@@ -9,7 +9,7 @@ import numpy as np
 from evoweight.data.layout import Layout
 from evoweight.weighting.formula import Formula, Node
 from evoweight.weighting.operators import OPERATORS
-from evoweight.weighting.terminals import ALL_RESIDUALS, DERIVED, RESIDUALS, planes_in
+from evoweight.weighting.terminals import DERIVED, planes_in
 
 _MOST_KEPT = 32
 
@@ -24,13 +24,10 @@ class Scope:
     def __init__(self, counts: np.ndarray, statistics: Mapping[str, np.ndarray], layout: Layout) -> None:
         planes = counts.reshape(len(counts), layout.width // layout.terms, layout.cells, layout.words)
         self.counts, self.statistics, self.layout = planes[:, 0], statistics, layout
-        self._terminals: dict[str, np.ndarray] = {}
-        start = 1
-        for name, size in layout.components:
-            values, start = planes[:, start : start + size], start + size
-            self._terminals[name] = values.swapaxes(0, 1) if name in RESIDUALS else values[:, 0]
-        if size := planes_in(layout).get(ALL_RESIDUALS, 0):
-            self._terminals[ALL_RESIDUALS] = planes[:, -size:].swapaxes(0, 1)
+        self._terminals = {
+            name: planes[:, at.start] if name == "SOFT" else planes[:, at].swapaxes(0, 1)
+            for name, at in planes_in(layout).items()
+        }
 
     def terminal(self, name: str) -> np.ndarray:
         if name not in self._terminals:
@@ -92,4 +89,6 @@ class Scope:
 
 def planes_of(formula: Formula, layout: Layout) -> int:
     """How many values it gives for each term."""
-    return max((size for name, size in planes_in(layout).items() if name in formula.nodes), default=1)
+    return max(
+        (at.stop - at.start for name, at in planes_in(layout).items() if name in formula.nodes), default=1
+    )

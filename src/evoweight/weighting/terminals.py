@@ -76,10 +76,12 @@ def statistics_for(symbols: Iterable[str | float]) -> set[str]:
     return {_STATISTIC_OF[str(symbol)] for symbol in symbols if symbol in _STATISTIC_OF}
 
 
-def planes_in(layout: Layout) -> dict[str, int]:
-    """The encoder's terminals that rows of this layout hold, and how many values each has for a term."""
-    residuals = sum(size for name, size in layout.components if name in RESIDUALS)
-    return dict(layout.components) | ({ALL_RESIDUALS: residuals} if residuals else {})
+def planes_in(layout: Layout) -> dict[str, slice]:
+    """The encoder's terminals that rows of this layout hold, and where each lies."""
+    planes = layout.planes
+    if residuals := [at for name, at in planes.items() if name in RESIDUALS]:
+        planes[ALL_RESIDUALS] = slice(residuals[0].start, residuals[-1].stop)
+    return planes
 
 
 def lacking(symbols: Iterable[str | float], layout: Layout) -> list[str]:
