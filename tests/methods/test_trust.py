@@ -25,8 +25,13 @@ COLOUR = {"kind": "colour", "words": 6, "components": 6, "sizes": [2], "step": 2
 
 @pytest.fixture(scope="module")
 def marked():
-    images = [tile / 255 for name, _, tile in texture_tiles(50, 64) if name == "grass"]
-    return images, planted(images[20:], np.indices((16, 16)).sum(axis=0) // 3 % 2, np.random.default_rng(0))
+    """Only the patch tells the classes apart.
+
+    Our models here learn no range, so in floats the patch would change the contrast of its whole tile.
+    """
+    rng = np.random.default_rng(0)
+    images = list(rng.permutation([tile for name, _, tile in texture_tiles(50, 64) if name == "grass"]))
+    return images, planted(images[20:], np.indices((16, 16)).sum(axis=0) // 3 % 2 * 255, rng)
 
 
 def model_of(images, keys, method, formula=""):
@@ -38,28 +43,31 @@ def model_of(images, keys, method, formula=""):
 
 
 @pytest.mark.parametrize(
-    ("encoder", "formula"),
+    ("encoder", "words", "formula"),
     [
-        ("counts", "log1p(TF) * IDF; sqrt(TF)"),
-        ("soft", "sqrt(SOFT)"),
-        ("soft", "0.5 * 3 * whiten(whiten(log1p(SOFT))); sqrt(SOFT)"),
-        ("vlad", "root(RES1)"),
-        ("fisher", "root(RES2) + sat(SOFT)"),
-        ("fisher", "byword(root(RES)) * sat(SOFT); whole(RES2); sqrt(SOFT)"),
+        ("counts", 16, "log1p(TF) * IDF; sqrt(TF)"),
+        ("soft", 16, "sqrt(SOFT)"),
+        ("soft", 16, "0.5 * 3 * whiten(whiten(log1p(SOFT))); sqrt(SOFT)"),
+        # With more words the patch gets its own, and leaves no residual for the model to see.
+        ("vlad", 6, "root(RES1)"),
+        ("fisher", 16, "root(RES2) + sat(SOFT)"),
+        ("fisher", 16, "byword(root(RES)) * sat(SOFT); whole(RES2); sqrt(SOFT)"),
+        ("fisher", 16, "whiten(byword(RES) * sat(SOFT)); sqrt(SOFT)"),
     ],
 )
-def test_a_linear_models_map_sums_to_its_score_and_peaks_in_the_patch(marked, encoder, formula):
+def test_a_linear_models_map_sums_to_its_score_and_peaks_in_the_patch(marked, encoder, words, formula):
     images, corners = marked
-    model = model_of(images, COLOUR | {"encoder": encoder}, Weighted(formula=formula))
+    model = model_of(images, COLOUR | {"encoder": encoder, "words": words}, Weighted(formula=formula))
     drawn, (scores,) = heat_map(model, images[45]), model.decision_function([images[45]])
     assert (drawn.label, drawn.is_exact) == ("marked", True)
     assert drawn.values.sum() + model.classifier.model.weights[-1, 1] == pytest.approx(scores[1], abs=0.02)
     assert peaks_inside(model, images[40:], corners[20:], 16) >= 8
 
 
-def test_under_whitening_a_word_is_worth_what_a_change_in_it_does_to_the_score(marked):
+@pytest.mark.parametrize(("encoder", "formula"), [("soft", "whiten(SOFT)"), ("fisher", "whiten(RES)")])
+def test_under_whitening_a_word_is_worth_what_a_change_in_it_does_to_the_score(marked, encoder, formula):
     images, _ = marked
-    model = model_of(images, COLOUR | {"encoder": "soft"}, Weighted(formula="whiten(SOFT)"))
+    model = model_of(images, COLOUR | {"encoder": encoder}, Weighted(formula=formula))
     ((part,), _), (rows,) = (
         model.classifier.linear_parts(),
         features_of(images[45:46], model.channels, 1).values(),
@@ -68,8 +76,8 @@ def test_under_whitening_a_word_is_worth_what_a_change_in_it_does_to_the_score(m
     unit_rows = np.eye(layout.width)[layout.terms :]
     unscaled = replace(part.weigher, settings=WeightingSettings(normalise="none")).transform
     expected = unscaled(unit_rows) @ part.weights[:, 1] / np.linalg.norm(unscaled(row))
-    occurs = row[0, layout.terms :] > 1e-6
-    assert worth_of(part, row, np.array([0, 1]))[1].ravel()[occurs] == pytest.approx(
+    occurs = abs(row[0, layout.terms :]) > 1e-6
+    assert worth_of(part, row, np.array([0, 1]))[1:].ravel()[occurs] == pytest.approx(
         expected[occurs], rel=1e-3
     )
 
@@ -121,7 +129,7 @@ def test_rows_from_elsewhere_are_unfamiliar_whatever_comes_with_them(tmp_path):
 
 
 def test_a_grey_image_is_unfamiliar_to_a_model_of_colours(marked):
-    tinted = [np.dstack([image, image, image * 0.99]) for image in marked[0]]
+    tinted = [np.dstack([image, image, image * 0.99]).astype(np.uint8) for image in marked[0]]
     model = model_of(tinted, {"kind": "histogram"}, KernelSum(recipe="plain-sum"))
     training = Training(features_of(tinted[:40], model.channels, 1), np.repeat(["clean", "marked"], 20))
     trust = Trust.learn(model.classifier, training, model.classifier.held_out(training), ())
