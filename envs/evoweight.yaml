@@ -24,11 +24,15 @@ dependencies:
   - pandas=3.0.6  # locked: 3.1.2
   - pillow=12.3.0  # locked: 13.0.0
   - platformdirs=4.13.0  # locked: 4.16.0
+  - pooch=1.9.0
+  - psutil=7.2.2
   - pydantic=2.14.1  # locked: 2.14.4
   - pydicom=3.0.2
   - pylatexenc=2.10  # locked: 2.11
   - pymatreader=1.3.2
   - pysoundfile=0.14.0
+  - pyyaml=6.0.3  # locked: 6.0.5
+  - rich=15.0.0
   - scikit-image=0.26.0
   - scikit-learn=1.9.1
   - scipy=1.17.1

@@ -128,11 +128,4 @@ def test_the_conda_environment_follows_the_lock_file():
     pins = re.findall(r"- (?:python-|py(?=soundfile))?([\w-]+?)(?:-base)?==?(?:\S+ +# locked: )?(\S+)", text)
     assert {f"{name}=={version}" for name, version in pins if name != "python"} <= locked
     required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
-    only_for_planning = {
-        "snakemake",
-        "pyyaml",
-        "pooch",
-        "psutil",
-        "rich",
-    }
-    assert {re.split("[>=]", line)[0] for line in required} - only_for_planning <= {name for name, _ in pins}
+    assert {re.split("[>=]", line)[0] for line in required} - {name for name, _ in pins} == {"snakemake"}
